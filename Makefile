@@ -1,0 +1,82 @@
+# One set of flags for every go command, so that build, test, vet and lint share
+# one cache: each other set costs a cold build of the Kubernetes libraries.
+export CGO_ENABLED := 0
+export GOFLAGS += -trimpath -buildvcs=false
+
+VERSION   ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo devel)
+COMMIT    ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+ENGINE    ?= docker
+# kpt looks for a name without a slash in its own catalogue.
+IMAGE     ?= localhost/knvet:dev
+
+CLI     := github.com/knvet/knvet/internal/cli
+BUILD    = go build -ldflags '-s -w -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)'
+TOOLS   := bin/kpt bin/kustomize bin/golangci-lint
+MODULES := . $(patsubst %/main.go,%,$(wildcard tools/*/main.go))
+TAGS    := conformance
+
+# Programs are phony too: go knows when they are up to date.
+.PHONY: build bin/knvet $(TOOLS) demo test lint race bench docs conformance \
+	image check-image dist check-install clean
+
+build: bin/knvet
+
+bin/knvet:
+	$(BUILD) -o $@ .
+
+$(TOOLS): bin/%:
+	go build -C tools/$* -o ../../$@ tool
+
+# The example is faulty, so success is knvet's exit status 1.
+demo: bin/knvet
+	bin/knvet vet testdata/examples/faulty; test $$? -eq 1
+
+# test/hosts builds its hosts too, but a cold build there counts against its timeout.
+test: bin/kpt bin/kustomize
+	go test ./...
+
+lint: bin/golangci-lint
+	gofmt -l . | (! grep .)
+	set -e; for module in $(MODULES); do \
+		go vet -C $$module -tags $(TAGS) ./...; \
+		(cd $$module && "$(CURDIR)/$<" run --build-tags $(TAGS) ./...); \
+	done
+
+race:
+	CGO_ENABLED=1 go test -race -timeout 30m ./internal/parallel ./internal/engine ./internal/apiserver ./fn
+
+bench:
+	go test -run '^$$' -bench . -benchmem -timeout 60m ./...
+
+docs:
+	go run ./internal/cmd/gendocs
+
+conformance: bin/knvet bin/kpt
+	go test -tags conformance -count=1 -timeout 60m ./test/conformance/...
+
+image:
+	$(ENGINE) build --build-arg VERSION=$(VERSION) --build-arg COMMIT=$(COMMIT) --tag $(IMAGE) $(IMAGE_FLAGS) .
+
+# Needs buildah and root, but no container engine. The build in the image has no
+# network, so bin/knvet fills the caches first.
+check-image: bin/knvet bin/kpt bin/kustomize
+	.ci/check-image
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=knvet_$(VERSION)_$${os}_$$arch; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ .; \
+		cp -R README.md docs $(wildcard LICENSE NOTICE) dist/$$name; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
+		else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) knvet_* >SHA256SUMS
+
+check-install:
+	.ci/check-install
+
+clean:
+	rm -rf bin dist

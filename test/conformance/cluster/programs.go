@@ -1,0 +1,82 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/release"
+)
+
+const (
+	releasesVariable = "KNVET_CONFORMANCE_RELEASES"
+	serversVariable  = "KNVET_CONFORMANCE_SERVERS"
+)
+
+// Releases returns the releases to test, in the order of KNVET_CONFORMANCE_RELEASES.
+func Releases(t testing.TB) []release.Minor {
+	t.Helper()
+	var minors []release.Minor
+	for text := range strings.SplitSeq(cmp.Or(os.Getenv(releasesVariable), "1.24,1.25,1.29,1.34"), ",") {
+		version, err := release.ParseVersion(strings.TrimSpace(text))
+		require.NoError(t, err, releasesVariable)
+		require.NoError(t, version.Check(), releasesVariable)
+		minors = append(minors, version.Minor)
+	}
+	return minors
+}
+
+// Built returns the path of a program in the module's bin directory, such as knvet or kpt.
+func Built(t testing.TB, name string) string {
+	t.Helper()
+	goMod, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
+	require.NoError(t, err)
+	program := filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "bin", name)
+	require.FileExists(t, program, "make conformance builds it")
+	return program
+}
+
+// programs finds etcd and a release's kube-apiserver: in the directory that the
+// user names, or else in the cache, where it installs them on first use.
+func programs(minor release.Minor) (etcd, apiserver string, err error) {
+	if dir := os.Getenv(serversVariable); dir != "" {
+		dir, err = filepath.Abs(dir)
+		return filepath.Join(dir, "etcd"), filepath.Join(dir, "kube-apiserver-"+minor.String()), err
+	}
+	if etcd, err = install("etcd", "etcd", "etcd"); err != nil {
+		return "", "", err
+	}
+	apiserver, err = install("kubernetes-"+minor.String(), "kubernetes-server="+minor.String(), "kube-apiserver")
+	return etcd, apiserver, err
+}
+
+// install returns a program of a conda-forge package. The environment appears
+// by a rename, so that test processes may race and an interrupted one leaves nothing in use.
+func install(environment, spec, program string) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	servers := filepath.Join(cache, "knvet", "servers")
+	path := filepath.Join(servers, environment, "bin", program)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	partial := filepath.Join(servers, fmt.Sprintf("%s.partial-%d", environment, os.Getpid()))
+	defer func() { _ = os.RemoveAll(partial) }()
+	create := exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", partial, "--override-channels", "--channel", "conda-forge", spec)
+	if output, err := create.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("installing %s (to use your own programs, set %s): %w\n%s", spec, serversVariable, err, output)
+	}
+	renamed := os.Rename(partial, filepath.Join(servers, environment))
+	if _, err := os.Stat(path); err != nil {
+		return "", cmp.Or(renamed, err)
+	}
+	return path, nil
+}

@@ -1,0 +1,6 @@
+namespace: shop
+resources:
+  - ../kustomize/base
+buildMetadata: [originAnnotations]
+validators:
+  - knvet.yaml

@@ -1,0 +1,2 @@
+FROM localhost/knvet:dev
+COPY crds /crds

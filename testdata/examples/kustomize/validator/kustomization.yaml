@@ -1,0 +1,6 @@
+namespace: shop
+resources:
+  - ../base
+buildMetadata: [originAnnotations]
+validators:
+  - knvet.yaml

@@ -53,7 +53,7 @@ docs:
 	go run ./internal/cmd/gendocs
 
 conformance: bin/knvet bin/kpt
-	go test -tags conformance -count=1 -timeout 60m ./test/conformance/...
+	go test -tags conformance -count=1 -p 1 -timeout 60m ./test/conformance/...
 
 image:
 	$(ENGINE) build --build-arg VERSION=$(VERSION) --build-arg COMMIT=$(COMMIT) --tag $(IMAGE) $(IMAGE_FLAGS) .

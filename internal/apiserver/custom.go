@@ -1,0 +1,3 @@
+package apiserver
+
+func createCustom(Request) Verdict { return Verdict{Unchecked: true} }

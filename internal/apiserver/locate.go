@@ -1,0 +1,246 @@
+package apiserver
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+// place is a field of the manifest. Its node is nil if the manifest lacks it.
+type place struct {
+	path  finding.Path
+	node  *tree.Node
+	shape *shape
+}
+
+// locator maps the server's paths, which follow its internal types and are
+// not always careful, back to the manifest.
+type locator struct {
+	Request
+	// root is nil for a custom resource, whose paths need only the tree.
+	root  *shape
+	index tree.Index
+	// holders lists, for a collection, the children that have a text as key or value.
+	holders map[*tree.Node]map[string][]int
+	// claimed counts the holders that a complaint has already been given.
+	claimed map[claim]int
+}
+
+type claim struct {
+	node          *tree.Node
+	value, detail string
+}
+
+// internalPaths pairs prefixes of the server's paths with the manifest's, by API version and kind.
+var internalPaths = [...]struct{ kind, server, manifest string }{
+	{"v1/CustomResourceDefinition", "spec.validation", "spec.versions[0].schema"},
+	{"v1/CustomResourceDefinition", "spec.subresources", "spec.versions[0].subresources"},
+	{"v1/CustomResourceDefinition", "spec.additionalPrinterColumns", "spec.versions[0].additionalPrinterColumns"},
+	{"v1/CustomResourceDefinition", "spec.selectableFields", "spec.versions[0].selectableFields"},
+	{"v1/CustomResourceDefinition", "spec.version", "spec.versions[0].name"},
+	{"v1/CustomResourceDefinition", "status.storedVersions", "spec.versions"},
+	{"v1/CustomResourceDefinition", "spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig"},
+	{"v1/HorizontalPodAutoscaler", "spec.metrics", "spec.targetCPUUtilizationPercentage"},
+}
+
+// locate finds the field that a complaint about a value, which may be nil, is about.
+func (l *locator) locate(serverPath string, value any, detail string) place {
+	for _, p := range internalPaths {
+		rest, found := strings.CutPrefix(serverPath, p.server)
+		if found && p.kind == l.GVK.Version+"/"+l.GVK.Kind && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+			serverPath = p.manifest + rest
+		}
+	}
+	text, _ := scalarText(value)
+	at := place{node: l.Object, shape: l.root}
+	for rest := serverPath; rest != "" && rest != "<nil>"; rest = strings.TrimPrefix(rest, ".") {
+		if at.shape.is(leafForm) && at.shape.name != release.Any {
+			break
+		}
+		if rest[0] == '[' {
+			at, rest = l.followBracket(at, rest)
+		} else {
+			at, rest = l.followName(at, rest, text)
+		}
+	}
+	return l.narrow(l.whereWritten(at), text, detail)
+}
+
+func (l *locator) key(at place, key string) place {
+	next := place{path: at.path.Key(key), node: l.index.Get(at.node, key)}
+	if m := at.shape.member(key); m != nil {
+		next.shape = m.shape
+	} else if at.shape.is(mapForm) {
+		next.shape = at.shape.element
+	}
+	return next
+}
+
+func (l *locator) item(at place, i int) place {
+	next := place{path: at.path.Index(i), node: at.node.At(finding.Path{{Index: i, InList: true}})}
+	if at.shape.is(listForm) {
+		next.shape = at.shape.element
+	}
+	return next
+}
+
+func (l *locator) followBracket(at place, rest string) (place, string) {
+	end := strings.IndexByte(rest, ']')
+	if end < 0 {
+		return at, ""
+	}
+	// A key may itself hold a bracket.
+	if last := strings.LastIndexByte(rest, ']'); l.index.Get(at.node, rest[1:last]) != nil {
+		end = last
+	}
+	inside, rest := rest[1:end], rest[end+1:]
+	if at.node.Kind() != tree.List && !at.shape.is(listForm) {
+		if at.shape.is(structureForm) && at.shape.member(inside) == nil || inside == "" && l.index.Get(at.node, "") == nil {
+			return at, rest
+		}
+		if unquoted, err := strconv.Unquote(inside); err == nil {
+			inside = unquoted
+		}
+		return l.key(at, inside), rest
+	}
+	if i, err := strconv.Atoi(inside); err == nil {
+		return l.item(at, i), rest
+	}
+	return l.itemWith(at, "name", inside, rest)
+}
+
+// itemWith picks the entry that the server names by a value and not by its index.
+func (l *locator) itemWith(list place, key, value, rest string) (place, string) {
+	items := list.node.Items()
+	for i := range items {
+		if field := items[i].Get(key); len(items) == 1 || field != nil && field.Text == value {
+			return l.item(list, i), rest
+		}
+	}
+	return list, ""
+}
+
+func (l *locator) followName(at place, rest, value string) (place, string) {
+	end := strings.IndexAny(rest+".", ".[")
+	name := rest[:end]
+	switch {
+	case at.shape.is(listForm):
+		return l.itemWith(at, name, value, rest)
+	case at.shape.is(mapForm) && l.index.Get(at.node, name) == nil, l.index.Get(at.node, rest) != nil:
+		return l.key(at, rest), ""
+	case !at.shape.is(structureForm):
+		return l.key(at, name), rest[end:]
+	}
+	if spelt, found := spelling(at.shape, name); found {
+		return l.key(at, spelt), rest[end:]
+	}
+	// The server skips some levels, and makes up others.
+	for _, level := range []string{"metadata", "spec", "template", "webhook", "exactly"} {
+		if m := at.shape.member(level); m != nil && m.shape.member(name) != nil {
+			return l.key(at, level), rest
+		}
+	}
+	return at, rest[end:]
+}
+
+// spelling finds the field that the server calls by a slightly different name.
+func spelling(s *shape, name string) (string, bool) {
+	others := map[string]string{
+		"involvedObject": "regarding", "message": "note", "reportingComponent": "reportingController",
+		"serviceAccountName": "serviceAccount", "nominalConcurrencyShares": "assuredConcurrencyShares",
+	}
+	for _, candidate := range []string{name, name + "s", strings.TrimSuffix(name, "s"), others[name]} {
+		if s.member(candidate) != nil {
+			return candidate, true
+		}
+	}
+	for candidate := range s.members() {
+		if strings.EqualFold(candidate, name) {
+			return candidate, true
+		}
+	}
+	return "", false
+}
+
+// whereWritten leads from a field that the server fills in to the one that it fills it from.
+func (l *locator) whereWritten(at place) place {
+	if at.node != nil || l.root == nil {
+		return at
+	}
+	copies := map[string]string{"data": "stringData", "clusterIPs": "clusterIP", "serviceAccountName": "serviceAccount", "name": "generateName"}
+	source := place{node: l.Object, shape: l.root}
+	for _, step := range at.path {
+		switch next := l.key(source, step.Key); {
+		case step.InList && source.node.Kind() == tree.String:
+		case step.InList:
+			source = l.item(source, step.Index)
+		case copies[step.Key] != "" && (next.node == nil || step.Key == "data"):
+			source = l.key(source, copies[step.Key])
+		default:
+			source = next
+		}
+	}
+	if source.node == nil {
+		return at
+	}
+	return source
+}
+
+// narrow goes on from a map or list to the child that the complaint is about.
+func (l *locator) narrow(at place, value, detail string) place {
+	if !at.shape.is(mapForm) && !at.shape.is(listForm) || at.node == nil {
+		return at
+	}
+	if holders := l.holdersOf(at.node)[value]; len(holders) > 0 && !strings.Contains(detail, " limit") {
+		c := claim{at.node, value, detail}
+		i := holders[min(l.claimed[c], len(holders)-1)]
+		l.claimed[c]++
+		if at.node.Kind() == tree.List {
+			return l.item(at, i)
+		}
+		return l.key(at, at.node.Children[i].Key)
+	}
+	if at.shape.element.name == release.Quantity {
+		for word := range strings.FieldsSeq(detail) {
+			if l.index.Get(at.node, word) != nil {
+				return l.key(at, word)
+			}
+		}
+	}
+	return at
+}
+
+func (l *locator) holdersOf(collection *tree.Node) map[string][]int {
+	if l.holders == nil {
+		l.holders, l.claimed = map[*tree.Node]map[string][]int{}, map[claim]int{}
+	}
+	if l.holders[collection] == nil {
+		holders := map[string][]int{}
+		for i, child := range collection.Children {
+			if child.Key != "" {
+				holders[child.Key] = append(holders[child.Key], i)
+			}
+			if child.Text != "" && child.Text != child.Key {
+				holders[child.Text] = append(holders[child.Text], i)
+			}
+		}
+		l.holders[collection] = holders
+	}
+	return l.holders[collection]
+}
+
+// scalarText spells a value of the server's, unless it is a structure.
+func scalarText(value any) (string, bool) {
+	switch v := reflect.Indirect(reflect.ValueOf(value)); {
+	case v.Kind() == reflect.String:
+		return v.String(), true
+	case v.CanInt() || v.CanFloat() || v.Kind() == reflect.Bool:
+		return fmt.Sprint(v), true
+	}
+	return "", false
+}

@@ -69,7 +69,8 @@ func (b *builtin) create(request Request) []Fault {
 	d.faults = append(d.faults, serverWrittenFaults(request)...)
 	d.faults = append(d.faults, sizeFaults(request, external)...)
 	if external == nil {
-		return d.report(b.shape, validateRemoved(request, b.Kind), nil)
+		// The only such kind, as a test makes sure.
+		return d.report(b.shape, validatePodSecurityPolicy(request), nil)
 	}
 	internal, err := b.toInternal(external)
 	if err != nil {
@@ -77,7 +78,7 @@ func (b *builtin) create(request Request) []Fault {
 	}
 	ctx, errs := b.prepare(request, internal)
 	errs = append(errs, rest.ValidateCreate(ctx, internal, linear(b.strategy))...)
-	errs = asOfRelease(request, internal, errs)
+	errs = d.asOfRelease(internal, errs)
 	return d.report(b.shape, errs, b.warningsOnCreate(ctx, internal, len(errs) > 0))
 }
 

@@ -3,6 +3,8 @@ package apiserver
 import (
 	"reflect"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/release"
 	"github.com/knvet/knvet/internal/tree"
@@ -17,6 +19,8 @@ type decoder struct {
 	doubts doubts
 	// repeats are the list entries that have the key of an earlier one.
 	repeats []repeat
+	// tolerated are the errors that the release overlooks in this object, but not in the pods made from it.
+	tolerated map[*field.Error]bool
 	// stack leads from the top of the object to the node in hand.
 	stack []frame
 	// guessing is set while decoding what was probably meant, whose faults are only counted.
@@ -134,11 +138,12 @@ func (d *decoder) decodeMember(n *tree.Node, m *member, structure reflect.Value)
 		return
 	case m.Gate != "":
 		d.droppedField(n, m)
-	case structure.IsValid() && m.index == nil:
-		// The field is gone from the newest release, whose validation will miss what replaced it.
-		d.doubts.add(d.path(), doubtItself|doubtGaps)
-	case structure.IsValid():
+	case !structure.IsValid():
+	case m.index != nil:
 		target = structure.FieldByIndex(m.index)
+	case len(d.stack) > 2:
+		// This part of a spec is spelt otherwise in the newest release, whose validation will miss the new fields.
+		d.doubts.add(d.path(), doubtItself|doubtGaps)
 	}
 	d.enter(finding.Step{Key: m.Name}, n, m.shape, target)
 	if (m.Keys != nil || m.IsSet) && !d.guessing && !d.lenient {

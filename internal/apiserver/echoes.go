@@ -14,6 +14,8 @@ import (
 func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint {
 	// faulty holds the keys on the way to each complaint, and written what is said of values that the manifest has.
 	faulty, written, paths := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	// explained holds the fields that have a complaint further in.
+	explained := map[string]bool{}
 	for i := range complaints {
 		c := &complaints[i]
 		if isGeneratedLabel(l, *c) {
@@ -25,7 +27,12 @@ func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint 
 			}
 		}
 		if c.node != nil {
-			written[gist(*c)] = true
+			written[gist(*c)], written[nameOf(c.path)+"\x00"+c.node.Text] = true, true
+		}
+		if len(c.path) > 0 && !isSummary(*c) {
+			for length := range c.path {
+				explained[c.path[:length].String()] = true
+			}
 		}
 	}
 	lost, declared := d.doubts.lost, declaredVolumes{}
@@ -33,6 +40,8 @@ func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint 
 		switch {
 		case isSelectorMismatch(c):
 			return faulty["selector"] || lost["selector"] || lost["labels"] || lost["metadata"] || lost["template"] && c.node == nil
+		case isSummary(c) && explained[c.path.String()]:
+			return true
 		case c.Type == field.ErrorTypeNotFound:
 			return lost["volumes"] || lost["volumeClaimTemplates"] || lost["resourceClaims"] || faulty["volumes"] && declared.has(d.Object, c)
 		case c.node != nil:
@@ -46,11 +55,19 @@ func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint 
 
 func gist(c complaint) string {
 	value, _ := scalarText(c.BadValue)
-	return value + "\x00" + c.Detail
+	return nameOf(c.path) + "\x00" + value
 }
 
 func isSelectorMismatch(c complaint) bool {
 	return strings.Contains(c.Detail, "does not match template")
+}
+
+// isSummary recognises a complaint that sums up those about the parts of a field.
+func isSummary(c complaint) bool {
+	if strings.HasSuffix(c.Field, "spec.selector") {
+		return c.Type == field.ErrorTypeInvalid && !strings.Contains(c.Detail, "empty")
+	}
+	return strings.Contains(c.Detail, "cost total for entire")
 }
 
 // isGeneratedLabel recognises the labels that the server makes of an object's name.

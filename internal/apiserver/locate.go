@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/release"
 	"github.com/knvet/knvet/internal/tree"
@@ -100,6 +102,9 @@ func (l *locator) followBracket(at place, rest string) (place, string) {
 	}
 	inside, rest := rest[1:end], rest[end+1:]
 	if at.node.Kind() != tree.List && !at.shape.is(listForm) {
+		if at.shape.member("requests") != nil {
+			at = l.key(at, "requests")
+		}
 		if at.shape.is(structureForm) && at.shape.member(inside) == nil || inside == "" && l.index.Get(at.node, "") == nil {
 			return at, rest
 		}
@@ -145,7 +150,31 @@ func (l *locator) followName(at place, rest, value string) (place, string) {
 			return l.key(at, level), rest
 		}
 	}
+	if found, is := l.search(at, name, value); is && end == len(rest) {
+		return found, ""
+	}
 	return at, rest[end:]
+}
+
+// search looks for a key with a value, at any depth.
+func (l *locator) search(at place, key, value string) (place, bool) {
+	if value == "" || at.node == nil {
+		return at, false
+	}
+	for i := range at.node.Children {
+		child := &at.node.Children[i]
+		if len(child.Children) == 0 && (child.Key != key || child.Text != value) {
+			continue
+		}
+		next := l.item(at, i)
+		if at.node.Kind() == tree.Map {
+			next = l.key(at, child.Key)
+		}
+		if found, is := l.search(next, key, value); is || len(child.Children) == 0 {
+			return found, true
+		}
+	}
+	return at, false
 }
 
 // spelling finds the field that the server calls by a slightly different name.
@@ -236,6 +265,9 @@ func (l *locator) holdersOf(collection *tree.Node) map[string][]int {
 
 // scalarText spells a value of the server's, unless it is a structure.
 func scalarText(value any) (string, bool) {
+	if quantity, is := value.(resource.Quantity); is {
+		return quantity.String(), true
+	}
 	switch v := reflect.Indirect(reflect.ValueOf(value)); {
 	case v.Kind() == reflect.String:
 		return v.String(), true

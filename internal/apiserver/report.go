@@ -85,8 +85,8 @@ func (d *decoder) addComplaints(complaints []complaint) {
 	for _, c := range complaints {
 		key := c.path.String()
 		i, caused := causes[key]
-		if c.node.Fields() != nil || c.node == nil && c.Type == field.ErrorTypeInvalid {
-			// Several things can be wrong with a map, or with what the server makes up.
+		if c.node.Fields() != nil {
+			// Several things can be wrong with a map.
 			key += c.Detail
 		}
 		if said[key] {
@@ -94,6 +94,10 @@ func (d *decoder) addComplaints(complaints []complaint) {
 		}
 		said[key] = true
 		fault := invalidFault(d.Request, c)
+		if d.tolerated[c.Error] {
+			fault.Reason = Advice
+			fault.Message += "; Kubernetes " + d.Release.String() + " accepts the " + d.GVK.Kind + ", but cannot create its pods"
+		}
 		if caused {
 			fault.Message, fault.Help = d.faults[i].Message+"; then "+fault.Message, d.faults[i].Help
 			d.faults[i] = fault

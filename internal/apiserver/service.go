@@ -2,8 +2,12 @@ package apiserver
 
 import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	servicehelper "k8s.io/kubernetes/pkg/api/service"
 	"k8s.io/kubernetes/pkg/apis/core"
 )
+
+// anyNodePort stands for one that the server would allocate.
+const anyNodePort = 32767
 
 // prepareService stands in for a Service's storage layer, as far as that does
 // not depend on the cluster's address families and ranges.
@@ -22,6 +26,9 @@ func prepareService(service *core.Service) field.ErrorList {
 		}
 	}
 	errs := repeatedNodePorts(spec)
+	if servicehelper.NeedsHealthCheck(service) && spec.HealthCheckNodePort == 0 {
+		spec.HealthCheckNodePort = anyNodePort
+	}
 	twoFamilies := len(spec.IPFamilies) == 2 && spec.IPFamilies[0] != spec.IPFamilies[1]
 	if *spec.IPFamilyPolicy == core.IPFamilyPolicySingleStack && (twoFamilies || len(spec.ClusterIPs) == 2) {
 		errs = append(errs, field.Invalid(field.NewPath("spec", "ipFamilyPolicy"), spec.IPFamilyPolicy,

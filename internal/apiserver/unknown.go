@@ -60,10 +60,10 @@ func otherReleaseWords(m release.Minor, name string, exists, works release.Set) 
 	return fmt.Sprintf("%s: it was removed in %s", message, exists.Last()+1), "delete it; kubectl explain lists the fields that belong here"
 }
 
-// droppedField reports a field whose feature gate is off. A server writes its own status.
+// droppedField reports a field whose feature gate is off. Nothing is lost with a status or a default.
 func (d *decoder) droppedField(n *tree.Node, m *member) {
 	path := d.path().Key(m.Name)
-	if path[0].Key == "status" || d.guessing {
+	if path[0].Key == "status" || d.guessing || m.Name == "procMount" && n.Text == "Default" {
 		return
 	}
 	help := "delete it, unless the cluster turns that gate on"

@@ -36,6 +36,9 @@ func (d *decoder) addWarnings(l *locator, warnings []string) {
 
 // isPremature recognises a warning of a deprecation that the release has yet to see.
 func isPremature(warning string, m release.Minor) bool {
+	if strings.Contains(warning, `"PreferClose" is deprecated`) {
+		return m < 35
+	}
 	match := deprecatedSince().FindStringSubmatch(warning)
 	if match == nil {
 		return false
@@ -45,7 +48,7 @@ func isPremature(warning string, m release.Minor) bool {
 }
 
 func adviceFault(l *locator, warning string) Fault {
-	fault := Fault{Reason: Advice, Help: "the server accepts the object with this warning; change the field to be rid of it"}
+	fault := Fault{Reason: Advice, Help: "the server only warns of this; change the field if it is not meant"}
 	if isSecret(l.Request) {
 		// The only warnings are the TLS library's, which can quote the data.
 		fault.Path = l.locate("data[tls.crt]", nil, "").path

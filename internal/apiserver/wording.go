@@ -115,8 +115,11 @@ func explained(statement, detail string) string {
 }
 
 func requiredWords(c complaint, name, detail string) (message, help string) {
-	if c.node.IsSet() && c.node.Kind() != tree.String && detail != "" {
+	if len(c.node.Fields()) > 0 || c.node.IsSet() && c.node.Kind() != tree.String && detail != "" {
 		return sentence(name, "", "is incomplete", detail), "add what it lacks"
+	}
+	if slices.Contains([]string{"must be specified", "can not be empty", "must not be empty", "is required"}, detail) {
+		detail = ""
 	}
 	if c.node != nil {
 		return explained(name+" is empty, but is required", detail), "give it a value"
@@ -157,7 +160,7 @@ func plainDetail(detail string) string {
 	if strings.Count(detail, "(") > strings.Count(detail, ")") && strings.Contains(detail, "(e.g.") {
 		detail += ")"
 	}
-	detail = strings.TrimRight(detail, ". ")
+	detail = strings.NewReplacer("ERROR: <input>:", "at ", "in body ", "").Replace(strings.TrimRight(detail, ". "))
 	// An initial is lowered, and an acronym or a name such as IPv4 left alone.
 	if first, _, _ := strings.Cut(detail, " "); first != "" && !strings.ContainsFunc(first[1:], unicode.IsUpper) {
 		detail = strings.ToLower(first) + detail[len(first):]

@@ -81,7 +81,9 @@ func wrongTypeFault(path finding.Path, n *tree.Node, wanted release.Type, hidden
 	default:
 		fault.Message = fmt.Sprintf("%s must be %s, not %s", name, describe(wanted), got)
 	}
-	fault.Help = retypeHelp(n, wanted)
+	if fault.Help = retypeHelp(n, wanted); name == "matchLabels" && n.Kind() == tree.Map {
+		fault.Help = "this selector is a plain map: put the labels directly under it"
+	}
 	return fault
 }
 

@@ -64,7 +64,7 @@ func (m Minor) servedLater(gvk schema.GroupVersionKind, otherwise string) string
 
 // moveOn says what to write in place of a kind's version, if there is anything.
 func (m Minor) moveOn(gvk schema.GroupVersionKind) string {
-	if successor, found := m.Successor(gvk); found && successor.GVK() != gvk && replacements[gvk.Kind] == "" {
+	if successor, found := m.Successor(gvk); found && successor.GVK() != gvk {
 		return "use apiVersion " + successor.APIVersion()
 	}
 	return replacements[gvk.Kind]

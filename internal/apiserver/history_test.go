@@ -1,0 +1,82 @@
+package apiserver
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/knvet/knvet/internal/release"
+)
+
+func TestValidationFollowsTheRelease(t *testing.T) {
+	cronJob := func(spec string) string {
+		return manifestOf("batch/v1", "CronJob", "spec: {"+spec+", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}}")
+	}
+	term := "{matchExpressions: [{key: a, operator: In, values: [-]}]}"
+	for _, c := range []struct{ name, refusedBy, manifest string }{
+		{"selector value", "26-", manifestOf("policy/v1", "PodDisruptionBudget", "spec: {selector: "+term+"}")},
+		{"spread selector", "27-", podSpecOf("topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {a: -}}}],")},
+		{"dotted StatefulSet", "27-", strings.Replace(workloadOf("StatefulSet", "", ""), "name: a", "name: a.b", 1)},
+		{"zone in schedule", "29-", cronJob("schedule: 'TZ=UTC 0 3 * * *'")},
+		{"unknown zone", "25-", cronJob("schedule: '0 3 * * *', timeZone: Europe/Atlantis")},
+		{"known zone", "", cronJob("schedule: '0 3 * * *', timeZone: Asia/Tokyo")},
+		{"host sysctl", "29-", podSpecOf("hostNetwork: true, securityContext: {sysctls: [{name: net.core.somaxconn, value: '1'}]},")},
+		{"token path", "30-", podSpecOf("volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: /t}}]}}],")},
+		{"node selector value", "32-", podSpecOf("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + term + "]}}},")},
+		{"service of a StatefulSet", "33-", workloadOf("StatefulSet", "serviceName: a.b,", "")},
+		{"pod of a StatefulSet", "34-", workloadOf("StatefulSet", "", "containers: [{name: c, image: i, imagePullPolicy: Often}]")},
+		{"restarts of a StatefulSet", "24-", workloadOf("StatefulSet", "", "restartPolicy: Never,")},
+		{"target without group", "34-", manifestOf("autoscaling/v2", "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {kind: Deployment, name: a}, maxReplicas: 2}")},
+		{"leading zeros", "36-", podSpecOf("hostAliases: [{ip: 010.0.0.1}],")},
+		{"unmasked proc", "33-", containerOf("securityContext: {procMount: Unmasked}")},
+		{"many searches", "24-25", podSpecOf("dnsConfig: {searches: [a, b, c, d, e, f, g]},")},
+		{"underscore in search", "24-32", podSpecOf("dnsConfig: {searches: [_a.b]},")},
+		{"single pod access", "24-26", manifestOf("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOncePod], resources: {requests: {storage: 1}}}")},
+		{"class twice", "24-26", "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: a, annotations: {kubernetes.io/ingress.class: x}}, spec: {ingressClassName: x, rules: [{host: a}]}}"},
+		{"container metric", "24-26", manifestOf("autoscaling/v2", "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, maxReplicas: 2, metrics: [{type: ContainerResource, containerResource: {name: cpu, container: c, target: {type: Utilization, averageUtilization: 1}}}]}")},
+		{"policy for external IPs", "24-28", serviceOf("externalIPs: [192.0.2.1], externalTrafficPolicy: Local, ports: [{port: 80}]")},
+		{"shared disk", "24-28", workloadOf("DaemonSet", "", "volumes: [{name: v, gcePersistentDisk: {pdName: d}}],")},
+		{"host IPs", "24-28", containerOf("env: [{name: A, valueFrom: {fieldRef: {fieldPath: status.hostIPs}}}]")},
+		{"sleep", "24-29", containerOf("lifecycle: {preStop: {sleep: {seconds: 1}}}")},
+		{"zero sleep", "24-32", containerOf("lifecycle: {preStop: {sleep: {seconds: 0}}}")},
+		{"sidecar with probe", "24-28", podSpecOf("initContainers: [{name: s, image: i, restartPolicy: Always, startupProbe: {tcpSocket: {port: 1}}}],")},
+		{"restart of a container", "24-34", containerOf("restartPolicy: Never")},
+		{"variable name", "24-31", containerOf("env: [{name: 1st}]")},
+		{"kubelet's port", "24-32", serviceOf("type: LoadBalancer, ports: [{port: 10250}]")},
+		{"digit first", "24-35", "{apiVersion: v1, kind: Service, metadata: {name: 3d}, spec: {ports: [{port: 80}]}}"},
+	} {
+		var refusedBy release.Set
+		for m := release.Oldest; m <= release.Newest; m++ {
+			for _, fault := range Create(requestFor(t, m, c.manifest)).Faults {
+				if fault.Reason != Dropped && fault.Reason != Advice {
+					refusedBy = refusedBy.With(m)
+				}
+			}
+		}
+		assert.Equal(t, c.refusedBy, refusedBy.String(), c.name)
+	}
+}
+
+func TestFieldsFollowTheRelease(t *testing.T) {
+	spread := podSpecOf("topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [a]}],")
+	policy := func(spec string) string {
+		return manifestOf("policy/v1beta1", "PodSecurityPolicy", "spec: {seLinux: {rule: RunAsAny}, runAsUser: {rule: RunAsAny}, fsGroup: {rule: RunAsAny}, "+spec+"}")
+	}
+	autoscaler := func(version, spec string) string {
+		return manifestOf("autoscaling/"+version, "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {kind: Deployment, name: a}, "+spec+"}")
+	}
+	checkVerdicts(t, []verdictCase{
+		{name: "too new", release: 24, manifest: spread, want: "UnknownField POD.topologySpreadConstraints[0].matchLabelKeys", says: "works from 1.27"},
+		{name: "gated", release: 26, manifest: spread, want: "Dropped POD.topologySpreadConstraints[0].matchLabelKeys", says: "MatchLabelKeysInPodTopologySpread"},
+		{name: "works", release: 27, manifest: spread},
+		{name: "removed", release: 25, manifest: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, clusterName: c}}", want: "UnknownField metadata.clusterName", says: "removed in 1.25"},
+		{name: "dropped and missed", release: 29, manifest: containerOf("lifecycle: {preStop: {sleep: {seconds: 1}}}"), want: "Invalid POD.containers[0].lifecycle.preStop", says: "drops sleep"},
+		{name: "harm that is accepted", release: 30, manifest: workloadOf("StatefulSet", "", "containers: [{name: C, image: i}]"), want: "Advice POD.containers[0].name", says: "cannot create its pods"},
+		{name: "deprecated later", release: 29, manifest: strings.Replace(podSpecOf(""), "{labels", "{annotations: {container.apparmor.security.beta.kubernetes.io/c: unconfined}, labels", 1)},
+		{name: "removed kind", release: 24, manifest: policy("supplementalGroups: {rule: RunAsAny}, volumes: [cephFS, secret]")},
+		{name: "faults of a removed kind", release: 24, manifest: policy("privilegd: true, volumes: [disk]"), want: "UnknownField spec.privilegd; Invalid spec.supplementalGroups.rule; Invalid spec.volumes[0]"},
+		{name: "removed version", release: 25, manifest: autoscaler("v2beta2", "maxReplicas: 1, minReplicas: 2"), want: "Invalid spec.maxReplicas"},
+		{name: "removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 50}}, {type: Pods, pods: {metricName: m, targetAverageValue: 1}}, {type: Object, object: {metricName: m, targetValue: 1, target: {kind: Service, name: s}}}, {type: External, external: {metricName: m, targetValue: 1}}]")},
+	})
+}

@@ -32,10 +32,10 @@ func TestEveryServedKindIsValidated(t *testing.T) {
 				require.NotNil(t, kind.strategy, "%s has no strategy on %s", kind.GVK(), m)
 				assert.Equal(t, kind.Namespaced, kind.strategy.NamespaceScoped(), kind.GVK())
 			}
-			manifest := "{apiVersion: " + kind.APIVersion() + ", kind: " + kind.Kind.Kind + ", metadata: {name: a/b}, extra: 1}"
+			manifest := "{apiVersion: " + kind.APIVersion() + ", kind: " + kind.Kind.Kind + ", metadata: {name: a, labels: {b: -}}, extra: 1}"
 			places := placesOf(Create(requestFor(t, m, manifest)).Faults)
 			assert.Contains(t, places, "UnknownField extra", "%s on %s", kind.GVK(), m)
-			assert.Contains(t, places, "Invalid metadata.name", "%s on %s", kind.GVK(), m)
+			assert.Contains(t, places, "Invalid metadata.labels.b", "%s on %s", kind.GVK(), m)
 			assert.NotContains(t, places, "Internal ", "%s on %s", kind.GVK(), m)
 		})
 	}

@@ -19,6 +19,8 @@ type decoder struct {
 	doubts doubts
 	// repeats are the list entries that have the key of an earlier one.
 	repeats []repeat
+	// errs are the release's errors for values that the newest release's code would drop unseen.
+	errs field.ErrorList
 	// tolerated are the errors that the release overlooks in this object, but not in the pods made from it.
 	tolerated map[*field.Error]bool
 	// stack leads from the top of the object to the node in hand.
@@ -134,10 +136,11 @@ func (d *decoder) decodeStructure(n *tree.Node, s *shape, target reflect.Value) 
 func (d *decoder) decodeMember(n *tree.Node, m *member, structure reflect.Value) {
 	var target reflect.Value
 	switch {
-	case !n.IsSet():
+	case !n.IsSet(), m.Gate != "" && m.Name == "procMount" && n.Text == "Default":
 		return
+	case m.Name == "restartPolicy" && d.earlyRestartPolicy(n):
 	case m.Gate != "":
-		d.droppedField(n, m)
+		d.droppedField(m)
 	case !structure.IsValid():
 	case m.index != nil:
 		target = structure.FieldByIndex(m.index)

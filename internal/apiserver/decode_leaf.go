@@ -119,6 +119,8 @@ func (d *decoder) decodeAny(n *tree.Node, target reflect.Value) bool {
 	var nested **extensionsv1.JSONSchemaProps
 	pointer := target.Addr().Interface()
 	switch value := pointer.(type) {
+	case *extensionsv1.CustomResourceSubresourceStatus:
+		d.takesNoFields(n)
 	case *extensionsv1.JSONSchemaPropsOrArray:
 		nested = &value.Schema
 	case *extensionsv1.JSONSchemaPropsOrBool:
@@ -133,4 +135,15 @@ func (d *decoder) decodeAny(n *tree.Node, target reflect.Value) bool {
 	d.decodeStructure(n, shapeOf(d.Release, "apiextensions.v1.JSONSchemaProps", inner.Type()), inner)
 	d.lenient = wasLenient
 	return true
+}
+
+// takesNoFields covers an empty structure, whose schema server-side apply takes to allow anything.
+func (d *decoder) takesNoFields(n *tree.Node) {
+	reason := UnknownField
+	if d.ServerSide {
+		reason = Dropped
+	}
+	for _, child := range n.Fields() {
+		d.add(Fault{Reason: reason, Path: d.path().Key(child.Key), Message: fmt.Sprintf("unknown field %q in %s", child.Key, n.Key), Help: "write " + n.Key + ": {}"})
+	}
 }

@@ -40,6 +40,8 @@ func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint 
 		switch {
 		case isSelectorMismatch(c):
 			return faulty["selector"] || lost["selector"] || lost["labels"] || lost["metadata"] || lost["template"] && c.node == nil
+		case c.Type == field.ErrorTypeInternal && !strings.Contains(c.Detail, "panic") && explained[c.path.String()]:
+			return true
 		case isSummary(c) && explained[c.path.String()]:
 			return true
 		case c.Type == field.ErrorTypeNotFound:
@@ -49,7 +51,7 @@ func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint 
 		}
 		// The server copies some values, such as limits to requests, and then faults both.
 		value, _ := scalarText(c.BadValue)
-		return value != "" && written[gist(c)] || hasMissingParent(l, c.path, paths)
+		return nameOf(c.path) == "targetPort" || value != "" && written[gist(c)] || hasMissingParent(l, c.path, paths)
 	})
 }
 

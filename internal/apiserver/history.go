@@ -9,6 +9,7 @@ import (
 	"k8s.io/kubernetes/pkg/apis/apps"
 
 	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/tree"
 )
 
 // laterCheck is a check of the newest release's that older ones lack, and no feature gate turns off.
@@ -44,11 +45,37 @@ func (c laterCheck) raised(kind string, err *field.Error) bool {
 
 // asOfRelease turns the newest release's errors for an object into those of the request's release.
 func (d *decoder) asOfRelease(internal runtime.Object, errs field.ErrorList) field.ErrorList {
-	errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
+	errs = slices.DeleteFunc(append(errs, d.errs...), func(err *field.Error) bool {
 		return slices.ContainsFunc(laterChecks[:], func(c laterCheck) bool { return d.Release < c.since && c.raised(d.GVK.Kind, err) })
 	})
 	if set, is := internal.(*apps.StatefulSet); is && len(errs) > 0 {
 		errs = d.statefulSetErrors(set, errs)
 	}
 	return append(errs, formerChecks(d.Request, internal)...)
+}
+
+// earlyRestartPolicy handles a container's restartPolicy, other than a sidecar's, on the releases that
+// have the field for sidecars alone. It returns false for any other restartPolicy.
+func (d *decoder) earlyRestartPolicy(n *tree.Node) bool {
+	const dropped release.Minor = 34
+	if d.Release > dropped || d.stack[len(d.stack)-1].shape.name != "core.v1.Container" || n.Kind() != tree.String {
+		return false
+	}
+	path := d.path().Key(n.Key)
+	err := &field.Error{Type: field.ErrorTypeForbidden, Field: path.String(), Detail: "may not be set for non-init containers"}
+	if d.stack[len(d.stack)-2].step.Key == "initContainers" {
+		if n.Text == "Always" || d.Release == 28 {
+			return false
+		}
+		err.Type, err.Detail = field.ErrorTypeNotSupported, `supported values: "Always"`
+	}
+	if d.Release < dropped {
+		d.errs = append(d.errs, err)
+	} else {
+		d.add(Fault{
+			Reason: Dropped, Path: path, Help: "set it in the pod's spec; on a container it works from Kubernetes 1.35",
+			Message: "Kubernetes 1.34 drops a container's restartPolicy: the feature gate ContainerRestartRules is off by default",
+		})
+	}
+	return true
 }

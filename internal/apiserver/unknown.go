@@ -60,10 +60,10 @@ func otherReleaseWords(m release.Minor, name string, exists, works release.Set) 
 	return fmt.Sprintf("%s: it was removed in %s", message, exists.Last()+1), "delete it; kubectl explain lists the fields that belong here"
 }
 
-// droppedField reports a field whose feature gate is off. Nothing is lost with a status or a default.
-func (d *decoder) droppedField(n *tree.Node, m *member) {
+// droppedField reports a field whose feature gate is off. A server writes its own status.
+func (d *decoder) droppedField(m *member) {
 	path := d.path().Key(m.Name)
-	if path[0].Key == "status" || d.guessing || m.Name == "procMount" && n.Text == "Default" {
+	if path[0].Key == "status" || d.guessing {
 		return
 	}
 	help := "delete it, unless the cluster turns that gate on"
@@ -72,7 +72,7 @@ func (d *decoder) droppedField(n *tree.Node, m *member) {
 	}
 	d.add(Fault{
 		Reason: Dropped, Path: path, Help: help,
-		Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is off by default", d.Release, n.Key, m.Gate),
+		Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is off by default", d.Release, m.Name, m.Gate),
 	})
 }
 

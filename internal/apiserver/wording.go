@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/nearest"
 	"github.com/knvet/knvet/internal/tree"
 )
@@ -40,13 +41,19 @@ func quote(text string) string {
 
 // invalidFault puts a complaint into words.
 func invalidFault(request Request, c complaint) Fault {
-	if c.Type == field.ErrorTypeInternal {
+	// Validation also gives this type to plain faults, such as an address that does not parse.
+	if c.Type == field.ErrorTypeInternal && strings.Contains(c.Detail, "panic") {
 		return internalFault(request, c.Detail)
 	}
 	fault := Fault{Reason: Invalid, Path: c.path}
 	name, value := subject(request, c)
 	detail, help := cureFor(request, c)
 	named := strings.TrimSpace(name + " " + value)
+	if text, isText := scalarText(c.BadValue); c.Type == field.ErrorTypeInvalid && c.node == nil && isText && (text == "" || text == "0") {
+		// The server knows no difference between zero and absent.
+		fault.Message, fault.Help = name+" is required", cmp.Or(help, "add "+name)
+		return fault
+	}
 	switch c.Type {
 	case field.ErrorTypeRequired:
 		fault.Message, fault.Help = requiredWords(c, name, detail)
@@ -60,9 +67,9 @@ func invalidFault(request Request, c complaint) Fault {
 		fault.Message, fault.Help = sentence(name, "", "is not allowed", detail), "remove it, or change what rules it out"
 	case field.ErrorTypeTooLong:
 		fault.Message, fault.Help = sentence(name, "", "is too long", detail), "shorten it"
-		if len(c.path) <= 1 && c.node.Kind() == tree.Map {
+		if len(c.path) == 0 || c.Field == "data" {
 			fault.Reason, fault.Help = TooLarge, "split the data between several objects"
-			fault.Message = "the data is larger than the limit of 1 MiB"
+			fault.Path, fault.Message = finding.At("data"), "the data is larger than the limit of 1 MiB"
 		}
 	case field.ErrorTypeTooMany:
 		fault.Message, fault.Help = sentence(name, "", "has too many entries", detail), "remove some entries"

@@ -1,0 +1,111 @@
+package apiserver
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+// unknownField reports a field of the map in hand that its schema lacks, and tells what becomes of it.
+func (o *customObject) unknownField(parent, n *tree.Node, s *structural.Structural, r reading, isResource bool) Reason {
+	path, owner := o.path.Key(n.Key), o.GVK.Kind
+	if len(o.path) > 0 {
+		owner = nameOf(o.path)
+	}
+	fault := Fault{Reason: UnknownField, Path: path, Message: fmt.Sprintf("unknown field %q in %s", n.Key, owner)}
+	if o.ServerSide && (r.tolerates || len(s.Properties) == 0 && !isResource) {
+		if r.discarded || !isScalar(n) && len(n.Children) == 0 {
+			return Dropped // Nothing is lost.
+		}
+		fault.Reason, fault.Message = Dropped, fault.Message+"; the server drops it here in silence"
+	}
+
+	meant, guess := o.meaningOf(n, s, isResource)
+	switch {
+	case guess != "":
+		fault.Help = fmt.Sprintf("%s If not, %s may be older than this resource", guess, o.kind.origin)
+	case len(s.Properties) == 0:
+		fault.Help = fmt.Sprintf("delete it, or declare it in %s, which gives %s no fields", o.kind.origin, owner)
+	default:
+		fault.Help = fmt.Sprintf("delete it, or update %s, which may be older than this resource", o.kind.origin)
+	}
+	o.faults = append(o.faults, fault)
+
+	// A warning must not hide an error, nor a guess a field that is written.
+	if fault.Reason == UnknownField {
+		o.doubts.add(o.path, doubtItself)
+		if len(parent.Children) == 1 {
+			o.doubts.add(o.path, doubtGaps)
+		}
+		if meant != nil && o.Object.At(meant) == nil {
+			o.doubts.lose(meant)
+			o.upsets = append(o.upsets, meant)
+		}
+	}
+	return fault.Reason
+}
+
+// meaningOf guesses which field an unknown one was meant to be: one spelt much alike, or its namesake nearby.
+func (o *customObject) meaningOf(n *tree.Node, s *structural.Structural, isResource bool) (meant finding.Path, guess string) {
+	names := slices.Sorted(maps.Keys(s.Properties))
+	if isResource {
+		names = append(names, "apiVersion", "kind", "metadata")
+	}
+	if right, found := nearest.To(n.Key, names); found {
+		return o.path.Key(right), "did you mean " + right + "?"
+	}
+	if isResource && slices.Contains([]string{"name", "namespace", "labels", "annotations"}, n.Key) {
+		return nil, "does it belong in metadata?"
+	}
+	for _, place := range o.neighbours(s) {
+		if _, declared := o.schemaAt(place).Properties[n.Key]; !declared || o.Object.At(place).Get(n.Key) != nil {
+			continue
+		}
+		if len(place) == 0 {
+			return place.Key(n.Key), "does it belong at the top level?"
+		}
+		return place.Key(n.Key), fmt.Sprintf("does it belong in %s?", place)
+	}
+	return nil, ""
+}
+
+// neighbours lists the map around the one in hand and those inside it: where a slip of indentation comes from.
+func (o *customObject) neighbours(s *structural.Structural) []finding.Path {
+	var places []finding.Path
+	for length, step := range slices.Backward(o.path) {
+		if !step.InList {
+			places = append(places, o.path[:length])
+			break
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		if s.Properties[name].Items != nil {
+			places = append(places, o.path.Key(name).Index(0))
+		} else if name != "status" {
+			places = append(places, o.path.Key(name))
+		}
+	}
+	return places
+}
+
+// schemaAt returns an empty schema for a path that has none.
+func (o *customObject) schemaAt(path finding.Path) *structural.Structural {
+	s := o.kind.structure
+	for _, step := range path {
+		if step.InList {
+			s = s.Items
+		} else {
+			s = childSchema(s, step.Key)
+		}
+		if s == nil {
+			return &structural.Structural{}
+		}
+	}
+	return s
+}

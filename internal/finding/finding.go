@@ -26,7 +26,7 @@ type Finding struct {
 	Aliases  []Code    `json:"aliases,omitempty"`
 	Severity Severity  `json:"severity"`
 	Message  string    `json:"message"`
-	Effect   string    `json:"effect,omitempty"`
+	Effect   string    `json:"-"`
 	Help     string    `json:"help,omitempty"`
 	File     string    `json:"file,omitempty"`
 	Line     int       `json:"line,omitempty"`

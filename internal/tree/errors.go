@@ -34,6 +34,9 @@ func (e *SyntaxError) Error() string {
 	return "line " + strconv.Itoa(int(e.Line)) + ": " + e.Problem
 }
 
+// AliasCycle is the Problem of a document that has no end.
+const AliasCycle = "an alias refers to a value that contains it"
+
 // parserProblems are the errors whose line the YAML library counts from 0.
 var parserProblems = []string{
 	"did not find expected key", "did not find expected node content", "did not find expected '-'",

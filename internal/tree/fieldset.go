@@ -1,5 +1,7 @@
 package tree
 
+import "github.com/knvet/knvet/internal/finding"
+
 // indexAbove is the size past which a search through a map's fields costs more than an index.
 const indexAbove = 32
 
@@ -45,6 +47,14 @@ func (s *fieldSet) put(key string) (field *Node, repeated bool) {
 
 // Index speeds up many look-ups in the same large maps. Its zero value is ready to use.
 type Index struct{ sets map[*Node]*fieldSet }
+
+// Child takes one step down from parent.
+func (x *Index) Child(parent *Node, step finding.Step) *Node {
+	if step.InList {
+		return parent.At(finding.Path{step})
+	}
+	return x.Get(parent, step.Key)
+}
 
 // Get is like parent.Get(key).
 func (x *Index) Get(parent *Node, key string) *Node {

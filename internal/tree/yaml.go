@@ -46,21 +46,47 @@ const (
 // Parse reads one YAML or JSON document. An empty one gives a nil node. The
 // error is a *SyntaxError or a LimitError.
 func Parse(data []byte, dialect Dialect) (*Node, []Quirk, error) {
-	if len(data) > MaxBytes {
-		return nil, nil, errTooLarge
-	}
 	// JSON has escapes that the YAML parser refuses.
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && json.Valid(data) {
+	if IsJSON(data) {
 		return ParseJSON(data)
+	}
+	root, err := ParseYAML(data)
+	if root == nil {
+		return nil, nil, err
+	}
+	return FromYAML(root, dialect)
+}
+
+// ParseItem is Parse for the text of one item of a YAML list, dash included.
+func ParseItem(data []byte, dialect Dialect) (*Node, []Quirk, error) {
+	list, err := ParseYAML(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	if list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != 1 {
+		return nil, nil, &SyntaxError{Problem: "not one item of a list"}
+	}
+	return FromYAML(list.Content[0], dialect)
+}
+
+// IsJSON reports whether the document is a JSON object.
+func IsJSON(data []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && json.Valid(data)
+}
+
+// ParseYAML returns the YAML library's own node for a document, or nil for an empty one.
+func ParseYAML(data []byte) (*yaml.Node, error) {
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(data, &document); err != nil {
-		return nil, nil, fromYAMLError(err)
+		return nil, fromYAMLError(err)
 	}
 	if len(document.Content) == 0 {
-		return nil, nil, nil
+		return nil, nil
 	}
-	return FromYAML(document.Content[0], dialect)
+	return document.Content[0], nil
 }
 
 var errTooLarge = LimitError(fmt.Sprintf("a document is larger than the limit of %d MiB", MaxBytes>>20))
@@ -118,7 +144,7 @@ func (b *builder) fill(n *Node, source *yaml.Node) error {
 
 func (b *builder) fillAlias(n *Node, source *yaml.Node) error {
 	if slices.Contains(b.expanding, source.Alias) {
-		return &SyntaxError{positionOf(source), "an alias refers to a value that contains it"}
+		return &SyntaxError{positionOf(source), AliasCycle}
 	}
 	b.expanding = append(b.expanding, source.Alias)
 	err := b.fill(n, source.Alias)

@@ -1,0 +1,90 @@
+// Package manifest turns bytes into objects that know their positions. It
+// keeps each document's bytes and a small header, and parses again on demand.
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// File is one file of a package, or what stands for one.
+type File struct {
+	// Name is the path within the package, with slashes. It is empty if unknown.
+	Name string
+	// Path is what the user is shown.
+	Path string
+	// Absolute is the path on disk, and empty for input that is not there.
+	Absolute string
+	// Data is the text in UTF-8, without a byte-order mark.
+	Data []byte
+	// UTF16 is set if the file was saved so.
+	UTF16 bool
+	// Err says why the file could not be read.
+	Err error
+	// Handed is set on input that every applier reads: named, piped or rendered.
+	Handed bool
+	// KrmIgnored is set if a .krmignore hides the file from kpt.
+	KrmIgnored bool
+}
+
+// SetData stores the file's bytes as they were saved.
+func (f *File) SetData(saved []byte) {
+	f.UTF16 = bytes.HasPrefix(saved, []byte{0xff, 0xfe}) || bytes.HasPrefix(saved, []byte{0xfe, 0xff})
+	f.Data, _, f.Err = transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+}
+
+// Dir is the file's directory within the package: "." at the top.
+func (f *File) Dir() string { return path.Dir(f.Name) }
+
+// IsJSON reports whether the file's name promises JSON.
+func (f *File) IsJSON() bool { return strings.HasSuffix(f.Name, ".json") }
+
+// Documents cuts the file as appliers do: at every line that begins with ---.
+// A file that could not be read gives one document that fails to parse.
+func (f *File) Documents() []*Document {
+	if f.Err != nil {
+		return []*Document{{File: f}}
+	}
+	var documents []*Document
+	line, offset := 1, 0
+	for _, piece := range f.pieces() {
+		documents = append(documents, &Document{File: f, Index: len(documents), Line: line, Offset: offset, Data: piece})
+		line += bytes.Count(piece, []byte("\n"))
+		offset += len(piece)
+	}
+	return documents
+}
+
+func (f *File) pieces() [][]byte {
+	if values := jsonValues(f.Data); len(values) > 1 {
+		return values
+	}
+	var pieces [][]byte
+	for rest := f.Data; len(rest) > 0; {
+		end := len(rest)
+		if i := bytes.Index(rest, []byte("\n---")); i >= 0 && !f.IsJSON() {
+			end = i + 1
+		}
+		pieces, rest = append(pieces, rest[:end:end]), rest[end:]
+	}
+	return pieces
+}
+
+// jsonValues cuts a stream of JSON objects, as jq prints it. Anything else gives nothing.
+func jsonValues(data []byte) [][]byte {
+	var values [][]byte
+	for rest := data; len(bytes.TrimSpace(rest)) > 0; {
+		decoder := json.NewDecoder(bytes.NewReader(rest))
+		if bytes.TrimSpace(rest)[0] != '{' || decoder.Decode(&struct{}{}) != nil {
+			return nil
+		}
+		end := int(decoder.InputOffset())
+		values, rest = append(values, rest[:end:end]), rest[end:]
+	}
+	return values
+}

@@ -1,0 +1,102 @@
+package target
+
+import (
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/source"
+)
+
+// InventoryForm is one of the ways to declare kpt's inventory.
+type InventoryForm uint8
+
+// The forms.
+const (
+	InResourceGroup InventoryForm = iota + 1
+	InKptfile
+	// InConfigMap is what kpt 0.x used.
+	InConfigMap
+)
+
+// Inventory is a declaration of the package's inventory, complete or not.
+type Inventory struct {
+	Object              *Object
+	Form                InventoryForm
+	Namespace, Name, ID InventoryField
+}
+
+// InventoryField is a part of an inventory, and where it is or should be written.
+type InventoryField struct {
+	Value string
+	Path  finding.Path
+}
+
+func inventoryForm(o *manifest.Object) InventoryForm {
+	switch {
+	case o.Is(known.ResourceGroup):
+		return InResourceGroup
+	case o.Is(known.Kptfile) && o.Tree().Get("inventory").IsSet():
+		return InKptfile
+	case o.Is(known.ConfigMap) && o.Metadata.Get("labels", known.InventoryID) != nil:
+		return InConfigMap
+	default:
+		return 0
+	}
+}
+
+func newInventory(object *Object, form InventoryForm) Inventory {
+	root := object.Tree()
+	field := func(keys ...string) InventoryField {
+		f := InventoryField{Path: finding.At(keys...)}
+		if node := root.Get(keys...); node.IsSet() {
+			f.Value = node.Text
+		}
+		return f
+	}
+	if form == InKptfile {
+		return Inventory{object, form, field("inventory", "namespace"), field("inventory", "name"), field("inventory", "inventoryID")}
+	}
+	return Inventory{object, form, field("metadata", "namespace"), field("metadata", "name"), field("metadata", "labels", known.InventoryID)}
+}
+
+// findInventories lists the package's own inventories. kpt passes over those of subpackages.
+func (t *Target) findInventories() {
+	subpackages := t.subpackages()
+	for _, object := range t.All {
+		form := inventoryForm(object.Object)
+		switch {
+		case form == 0 || form == InConfigMap && object.Local:
+		case form == InConfigMap || !subpackages[object.Doc.File.Dir()]:
+			t.Inventories = append(t.Inventories, newInventory(object, form))
+		}
+	}
+}
+
+// subpackages marks each directory that belongs to a package nested in the one being checked.
+func (t *Target) subpackages() map[string]bool {
+	var tops []string
+	for _, document := range t.Documents {
+		if source.IsKptfile(document.File) && document.File.Dir() != "." && !t.Package.Partial {
+			tops = append(tops, document.File.Dir())
+		}
+	}
+	nested := map[string]bool{}
+	for _, object := range t.All {
+		if object.Is(known.ResourceGroup) || object.Is(known.Kptfile) {
+			dir := object.Doc.File.Dir()
+			for _, top := range tops {
+				nested[dir] = nested[dir] || source.Within(dir, top)
+			}
+		}
+	}
+	return nested
+}
+
+// Inventory returns the one complete inventory that kpt would use, if there is one.
+func (t *Target) Inventory() (Inventory, bool) {
+	if len(t.Inventories) != 1 {
+		return Inventory{}, false
+	}
+	only := t.Inventories[0]
+	return only, only.Form != InConfigMap && only.ID.Value != "" && only.Name.Value != "" && only.Namespace.Value != ""
+}

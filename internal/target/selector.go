@@ -1,0 +1,57 @@
+package target
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/known"
+)
+
+// Selector is a ClusterSelector or a NamespaceSelector.
+type Selector struct {
+	*Object
+	Spec SelectorSpec
+	// Malformed is set if the spec does not decode.
+	Malformed bool
+	// Matcher is nil if the selector is malformed, empty or invalid.
+	Matcher labels.Selector
+	// Twin is an earlier selector of the same kind and name.
+	Twin *Selector
+
+	ambiguous bool
+}
+
+// SelectorSpec is the spec of either kind of selector.
+type SelectorSpec struct {
+	Selector metav1.LabelSelector `json:"selector"`
+	Mode     string               `json:"mode"`
+}
+
+func (t *Target) findSelectors() {
+	t.selectors = map[known.ID]*Selector{}
+	for _, object := range slices.Concat(t.OfKind(known.ClusterSelector), t.OfKind(known.NamespaceSelector)) {
+		s := &Selector{Object: object}
+		s.Malformed = object.Tree().Get("spec").Decode(&s.Spec) != nil
+		if matcher, err := metav1.LabelSelectorAsSelector(&s.Spec.Selector); err == nil && !s.Malformed && !matcher.Empty() {
+			s.Matcher = matcher
+		}
+		id := known.ID{GroupKind: object.GroupKind(), Name: object.Name}
+		if s.Twin = t.selectors[id]; s.Twin == nil {
+			t.selectors[id] = s
+		} else {
+			s.Twin.ambiguous = true
+		}
+		t.Selectors = append(t.Selectors, s)
+	}
+}
+
+// Selector returns the first selector of the kind and name, or nil.
+func (t *Target) Selector(kind schema.GroupKind, name string) *Selector {
+	return t.selectors[known.ID{GroupKind: kind, Name: name}]
+}
+
+// usable reports whether it is clear what the selector, which may be nil, selects.
+func (s *Selector) usable() bool { return s != nil && s.Matcher != nil && !s.ambiguous }

@@ -2,6 +2,7 @@
 package known
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -76,6 +77,20 @@ const InventoryID = "cli-utils.sigs.k8s.io/inventory-id"
 
 // ControllerNamespace is where Config Sync's reconcilers and RootSyncs live.
 const ControllerNamespace = "config-management-system"
+
+// Reconciler returns the name of the Deployment and ServiceAccount that serve a RootSync or RepoSync.
+func Reconciler(sync ID) string {
+	switch {
+	case sync.GroupKind == RootSync && sync.Name == "root-sync":
+		return "root-reconciler"
+	case sync.GroupKind == RootSync:
+		return "root-reconciler-" + sync.Name
+	case sync.Name == "repo-sync":
+		return "ns-reconciler-" + sync.Namespace
+	default:
+		return fmt.Sprintf("ns-reconciler-%s-%s-%d", sync.Namespace, sync.Name, len(sync.Name))
+	}
+}
 
 // The top directories of a hierarchy.
 const (

@@ -22,6 +22,7 @@ type Object struct {
 	Quirks []tree.Quirk
 
 	kept *tree.Node
+	line int32
 }
 
 // identify fills in the header, or says why the node is no object.
@@ -38,7 +39,7 @@ func (o *Object) identify(node *tree.Node) Defect {
 	case err != nil:
 		defect.Cause, defect.At = BadAPIVersion, node.Get("apiVersion").Start
 	}
-	o.GVK = groupVersion.WithKind(o.Kind)
+	o.GVK, o.line = groupVersion.WithKind(o.Kind), node.ValueStart.Line
 	if metadata := node.Get("metadata"); metadata != nil {
 		// A copy, so that the header does not hold on to the rest of the tree.
 		o.Metadata = new(*metadata)
@@ -105,6 +106,17 @@ func scalarText(node *tree.Node) (string, bool) {
 // Resource names the object for a finding.
 func (o *Object) Resource() *finding.Resource {
 	return &finding.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+}
+
+// Where names the object's place for a message: its file, and its line if that is known.
+func (o *Object) Where() string {
+	if o.Doc.Written != nil {
+		return o.Doc.Written.Where()
+	}
+	if o.Doc.Line == 0 {
+		return o.Doc.Where()
+	}
+	return fmt.Sprintf("%s:%d", o.Doc.File.Path, o.Doc.Line+max(int(o.line), 1)-1)
 }
 
 // String names the object for a message: "Deployment web".

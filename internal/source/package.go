@@ -5,6 +5,7 @@ package source
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/knvet/knvet/internal/known"
@@ -36,6 +37,9 @@ type Package struct {
 func FromResourceList(list *resourcelist.List) *Package {
 	return &Package{Documents: list.Items, list: list}
 }
+
+// Path is what a finding about the whole package gives as its file.
+func (p *Package) Path() string { return filepath.ToSlash(p.Dir) }
 
 // Parse reads every document, in parallel. visit is called from several goroutines.
 func (p *Package) Parse(habits manifest.Habits, visit func(*manifest.Object, *tree.Node)) error {

@@ -131,6 +131,20 @@ func (t *Target) Find(id known.ID) iter.Seq[Copy] {
 	}
 }
 
+// Namesakes yields each set of two or more copies that share an identity.
+func (t *Target) Namesakes() iter.Seq[[]Copy] {
+	return func(yield func([]Copy) bool) {
+		if len(t.byID) == len(t.Copies) {
+			return
+		}
+		for i, c := range t.Copies {
+			if same := t.byID[c.ID()]; len(same) > 1 && int(same[0]) == i && !yield(slices.Collect(t.Find(c.ID()))) {
+				return
+			}
+		}
+	}
+}
+
 // MayHaveMissed reports whether something that could not be read has all these
 // words in it. If so, an object's absence proves nothing.
 func (t *Target) MayHaveMissed(words ...string) bool {

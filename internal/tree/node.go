@@ -57,6 +57,14 @@ func (n *Node) Kind() Kind {
 	return n.kind
 }
 
+// Position returns Start, and zero for an absent node.
+func (n *Node) Position() Position {
+	if n == nil {
+		return Position{}
+	}
+	return n.Start
+}
+
 // IsSet reports whether the node is present and not null.
 func (n *Node) IsSet() bool { return n.Kind() > Null }
 

@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"path"
+	"slices"
+
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "applied-function-config", Severity: Warning, Preempts: true,
+	Doc: `A function's config is not marked as local config, and so would be applied.
+
+A Kptfile's configPath does not keep a file from the cluster. A ConfigMap of
+setters lands there as junk, and any other kind fails the apply.`,
+	Example: Example{Diff: exampleDeployment + exampleKptfile + `
+ pipeline:
+   mutators:
+   - image: apply-setters:v0.2
+     configPath: setters.yaml
+== setters.yaml` + exampleConfigMap + `
++  annotations:
++    config.kubernetes.io/local-config: "true"`},
+	Check: checkAppliedFunctionConfig,
+})
+
+const markLocal = known.LocalConfig + `: "true"`
+
+func checkAppliedFunctionConfig(p *Pass) {
+	configs := map[string]bool{}
+	for _, kptfile := range p.All {
+		if kptfile.Is(known.Kptfile) {
+			pipeline := kptfile.Tree().Get("pipeline")
+			for _, function := range slices.Concat(pipeline.Get("mutators").Items(), pipeline.Get("validators").Items()) {
+				configs[path.Join(kptfile.Doc.File.Dir(), function.Get("configPath").Str())] = true
+			}
+		}
+	}
+	for object := range p.Applied() {
+		// With the annotation set to false, applying it is meant.
+		if configs[object.Doc.File.Name] && !object.HasAnnotation(known.LocalConfig) {
+			p.Report(object, Finding{
+				Path: atKind, Help: "annotate it with " + markLocal,
+				Message: object.String() + " configures a function of the Kptfile, but lacks local-config and would be applied",
+			})
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "applied-knvet-config", Severity: Error,
+	Doc: `A Knvet or ClusterSnapshot object is not marked as local config.
+
+No cluster serves these kinds, so the apply would fail on them.`,
+	Example: Example{Diff: exampleConfigMap + `
+== knvet.yaml
+ apiVersion: fn.kpt.dev/v1alpha1
+ kind: Knvet
+ metadata:
+   name: knvet
++  annotations:
++    config.kubernetes.io/local-config: "true"`},
+	Check: func(p *Pass) {
+		for _, object := range p.All {
+			if (object.Is(known.Knvet) || object.Is(known.ClusterSnapshot)) && !target.IsMarkedLocal(object.Object) {
+				p.Report(object, Finding{
+					Path: atAnnotations, Help: "annotate it with " + markLocal,
+					Message: object.String() + " lacks local-config, so it would be sent to a cluster that has no such kind",
+				})
+			}
+		}
+	},
+})

@@ -1,0 +1,30 @@
+package rules
+
+import "github.com/knvet/knvet/internal/catalog"
+
+var _ = register(Rule{
+	ID: "deprecated-api", Severity: Warning,
+	Doc: `The cluster serves this API version, but has deprecated it.
+
+The apply works today, and fails after the upgrade that removes the version.
+Move to the successor that the finding names.`,
+	Example: Example{Args: "--kubernetes-version 1.24", Diff: `
+-apiVersion: node.k8s.io/v1beta1
++apiVersion: node.k8s.io/v1
+ kind: RuntimeClass
+ metadata:
+   name: sandbox
+ handler: runsc`},
+	Check: checkDeprecatedAPI,
+})
+
+func checkDeprecatedAPI(p *Pass) {
+	for object := range p.Applied() {
+		if object.Standing != catalog.Served || object.CRD != nil {
+			continue
+		}
+		if message, help, deprecated := p.Version.Minor.Deprecation(object.GVK); deprecated {
+			p.Report(object, Finding{Path: atAPIVersion, Message: message, Help: help})
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "extensions-group", Code: "KNV1050", Severity: Error, For: ConfigSyncSource, Stops: WholePackage, Preempts: true,
+	Doc: `An object uses the API group extensions.
+
+Its kinds moved to apps, networking.k8s.io and policy, and Kubernetes 1.22
+removed the last of them. Use the new group. Fields changed too: workloads need
+a selector, and an Ingress has another form of backend.`,
+	Example: Example{Diff: strings.Replace(exampleDeployment, " apiVersion: apps/v1", "-apiVersion: extensions/v1beta1\n+apiVersion: apps/v1", 1)},
+	Check: func(p *Pass) {
+		for _, object := range p.Declared {
+			if isExtensionsKind(object) {
+				message, help := p.Version.Minor.WhyNotServed(object.GVK)
+				p.Report(object, Finding{Path: atAPIVersion, Message: message, Help: help})
+			}
+		}
+	},
+})
+
+func isExtensionsKind(o *target.Object) bool {
+	return o.GVK.Group == "extensions" &&
+		slices.Contains([]string{"Deployment", "DaemonSet", "ReplicaSet", "StatefulSet", "Ingress", "NetworkPolicy", "PodSecurityPolicy"}, o.Kind)
+}

@@ -1,0 +1,29 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+// hierarchySpec is the spec of a HierarchyConfig.
+type hierarchySpec struct {
+	Resources []hierarchyEntry `json:"resources"`
+}
+
+type hierarchyEntry struct {
+	Group string   `json:"group"`
+	Kinds []string `json:"kinds"`
+	Mode  string   `json:"hierarchyMode"`
+}
+
+// eachHierarchyEntry visits the entries of every HierarchyConfig that decodes.
+func (p *Pass) eachHierarchyEntry(visit func(config *target.Object, at finding.Path, entry hierarchyEntry)) {
+	for _, config := range p.OfKind(known.HierarchyConfig) {
+		if spec, err := specOf[hierarchySpec](config); err == nil && config.On != "" {
+			for i, entry := range spec.Resources {
+				visit(config, finding.At("spec", "resources").Index(i), entry)
+			}
+		}
+	}
+}

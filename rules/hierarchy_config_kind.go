@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "hierarchy-config-kind", Code: "KNV1041", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `A HierarchyConfig lists Namespace, a kind of Config Sync's own, or no kind.
+
+None of these can be inherited. Delete it from the entry.`,
+	Example: Example{Diff: exampleRepo + exampleHierarchyConfig + `
+-  - kinds: [Namespace, ResourceQuota]
++  - kinds: [ResourceQuota]`},
+	Check: checkHierarchyConfigKind,
+})
+
+func checkHierarchyConfigKind(p *Pass) {
+	p.eachHierarchyEntry(func(config *target.Object, at finding.Path, entry hierarchyEntry) {
+		if len(entry.Kinds) == 0 {
+			p.Report(config, Finding{Path: at.Key("kinds"), Message: "this entry lists no kind", Help: "list kinds under kinds, or delete the entry"})
+		}
+		for i, kind := range entry.Kinds {
+			if kind == "" || entry.Group == known.ConfigManagementGroup || entry.Group == "" && kind == known.Namespace.Kind {
+				p.Report(config, Finding{
+					Path: at.Key("kinds").Index(i), Message: fmt.Sprintf("a HierarchyConfig may not list the kind %q", kind), Help: "delete it from the list",
+				})
+			}
+		}
+	})
+}

@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "hierarchy-config-scope", Code: "KNV1046", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `A HierarchyConfig lists a cluster-scoped kind.
+
+Only namespaced objects are inherited. Config Sync notices once the source has
+an object of that kind under cluster/. Delete the kind from the entry.`,
+	Example: Example{Diff: exampleRepo + exampleHierarchyConfig + `
+   - group: rbac.authorization.k8s.io
+-    kinds: [Role, ClusterRole]
++    kinds: [Role]
+== cluster/reader.yaml
+ apiVersion: rbac.authorization.k8s.io/v1
+ kind: ClusterRole
+ metadata:
+   name: reader`},
+	Check: checkHierarchyConfigScope,
+})
+
+func checkHierarchyConfigScope(p *Pass) {
+	p.eachHierarchyEntry(func(config *target.Object, at finding.Path, entry hierarchyEntry) {
+		for i, kind := range entry.Kinds {
+			var on target.ClusterSet
+			for _, object := range p.OfKind(schema.GroupKind{Group: entry.Group, Kind: kind}) {
+				if target.TopDir(object.Doc.File) == known.ClusterDir && object.Scope != catalog.Namespaced && !object.Is(known.Namespace) {
+					on = on.Or(object.On)
+				}
+			}
+			if on = on.And(config.On); on != "" {
+				p.Report(config, Finding{
+					Path: at.Key("kinds").Index(i), On: on,
+					Message: kind + " is cluster-scoped, so it cannot be inherited", Help: "delete it from the list",
+				})
+			}
+		}
+	})
+}

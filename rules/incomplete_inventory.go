@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "incomplete-inventory", Code: "KNV1062", Severity: Error, For: KptOnly, Stops: WholePackage, Preempts: true,
+	Doc: `The inventory lacks its name, namespace or id, or one of them is not valid.
+
+kpt live apply derives none of the three. The id must be a valid label value.
+If the package has been applied before, use the id of the live ResourceGroup:
+with any other, kpt no longer owns the live objects.`,
+	Example: Example{Diff: exampleConfigMap + exampleKptfile + `
+ inventory:
+   name: inventory
+   namespace: shop
++  inventoryID: shop-1`},
+	Check: checkIncompleteInventory,
+})
+
+func checkIncompleteInventory(p *Pass) {
+	for _, inventory := range p.Inventories {
+		if inventory.Form == target.InConfigMap {
+			continue
+		}
+		check := func(part target.InventoryField, problems []string, shape string) {
+			switch {
+			case part.Value == "" && slices.Equal(part.Path, atName) && !inventory.Object.Local:
+				// Any object without a name is reported as such.
+			case part.Value == "":
+				p.Report(inventory.Object, Finding{
+					Path: part.Path, Message: "the inventory has no " + part.Path.String(),
+					Help: "set it as on the live ResourceGroup; for a package never applied, kpt live init --force writes a new inventory",
+				})
+			case len(problems) > 0:
+				p.Report(inventory.Object, Finding{
+					Path: part.Path, Message: fmt.Sprintf("the inventory's %s, %q, is not valid", part.Path, part.Value), Help: "use " + shape,
+				})
+			}
+		}
+		check(inventory.Name, validation.IsDNS1123Subdomain(inventory.Name.Value), subdomainShape)
+		check(inventory.Namespace, validation.IsDNS1123Label(inventory.Namespace.Value), labelShape)
+		check(inventory.ID, validation.IsValidLabelValue(inventory.ID.Value),
+			"at most 63 letters, digits, dots, dashes and underscores, with a letter or digit at each end")
+	}
+}

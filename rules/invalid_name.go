@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "invalid-name", Code: "KNV1036", Severity: Error, For: ConfigSyncSource, Stops: WholePackage, Preempts: true,
+	Doc: `An object's name is not a DNS subdomain.
+
+Config Sync asks that of every kind but RBAC's, whose names may be anything
+without a slash or a percent sign.`,
+	Example: Example{Diff: `
+ apiVersion: v1
+ kind: ConfigMap
+ metadata:
+-  name: App_Settings
++  name: app.settings`},
+	Check: checkInvalidName,
+})
+
+const (
+	subdomainShape = "at most 253 lower-case letters, digits, dashes and dots, with a letter or digit at each end and around each dot"
+	labelShape     = "at most 63 lower-case letters, digits and dashes, with a letter or digit at each end"
+)
+
+func checkInvalidName(p *Pass) {
+	for _, object := range p.Declared {
+		shape, problems := subdomainShape, validation.IsDNS1123Subdomain
+		if object.GVK.Group == known.RBACGroup {
+			shape, problems = "a name without / or %, and other than . or ..", content.IsPathSegmentName
+		}
+		// A Namespace's name has a stricter rule of its own.
+		if object.Name != "" && !object.Is(known.Namespace) && len(problems(object.Name)) > 0 {
+			p.Report(object, Finding{Path: atName, Message: fmt.Sprintf("%q is not a valid name for a %s", object.Name, object.Kind), Help: "use " + shape})
+		}
+	}
+}

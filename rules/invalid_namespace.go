@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "invalid-namespace", Code: "KNV1055", MoreAliases: codes("KNV1028", "KNV1036"), Severity: Error,
+	For: ConfigSyncSource, Stops: WholePackage, Preempts: true,
+	Doc: `The name of a namespace is not a DNS label.
+
+That holds for metadata.namespace, for a Namespace's own name and, in a
+hierarchy, for its directory. Unlike other names, it may have no dot.`,
+	Example: Example{Diff: exampleConfigMap + `
+-  namespace: shop.prod
++  namespace: shop-prod`},
+	Check: checkInvalidNamespace,
+})
+
+func checkInvalidNamespace(p *Pass) {
+	valid := map[string]bool{"": true}
+	report := func(object *target.Object, name string, f Finding) {
+		if valid[name] = valid[name] || len(validation.IsDNS1123Label(name)) == 0; !valid[name] {
+			f.Message, f.Help = fmt.Sprintf("%q is not a valid name for a namespace", name), "use "+labelShape+f.Help
+			p.Report(object, f)
+		}
+	}
+	for _, object := range p.Declared {
+		report(object, object.Namespace, Finding{Path: atNamespace})
+	}
+	for _, namespace := range p.OfKind(known.Namespace) {
+		f := Finding{Path: atName}
+		if len(validation.IsDNS1123Subdomain(namespace.Name)) > 0 {
+			f.Aliases = codes("KNV1036")
+		}
+		if p.Tree != nil && namespace.Name == directoryName(namespace) {
+			f.Aliases, f.Help = append(f.Aliases, "KNV1028"), ", and rename the directory to match"
+		}
+		report(namespace, namespace.Name, f)
+	}
+}

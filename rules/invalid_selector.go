@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "invalid-selector", Code: "KNV1014", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+	Doc: `A ClusterSelector or NamespaceSelector is empty or invalid.
+
+spec.selector is a Kubernetes label selector, with matchLabels or
+matchExpressions, and must select by something. A NamespaceSelector's mode is
+static or, outside a hierarchy, dynamic. Unused selectors count too.`,
+	Example: Example{Diff: `
+ apiVersion: configmanagement.gke.io/v1
+ kind: ClusterSelector
+ metadata:
+   name: prod
+ spec:
+   selector:
+-    env: prod
++    matchLabels: {env: prod}`},
+	Check: checkInvalidSelector,
+})
+
+func checkInvalidSelector(p *Pass) {
+	for _, selector := range p.Selectors {
+		if selector.Malformed {
+			continue
+		}
+		if selector.Matcher == nil {
+			f := Finding{
+				Path: finding.At("spec", "selector"), Message: selector.String() + " has an empty selector",
+				Help: "put labels under spec.selector.matchLabels, or use matchExpressions",
+			}
+			if _, err := metav1.LabelSelectorAsSelector(&selector.Spec.Selector); err != nil {
+				problem, _, _ := strings.Cut(err.Error(), " (e.g.")
+				f.Message = selector.String() + " has an invalid selector: " + problem
+				f.Help = "use valid label keys and values, with In or NotIn and values, or Exists or DoesNotExist and none"
+			}
+			p.Report(selector.Object, f)
+		}
+		f := Finding{Path: finding.At("spec", "mode")}
+		switch mode := selector.Spec.Mode; {
+		case !selector.Is(known.NamespaceSelector) || mode == "" || mode == "static" || mode == "dynamic" && p.Tree == nil:
+			continue
+		case mode == "dynamic":
+			f.Message, f.Help = "a hierarchy allows no dynamic NamespaceSelector", "use the mode static, or an unstructured source"
+		default:
+			f.Message, f.Help = fmt.Sprintf("%q is not a mode of a NamespaceSelector", mode), "use static or dynamic"
+		}
+		p.Report(selector.Object, f)
+	}
+}

@@ -1,0 +1,18 @@
+package rules
+
+import "github.com/knvet/knvet/internal/apiserver"
+
+var _ = register(Rule{
+	ID: "invalid-value", Code: "KNV2009", Severity: Error, Stops: OneObject, Yields: true,
+	Doc: `The API server's validation refuses the object.
+
+A required field is missing, a value is out of range, two fields contradict
+each other, or a rule of the CRD fails. knvet runs the server's own code, so
+the finding is the server's answer, with the field as the manifest spells it.`,
+	Example: Example{Diff: exampleDeployment + `
+         resources:
+-          requests: {cpu: 250}
++          requests: {cpu: 250m}
+           limits: {cpu: 1}`},
+	Check: passOn(apiserver.Invalid),
+})

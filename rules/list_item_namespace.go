@@ -1,0 +1,31 @@
+package rules
+
+import "github.com/knvet/knvet/internal/catalog"
+
+var _ = register(Rule{
+	ID: "list-item-namespace", Severity: Error, For: KptOnly, Stops: WholePackage,
+	Doc: `A namespaced item of a List names no namespace.
+
+kpt gives objects the default namespace before it unwraps Lists, so their items
+get none, and it stops with "namespace is required". Set the namespace, or make
+each item a document of its own.`,
+	Example: Example{Diff: `
+ apiVersion: v1
+ kind: List
+ items:
+ - apiVersion: v1
+   kind: ServiceAccount
+   metadata:
+     name: web
++    namespace: shop` + exampleKptfile},
+	Check: func(p *Pass) {
+		for object := range p.Applied() {
+			if object.Doc.IsList && object.Scope == catalog.Namespaced && object.Namespace == "" && object.Doc.File.Absolute != "" {
+				p.Report(object, Finding{
+					Path: atNamespace, Message: object.String() + " has no namespace, and kpt gives none to the items of a List",
+					Help: "set metadata.namespace, or make the item a document of its own",
+				})
+			}
+		}
+	},
+})

@@ -1,0 +1,86 @@
+package rules
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "malformed-directive", Code: "KNV1006", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+	Doc: `A Repo, HierarchyConfig, Cluster or selector has a field of the wrong type.
+
+Config Sync decodes these objects itself, and stops at one that does not fit.`,
+	Example: Example{Diff: `
+ apiVersion: configmanagement.gke.io/v1
+ kind: NamespaceSelector
+ metadata:
+   name: prod
+ spec:
+-  selector: env=prod
++  selector:
++    matchLabels: {env: prod}`},
+	Check: checkMalformedDirective,
+})
+
+type repoSpec struct {
+	Version string `json:"version"`
+}
+
+type clusterSpec struct {
+	Endpoints struct {
+		Servers []struct {
+			ClientCIDR    string `json:"clientCIDR"`
+			ServerAddress string `json:"serverAddress"`
+		} `json:"serverEndpoints"`
+		CABundle []byte `json:"caBundle"`
+	} `json:"kubernetesApiEndpoints"`
+	AuthInfo struct {
+		User       *corev1.ObjectReference `json:"user"`
+		Controller *corev1.ObjectReference `json:"controller"`
+	} `json:"authInfo"`
+}
+
+func checkMalformedDirective(p *Pass) {
+	reportUndecodable[repoSpec](p, p.OfKind(known.Repo)...)
+	reportUndecodable[hierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
+	reportUndecodable[clusterSpec](p, p.OfKind(known.Cluster)...)
+	reportUndecodable[target.SelectorSpec](p, p.OfKind(known.ClusterSelector)...)
+	reportUndecodable[target.SelectorSpec](p, p.OfKind(known.NamespaceSelector)...)
+}
+
+// reportUndecodable reports the objects whose spec does not decode into a Spec.
+func reportUndecodable[Spec any](p *Pass, objects ...*target.Object) {
+	for _, object := range objects {
+		if _, err := specOf[Spec](object); err != nil {
+			p.Report(object, undecodable(object, err))
+		}
+	}
+}
+
+func specOf[Spec any](object *target.Object) (spec Spec, err error) {
+	err = object.Tree().Get("spec").Decode(&spec)
+	return spec, err
+}
+
+func undecodable(object *target.Object, err error) Finding {
+	f := Finding{Path: finding.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		f.Path = f.Path.Key(strings.FieldsFunc(mismatch.Field, func(r rune) bool { return r == '.' })...)
+		wanted := cmp.Or(map[string]string{"struct": "map", "slice": "list", "bool": "boolean", "int64": "number"}[mismatch.Type.Kind().String()], mismatch.Type.Kind().String())
+		found := cmp.Or(map[string]string{"object": "map", "array": "list", "bool": "boolean"}[mismatch.Value], mismatch.Value)
+		f.Message, f.Help = fmt.Sprintf("%s holds a %s where a %s belongs", f.Path, found, wanted), "write it as a "+wanted
+		if wanted == "string" {
+			f.Help += ", in quotes"
+		}
+	}
+	return f
+}

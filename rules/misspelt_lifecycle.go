@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+var _ = register(Rule{
+	ID: "misspelt-lifecycle", Severity: Warning, For: KptAndConfigSync,
+	Doc: `A lifecycle annotation is not spelt exactly, and so does nothing.
+
+Only cli-utils.sigs.k8s.io/on-remove: keep and
+client.lifecycle.config.k8s.io/deletion: detach save an object from being
+deleted when it leaves the package. With Keep, or deletion: keep, it is deleted.`,
+	Example: Example{Diff: exampleConfigMap + `
+   annotations:
+-    cli-utils.sigs.k8s.io/on-remove: Keep
++    cli-utils.sigs.k8s.io/on-remove: keep`},
+	Check: checkMisspeltLifecycle,
+})
+
+// lifecycleAnnotation is a key, its one value, and what happens without them.
+type lifecycleAnnotation struct{ key, value, otherwise string }
+
+var lifecycleAnnotations = []lifecycleAnnotation{
+	{known.OnRemove, "keep", "the object is deleted when it leaves the package"},
+	{known.Deletion, "detach", "the object is deleted when it leaves the package"},
+	{known.Mutation, "ignore", "changes on the cluster are reverted"},
+}
+
+func checkMisspeltLifecycle(p *Pass) {
+	for object := range p.Applied() {
+		for _, written := range object.Metadata.Get("annotations").Fields() {
+			meant, found := lifecycleMeantBy(written.Key)
+			if !found || written.Kind() != tree.String {
+				continue
+			}
+			f := Finding{Path: atAnnotations.Key(written.Key), Help: "write " + meant.key + ": " + meant.value}
+			switch {
+			case written.Key != meant.key:
+				f.Message = fmt.Sprintf("no applier knows the annotation %s, so %s", written.Key, meant.otherwise)
+			case written.Text == meant.value || written.Text == "delete" || written.Text == "false":
+				continue
+			default:
+				f.Message = fmt.Sprintf("%s: %q means nothing, so %s", meant.key, written.Text, meant.otherwise)
+			}
+			p.Report(object, f)
+		}
+	}
+}
+
+// lifecycleMeantBy recognises a key, a slip in its name, and its name under another prefix of Kubernetes'.
+func lifecycleMeantBy(key string) (lifecycleAnnotation, bool) {
+	prefix, name := path.Split(strings.ToLower(key))
+	if !strings.Contains(prefix, "cli-util") && !strings.Contains(prefix, "lifecycle.") && !strings.HasPrefix(prefix, "config.k") {
+		return lifecycleAnnotation{}, false
+	}
+	for _, candidate := range lifecycleAnnotations {
+		if _, near := nearest.To(name, []string{path.Base(candidate.key)}); near {
+			return candidate, true
+		}
+	}
+	return lifecycleAnnotation{}, false
+}

@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "namespace-and-selector", Code: "KNV1053", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+	Doc: `An object has both a namespace and a namespace selector.
+
+It can go to the one or to the others, not both. In a hierarchy, any object in
+a namespace directory has a namespace.`,
+	Example: Example{Diff: exampleNamespaceSelector + `
+ ---` + exampleConfigMap + `
+-  namespace: shop
+   annotations:
+     configmanagement.gke.io/namespace-selector: prod`},
+	Check: checkNamespaceAndSelector,
+})
+
+func checkNamespaceAndSelector(p *Pass) {
+	for object := range p.Selected() {
+		if object.Scope != catalog.Namespaced || !object.HasAnnotation(known.SelectNamespaces) || !hasNamespace(p, object) {
+			continue
+		}
+		f := Finding{
+			Path: atAnnotations.Key(known.SelectNamespaces), Help: "delete metadata.namespace or this annotation",
+			Message: object.String() + " has both a namespace and a namespace selector",
+		}
+		if p.Tree.Implied(object) != "" {
+			f.Help = "its directory gives it a namespace: move it up to an abstract directory, or delete this annotation"
+		}
+		p.Report(object, f)
+	}
+}
+
+func hasNamespace(p *Pass, o *target.Object) bool {
+	return o.Namespace != "" || p.Tree.Implied(o) != ""
+}

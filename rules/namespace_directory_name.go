@@ -1,0 +1,44 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "namespace-directory-name", Code: "KNV1020", MoreAliases: codes("KNV1028", "KNV1039"), Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `A Namespace's name differs from that of its directory.
+
+In a hierarchy the two must be the same, and the directory must be under
+namespaces/. Rename the one or the other.`,
+	Example: Example{Diff: exampleRepo + moved("namespaces/store/namespace.yaml", "namespaces/shop/namespace.yaml", exampleNamespace)},
+	Check:   checkNamespaceDirectoryName,
+})
+
+func checkNamespaceDirectoryName(p *Pass) {
+	for _, namespace := range p.OfKind(known.Namespace) {
+		if !isInOtherDirectory(namespace) {
+			continue
+		}
+		f := Finding{
+			Path: atName, Message: fmt.Sprintf("%s is in a directory called %s", namespace, directoryName(namespace)),
+			Help: "rename the directory to " + namespace.Name + ", or the Namespace after its directory",
+		}
+		switch {
+		case !target.InTree(namespace):
+			f.Aliases, f.Help = codes("KNV1039"), "move it to namespaces/"+namespace.Name+"/"
+		case len(validation.IsDNS1123Label(directoryName(namespace))) > 0:
+			f.Aliases, f.Help = codes("KNV1028"), "rename the directory to "+namespace.Name
+		}
+		p.Report(namespace, f)
+	}
+}
+
+func isInOtherDirectory(namespace *target.Object) bool {
+	dir := directoryName(namespace)
+	return namespace.Name != "" && namespace.Name != dir && dir != known.NamespacesDir
+}

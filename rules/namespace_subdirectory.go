@@ -1,0 +1,42 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "namespace-subdirectory", Code: "KNV1003", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `A namespace directory has a subdirectory with objects in it.
+
+A directory that declares a Namespace is a leaf of the hierarchy. Move the
+objects up into it, or move the subdirectory beside it.`,
+	Example: Example{Diff: exampleHierarchy + moved("namespaces/shop/config/app.yaml", "namespaces/shop/app.yaml", exampleConfigMap)},
+	Check:   checkNamespaceSubdirectory,
+})
+
+func checkNamespaceSubdirectory(p *Pass) {
+	for object := range p.Selected() {
+		dir := object.Doc.File.Dir()
+		parent := p.Tree.Enclosing(dir)
+		if on := onAny(p.Tree.Declared(parent)).And(object.On); on != "" && !object.Is(known.NamespaceSelector) {
+			child, _, _ := strings.Cut(strings.TrimPrefix(dir, parent+"/"), "/")
+			p.Report(object, Finding{
+				On: on, Group: parent + "/" + child,
+				Message: fmt.Sprintf("%s declares a Namespace, so it may not have the subdirectory %s", parent, child),
+				Help:    "move the objects up into " + parent + ", or move the subdirectory out of it",
+			})
+		}
+	}
+}
+
+// onAny returns the clusters that select any of the objects.
+func onAny(objects []*target.Object) (on target.ClusterSet) {
+	for _, object := range objects {
+		on = on.Or(object.On)
+	}
+	return on
+}

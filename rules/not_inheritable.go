@@ -1,0 +1,49 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "not-inheritable", Code: "KNV1007", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `An abstract directory holds an object of a kind with hierarchyMode none.
+
+Such an object is not inherited, so it would reach no namespace. Move it into a
+namespace directory, or let its kind be inherited.`,
+	Example: Example{Diff: exampleHierarchy + exampleHierarchyConfig + `
+   - kinds: [ConfigMap]
+     hierarchyMode: none` + moved("namespaces/app.yaml", "namespaces/shop/app.yaml", exampleConfigMap)},
+	Check: checkNotInheritable,
+})
+
+func checkNotInheritable(p *Pass) {
+	forbiddenBy := map[schema.GroupKind]*target.Object{}
+	p.eachHierarchyEntry(func(config *target.Object, _ finding.Path, entry hierarchyEntry) {
+		if entry.Mode != "none" {
+			config = nil
+		}
+		for _, kind := range entry.Kinds {
+			forbiddenBy[schema.GroupKind{Group: entry.Group, Kind: kind}] = config
+		}
+	})
+	for object := range p.Selected() {
+		if config := forbiddenBy[object.GroupKind()]; config != nil && isInherited(p, object) {
+			p.Report(object, Finding{
+				Path:    atKind,
+				Message: fmt.Sprintf("%s has hierarchyMode none in %s, so it cannot be in an abstract directory", object.Kind, config.Where()),
+				Help:    "move it into a namespace directory, or set the mode to inherit",
+			})
+		}
+	}
+}
+
+// isInherited reports whether the object is in an abstract directory, and belongs under namespaces/.
+func isInherited(p *Pass, o *target.Object) bool {
+	return target.InTree(o) && len(p.Tree.Declared(o.Doc.File.Dir())) == 0 && o.Scope != catalog.ClusterScoped
+}

@@ -1,0 +1,28 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "repo-version", Code: "KNV1027", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `The Repo has no spec.version, or one that Config Sync does not know.
+
+The field gives the version of the hierarchy format, not of your configuration.
+Set it to 1.0.0.`,
+	Example: Example{Diff: strings.Replace(exampleRepo, "   version: 1.0.0", "-  version: 2.0.0\n+  version: 1.0.0", 1)},
+	Check: func(p *Pass) {
+		for _, repo := range p.OfKind(known.Repo) {
+			if spec, err := specOf[repoSpec](repo); err == nil && spec.Version != "1.0.0" && spec.Version != "0.1.0" {
+				p.Report(repo, Finding{
+					Path: finding.At("spec", "version"), Help: "set spec.version to 1.0.0",
+					Message: fmt.Sprintf("the Repo's version is %q, which Config Sync does not know", spec.Version),
+				})
+			}
+		}
+	},
+})

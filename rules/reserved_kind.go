@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "reserved-kind", Code: "KNV1043", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+	Doc: `A source holds a Sync object, or a CRD in one of Config Sync's API groups.
+
+Config Sync installs its own CRDs, and does not sync them. Delete the object or,
+if it is there for tools to read, mark it as local config.`,
+	Example: Example{Diff: exampleConfigMap + `
+----
+-apiVersion: configmanagement.gke.io/v1
+-kind: Sync
+-metadata:
+-  name: roles`},
+	Check: checkReservedKind,
+})
+
+func checkReservedKind(p *Pass) {
+	const help = "delete it, or annotate it with " + markLocal
+	for _, object := range p.OfKind(known.Sync) {
+		p.Report(object, Finding{Path: atKind, Message: "Sync is internal to Config Sync, and a source may not declare one", Help: help})
+	}
+	for _, crd := range p.OfKind(known.CRD) {
+		if group := crd.Tree().Get("spec", "group").Str(); group == known.ConfigManagementGroup || group == known.ConfigSyncGroup {
+			p.Report(crd, Finding{Path: finding.At("spec", "group"), Message: "the API group " + group + " is reserved for Config Sync's own CRDs", Help: help})
+		}
+	}
+}

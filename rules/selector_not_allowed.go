@@ -1,0 +1,40 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "selector-not-allowed", Code: "KNV1004", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+	Doc: `An object has a selector annotation that cannot apply to it.
+
+Clusters and selectors are not themselves selected by cluster, and a
+cluster-scoped object is not copied into namespaces. Delete the annotation.`,
+	Example: Example{Diff: exampleNamespaceSelector + `
+ ---
+ apiVersion: rbac.authorization.k8s.io/v1
+ kind: ClusterRole
+ metadata:
+   name: reader
+-  annotations:
+-    configmanagement.gke.io/namespace-selector: prod`},
+	Check: checkSelectorNotAllowed,
+})
+
+func checkSelectorNotAllowed(p *Pass) {
+	for _, object := range p.Declared {
+		forbid := func(key, why string) {
+			if object.HasAnnotation(key) {
+				p.Report(object, Finding{Path: atAnnotations.Key(key), Message: object.Kind + why, Help: "delete this annotation"})
+			}
+		}
+		if object.Is(known.Cluster) || object.Is(known.ClusterSelector) || object.Is(known.NamespaceSelector) {
+			forbid(known.SelectClusters, " cannot itself be selected by cluster")
+			forbid(known.SelectClusterNames, " cannot itself be selected by cluster")
+		}
+		if object.Scope == catalog.ClusterScoped && object.On != "" && !p.IsRepoSync() && !selectsClusters(p, object) && !isWronglyNamespaced(p, object) {
+			forbid(known.SelectNamespaces, " is cluster-scoped, so a namespace selector cannot apply to it")
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "sync-override", Code: "KNV1061", Severity: Error, For: ConfigSyncSource,
+	Doc: `The override of a RootSync or RepoSync has a Role without a namespace, or a negative resource.
+
+` + stalls,
+	Example: Example{Diff: exampleRootSync + `
+     auth: none
+   override:
+     roleRefs:
+     - kind: Role
+       name: deployer
++      namespace: apps`},
+	Check: checkSyncOverride,
+})
+
+func checkSyncOverride(p *Pass) {
+	at := finding.At("spec", "override")
+	for _, sync := range p.syncs() {
+		override := sync.Tree().At(at)
+		for i, ref := range override.Get("roleRefs").Items() {
+			if sync.Is(known.RootSync) && ref.Get("kind").Str() == "Role" && ref.Get("namespace").Str() == "" {
+				p.Report(sync, Finding{
+					Path: at.Key("roleRefs").Index(i).Key("namespace"), Message: "this entry of roleRefs names a Role, but not its namespace",
+					Help: "set namespace, or use kind ClusterRole",
+				})
+			}
+		}
+		for i, container := range override.Get("resources").Items() {
+			for _, field := range container.Fields() {
+				quantity, err := resource.ParseQuantity(field.Text)
+				if err == nil && quantity.Sign() < 0 && slices.Contains([]string{"cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"}, field.Key) {
+					p.Report(sync, Finding{Path: at.Key("resources").Index(i).Key(field.Key), Message: field.Key + " is negative", Help: "use a positive quantity"})
+				}
+			}
+		}
+	}
+}

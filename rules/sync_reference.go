@@ -1,0 +1,112 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+var _ = register(Rule{
+	ID: "sync-reference", Code: "KNV1061", Severity: Error, For: ConfigSyncSource,
+	Doc: `A Secret or ConfigMap that a RootSync or RepoSync names lacks what the sync needs.
+
+A git Secret needs the keys of its kind of auth, a CA Secret the key cert, and a
+ConfigMap of Helm values its data key and immutable: true. Only objects in the
+package are looked at; most syncs get their Secrets some other way.
+` + stalls,
+	Example: Example{Diff: exampleRootSync + `
+     auth: ssh
+     secretRef:
+       name: git-credentials
+ ---
+ apiVersion: v1
+ kind: Secret
+ metadata:
+   name: git-credentials
+   namespace: config-management-system
+ stringData:
+-  id_rsa: KEY
++  ssh: KEY`},
+	Check: checkSyncReference,
+})
+
+var gitSecretKeys = map[string][]string{
+	"ssh": {"ssh"}, "cookiefile": {"cookie_file"}, "token": {"token", "username"},
+	"githubapp": {"github-app-private-key", "github-app-installation-id"},
+}
+
+func checkSyncReference(p *Pass) {
+	for _, sync := range p.syncCopies() {
+		spec, err := specOf[syncSpec](sync.Object)
+		block, key := spec.source()
+		if err != nil || block == nil {
+			continue
+		}
+		at := finding.At("spec", key)
+		inspect := func(at finding.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
+			for other := range p.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
+				if missing, on := lacks(other.Tree()), other.On.And(sync.On); len(missing) > 0 && on != "" && name != "" && p.Sends(other.Object) {
+					p.ReportCopy(sync, Finding{
+						Path: at, On: on, Help: "put that right in " + other.Where(),
+						Message: fmt.Sprintf("%s must have %s", other.Object, strings.Join(missing, " and ")),
+					})
+				}
+			}
+		}
+		inspect(at.Key("caCertSecretRef"), known.Secret, block.CACertSecretRef.Name, func(secret *tree.Node) []string { return lackedKeys(secret, false, "cert") })
+		if key == "git" {
+			inspect(at.Key("secretRef"), known.Secret, block.SecretRef.Name, func(secret *tree.Node) []string { return gitSecretLacks(secret, block.Auth) })
+			checkSecretCopyName(p, sync, block.SecretRef.Name)
+		}
+		for i, values := range block.ValuesFileRefs {
+			inspect(at.Key("valuesFileRefs").Index(i), known.ConfigMap, values.Name, func(configMap *tree.Node) []string {
+				missing := lackedKeys(configMap, false, cmp.Or(values.DataKey, "values.yaml"))
+				if !configMap.Get("immutable").Bool() {
+					missing = append(missing, "immutable: true")
+				}
+				return missing
+			})
+		}
+	}
+}
+
+func lackedKeys(object *tree.Node, filled bool, keys ...string) (missing []string) {
+	for _, key := range keys {
+		if value := cmp.Or(object.Get("stringData", key), object.Get("data", key)); value == nil || filled && value.Text == "" {
+			missing = append(missing, "the key "+key)
+		}
+	}
+	return missing
+}
+
+func gitSecretLacks(secret *tree.Node, auth string) []string {
+	isApp := auth == "githubapp"
+	missing := lackedKeys(secret, isApp, gitSecretKeys[auth]...)
+	if isApp && len(lackedKeys(secret, true, "github-app-application-id", "github-app-client-id")) != 1 {
+		missing = append(missing, "exactly one of github-app-application-id and github-app-client-id")
+	}
+	return missing
+}
+
+// checkSecretCopyName checks the name under which Config Sync copies a RepoSync's Secret to its own namespace.
+func checkSecretCopyName(p *Pass, sync target.Copy, secret string) {
+	reconciler := known.Reconciler(sync.ID())
+	if !sync.Is(known.RepoSync) || secret == "" || sync.Namespace == "" || len(validation.IsDNS1123Subdomain(reconciler)) > 0 {
+		return
+	}
+	if len(validation.IsDNS1123Subdomain(reconciler+"-"+secret)) > 0 {
+		p.ReportCopy(sync, Finding{
+			Path:    finding.At("spec", "git", "secretRef", "name"),
+			Message: "Config Sync copies the Secret under a name that starts with " + reconciler + ", and that name would not be valid",
+			Help:    "give the Secret a shorter name, of lower-case letters, digits and dashes",
+		})
+	}
+}

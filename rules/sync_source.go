@@ -1,0 +1,81 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "sync-source", Code: "KNV1061", MoreAliases: codes("KNV2009"), Severity: Error, For: ConfigSyncSource, Preempts: true,
+	Doc: `A RootSync or RepoSync does not say fully where its source is.
+
+sourceType is git, oci or helm, and the block of that name must give the
+repository, the image, or the repository and the chart. The CRD refuses some of
+these faults at once, as KNV2009. With the rest the new sync stays Stalled.`,
+	Example: Example{Diff: strings.Replace(exampleRootSync, " spec:", " spec:\n-  sourceType: oci", 1) + `
+     auth: none`},
+	Check: checkSyncSource,
+})
+
+// bySchema marks what the CRD of a sync refuses before Config Sync's own checks run.
+var bySchema = codes("KNV2009")
+
+func checkSyncSource(p *Pass) {
+	for _, sync := range p.syncs() {
+		spec, err := specOf[syncSpec](sync)
+		if err != nil {
+			f := undecodable(sync, err)
+			f.Aliases = bySchema
+			p.Report(sync, f)
+			continue
+		}
+		if format := spec.SourceFormat; format != "" && format != "unstructured" && (format != "hierarchy" || sync.Is(known.RepoSync)) {
+			p.Report(sync, Finding{
+				Path: finding.At("spec", "sourceFormat"), Aliases: bySchema, Help: "use unstructured or, for a RootSync, hierarchy",
+				Message: fmt.Sprintf("%q is not a sourceFormat of a %s", format, sync.Kind),
+			})
+		}
+		switch block, key := spec.source(); {
+		case !slices.Contains([]string{"git", "oci", "helm"}, key):
+			p.Report(sync, Finding{Path: finding.At("spec", "sourceType"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"})
+		case block == nil:
+			p.Report(sync, Finding{
+				Path: finding.At("spec", key), Message: fmt.Sprintf("the sourceType is %s, but spec.%s is missing", key, key),
+				Help: "add that block, or set sourceType to the one that is there",
+			})
+		default:
+			checkSyncBlock(p, sync, block, key)
+		}
+	}
+}
+
+func checkSyncBlock(p *Pass, sync *target.Object, block *syncSource, key string) {
+	at := finding.At("spec", key)
+	require := func(needed bool, field, value string) {
+		if needed && value == "" {
+			p.Report(sync, Finding{Path: at.Key(field), Aliases: bySchema, Message: at.Key(field).String() + " is required", Help: "set it"})
+		}
+	}
+	require(key != "oci", "repo", block.Repo)
+	require(key == "oci", "image", block.Image)
+	require(key == "helm", "chart", block.Chart)
+	if key != "helm" {
+		return
+	}
+	if strings.Contains(block.Chart, "/") {
+		p.Report(sync, Finding{Path: at.Key("chart"), Message: "the name of a chart may have no slash", Help: "move the path to the end of spec.helm.repo"})
+	}
+	if sync.Is(known.RootSync) && block.Namespace != "" && block.DeployNamespace != "" {
+		p.Report(sync, Finding{Path: at.Key("deployNamespace"), Message: "spec.helm has both namespace and deployNamespace", Help: "delete one of them"})
+	}
+	for i, values := range block.ValuesFileRefs {
+		if values.Name == "" {
+			p.Report(sync, Finding{Path: at.Key("valuesFileRefs").Index(i), Message: "this entry of valuesFileRefs has no name", Help: "name the ConfigMap that holds the values"})
+		}
+	}
+}

@@ -1,0 +1,17 @@
+package rules
+
+import "github.com/knvet/knvet/internal/apiserver"
+
+var _ = register(Rule{
+	ID: "too-large", Code: "KNV2009", Severity: Error, Stops: OneObject, Yields: true,
+	Doc: `An object is too large to store, or to apply client-side.
+
+Client-side apply copies the whole object into an annotation, and annotations
+may hold 256 KiB in all; large CRDs pass that. Apply server-side instead. An
+object past what the server stores must be split, or its data kept elsewhere.`,
+	Example: Example{Args: "--applier server --server-side=false", Diff: exampleConfigMap + `
+ data:
+-  dashboard: (300 KiB of text)
++  dashboard: (200 KiB of text)`},
+	Check: passOn(apiserver.TooLarge),
+})

@@ -1,0 +1,88 @@
+package rules
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+var _ = register(Rule{
+	ID: "unparsable-file", Code: "KNV1006", Aliases: codes("KNV2001"), Severity: Error, Stops: WholePackage,
+	Doc: `A file cannot be read, does not parse, or holds something that is no Kubernetes object.
+
+Appliers read every YAML file of a package, and stop at one that they cannot
+decode. Correct the file. If it is not a manifest, as a Helm template or a
+values file is not, move it out of the package or name it in exclude.`,
+	Example: Example{Diff: exampleConfigMap + `
+ data:
+-  schedule: */5 * * * *
++  schedule: "*/5 * * * *"`},
+	Check: checkUnparsableFile,
+})
+
+const notAManifest = "if this is not a manifest, move it out of the package or name it in exclude"
+
+func checkUnparsableFile(p *Pass) {
+	for _, defect := range p.Defects {
+		f := Finding{At: defect.At}
+		syntax, isSyntax := errors.AsType[*tree.SyntaxError](defect.Err)
+		switch {
+		case defect.Cause == manifest.NoAPIVersion:
+			continue
+		case isTemplate(defect.Doc.Data):
+			// The pieces of one template are one fault.
+			f.Message, f.Group = "this looks like a template that has not been rendered", defect.Doc.File.Path
+			f.Help = "check the rendered output, as in helm template . | knvet vet -; a value that starts with {{ needs quotes"
+		case isSyntax:
+			f.Message, f.Help = "the file does not parse: "+syntax.Problem, syntaxHelp(defect.Doc, syntax)
+		case defect.Err != nil:
+			f.Message, f.Help = "the file cannot be read: "+defect.Err.Error(), "make it a regular, readable file, or name it in exclude"
+		case defect.Cause == manifest.NotAMap:
+			f.Message, f.Help = "this is "+defect.Found.String()+", where a Kubernetes object belongs", "write an object with apiVersion, kind and metadata; "+notAManifest
+		case defect.Cause == manifest.NoKind:
+			f.Message, f.Help = "this document has no kind", "add apiVersion and kind; "+notAManifest
+		default:
+			f.Message, f.Help = "apiVersion has more than one slash", "write it as GROUP/VERSION, such as apps/v1"
+		}
+		p.ReportDocument(defect.Doc, f)
+	}
+}
+
+// isTemplate looks for {{ where YAML would take it for a map: at the start of a line, an item or a value.
+func isTemplate(data []byte) bool {
+	for line := range bytes.Lines(data) {
+		before, _, found := bytes.Cut(line, []byte("{{"))
+		before = bytes.TrimSpace(before)
+		if found && (len(bytes.Trim(before, "- ")) == 0 || bytes.HasSuffix(before, []byte(":")) && !bytes.ContainsAny(before, `#"'`)) {
+			return true
+		}
+	}
+	return false
+}
+
+func syntaxHelp(document *manifest.Document, syntax *tree.SyntaxError) string {
+	has := func(text string) bool { return strings.Contains(syntax.Problem, text) }
+	switch {
+	case has("JSON cannot hold"), has("anchor"), has("alphabetic or numeric"):
+		return "quote the value; bare, one that starts with * or & is an alias or an anchor, and .inf or .nan a number"
+	case has("JSON"):
+		return "correct the JSON here: it allows no comment and no comma before a closing bracket"
+	case has("tab"), has("cannot start any token") && bytes.Contains(document.Data, []byte("\t")):
+		return "indent with spaces, never with tabs"
+	case has("cannot start any token"):
+		return "quote a value that starts with @, % or a backquote"
+	case has("UTF-8"), has("control characters"):
+		return "save the file as UTF-8"
+	case has("mapping values are not allowed"):
+		return "check the indentation here, and quote a value that holds a colon and a space"
+	case syntax.Problem == manifest.TextAfterDashes:
+		return "start the document on the next line"
+	case bytes.Contains(document.Data, []byte("\n<<<<<<< ")):
+		return "resolve the merge conflict in this file"
+	default:
+		return "check the indentation, quotes and brackets from this line on"
+	}
+}

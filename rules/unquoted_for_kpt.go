@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"time"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+var _ = register(Rule{
+	ID: "unquoted-for-kpt", Severity: Error, For: KptOnly,
+	Doc: `A bare date or a numeric key stands where text belongs.
+
+kpt cannot turn a map with a numeric or boolean key into JSON, and stops. It
+refuses a bare date in a label or annotation, and elsewhere rewrites 2026-01-02
+as 2026-01-02T00:00:00Z. Other appliers take both as text. Put them in quotes.`,
+	Example: Example{Diff: exampleConfigMap + `
+ data:
+-  8080: shop/web:80
++  "8080": shop/web:80` + exampleKptfile},
+	Check: checkUnquotedForKpt,
+})
+
+func checkUnquotedForKpt(p *Pass) {
+	for _, object := range p.Declared {
+		var root *tree.Node
+		for _, quirk := range object.Quirks {
+			switch quirk.Kind {
+			case tree.NonStringKey:
+				p.Report(object, Finding{
+					Path: quirk.Path, At: quirk.At, Help: "put the key in quotes",
+					Message: "the key " + quirk.Path[len(quirk.Path)-1].Key + " is not a string, so kpt cannot read the object",
+				})
+			case tree.BareDate:
+				if root == nil {
+					root = object.Tree()
+				}
+				reportBareDate(p, object, quirk.Path, root.At(quirk.Path))
+			}
+		}
+	}
+}
+
+func reportBareDate(p *Pass, object *target.Object, at finding.Path, date *tree.Node) {
+	f := Finding{Path: at, Help: "put the value in quotes", Fix: quoting(date)}
+	parsed, err := time.Parse(time.RFC3339Nano, date.Str())
+	switch {
+	case date.Kind() != tree.String:
+		return
+	case at.HasPrefix(atAnnotations) || at.HasPrefix(atLabels):
+		f.Message = "kpt reads this bare date as a timestamp, and refuses it in a label or annotation"
+	case err != nil || parsed.Format(time.RFC3339Nano) != date.Text:
+		f.Message = "kpt reads this bare date as a timestamp, and would send other text than is written"
+	default:
+		return
+	}
+	p.Report(object, f)
+}

@@ -1,0 +1,30 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "unused-inventory", Code: "KNV1063", Severity: Warning, For: ConfigSyncOnly,
+	Doc: `The Kptfile in a RootSync's source declares an inventory.
+
+Config Sync never reads a Kptfile, and keeps an inventory of its own. If anyone
+still runs kpt live apply on the package, the two take its objects from each
+other. Delete the inventory.`,
+	Example: Example{Args: "--applier config-sync", Diff: exampleConfigMap + exampleKptfile + `
+-inventory:
+-  name: inventory
+-  namespace: shop
+-  inventoryID: shop-1`},
+	Check: func(p *Pass) {
+		for _, inventory := range p.Inventories {
+			if inventory.Form == target.InKptfile && !p.IsRepoSync() {
+				p.Report(inventory.Object, Finding{
+					Path: finding.At("inventory"), Message: "Config Sync ignores the Kptfile's inventory and keeps its own",
+					Help: "delete it, so that nobody applies the package with kpt as well",
+				})
+			}
+		}
+	},
+})

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "wrong-directory", Code: "KNV1039", MoreAliases: codes("KNV1024", "KNV1033", "KNV9998"), Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+	Doc: `An object is under the wrong top directory of a hierarchy.
+
+Repo and HierarchyConfig go in system/; Cluster and ClusterSelector in
+clusterregistry/; Namespaces, NamespaceSelectors and namespaced kinds in
+namespaces/; and other cluster-scoped kinds in cluster/.`,
+	Example: Example{Diff: exampleHierarchy + moved("cluster/app.yaml", "namespaces/shop/app.yaml", exampleConfigMap)},
+	Check:   checkWrongDirectory,
+})
+
+func checkWrongDirectory(p *Pass) {
+	for object := range p.Selected() {
+		top, home := target.TopDir(object.Doc.File), homeDirectory(object)
+		// The rules on namespaces have said it already.
+		said := object.Is(known.Namespace) && isInOtherDirectory(object) ||
+			p.Tree.Implied(object) != "" && isWronglyNamespaced(p, object) && !contradictsDirectory(p, object)
+		if top == home || said || object.Is(known.Sync) || home == "" && (top == known.ClusterDir || top == known.NamespacesDir) {
+			continue
+		}
+		f := Finding{
+			Path: atKind, Aliases: olderPlacementCodes(object),
+			Message: fmt.Sprintf("%s does not belong under %s/", object.Kind, top), Help: "move it under " + home + "/",
+		}
+		if home == "" {
+			f.Aliases, f.Help = append(f.Aliases, "KNV9998"), "move it under cluster/ if it is cluster-scoped, and otherwise under namespaces/"
+		}
+		p.Report(object, f)
+	}
+}
+
+// homeDirectory returns the top directory for the object's kind, or "" if its scope is unknown.
+func homeDirectory(o *target.Object) string {
+	switch kind := o.GroupKind(); {
+	case kind == known.Repo || kind == known.HierarchyConfig:
+		return known.SystemDir
+	case kind == known.Cluster || kind == known.ClusterSelector:
+		return known.ClusterRegistryDir
+	case kind == known.Namespace || kind == known.NamespaceSelector || o.Scope == catalog.Namespaced:
+		return known.NamespacesDir
+	case o.Scope == catalog.ClusterScoped:
+		return known.ClusterDir
+	default:
+		return ""
+	}
+}
+
+// olderPlacementCodes returns the codes that Config Sync's error table still gives for a misplaced object.
+func olderPlacementCodes(o *target.Object) []finding.Code {
+	switch {
+	case target.TopDir(o.Doc.File) == known.SystemDir:
+		return codes("KNV1024")
+	case homeDirectory(o) == known.SystemDir:
+		return codes("KNV1033")
+	default:
+		return nil
+	}
+}

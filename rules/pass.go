@@ -54,9 +54,8 @@ type Report struct {
 	Effect string
 	Object *target.Object
 	Doc    *manifest.Document
-	// File, Line and Column are the place of a report that has no document.
-	File         string
-	Line, Column int
+	// File is the place of a report that has no document.
+	File string
 
 	// softened is the report as it was before it became a warning for want of a set applier.
 	softened *Finding

@@ -4,6 +4,7 @@ package finding
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Severity grades a finding.
@@ -35,6 +36,8 @@ type Finding struct {
 	Resource *Resource `json:"resource,omitempty"`
 	Clusters []string  `json:"clusters,omitempty"`
 
+	// Blocking is set if the finding is at or above its package's fail-on.
+	Blocking bool `json:"-"`
 	// Index is the position of the object's document in its file.
 	Index   int      `json:"-"`
 	Fix     *Fix     `json:"-"`
@@ -86,4 +89,10 @@ func Sort(findings []Finding) {
 			cmp.Compare(a.Message, b.Message),
 		)
 	})
+}
+
+// ParseCode reads a code in any spelling: KNV1052, knv1052 or 1052.
+func ParseCode(text string) (Code, bool) {
+	digits := strings.TrimPrefix(strings.ToUpper(text), "KNV")
+	return Code("KNV" + digits), len(digits) == 4 && strings.Trim(digits, "0123456789") == ""
 }

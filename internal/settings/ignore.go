@@ -16,9 +16,9 @@ type Ignore struct {
 	Kind, Namespace, Name string
 	Reason                string
 
-	// File, Line and Column say where the entry is written.
-	File         string
-	Line, Column int
+	// These say where the entry is written. Index is its position in the list.
+	File                string
+	Index, Line, Column int
 }
 
 // IgnoreFields are the keys of an entry of spec.ignore.
@@ -33,6 +33,7 @@ func (s *Settings) loadIgnore(list *tree.Node, c Config) error {
 		if err != nil {
 			return fmt.Errorf("entry %d: %w", i+1, err)
 		}
+		entry.Index = i
 		s.Ignore = append(s.Ignore, entry)
 	}
 	return nil

@@ -81,7 +81,9 @@ func (in *Input) Config() (*settings.Config, error) {
 func (in *Input) Open(s settings.Settings, allow render.Permissions) (*Package, error) {
 	switch {
 	case in.list != nil:
-		return FromResourceList(in.list), nil
+		pkg := FromResourceList(in.list)
+		pkg.Exclude = s.Exclude
+		return pkg, nil
 	case in.dir == "":
 		return in.openFiles(s)
 	}
@@ -159,9 +161,7 @@ func (p *Package) gather(files []*manifest.File, s settings.Settings) error {
 
 func (p *Package) build(root directory, allow render.Permissions) (err error) {
 	p.Documents, p.RenderFailure, err = render.Build(root.path, allow)
-	p.Documents = slices.DeleteFunc(p.Documents, func(d *manifest.Document) bool {
-		return settings.MatchAny(root.exclude, d.File.Name, d.File.Absolute)
-	})
+	p.Exclude = root.exclude
 	if root.has(KptfileName) {
 		kptfile := root.file(KptfileName)
 		kptfile.Load()

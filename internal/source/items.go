@@ -10,9 +10,6 @@ import (
 
 // placeItems gives each item of a ResourceList the file that its host names.
 func (p *Package) placeItems() {
-	if p.list == nil {
-		return
-	}
 	root := outermostPackage(p.Documents)
 	files := map[string]*manifest.File{}
 	for _, item := range p.Documents {

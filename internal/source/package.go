@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/parallel"
 	"github.com/knvet/knvet/internal/render"
 	"github.com/knvet/knvet/internal/resourcelist"
+	"github.com/knvet/knvet/internal/settings"
 	"github.com/knvet/knvet/internal/tree"
 )
 
@@ -29,6 +30,9 @@ type Package struct {
 	APIResources *manifest.File
 	// RenderFailure is set if the package's kustomization does not build.
 	RenderFailure *render.Failure
+
+	// Exclude leaves out hosts' items and rendered objects, by the files that they came from.
+	Exclude []settings.Glob
 
 	list *resourcelist.List
 }
@@ -54,6 +58,9 @@ func (p *Package) Parse(habits manifest.Habits, visit func(*manifest.Object, *tr
 		return p.Parse(habits, visit)
 	}
 	p.placeItems()
+	p.Documents = slices.DeleteFunc(slices.Clone(p.Documents), func(d *manifest.Document) bool {
+		return settings.MatchAny(p.Exclude, d.File.Name, d.File.Absolute)
+	})
 	p.setKustomizationsAside()
 	return nil
 }
@@ -82,7 +89,7 @@ func PastLimit(document *manifest.Document) error {
 
 // setKustomizationsAside keeps kustomization files from being taken for manifests.
 func (p *Package) setKustomizationsAside() {
-	p.Documents = slices.DeleteFunc(slices.Clone(p.Documents), func(d *manifest.Document) bool {
+	p.Documents = slices.DeleteFunc(p.Documents, func(d *manifest.Document) bool {
 		if known.IsKustomization(d.File.Name) && !d.Marks.Generated && !d.Rendered {
 			p.Kustomizations = append(p.Kustomizations, d.File)
 			return true

@@ -30,13 +30,9 @@ func (t *Target) place() error {
 		if t.Applier == settings.ConfigSync && known.IsDirective(object.GroupKind()) {
 			continue
 		}
-		first := len(t.Copies)
 		p.placeOne(object)
 		if len(t.Copies) > len(t.Declared)+MaxCopies {
 			return tree.LimitError(fmt.Sprintf("%s: selectors and inheritance make more than the limit of %d copies", object.Doc.Where(), MaxCopies))
-		}
-		if len(t.Copies) > first {
-			object.Home = t.Copies[first].Namespace
 		}
 	}
 	t.byID = make(map[known.ID][]int32, len(t.Copies))

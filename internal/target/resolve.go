@@ -31,10 +31,7 @@ type Input struct {
 // Resolve returns the target. It fails only on a limit or on input that contradicts the settings.
 func Resolve(in Input) (*Target, error) {
 	t := &Target{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
-	t.ServerSide = t.Applier != settings.Kpt
-	if in.Settings.ServerSide != nil && t.Applier != settings.ConfigSync {
-		t.ServerSide = *in.Settings.ServerSide
-	}
+	t.ServerSide = IsServerSide(t.Settings, t.Applier)
 	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
 		if err := step(); err != nil {
 			return nil, err

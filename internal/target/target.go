@@ -69,8 +69,6 @@ type Object struct {
 	// Unsure is set if a fault keeps knvet from telling where the object goes.
 	// It is checked by itself, but not against others.
 	Unsure bool
-	// Home is the first namespace that the object ends up in, or "".
-	Home string
 }
 
 // Copy is an object in one namespace, which is "" if it has none or that is unknown.

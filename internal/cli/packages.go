@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/render"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/source"
+)
+
+// packageFlags are the flags of every command that reads packages.
+type packageFlags struct {
+	settings []*settingFlag
+	config   string
+	paths    []string
+	allow    render.Permissions
+}
+
+func (f *packageFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	for _, definition := range settings.Definitions {
+		flag := &settingFlag{definition: definition}
+		f.settings = append(f.settings, flag)
+		flag.addTo(cmd)
+	}
+	flags.StringVar(&f.config, "config", "", "a `file` with a Knvet object, in place of the one at the top of each package")
+	flags.BoolVar(&f.allow.Helm, "enable-helm", false, "let a kustomization run helm")
+	flags.BoolVar(&f.allow.Exec, "enable-exec", false, "let a kustomization run plugins: programs and containers")
+	flags.BoolVar(&f.allow.Remote, "enable-remote", false, "let a kustomization fetch remote bases and files")
+	flags.StringArrayVar(&f.paths, "path", nil, "a `path` to check, as nomos vet takes it")
+	flags.Bool("no-api-server-check", false, "accepted, as nomos vet takes it; no server is ever asked")
+}
+
+// jobs returns a job for each package that the arguments name, and notes on what a search passed over.
+func (f *packageFlags) jobs(cmd *cobra.Command, args []string) ([]engine.Job, []string, error) {
+	common, err := f.settingsWith(func() (*settings.Config, error) {
+		if f.config == "" {
+			return nil, nil
+		}
+		return source.ReadConfig(f.config)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	inputs, notes, err := source.Inputs(append(args, f.paths...), cmd.InOrStdin(), common.Exclude)
+	jobs := make([]engine.Job, len(inputs))
+	for i, input := range inputs {
+		jobs[i] = func() (pkg *source.Package, s settings.Settings, err error) {
+			if s = common; f.config == "" {
+				s, err = f.settingsWith(input.Config)
+			}
+			if err == nil {
+				pkg, err = input.Open(s, f.allow)
+			}
+			return pkg, s, err
+		}
+	}
+	return jobs, notes, err
+}
+
+// settingsWith lays the flags over a config, which may be nil.
+func (f *packageFlags) settingsWith(load func() (*settings.Config, error)) (settings.Settings, error) {
+	s := settings.Default()
+	config, err := load()
+	if err == nil && config != nil {
+		err = s.Load(*config)
+	}
+	if err != nil {
+		return s, err
+	}
+	for _, flag := range f.settings {
+		if err := flag.definition.Apply(&s, flag.value); err != nil {
+			return s, fmt.Errorf("--%s: %w", flag.definition.Name, err)
+		}
+	}
+	return s, nil
+}
+
+// settingFlag is a setting spelt as a flag. A list may be given more than once.
+type settingFlag struct {
+	definition settings.Definition
+	value      settings.Value
+}
+
+func (f *settingFlag) addTo(cmd *cobra.Command) {
+	d := f.definition
+	usage, short := d.Doc, map[string]string{"namespace": "n"}[d.Name]
+	if d.Choices != nil {
+		usage += " (" + strings.Join(d.Choices, ", ") + ")"
+	}
+	flag := cmd.Flags().VarPF(f, d.Name, short, usage)
+	// nomos takes a bare --threshold for 1000.
+	flag.NoOptDefVal = map[string]string{"server-side": "true", "threshold": "1000"}[d.Name]
+	if d.Choices != nil {
+		_ = cmd.RegisterFlagCompletionFunc(d.Name, cobra.FixedCompletions(d.Choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+func (f *settingFlag) String() string { return strings.Join(f.value.Items, ",") }
+func (f *settingFlag) Type() string   { return string(f.definition.Type) }
+
+func (f *settingFlag) Set(text string) error {
+	if f.definition.Type != settings.List {
+		f.value.Items = nil
+	}
+	f.value.Items = append(f.value.Items, f.definition.Parse(text).Items...)
+	return nil
+}
+
+// explainFlagError offers the nearest flag for an unknown one.
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		if meant, near := nearest.To(unknown.GetSpecifiedName(), names); near {
+			return fmt.Errorf("%w; did you mean --%s?", err, meant)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}

@@ -1,0 +1,92 @@
+// Package cli holds knvet's commands.
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/function"
+	"github.com/knvet/knvet/internal/parallel"
+	"github.com/knvet/knvet/internal/report"
+)
+
+// Main runs the process's command line, and returns its exit status.
+func Main() int { return Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
+
+// Run runs a command line, and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	status := finding.ExitClean
+	root := newRoot(&status)
+	root.SetArgs(joinThreshold(args))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := parallel.Guard(root.Execute); err != nil {
+		_, _ = fmt.Fprintln(stderr, "knvet:", report.Inert(err.Error()))
+		return finding.ExitCannotRun
+	}
+	return status
+}
+
+func newRoot(status *int) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "knvet",
+		Short: "Say what Config Sync, kpt or the API server would refuse of a package",
+		Long: `knvet says, offline and before anything is applied, what Config Sync, kpt or the
+API server would refuse of a Kubernetes package, under Config Sync's KNV codes.
+
+With no command it is a KRM function: it reads a ResourceList on stdin, and
+writes it to stdout with results.
+
+Exit status: 0 if nothing is at or above fail-on, 1 for findings, 2 if it could not run.`,
+		Example:       "  knvet vet ./...\n  kpt fn eval --exec knvet",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args:          noUnknownCommand,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if isTerminal(cmd.InOrStdin()) {
+				return cmd.Help()
+			}
+			*status, err = function.Run(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return err
+		},
+	}
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(newVet(status), newVersion())
+	return root
+}
+
+// joinThreshold lets --threshold take its number as the next word, though it may also stand bare.
+func joinThreshold(args []string) []string {
+	joined := []string{}
+	for i, arg := range args {
+		if _, err := strconv.Atoi(arg); err == nil && i > 0 && args[i-1] == "--threshold" {
+			joined[len(joined)-1] += "=" + arg
+		} else {
+			joined = append(joined, arg)
+		}
+	}
+	return joined
+}
+
+func noUnknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if meant := cmd.SuggestionsFor(args[0]); len(meant) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], meant[0])
+	}
+	return fmt.Errorf("unknown command %q; to check a path, run knvet vet %s", args[0], args[0])
+}
+
+func isTerminal(stream any) bool {
+	file, isFile := stream.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}

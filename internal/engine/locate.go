@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/parallel"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/rules"
+)
+
+// locate turns reports into findings. Only now are positions looked for, and
+// each document that has findings is parsed once for all of them.
+func locate(t *target.Target, reports []*rules.Report) []finding.Finding {
+	byDocument := map[*manifest.Document][]int{}
+	reports = collapseGroups(reports)
+	for i, r := range reports {
+		document := r.Doc
+		if document != nil && document.Written != nil {
+			document = document.Written.Doc
+		}
+		byDocument[document] = append(byDocument[document], i)
+	}
+	findings := make([]finding.Finding, len(reports))
+	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
+		var locator *manifest.Locator
+		if document != nil {
+			locator = document.Locator()
+		}
+		for _, i := range byDocument[document] {
+			findings[i] = findingOf(t, reports[i], locator)
+		}
+		return
+	})
+	return findings
+}
+
+// collapseGroups keeps the first report of each group, with a count of its objects.
+func collapseGroups(reports []*rules.Report) []*rules.Report {
+	type key struct {
+		rule  *rules.Rule
+		group string
+	}
+	first, members := map[key]*rules.Report{}, map[key]map[*target.Object]bool{}
+	reports = slices.DeleteFunc(reports, func(r *rules.Report) bool {
+		if r.Group == "" {
+			return false
+		}
+		k := key{r.Rule, r.Group}
+		if first[k] == nil {
+			first[k], members[k] = r, map[*target.Object]bool{}
+		}
+		members[k][r.Object] = true
+		first[k].On = clustersOf(first[k]).Or(clustersOf(r))
+		return first[k] != r
+	})
+	for k, r := range first {
+		if len(members[k]) > 1 {
+			r.Message += fmt.Sprintf(" (the first of %d objects)", len(members[k]))
+		}
+	}
+	return reports
+}
+
+func clustersOf(r *rules.Report) target.ClusterSet {
+	if r.On == "" && r.Object != nil && !r.Object.Unsure {
+		return r.Object.On
+	}
+	return r.On
+}
+
+func findingOf(t *target.Target, r *rules.Report, locator *manifest.Locator) finding.Finding {
+	f := finding.Finding{
+		Rule: r.Rule.ID, Code: r.Rule.Code, Aliases: r.Aliases, Severity: r.Severity,
+		Message: r.Message, Effect: r.Effect, Help: r.Help, Field: r.Path, Fix: r.Fix,
+		File: r.File, Clusters: t.ClusterNames(clustersOf(r)), Blocking: t.Settings.FailOn.Fails(r.Severity),
+	}
+	if r.Doc == nil {
+		return f
+	}
+	f.File, f.Index = r.Doc.File.Path, r.Doc.Index
+	if r.Object == nil {
+		if r.Doc.Data != nil {
+			place(&f, locator.Place(r.At))
+		}
+		return f
+	}
+	f.Resource = r.Object.Resource()
+	if r.Doc.Rendered {
+		placeRendered(&f, r, locator)
+		return f
+	}
+	node, _ := locator.Find(r.Object.Object, r.Path)
+	place(&f, locator.Place(cmp.Or(r.At, node.Start)))
+	if f.Fix != nil && r.Object.Is(known.Secret) && !r.Path.HasPrefix(finding.At("metadata", "labels")) {
+		f.Fix = &finding.Fix{Action: f.Fix.Action}
+	}
+	return f
+}
+
+func place(f *finding.Finding, at manifest.Place) {
+	f.Line, f.Column, f.Excerpt = at.Line, at.Column, at.Excerpt
+}
+
+// placeRendered points at the line of the original file, if the field is written there.
+func placeRendered(f *finding.Finding, r *rules.Report, locator *manifest.Locator) {
+	// Other overlays may rely on the original as it is.
+	f.Fix = nil
+	if r.Doc.Written == nil {
+		return
+	}
+	switch node, trace := locator.Trace(r.Object.Object, r.Path); trace {
+	case manifest.Added:
+		f.Help += "; the field is not in this file: a patch or transformer of the kustomization sets it"
+	case manifest.Changed:
+		f.Help += "; the kustomization changes the value that is written here"
+		fallthrough
+	default:
+		place(f, locator.Place(node.Start))
+	}
+}

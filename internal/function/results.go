@@ -1,0 +1,82 @@
+// Package function runs knvet as a KRM function.
+package function
+
+import (
+	"strings"
+
+	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
+
+	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/source"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+// Check runs the engine on a package of items. config is the functionConfig, or nil.
+func Check(pkg *source.Package, config *tree.Node) (*finding.Result, settings.Settings, error) {
+	s := settings.Default()
+	if err := s.Load(settings.Config{Object: config, File: "functionConfig"}); err != nil {
+		return nil, s, err
+	}
+	pkg.Exclude = s.Exclude
+	result, err := engine.Run(func() (*source.Package, settings.Settings, error) { return pkg, s, nil })
+	return result, s, err
+}
+
+// Results returns a result for each finding.
+func Results(findings []finding.Finding) sdk.Results {
+	var results sdk.Results
+	for _, f := range findings {
+		result := &sdk.Result{Message: message(f), Severity: sdk.Severity(f.Severity), Tags: tags(f)}
+		if r := f.Resource; r != nil {
+			result.ResourceRef = &sdk.ResourceRef{APIVersion: r.APIVersion, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+		}
+		if len(f.Field) > 0 {
+			result.Field = &sdk.Field{Path: f.Field.String()}
+			if f.Fix != nil && f.Fix.Text != "" {
+				result.Field.ProposedValue = f.Fix.Text
+			}
+		}
+		if f.File != "" {
+			result.File = &sdk.File{Path: f.File, Index: f.Index}
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+// Failure returns the result that says why knvet could not run.
+func Failure(err error) *sdk.Result {
+	return &sdk.Result{Message: report.Inert("knvet could not run: " + err.Error()), Severity: sdk.Error}
+}
+
+// message says all that a person needs in one line, since hosts hide tags and files.
+func message(f finding.Finding) string {
+	text := report.Label(f) + ": " + f.Message
+	if clusters := report.Clusters(f); clusters != "" {
+		text += " (clusters: " + clusters + ")"
+	}
+	if f.Help != "" {
+		text += "; " + f.Help
+	}
+	if f.File != "" {
+		text += " (" + f.File + ")"
+	}
+	return report.Inert(text)
+}
+
+func tags(f finding.Finding) map[string]string {
+	tags := map[string]string{"rule": f.Rule}
+	if f.Code != "" {
+		tags["code"] = string(f.Code)
+	}
+	for _, alias := range f.Aliases {
+		tags["aliases"] = strings.TrimPrefix(tags["aliases"]+","+string(alias), ",")
+	}
+	if len(f.Clusters) > 0 {
+		tags["clusters"] = strings.Join(f.Clusters, ",")
+	}
+	return tags
+}

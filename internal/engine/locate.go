@@ -90,7 +90,7 @@ func findingOf(t *target.Target, r *rules.Report, locator *manifest.Locator) fin
 		}
 		return f
 	}
-	f.Resource = r.Object.Resource()
+	f.Resource = r.Object.Ref()
 	if r.Doc.Rendered {
 		placeRendered(&f, r, locator)
 		return f

@@ -103,8 +103,8 @@ func scalarText(node *tree.Node) (string, bool) {
 	return node.Text, true
 }
 
-// Resource names the object for a finding.
-func (o *Object) Resource() *finding.Resource {
+// Ref names the object for a finding.
+func (o *Object) Ref() *finding.Resource {
 	return &finding.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
 }
 

@@ -25,7 +25,7 @@ func (e *Entry) selects(r *rules.Report) bool {
 	}
 	var resource finding.Resource
 	if r.Object != nil {
-		resource = *r.Object.Resource()
+		resource = *r.Object.Ref()
 	}
 	return matches(e.ignore.Kind, resource.Kind) && matches(e.ignore.Namespace, resource.Namespace) && matches(e.ignore.Name, resource.Name)
 }

@@ -1,0 +1,84 @@
+package rules_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/knvet/knvet/internal/cli"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/rules"
+)
+
+type reported struct {
+	Rule, Message, Help string
+	Code                finding.Code
+	Aliases             []finding.Code
+}
+
+// vetExample writes the files and checks them. Two things that an example
+// cannot show are spelt out: "NAME (UTF-16)" and "(N KiB of text)".
+func vetExample(t *testing.T, args string, files map[string]string) []reported {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		text = regexp.MustCompile(`\(\d+ KiB of text\)`).ReplaceAllStringFunc(text, func(size string) string {
+			kib, _ := strconv.Atoi(strings.Fields(size[1:])[0])
+			return strings.Repeat("x", kib<<10)
+		})
+		name, wide := strings.CutSuffix(name, " (UTF-16)")
+		if wide {
+			text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		}
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
+	}
+	var stdout, stderr bytes.Buffer
+	status := cli.Run(append([]string{"vet", "-o", "json"}, strings.Fields(args)...), nil, &stdout, &stderr)
+	require.Less(t, status, finding.ExitCannotRun, stderr.String())
+	var result struct{ Findings []reported }
+	require.NoError(t, json.Unmarshal(stdout.Bytes(), &result))
+	return result.Findings
+}
+
+func TestExamples(t *testing.T) {
+	for _, rule := range rules.All() {
+		if rule == rules.InternalFault {
+			continue // No known input causes one; package engine tests it with a panic of its own.
+		}
+		t.Run(rule.ID, func(t *testing.T) {
+			require.NotEmpty(t, rule.Example.Diff)
+			fired := false
+			for _, f := range vetExample(t, rule.Example.Args, rule.Example.Bad()) {
+				fired = fired || f.Rule == rule.ID
+				assert.Equal(t, rule.ID, f.Rule, "one fault is one finding, but there is also: %s", f.Message)
+				assert.NotEmpty(t, f.Help, "a finding names the cure")
+			}
+			assert.True(t, fired, "the faulty example has no finding of its rule")
+			assert.Empty(t, vetExample(t, rule.Example.Args, rule.Example.Repaired()), "the repaired example")
+		})
+	}
+}
+
+func TestRulesAreWellFormed(t *testing.T) {
+	ids := map[string]bool{}
+	for _, rule := range rules.All() {
+		assert.Regexp(t, `^[a-z][a-z0-9]*(-[a-z0-9]+)+$`, rule.ID)
+		assert.False(t, ids[rule.ID], "%s is registered twice", rule.ID)
+		ids[rule.ID] = true
+		assert.Contains(t, []finding.Severity{rules.Error, rules.Warning}, rule.Severity, rule.ID)
+		assert.Regexp(t, `^[^\n]+\.\n\n\S`, rule.Doc, "%s needs a summary line and a paragraph", rule.ID)
+		for _, code := range rule.Codes() {
+			assert.Regexp(t, `^KNV\d{4}$`, code, rule.ID)
+		}
+	}
+}

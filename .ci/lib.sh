@@ -1,0 +1,34 @@
+# Shared by the check scripts: a scratch directory, and assertions on a command.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+repo=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# expect STATUS PATTERN COMMAND...: the command exits with STATUS and prints PATTERN.
+expect() {
+	local want=$1 pattern=$2 status=0
+	shift 2
+	"$@" >"$work/output" 2>&1 || status=$?
+	if [[ $status != "$want" ]] || ! grep -qE -- "$pattern" "$work/output"; then
+		cat "$work/output"
+		echo "FAIL: $*: exit $status; want exit $want and /$pattern/"
+		exit 1
+	fi
+	echo "ok: $*"
+}
+
+# resource_list FILE: a function's input that holds the file's one object.
+resource_list() {
+	printf 'apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n-\n'
+	sed 's/^/  /' "$1"
+}
+
+# main_job KNVET...: a sound package passes and a faulty one is stopped, by the
+# command and by the function. The examples are in the directory $examples.
+main_job() {
+	expect 0 '3 objects checked' "$@" vet "$examples/sound"
+	expect 1 KNV1052 "$@" vet "$examples/faulty"
+	expect 0 'kind: Namespace' "$@" < <(resource_list "$repo/testdata/examples/sound/namespace.yaml")
+	expect 1 KNV1052 "$@" < <(resource_list "$repo/testdata/examples/faulty/rbac.yaml")
+}

@@ -13,7 +13,8 @@ IMAGE     ?= localhost/knvet:dev
 CLI     := github.com/knvet/knvet/internal/cli
 BUILD    = go build -ldflags '-s -w -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)'
 TOOLS   := bin/kpt bin/kustomize bin/golangci-lint
-MODULES := . $(patsubst %/main.go,%,$(wildcard tools/*/main.go))
+# The modules that hold code; the others only pin a tool.
+MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/go.mod)))
 TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.

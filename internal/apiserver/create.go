@@ -56,7 +56,7 @@ func Defaulted(request Request) (object runtime.Object, ok bool) {
 	return object, ok
 }
 
-func (b *builtin) create(request Request) []Fault {
+func (b *builtin) create(request Request) (faults []Fault) {
 	if !b.Appliable {
 		return []Fault{{
 			Reason: Invalid, Path: finding.At("kind"),
@@ -66,6 +66,12 @@ func (b *builtin) create(request Request) []Fault {
 	}
 	d := newDecoder(request)
 	external := b.decode(d)
+	defer func() {
+		// What decoding found stands, whatever becomes of validation.
+		if cause := recover(); cause != nil {
+			faults = append(d.faults, internalFault(request, cause))
+		}
+	}()
 	d.faults = append(d.faults, serverWrittenFaults(request)...)
 	d.faults = append(d.faults, sizeFaults(request, external)...)
 	if external == nil {

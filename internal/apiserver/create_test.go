@@ -215,6 +215,10 @@ func TestDefaulted(t *testing.T) {
 }
 
 func TestPanicIsAFault(t *testing.T) {
+	// The server's own code reads completions without a check.
+	job := manifestOf("batch/v1", "Job", "spec: {typo: 1, completionMode: Indexed, parallelism: 2, successPolicy: {rules: [{succeededCount: 1}]}}")
+	assert.Equal(t, []string{"UnknownField spec.typo", "Internal "}, placesOf(Create(requestFor(t, release.Newest, job)).Faults))
+
 	verdict := guarded(Request{Release: 30}, func() Verdict { panic("broken") })
 	assert.Equal(t, []string{"Internal "}, placesOf(verdict.Faults))
 	// The gates are free again.

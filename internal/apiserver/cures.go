@@ -19,10 +19,12 @@ type cure struct {
 
 const (
 	lowerCaseName = "use lower-case letters, digits and '-', and start and end with a letter or digit"
+	ruledOut      = "remove it, or change what rules it out"
 	portName      = "use at most 15 lower-case letters, digits and '-', with at least one letter"
 )
 
 var cures = [...]cure{
+	{says: "before Kubernetes", help: "change it, or set kubernetes-version if the cluster runs a later release"},
 	{says: "RFC 1123 subdomain", field: ".host", detail: "is not a host name", help: "give the name alone, in lower case, without scheme, port or path"},
 	{says: "prefix part a lowercase RFC 1123", detail: "has a prefix that is not a DNS name", help: "before the '/', use lower-case letters, digits, '-' and '.'"},
 	{says: "RFC 1123 subdomain", detail: "is not a DNS subdomain name", help: "use lower-case letters, digits, '-' and '.', and start and end with a letter or digit"},
@@ -82,6 +84,15 @@ var cures = [...]cure{
 	{says: "should be a domain with at least one dot", help: "use a name such as widgets.example.com"},
 	{says: "must specify API group", detail: "must name the target's API group", help: "give the target's whole apiVersion, such as apps/v1"},
 	{says: "exceeds budget", help: "bound the lists, maps and strings that the rule reads, with maxItems, maxProperties and maxLength"},
+	{field: ".name", says: "and match regex", detail: "is not a sysctl name", help: "use lower-case words with dots between them, such as net.core.somaxconn"},
+	{says: "has invalid value", detail: "is not supported"},
+	{says: "a valid C identifier", detail: "is not an identifier", help: "use letters, digits and '_', and do not start with a digit"},
+	{says: "a wildcard DNS-1123", detail: "is not a wildcard host name", help: "write it as *.example.com"},
+	{says: "cannot be 0 when", help: "raise maxSurge or maxUnavailable above 0"},
+	{says: "will not able to create pod", detail: "is not a DNS label once an index is added", help: "use at most 55 lower-case letters, digits and '-'"},
+	{says: "may not be s", help: ruledOut},
+	{says: "must not be s", help: ruledOut},
+	{says: "only be set", help: ruledOut},
 	{says: "compilation failed", help: "correct the CEL expression"},
 	{says: "must be greater than", help: "raise the value"},
 	{says: "must be less than", help: "lower the value"},

@@ -139,8 +139,7 @@ func (d *decoder) decodeMember(n *tree.Node, m *member, structure reflect.Value)
 	case !n.IsSet(), m.Gate != "" && m.Name == "procMount" && n.Text == "Default":
 		return
 	case m.Name == "restartPolicy" && d.earlyRestartPolicy(n):
-	case m.Gate != "":
-		d.droppedField(m)
+	case m.Gate != "" && d.droppedField(m):
 	case !structure.IsValid():
 	case m.index != nil:
 		target = structure.FieldByIndex(m.index)

@@ -85,7 +85,7 @@ func TestRandomObjectsGetWordedFaults(t *testing.T) {
 				for _, fault := range Create(request).Faults {
 					require.NotEqual(t, Internal, fault.Reason, "%s %v: %s", kind.GVK(), object.Plain(), fault.Message)
 					require.NotEmpty(t, fault.Help, fault.Message)
-					require.NotRegexp(t, `regex used|Invalid value|\w\.[A-Z]\w+\{|0xc[0-9a-f]{6}|\n`, fault.Message)
+					require.NotRegexp(t, `regex|Invalid value|\w\.[A-Z]\w+\{|0xc[0-9a-f]{6}|\n`, fault.Message)
 				}
 			}
 		})

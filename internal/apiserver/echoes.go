@@ -57,6 +57,10 @@ func (d *decoder) withoutEchoes(l *locator, complaints []complaint) []complaint 
 
 func gist(c complaint) string {
 	value, _ := scalarText(c.BadValue)
+	if _, isText := c.BadValue.(string); isText {
+		return value
+	}
+	// A number is too common to tell a copy by.
 	return nameOf(c.path) + "\x00" + value
 }
 

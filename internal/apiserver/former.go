@@ -16,7 +16,7 @@ import (
 )
 
 // lastFormerCheck is the newest release that has any of the checks in this file.
-const lastFormerCheck release.Minor = 32
+const lastFormerCheck release.Minor = 33
 
 // former collects what an older release refuses and the newest one's code no longer does.
 type former struct {
@@ -55,6 +55,7 @@ func formerChecks(request Request, internal runtime.Object) field.ErrorList {
 	case *batch.Job:
 		f.pod(&o.Spec.Template.Spec, template, false)
 	case *batch.CronJob:
+		f.cronJob(&o.Spec, spec)
 		f.pod(&o.Spec.JobTemplate.Spec.Template.Spec, spec.Child("jobTemplate", "spec", "template", "spec"), false)
 	case *core.PersistentVolume:
 		f.accessModes(o.Spec.AccessModes, spec)
@@ -69,6 +70,19 @@ func formerChecks(request Request, internal runtime.Object) field.ErrorList {
 			field.NewPath("metadata", "annotations").Key(annotation), class, "cannot be set together with ingressClassName")
 	}
 	return f.errs
+}
+
+func (f *former) cronJob(spec *batch.CronJobSpec, path *field.Path) {
+	// Later releases refuse every zone in a schedule.
+	if f.Release < 29 && spec.TimeZone != nil && strings.Contains(spec.Schedule, "TZ") {
+		f.errs = append(f.errs, field.Invalid(path.Child("schedule"), spec.Schedule, "cannot use TZ or CRON_TZ together with timeZone"))
+	}
+	rules := path.Child("jobTemplate", "spec", "podFailurePolicy", "rules")
+	for i, rule := range f.Object.Get("spec", "jobTemplate", "spec", "podFailurePolicy", "rules").Items() {
+		for j, condition := range rule.Get("onPodConditions").Items() {
+			f.until(34, condition.Get("status").Str() == "", rules.Index(i).Child("onPodConditions").Index(j).Child("status"), nil, "must be given in a CronJob")
+		}
+	}
 }
 
 func (f *former) service(spec *core.ServiceSpec, path *field.Path) {
@@ -95,6 +109,11 @@ func (f *former) pod(spec *core.PodSpec, path *field.Path, replicated bool) {
 	}
 	for i := range spec.Containers {
 		f.container(&spec.Containers[i], path.Child("containers").Index(i))
+	}
+	if spec.SecurityContext != nil {
+		for i, sysctl := range spec.SecurityContext.Sysctls {
+			f.until(25, strings.Contains(sysctl.Name, "/"), path.Child("securityContext", "sysctls").Index(i).Child("name"), sysctl.Name, "must be written with dots")
+		}
 	}
 	if spec.DNSConfig == nil {
 		return

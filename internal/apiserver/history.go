@@ -9,7 +9,6 @@ import (
 	"k8s.io/kubernetes/pkg/apis/apps"
 
 	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/tree"
 )
 
 // laterCheck is a check of the newest release's that older ones lack, and no feature gate turns off.
@@ -31,7 +30,7 @@ var laterChecks = [...]laterCheck{
 	{since: 29, fields: []string{".sysctls["}, says: "may not be specified when"},
 	{since: 30, fields: []string{".projected.path"}, says: "must"},
 	{since: 31, kind: "ControllerRevision", says: "must be a valid JSON object"},
-	{since: 32, fields: []string{"nodeSelectorTerms[", "matchExpressions[", ".values["}},
+	{since: 33, fields: []string{"nodeSelectorTerms[", "matchExpressions[", ".values["}},
 	{since: 33, kind: "StatefulSet", fields: []string{"spec.serviceName"}},
 	{since: 34, kind: "HorizontalPodAutoscaler", fields: []string{".apiVersion"}},
 	{since: 34, fields: []string{".volumeDevices"}, says: "hostUsers"},
@@ -52,30 +51,4 @@ func (d *decoder) asOfRelease(internal runtime.Object, errs field.ErrorList) fie
 		errs = d.statefulSetErrors(set, errs)
 	}
 	return append(errs, formerChecks(d.Request, internal)...)
-}
-
-// earlyRestartPolicy handles a container's restartPolicy, other than a sidecar's, on the releases that
-// have the field for sidecars alone. It returns false for any other restartPolicy.
-func (d *decoder) earlyRestartPolicy(n *tree.Node) bool {
-	const dropped release.Minor = 34
-	if d.Release > dropped || d.stack[len(d.stack)-1].shape.name != "core.v1.Container" || n.Kind() != tree.String {
-		return false
-	}
-	path := d.path().Key(n.Key)
-	err := &field.Error{Type: field.ErrorTypeForbidden, Field: path.String(), Detail: "may not be set for non-init containers"}
-	if d.stack[len(d.stack)-2].step.Key == "initContainers" {
-		if n.Text == "Always" || d.Release == 28 {
-			return false
-		}
-		err.Type, err.Detail = field.ErrorTypeNotSupported, `supported values: "Always"`
-	}
-	if d.Release < dropped {
-		d.errs = append(d.errs, err)
-	} else {
-		d.add(Fault{
-			Reason: Dropped, Path: path, Help: "set it in the pod's spec; on a container it works from Kubernetes 1.35",
-			Message: "Kubernetes 1.34 drops a container's restartPolicy: the feature gate ContainerRestartRules is off by default",
-		})
-	}
-	return true
 }

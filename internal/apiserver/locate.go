@@ -47,6 +47,8 @@ var internalPaths = [...]struct{ kind, server, manifest string }{
 	{"v1/CustomResourceDefinition", "spec.version", "spec.versions[0].name"},
 	{"v1/CustomResourceDefinition", "status.storedVersions", "spec.versions"},
 	{"v1/CustomResourceDefinition", "spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig"},
+	{"v1/Node", "metadata.taints", "spec.taints"},
+	{"v1/RuntimeClass", "overhead.limits", "overhead.podFixed"},
 	{"v1/HorizontalPodAutoscaler", "spec.metrics", "spec.targetCPUUtilizationPercentage"},
 }
 
@@ -58,6 +60,7 @@ func (l *locator) locate(serverPath string, value any, detail string) place {
 			serverPath = p.manifest + rest
 		}
 	}
+	serverPath = strings.Replace(serverPath, ".overhead.limits", ".overhead", 1)
 	text, _ := scalarText(value)
 	at := place{node: l.Object, shape: l.root}
 	for rest := serverPath; rest != "" && rest != "<nil>"; rest = strings.TrimPrefix(rest, ".") {
@@ -70,7 +73,7 @@ func (l *locator) locate(serverPath string, value any, detail string) place {
 			at, rest = l.followName(at, rest, text)
 		}
 	}
-	return l.narrow(l.whereWritten(at), text, detail)
+	return l.narrow(l.sibling(l.whereWritten(at), text), text, detail)
 }
 
 func (l *locator) key(at place, key string) place {
@@ -123,7 +126,7 @@ func (l *locator) followBracket(at place, rest string) (place, string) {
 func (l *locator) itemWith(list place, key, value, rest string) (place, string) {
 	items := list.node.Items()
 	for i := range items {
-		if field := items[i].Get(key); len(items) == 1 || field != nil && field.Text == value {
+		if field := items[i].Get(key); len(items) == 1 || field != nil && (field.Text == value || value == "") {
 			return l.item(list, i), rest
 		}
 	}
@@ -181,7 +184,9 @@ func (l *locator) search(at place, key, value string) (place, bool) {
 func spelling(s *shape, name string) (string, bool) {
 	others := map[string]string{
 		"involvedObject": "regarding", "message": "note", "reportingComponent": "reportingController",
-		"serviceAccountName": "serviceAccount", "nominalConcurrencyShares": "assuredConcurrencyShares",
+		"count": "deprecatedCount", "source": "deprecatedSource",
+		"firstTimestamp": "deprecatedFirstTimestamp", "lastTimestamp": "deprecatedLastTimestamp",
+		"persistentDisk": "gcePersistentDisk", "downwarAPI": "downwardAPI", "deprecatedTopology": "topology", "nominalConcurrencyShares": "assuredConcurrencyShares",
 	}
 	for _, candidate := range []string{name, name + "s", strings.TrimSuffix(name, "s"), others[name]} {
 		if s.member(candidate) != nil {
@@ -201,7 +206,7 @@ func (l *locator) whereWritten(at place) place {
 	if at.node != nil || l.root == nil {
 		return at
 	}
-	copies := map[string]string{"data": "stringData", "clusterIPs": "clusterIP", "serviceAccountName": "serviceAccount", "name": "generateName"}
+	copies := map[string]string{"data": "stringData", "clusterIPs": "clusterIP", "podCIDRs": "podCIDR", "serviceAccountName": "serviceAccount", "name": "generateName"}
 	source := place{node: l.Object, shape: l.root}
 	for _, step := range at.path {
 		switch next := l.key(source, step.Key); {
@@ -218,6 +223,18 @@ func (l *locator) whereWritten(at place) place {
 		return at
 	}
 	return source
+}
+
+// sibling corrects a complaint about a toleration's value, which the server files under its operator.
+func (l *locator) sibling(at place, value string) place {
+	if value == "" || nameOf(at.path) != "operator" || at.node.Str() == value {
+		return at
+	}
+	path := at.path[:len(at.path)-1].Key("value")
+	if node := l.Object.At(path); node.Str() == value {
+		return place{path: path, node: node}
+	}
+	return at
 }
 
 // narrow goes on from a map or list to the child that the complaint is about.

@@ -48,34 +48,6 @@ func (d *decoder) owner(path finding.Path) string {
 	return nameOf(path)
 }
 
-func otherReleaseWords(m release.Minor, name string, exists, works release.Set) (message, help string) {
-	message = fmt.Sprintf("unknown field %q in Kubernetes %s", name, m)
-	switch {
-	case works.After(m) != 0:
-		first := works.After(m).First()
-		return fmt.Sprintf("%s: it works from %s", message, first), fmt.Sprintf("delete it, or set kubernetes-version if the cluster runs %s or later", first)
-	case exists.After(m) != 0:
-		return fmt.Sprintf("%s: it was added in %s, behind a feature gate that is off by default", message, exists.After(m).First()), "delete it"
-	}
-	return fmt.Sprintf("%s: it was removed in %s", message, exists.Last()+1), "delete it; kubectl explain lists the fields that belong here"
-}
-
-// droppedField reports a field whose feature gate is off. A server writes its own status.
-func (d *decoder) droppedField(m *member) {
-	path := d.path().Key(m.Name)
-	if path[0].Key == "status" || d.guessing {
-		return
-	}
-	help := "delete it, unless the cluster turns that gate on"
-	if _, works := release.History(d.stack[len(d.stack)-1].shape.name, m.Name); works.After(d.Release) != 0 {
-		help += fmt.Sprintf("; it works from Kubernetes %s", works.After(d.Release).First())
-	}
-	d.add(Fault{
-		Reason: Dropped, Path: path, Help: help,
-		Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is off by default", d.Release, m.Name, m.Gate),
-	})
-}
-
 // interpret works out what an unknown field was meant to be, the surest reading first.
 func (d *decoder) interpret(n *tree.Node, s *shape, structure reflect.Value) (help string, understood bool) {
 	here := d.stack[len(d.stack)-1].node

@@ -48,6 +48,7 @@ func invalidFault(request Request, c complaint) Fault {
 	fault := Fault{Reason: Invalid, Path: c.path}
 	name, value := subject(request, c)
 	detail, help := cureFor(request, c)
+	detail = strings.TrimPrefix(detail, name+" ")
 	named := strings.TrimSpace(name + " " + value)
 	if text, isText := scalarText(c.BadValue); c.Type == field.ErrorTypeInvalid && c.node == nil && isText && (text == "" || text == "0") {
 		// The server knows no difference between zero and absent.
@@ -64,7 +65,7 @@ func invalidFault(request Request, c complaint) Fault {
 	case field.ErrorTypeNotFound:
 		fault.Message, fault.Help = notFoundWords(c, named, value)
 	case field.ErrorTypeForbidden:
-		fault.Message, fault.Help = sentence(name, "", "is not allowed", detail), "remove it, or change what rules it out"
+		fault.Message, fault.Help = sentence(name, "", "is not allowed", detail), ruledOut
 	case field.ErrorTypeTooLong:
 		fault.Message, fault.Help = sentence(name, "", "is too long", detail), "shorten it"
 		if len(c.path) == 0 || c.Field == "data" {
@@ -125,7 +126,7 @@ func requiredWords(c complaint, name, detail string) (message, help string) {
 	if len(c.node.Fields()) > 0 || c.node.IsSet() && c.node.Kind() != tree.String && detail != "" {
 		return sentence(name, "", "is incomplete", detail), "add what it lacks"
 	}
-	if slices.Contains([]string{"must be specified", "can not be empty", "must not be empty", "is required"}, detail) {
+	if slices.Contains([]string{"must be specified", "can not be empty", "must not be empty", "is required", "is not specified"}, detail) {
 		detail = ""
 	}
 	if c.node != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/knvet/knvet/internal/cli"
 	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/gke"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -54,6 +55,9 @@ func TestExamples(t *testing.T) {
 	for _, rule := range rules.All() {
 		if rule == rules.InternalFault {
 			continue // No known input causes one; package engine tests it with a panic of its own.
+		}
+		if strings.HasPrefix(rule.ID, gke.RulePrefix) {
+			continue // Package gke fires each advisory.
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			require.NotEmpty(t, rule.Example.Diff)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/admission"
 	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/manifest"
@@ -23,6 +24,8 @@ type Pass struct {
 	reports   []*Report
 	copies    map[copyKey]*Report
 	unchecked []*target.Object
+	// objections is shared by the rules on admission.
+	objections func() []admission.Objection
 }
 
 // Finding is what a rule says of one fault.

@@ -6,6 +6,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -62,7 +63,11 @@ func register(rule Rule) *Rule {
 	return &rule
 }
 
-// All returns the rules, ordered by id.
+// All returns the rules, ordered by id. It reads the GKE advisories, which a plain run should not wait for.
 var All = sync.OnceValue(func() []*Rule {
-	return slices.SortedFunc(slices.Values(registered), func(a, b *Rule) int { return strings.Compare(a.ID, b.ID) })
+	return byID(slices.AppendSeq(slices.Clone(registered), maps.Values(advisoryRules())))
 })
+
+func byID(rules []*Rule) []*Rule {
+	return slices.SortedFunc(slices.Values(rules), func(a, b *Rule) int { return strings.Compare(a.ID, b.ID) })
+}

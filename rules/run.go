@@ -2,7 +2,9 @@ package rules
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/knvet/knvet/internal/admission"
 	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/parallel"
@@ -12,8 +14,9 @@ import (
 // Run checks the target against every rule that is meant for its applier. It
 // also returns the objects that some rule could not check.
 func Run(t *target.Target, verdicts map[*target.Object]apiserver.Verdict) (reports []*Report, unchecked []*target.Object) {
-	for _, pass := range parallel.Map(All(), func(rule *Rule) *Pass {
-		pass := &Pass{Target: t, Verdicts: verdicts, rule: rule}
+	objections := sync.OnceValue(func() []admission.Objection { return admission.Review(t) })
+	for _, pass := range parallel.Map(byID(registered), func(rule *Rule) *Pass {
+		pass := &Pass{Target: t, Verdicts: verdicts, rule: rule, objections: objections}
 		if rule.For.includes(t) && rule.Check != nil {
 			rule.Check(pass)
 			pass.finish()
@@ -22,7 +25,7 @@ func Run(t *target.Target, verdicts map[*target.Object]apiserver.Verdict) (repor
 	}) {
 		reports, unchecked = append(reports, pass.reports...), append(unchecked, pass.unchecked...)
 	}
-	return withoutDoubles(reports), unchecked
+	return withoutDoubles(append(reports, checkAdvisories(t)...)), unchecked
 }
 
 // withoutDoubles makes one finding of a fault that a source rule and the API

@@ -1,0 +1,68 @@
+package gke
+
+import "strings"
+
+// Warning is an advisory that a package meets.
+type Warning struct {
+	// Sighting has no object if no manifest can show the defect.
+	Sighting
+	Message, Help string
+	// Shared is set if so many objects have the warning that a report should count them, not list them.
+	Shared bool
+}
+
+// few is how many objects may each have their own warning of one advisory.
+const few = 3
+
+// Warnings returns one for each place where the package shows the advisory's trigger.
+func (t Threat) Warnings(p *Package) []Warning {
+	trigger := triggers()[t.Trigger]
+	sightings := trigger.find(p)
+	if trigger.spread == everywhere && len(sightings) > 0 {
+		return []Warning{t.warning(sightings[0], "")}
+	}
+	warnings := make([]Warning, len(sightings))
+	for i, sighting := range sightings {
+		warnings[i] = t.warning(sighting, t.cause(sighting))
+		warnings[i].Shared = trigger.spread == common && len(sightings) > few
+	}
+	return warnings
+}
+
+func (t Threat) cause(s Sighting) string {
+	if s.detail != "" {
+		return s.Object.String() + " " + s.detail
+	}
+	return s.Object.String() + " " + triggers()[t.Trigger].shows
+}
+
+func (t Threat) warning(s Sighting, cause string) Warning {
+	verb := " is affected"
+	if t.exposure == possible {
+		verb = " may be affected"
+	}
+	message := t.subject + verb + " by a known issue" + t.conditions() + ": " + t.Effect
+	if cause != "" {
+		message = cause + "; " + message
+	}
+	help := t.upgrade(t.version)
+	if t.Workaround != "" {
+		help += "; as a workaround, " + t.Workaround
+	}
+	return Warning{Sighting: s, Message: message, Help: help + " (known issues as of " + Load().Reviewed + ")"}
+}
+
+// conditions gives what the defect needs besides, and knvet cannot see.
+func (t Threat) conditions() string {
+	var conditions []string
+	if len(t.assumed) > 0 {
+		conditions = append(conditions, "the cluster has the feature "+strings.Join(t.assumed, " and "))
+	}
+	if t.When != "" {
+		conditions = append(conditions, t.When)
+	}
+	if len(conditions) == 0 {
+		return ""
+	}
+	return " if " + strings.Join(conditions, " and ")
+}

@@ -1,0 +1,38 @@
+package rules
+
+import "github.com/knvet/knvet/internal/admission"
+
+var _ = register(Rule{
+	ID: "admission-policy", Code: "KNV2009", Severity: Error, Stops: OneObject,
+	Doc: `A ValidatingAdmissionPolicy denies the object.
+
+The policy and its binding come from the package, its local config or the
+snapshot, and see the object with its defaults. The action Warn makes this a
+warning. An expression that ends in an error denies too, unless failurePolicy is
+Ignore. Change the object, or narrow the binding's matchResources.`,
+	Example: Example{Diff: examplePolicy + `
+   - expression: object.spec.replicas >= 2
+     message: run at least two replicas
+ ---` + exampleDeployment + `
++  replicas: 2`},
+	Check: objectionsOf(admission.ValidatingPolicy),
+})
+
+const examplePolicy = `
+ apiVersion: admissionregistration.k8s.io/v1
+ kind: ValidatingAdmissionPolicyBinding
+ metadata:
+   name: redundancy
+ spec:
+   policyName: redundancy
+   validationActions: [Deny]
+ ---
+ apiVersion: admissionregistration.k8s.io/v1
+ kind: ValidatingAdmissionPolicy
+ metadata:
+   name: redundancy
+ spec:
+   matchConstraints:
+     resourceRules:
+     - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
+   validations:`

@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/knvet/knvet/internal/apiserver"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/gke"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/workload"
+)
+
+const hpaTargetMismatch = "hpa-target-mismatch"
+
+var _ = register(Rule{
+	ID: hpaTargetMismatch, Severity: Warning,
+	Doc: `An HPA's target has its value in the field of another type.
+
+The API server accepts it, but the autoscaler goes by the field that is set and
+not by the type, or fails to read the metric. Give Utilization an
+averageUtilization, AverageValue an averageValue, and Value a value. On some
+builds of GKE it halts autoscaling for the whole cluster, and
+gke-hpa-target-mismatch is reported instead.`,
+	Example: Example{Diff: exampleDeployment + `
+ ---
+ apiVersion: autoscaling/v2
+ kind: HorizontalPodAutoscaler
+ metadata:
+   name: web
+ spec:
+   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+   maxReplicas: 8
+   metrics:
+   - type: Resource
+     resource:
+       name: cpu
+       target:
+         type: Utilization
+-        averageValue: 70
++        averageUtilization: 70`},
+	Check: checkHPATargetMismatch,
+})
+
+func checkHPATargetMismatch(p *Pass) {
+	advised := slices.ContainsFunc(gkeThreats(p.Target), func(t gke.Threat) bool { return t.ID == hpaTargetMismatch })
+	for _, hpa := range p.OfKind(known.Autoscaler) {
+		if !p.Sends(hpa) {
+			continue
+		}
+		for _, metric := range workload.MismatchedTargets(hpa.Tree()) {
+			if advised && gke.HaltsAutoscaling(hpa.GVK, metric) || p.refuses(hpa, metric.Path[:len(metric.Path)-1]) {
+				continue
+			}
+			p.Report(hpa, Finding{
+				Path:    metric.Path,
+				Message: fmt.Sprintf("a target of type %s has %s and no %s, so the autoscaler will not do what the type says", metric.Type, metric.Has, metric.Needs),
+				Help:    fmt.Sprintf("set %s in place of %s, or change the type", metric.Needs, metric.Has),
+			})
+		}
+	}
+}
+
+// refuses reports whether the API server already has a fault with the field or one within it.
+func (p *Pass) refuses(object *target.Object, path finding.Path) bool {
+	return slices.ContainsFunc(p.Verdicts[object].Faults, func(f apiserver.Fault) bool { return f.Path.HasPrefix(path) })
+}

@@ -1,0 +1,27 @@
+package rules
+
+import "github.com/knvet/knvet/internal/admission"
+
+var _ = register(Rule{
+	ID: "limit-range", Code: "KNV2009", Severity: Error, Stops: OneObject,
+	Doc: `A Pod or claim is outside the bounds of its namespace's LimitRange.
+
+Minimums, maximums and ratios count once the LimitRange's defaults are filled
+in, and a request above the default limit is refused too. For a workload this is
+a warning: it is stored, so the apply succeeds, and it never gets a Pod or
+volume. Set requests and limits within the bounds, or widen the LimitRange.`,
+	Example: Example{Diff: `
+ apiVersion: v1
+ kind: LimitRange
+ metadata:
+   name: modest
+ spec:
+   limits:
+   - type: Container
+     max: {cpu: 2}
+ ---` + exampleDeployment + `
+         resources:
+-          limits: {cpu: 4}
++          limits: {cpu: 2}`},
+	Check: objectionsOf(admission.LimitRanger),
+})

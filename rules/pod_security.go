@@ -1,0 +1,33 @@
+package rules
+
+import "github.com/knvet/knvet/internal/admission"
+
+var _ = register(Rule{
+	ID: "pod-security", Code: "KNV2009", Severity: Error, Stops: OneObject,
+	Doc: `A Pod breaks the Pod Security level that its Namespace's labels set.
+
+The API server refuses such a Pod. A workload with such a template is a warning:
+it is stored, so the apply succeeds, and it never gets a Pod. So is a breach of
+the level of warn mode. Change the Pod as the finding says, or run it in a
+Namespace whose level allows it. A Namespace with an unknown level or version in
+those labels is refused too.`,
+	Example: Example{Diff: `
+ apiVersion: v1
+ kind: Namespace
+ metadata:
+   name: shop
+   labels:
+     pod-security.kubernetes.io/enforce: baseline
+ ---
+ apiVersion: v1
+ kind: Pod
+ metadata:
+   name: probe
+   namespace: shop
+ spec:
+-  hostPID: true
+   containers:
+   - name: probe
+     image: probe:2`},
+	Check: objectionsOf(admission.PodSecurity),
+})

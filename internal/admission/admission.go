@@ -31,7 +31,7 @@ func Review(t *target.Target) []Objection {
 	if !sources.configureAdmission() {
 		return nil
 	}
-	policies, objections := loadPolicies(sources)
+	policies, objections := loadPolicies(sources), sources.unusableLocals()
 	for _, on := range sources.alike(policies.paramKinds) {
 		c := newCluster(sources, policies, on)
 		objections = append(objections, slices.Concat(parallel.Map(t.Copies, c.review)...)...)

@@ -6,10 +6,9 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/kubernetes/pkg/apis/admissionregistration"
-	admissionv1conversion "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
-	"k8s.io/kubernetes/pkg/apis/admissionregistration/validation"
+	admissiondefaults "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
 
+	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/manifest"
 	"github.com/knvet/knvet/internal/target"
 )
@@ -34,62 +33,48 @@ type policySet struct {
 	paramKinds []schema.GroupVersionKind
 }
 
-// loadPolicies also objects to local-config ones that cannot work, since no other rule looks at those.
-func loadPolicies(s *sources) (*policySet, []Objection) {
+func loadPolicies(s *sources) *policySet {
 	set := &policySet{
 		policies: map[*manifest.Object]*policy{},
 		bindings: map[*manifest.Object]*admissionv1.ValidatingAdmissionPolicyBinding{},
 	}
-	var objections []Objection
 	for _, source := range s.ofKind(policyKind) {
-		decoded := new(admissionv1.ValidatingAdmissionPolicy)
-		if err := source.Tree().Decode(decoded); err == nil {
-			admissionv1conversion.SetObjectDefaults_ValidatingAdmissionPolicy(decoded)
-			set.add(source, decoded)
+		p := &policy{ValidatingAdmissionPolicy: &admissionv1.ValidatingAdmissionPolicy{}}
+		if source.Tree().Decode(p.ValidatingAdmissionPolicy) != nil || p.Spec.MatchConstraints == nil {
+			continue
 		}
-		objections = append(objections, unusable(source, new(admissionv1.ValidatingAdmissionPolicy), func() error { return validatePolicy(decoded) })...)
+		admissiondefaults.SetObjectDefaults_ValidatingAdmissionPolicy(p.ValidatingAdmissionPolicy)
+		p.program = sync.OnceValue(func() *program {
+			if !s.takesEffect(source) {
+				return nil
+			}
+			return compile(&p.Spec)
+		})
+		set.policies[source.Object] = p
+		if kind := p.paramKind(); !kind.Empty() && !slices.Contains(set.paramKinds, kind) {
+			set.paramKinds = append(set.paramKinds, kind)
+		}
 	}
 	for _, source := range s.ofKind(bindingKind) {
-		decoded := new(admissionv1.ValidatingAdmissionPolicyBinding)
-		if err := source.Tree().Decode(decoded); err == nil {
-			admissionv1conversion.SetObjectDefaults_ValidatingAdmissionPolicyBinding(decoded)
-			if validateBinding(decoded) == nil {
-				set.bindings[source.Object] = decoded
-			}
+		if b := new(admissionv1.ValidatingAdmissionPolicyBinding); source.Tree().Decode(b) == nil && s.takesEffect(source) {
+			admissiondefaults.SetObjectDefaults_ValidatingAdmissionPolicyBinding(b)
+			set.bindings[source.Object] = b
 		}
-		objections = append(objections, unusable(source, new(admissionv1.ValidatingAdmissionPolicyBinding), func() error { return validateBinding(decoded) })...)
 	}
-	return set, append(objections, unpaired(s)...)
+	return set
 }
 
-func (set *policySet) add(source source, decoded *admissionv1.ValidatingAdmissionPolicy) {
-	if decoded.Spec.MatchConstraints == nil {
-		return
+// takesEffect reports whether a policy or binding is one that a server would store.
+func (s *sources) takesEffect(source source) bool {
+	switch {
+	case source.declared == nil:
+		return true
+	case source.isLocal():
+		return s.validateLocal(source) == nil
 	}
-	p := &policy{decoded, sync.OnceValue(func() *program {
-		if source.declared != nil && validatePolicy(decoded) != nil {
-			return nil
-		}
-		return compile(&decoded.Spec)
-	})}
-	set.policies[source.Object] = p
-	if kind := p.paramKind(); !kind.Empty() && !slices.Contains(set.paramKinds, kind) {
-		set.paramKinds = append(set.paramKinds, kind)
-	}
-}
-
-func validatePolicy(p *admissionv1.ValidatingAdmissionPolicy) error {
-	var internal admissionregistration.ValidatingAdmissionPolicy
-	must(admissionv1conversion.Convert_v1_ValidatingAdmissionPolicy_To_admissionregistration_ValidatingAdmissionPolicy(p, &internal, nil))
-	internal.Namespace = ""
-	return validation.ValidateValidatingAdmissionPolicy(&internal).ToAggregate()
-}
-
-func validateBinding(b *admissionv1.ValidatingAdmissionPolicyBinding) error {
-	var internal admissionregistration.ValidatingAdmissionPolicyBinding
-	must(admissionv1conversion.Convert_v1_ValidatingAdmissionPolicyBinding_To_admissionregistration_ValidatingAdmissionPolicyBinding(b, &internal, nil))
-	internal.Namespace = ""
-	return validation.ValidateValidatingAdmissionPolicyBinding(&internal).ToAggregate()
+	return !slices.ContainsFunc(apiserver.Create(s.Request(source.declared)).Faults, func(f apiserver.Fault) bool {
+		return f.Reason == apiserver.Invalid || f.Reason == apiserver.UnknownField || f.Reason == apiserver.WrongType
+	})
 }
 
 // bound returns the bindings that the clusters get together with their policy.

@@ -1,28 +1,60 @@
 package admission
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/kubernetes/pkg/api/legacyscheme"
+	"k8s.io/kubernetes/pkg/apis/admissionregistration"
+	"k8s.io/kubernetes/pkg/apis/admissionregistration/validation"
 
+	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/finding"
 )
 
-// unusable says why a local-config policy or binding would be refused by a server.
-func unusable(s source, blank runtime.Object, validate func() error) []Objection {
-	if !s.isLocal() {
-		return nil
+// validateLocal judges a local-config policy or binding as the newest server would, whatever the cluster's release.
+func (s *sources) validateLocal(local source) error {
+	object, err := legacyscheme.Scheme.New(local.GroupKind().WithVersion("v1"))
+	must(err)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(local.Tree().Object(), object, true); err != nil {
+		return err
 	}
-	err := cmp.Or(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(s.Tree().Object(), blank, true), validate())
-	if err == nil {
-		return nil
-	}
-	return []Objection{s.unusable(finding.At("spec"), "is not valid: "+oneLine(err.Error()), "mend it as you would for a server")}
+	legacyscheme.Scheme.Default(object)
+	object, err = legacyscheme.Scheme.ConvertToVersion(object, runtime.InternalGroupVersioner)
+	must(err)
+	apiserver.Emulate(s.Version.Minor, func() {
+		switch internal := object.(type) {
+		case *admissionregistration.ValidatingAdmissionPolicyBinding:
+			internal.Namespace = ""
+			err = validation.ValidateValidatingAdmissionPolicyBinding(internal).ToAggregate()
+		case *admissionregistration.ValidatingAdmissionPolicy:
+			// Expressions that are already stored may use every CEL library. One more
+			// condition in the stored policy keeps the others from going unchecked.
+			internal.Namespace = ""
+			stored := internal.DeepCopy()
+			stored.Spec.MatchConditions = append(stored.Spec.MatchConditions, admissionregistration.MatchCondition{})
+			err = validation.ValidateValidatingAdmissionPolicyUpdate(internal, stored).ToAggregate()
+		}
+	})
+	return err
 }
 
-// unpaired finds local-config policies without a binding, and bindings without a policy.
-func unpaired(s *sources) []Objection {
+// unusableLocals finds local-config policies and bindings that cannot work, since no other rule looks at those.
+func (s *sources) unusableLocals() []Objection {
+	var objections []Objection
+	for _, source := range slices.Concat(s.ofKind(policyKind), s.ofKind(bindingKind)) {
+		if !source.isLocal() {
+			continue
+		}
+		if err := s.validateLocal(source); err != nil {
+			objections = append(objections, source.unusable(finding.At("spec"), "is not valid: "+oneLine(err.Error()), "mend it as you would for a server"))
+		}
+	}
+	return append(objections, s.unpairedLocals()...)
+}
+
+// unpairedLocals finds local-config policies without a binding, and bindings without a policy.
+func (s *sources) unpairedLocals() []Objection {
 	var objections []Objection
 	bound := map[string]bool{}
 	for _, b := range s.ofKind(bindingKind) {

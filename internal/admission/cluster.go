@@ -36,7 +36,7 @@ func newCluster(s *sources, policies *policySet, on target.ClusterSet) *cluster 
 	}
 	for _, source := range s.within(limitRangeKind, on) {
 		limitRange := new(corev1.LimitRange)
-		if source.Tree().Decode(limitRange) != nil {
+		if source.Tree().Decode(limitRange) != nil || s.isRefused(source) {
 			continue
 		}
 		corev1defaults.SetObjectDefaults_LimitRange(limitRange)

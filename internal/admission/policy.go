@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	admissiondefaults "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
 
-	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/manifest"
 	"github.com/knvet/knvet/internal/target"
 )
@@ -66,15 +65,10 @@ func loadPolicies(s *sources) *policySet {
 
 // takesEffect reports whether a policy or binding is one that a server would store.
 func (s *sources) takesEffect(source source) bool {
-	switch {
-	case source.declared == nil:
-		return true
-	case source.isLocal():
+	if source.isLocal() {
 		return s.validateLocal(source) == nil
 	}
-	return !slices.ContainsFunc(apiserver.Create(s.Request(source.declared)).Faults, func(f apiserver.Fault) bool {
-		return f.Reason == apiserver.Invalid || f.Reason == apiserver.UnknownField || f.Reason == apiserver.WrongType
-	})
+	return !s.isRefused(source)
 }
 
 // bound returns the bindings that the clusters get together with their policy.

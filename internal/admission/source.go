@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/catalog"
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/manifest"
@@ -54,6 +55,16 @@ func (s *sources) ofKind(kind schema.GroupKind) []source {
 	}
 	s.byKind[kind] = found
 	return found
+}
+
+// isRefused reports whether the source is applied and invalid. That is one fault, and it configures nothing.
+func (s *sources) isRefused(source source) bool {
+	if source.declared == nil || source.isLocal() {
+		return false
+	}
+	return slices.ContainsFunc(apiserver.Create(s.Request(source.declared)).Faults, func(f apiserver.Fault) bool {
+		return f.Reason == apiserver.Invalid || f.Reason == apiserver.UnknownField || f.Reason == apiserver.WrongType
+	})
 }
 
 // alike splits the clusters into sets that get the same sources. Usually there is one.

@@ -41,7 +41,7 @@ var triggers = sync.OnceValue(func() map[string]trigger {
 
 		"hpa-target-mismatch": {"is an HPA whose target lacks the field that its type needs", mismatchedHPAs, fault},
 
-		"no-memory-limit":         {shows: "has a container with no memory limit", find: inContainers(noMemoryLimit)},
+		"no-memory-limit":         {shows: "has a container with no memory limit", find: unlimitedContainers},
 		"gvisor":                  {shows: "runs in gVisor", find: inPods(gvisor)},
 		"ray":                     {shows: "belongs to Ray", find: byHeader(isRay, "apiVersion")},
 		"workload-autoscaler":     {shows: "scales a workload by its metrics", find: byHeader(isAutoscaler, "kind")},

@@ -24,6 +24,19 @@ func googleAccount(account workload.Part) finding.Path {
 	return has("metadata", "annotations", "iam.gke.io/gcp-service-account")(account)
 }
 
+// unlimitedContainers leaves out the namespaces where a LimitRange gives a default.
+func unlimitedContainers(p *Package) []Sighting {
+	defaulted := map[string]bool{}
+	for _, limitRange := range p.ofKind("", "LimitRange") {
+		for item := range limitRange.root.Each("spec", "limits") {
+			if item.Get("type").Str() == "Container" && (item.Get("default", "memory").IsSet() || item.Get("max", "memory").IsSet()) {
+				defaulted[limitRange.Namespace] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(inContainers(noMemoryLimit)(p), func(s Sighting) bool { return defaulted[s.Object.Namespace] })
+}
+
 func noMemoryLimit(container workload.Part) finding.Path {
 	limit := []string{"resources", "limits", "memory"}
 	return when(!container.Get(limit...).IsSet(), container, limit...)

@@ -8,7 +8,9 @@ import (
 	"github.com/go-logr/logr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apiserver/pkg/util/compatibility"
 	"k8s.io/apiserver/pkg/util/feature"
+	basecompatibility "k8s.io/component-base/compatibility"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/capabilities"
 
@@ -40,6 +42,9 @@ func Emulate(m release.Minor, work func()) {
 		capabilities.Setup(true, 0)
 	}
 	utilruntime.Must(feature.DefaultMutableFeatureGate.SetEmulationVersion(version.MajorMinor(1, uint(m))))
+	// A server takes new CEL expressions only in the language of the release before it.
+	effective := compatibility.DefaultComponentGlobalsRegistry.EffectiveVersionFor(basecompatibility.DefaultKubeComponent)
+	effective.(basecompatibility.MutableEffectiveVersion).SetMinCompatibilityVersion(version.MajorMinor(1, uint(m-1)))
 	emulated.release = m
 	work()
 }
@@ -51,6 +56,9 @@ func guarded(request Request, judge func() Verdict) (verdict Verdict) {
 			verdict = Verdict{Faults: []Fault{internalFault(request, cause)}}
 		}
 	}()
+	if hasExpressions(request) {
+		pinCompiler()
+	}
 	Emulate(request.Release, func() { verdict = judge() })
 	return verdict
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/apis/apps"
+	"k8s.io/kubernetes/pkg/apis/autoscaling"
 	"k8s.io/kubernetes/pkg/apis/batch"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/networking"
@@ -59,10 +60,15 @@ func formerChecks(request Request, internal runtime.Object) field.ErrorList {
 		f.pod(&o.Spec.JobTemplate.Spec.Template.Spec, spec.Child("jobTemplate", "spec", "template", "spec"), false)
 	case *core.PersistentVolume:
 		f.accessModes(o.Spec.AccessModes, spec)
+		f.csiSecrets(spec.Child("csi"))
 	case *core.PersistentVolumeClaim:
 		f.accessModes(o.Spec.AccessModes, spec)
 	case *core.Service:
 		f.service(&o.Spec, spec)
+	case *core.ResourceQuota:
+		f.quota(&o.Spec, spec)
+	case *autoscaling.HorizontalPodAutoscaler:
+		f.betaMetrics(spec.Child("metrics"))
 	case *networking.Ingress:
 		const annotation = "kubernetes.io/ingress.class"
 		class, annotated := o.Annotations[annotation]
@@ -94,6 +100,41 @@ func (f *former) service(spec *core.ServiceSpec, path *field.Path) {
 	policy := f.Object.Get("spec", "externalTrafficPolicy").Str()
 	f.until(29, policy != "" && spec.Type == core.ServiceTypeClusterIP && len(spec.ExternalIPs) > 0,
 		path.Child("externalTrafficPolicy"), policy, "needs type NodePort or LoadBalancer")
+}
+
+func (f *former) quota(spec *core.ResourceQuotaSpec, path *field.Path) {
+	const scope = core.ResourceQuotaScopeVolumeAttributesClass
+	f.until(33, slices.Contains(spec.Scopes, scope), path.Child("scopes"), scope, "is not supported")
+	if spec.ScopeSelector == nil {
+		return
+	}
+	for i, requirement := range spec.ScopeSelector.MatchExpressions {
+		f.until(33, requirement.ScopeName == scope, path.Child("scopeSelector", "matchExpressions").Index(i).Child("scopeName"), scope, "is not supported")
+	}
+}
+
+// betaMetrics checks the targets of autoscaling/v2beta1, which no later version spells alike.
+func (f *former) betaMetrics(path *field.Path) {
+	if f.GVK.Version != "v2beta1" {
+		return
+	}
+	for i, metric := range f.Object.Get("spec", "metrics").Items() {
+		for _, source := range metric.Fields() {
+			for _, key := range []string{"targetAverageUtilization", "targetAverageValue", "targetValue", "averageValue"} {
+				target := source.Get(key)
+				if quantity, err := parseQuantity(target); target.IsSet() && err == nil && quantity.Sign() <= 0 {
+					f.errs = append(f.errs, field.Invalid(path.Index(i).Child(source.Key, key), target.Text, "must be greater than 0"))
+				}
+			}
+		}
+	}
+}
+
+func (f *former) csiSecrets(path *field.Path) {
+	for _, key := range []string{"controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef"} {
+		name := f.Object.Get("spec", "csi", key, "name").Str()
+		f.until(27, strings.Contains(name, "."), path.Child(key, "name"), name, "must not contain dots")
+	}
 }
 
 func (f *former) accessModes(modes []core.PersistentVolumeAccessMode, spec *field.Path) {

@@ -24,6 +24,10 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"failure policy of a CronJob", "24-", strings.Replace(cronJob("schedule: '0 3 * * *'"), "{template", "{podFailurePolicy: {rules: [{action: Stop}]}, template", 1)},
 		{"source in another namespace", "24-25", manifestOf("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}, dataSourceRef: {namespace: b, kind: Other, name: c}}")},
 		{"sysctl with slashes", "24-24", podSpecOf("securityContext: {sysctls: [{name: kernel/sem, value: '1'}]},")},
+		{"quota scope", "24-32", manifestOf("v1", "ResourceQuota", "spec: {scopeSelector: {matchExpressions: [{scopeName: VolumeAttributesClass, operator: Exists}]}}")},
+		{"dotted secret of a volume", "24-26", manifestOf("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, csi: {driver: d, volumeHandle: h, nodePublishSecretRef: {name: a.b, namespace: b}}}")},
+		{"function in a condition", "24-26,28-30", manifestOf("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
+			`webhooks: [{name: a.b.c, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: s, namespace: b}}, matchConditions: [{name: c, expression: "isIP('a')"}]}]`)},
 		{"known zone", "", cronJob("schedule: '0 3 * * *', timeZone: Asia/Tokyo")},
 		{"host sysctl", "29-", podSpecOf("hostNetwork: true, securityContext: {sysctls: [{name: net.core.somaxconn, value: '1'}]},")},
 		{"token path", "30-", podSpecOf("volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: /t}}]}}],")},
@@ -82,6 +86,7 @@ func TestFieldsFollowTheRelease(t *testing.T) {
 		{name: "removed kind", release: 24, manifest: policy("supplementalGroups: {rule: RunAsAny}, volumes: [cephFS, secret]")},
 		{name: "faults of a removed kind", release: 24, manifest: policy("privilegd: true, volumes: [disk]"), want: "UnknownField spec.privilegd; Invalid spec.supplementalGroups.rule; Invalid spec.volumes[0]"},
 		{name: "removed version", release: 25, manifest: autoscaler("v2beta2", "maxReplicas: 1, minReplicas: 2"), want: "Invalid spec.maxReplicas"},
+		{name: "faults in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricName: m, targetAverageValue: -1k}}]"), want: "Invalid spec.metrics[0].pods.targetAverageValue"},
 		{name: "removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 50}}, {type: Pods, pods: {metricName: m, targetAverageValue: 1}}, {type: Object, object: {metricName: m, targetValue: 1, target: {kind: Service, name: s}}}, {type: External, external: {metricName: m, targetValue: 1}}]")},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/known"
@@ -95,7 +96,10 @@ func findingOf(t *target.Target, r *rules.Report, locator *manifest.Locator) fin
 		placeRendered(&f, r, locator)
 		return f
 	}
-	node, _ := locator.Find(r.Object.Object, r.Path)
+	node := locator.Find(r.Object.Object, r.Path)
+	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == finding.Error && !r.Object.Is(known.Secret) {
+		f.Help = "the value looks like a template that has not been rendered: check the rendered output, or " + f.Help
+	}
 	place(&f, locator.Place(cmp.Or(r.At, node.Start)))
 	if f.Fix != nil && r.Object.Is(known.Secret) && !r.Path.HasPrefix(finding.At("metadata", "labels")) {
 		f.Fix = &finding.Fix{Action: f.Fix.Action}

@@ -47,12 +47,16 @@ func (f *File) IsJSON() bool { return strings.HasSuffix(f.Name, ".json") }
 // Documents cuts the file as appliers do: at every line that begins with ---.
 // A file that could not be read gives one document that fails to parse.
 func (f *File) Documents() []*Document {
+	pieces := f.pieces()
+	if len(pieces) > MaxDocuments {
+		f.Err = ErrTooMany
+	}
 	if f.Err != nil {
 		return []*Document{{File: f}}
 	}
 	var documents []*Document
 	line, offset := 1, 0
-	for _, piece := range f.pieces() {
+	for _, piece := range pieces {
 		documents = append(documents, &Document{File: f, Index: len(documents), Line: line, Offset: offset, Data: piece})
 		line += bytes.Count(piece, []byte("\n"))
 		offset += len(piece)
@@ -65,7 +69,7 @@ func (f *File) pieces() [][]byte {
 		return values
 	}
 	var pieces [][]byte
-	for rest := f.Data; len(rest) > 0; {
+	for rest := f.Data; len(rest) > 0 && len(pieces) <= MaxDocuments; {
 		end := len(rest)
 		if i := bytes.Index(rest, []byte("\n---")); i >= 0 && !f.IsJSON() {
 			end = i + 1
@@ -78,7 +82,7 @@ func (f *File) pieces() [][]byte {
 // jsonValues cuts a stream of JSON objects, as jq prints it. Anything else gives nothing.
 func jsonValues(data []byte) [][]byte {
 	var values [][]byte
-	for rest := data; len(bytes.TrimSpace(rest)) > 0; {
+	for rest := data; len(bytes.TrimSpace(rest)) > 0 && len(values) <= MaxDocuments; {
 		decoder := json.NewDecoder(bytes.NewReader(rest))
 		if bytes.TrimSpace(rest)[0] != '{' || decoder.Decode(&struct{}{}) != nil {
 			return nil

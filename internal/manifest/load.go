@@ -11,7 +11,13 @@ import (
 )
 
 // MaxBytes is the most that knvet reads for one package.
-const MaxBytes = 512 << 20
+const MaxBytes = 256 << 20
+
+// MaxDocuments is the most documents or items of one package.
+const MaxDocuments = 500_000
+
+// ErrTooMany says that a package is past MaxDocuments.
+var ErrTooMany = tree.LimitError(fmt.Sprintf("the input has more than the limit of %d documents", MaxDocuments))
 
 // ErrTooLarge says that a package is past MaxBytes.
 var ErrTooLarge = tree.LimitError(fmt.Sprintf("the input is larger than the limit of %d MiB", MaxBytes>>20))

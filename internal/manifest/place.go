@@ -38,15 +38,12 @@ func (d *Document) Locator() *Locator {
 		return l
 	}
 	l.secret = mayHoldSecret(d.Data)
-	yamlBreaks := "\u0085\u2028\u2029"
-	if tree.IsJSON(d.Data) {
-		yamlBreaks = ""
-	}
-	line := d.Line
+	line, isJSON := d.Line, tree.IsJSON(d.Data)
 	for i, r := range string(d.Data) {
-		if r == '\n' {
+		if r == '\n' || r == '\r' && !isJSON && !bytes.HasPrefix(d.Data[i+1:], []byte("\n")) {
 			line++
-		} else if r < utf8.RuneSelf || !strings.ContainsRune(yamlBreaks, r) {
+		} else if isJSON || r != '\u0085' && r != '\u2028' && r != '\u2029' {
+			// YAML counts those three as line ends, and editors do not.
 			continue
 		}
 		l.lineStarts, l.fileLines = append(l.lineStarts, i+utf8.RuneLen(r)), append(l.fileLines, line)
@@ -63,16 +60,16 @@ func (l *Locator) Tree(object *Object) *tree.Node {
 }
 
 // Find returns the field at path or, if it is missing, its nearest parent.
-func (l *Locator) Find(object *Object, path finding.Path) (node *tree.Node, exact bool) {
-	node = l.Tree(object)
+func (l *Locator) Find(object *Object, path finding.Path) *tree.Node {
+	node := l.Tree(object)
 	for _, step := range path {
 		child := l.index.Child(node, step)
 		if child == nil {
-			return node, false
+			break
 		}
 		node = child
 	}
-	return node, true
+	return node
 }
 
 // Place turns a position in the document into one in its file.

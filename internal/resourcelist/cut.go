@@ -24,6 +24,10 @@ func (l *List) cutYAML() bool {
 	if !isBlank(heading[len("items:"):]) {
 		return false
 	}
+	// Earlier results are written anew, which would lose an anchor among them.
+	if results := sections["results"]; bytes.Contains(l.data[results.start:results.end], []byte(" &")) {
+		return false
+	}
 	body := span{items.start + len(heading) + 1, items.end}
 	pieces, regular := listItems(l.data[body.start:body.end])
 	envelope, quirks, err := tree.Parse(slices.Concat(l.data[:body.start], l.data[body.end:]), tree.YAML12)
@@ -70,6 +74,8 @@ func listItems(body []byte) (items [][]byte, regular bool) {
 	for line := range bytes.Lines(body) {
 		text := bytes.TrimLeft(line, " ")
 		switch depth := len(line) - len(text); {
+		case len(items) > manifest.MaxDocuments:
+			return items, true
 		case indent >= 0 && depth > indent || isBlank(text):
 		case !isDashed(text) || depth < indent:
 			return nil, false

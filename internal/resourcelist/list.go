@@ -104,18 +104,27 @@ func (l *List) cutJSON() (err error) {
 	}
 	envelope := map[string]json.RawMessage{}
 	for key, value := range l.members {
-		var items []json.RawMessage
-		if key != "items" || json.Unmarshal(value, &items) != nil {
+		if key != "items" || value[0] != '[' {
 			envelope[key] = value
-		}
-		for _, item := range items {
-			l.add(manifest.Document{Data: item})
+		} else if err := l.addJSONItems(value); err != nil {
+			return err
 		}
 	}
 	if l.envelope, err = tree.From(envelope); err != nil {
 		return err
 	}
 	return l.checkEnvelope()
+}
+
+func (l *List) addJSONItems(array []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(array))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() && len(l.Items) <= manifest.MaxDocuments {
+		var item json.RawMessage
+		err = decoder.Decode(&item)
+		l.add(manifest.Document{Data: item})
+	}
+	return err
 }
 
 // unplaced stands for the file of an item whose host names none.
@@ -136,6 +145,8 @@ func (l *List) checkEnvelope() error {
 		return fmt.Errorf("stdin is of kind %q, not a %s", kind, Kind)
 	case version != APIVersion && version != APIVersion+"alpha1":
 		return fmt.Errorf("the %s has apiVersion %q, not %s", Kind, version, APIVersion)
+	case len(l.Items) > manifest.MaxDocuments:
+		return manifest.ErrTooMany
 	case l.envelope.Get("items").IsSet():
 		return fmt.Errorf("the items of the %s are %s, not a list", Kind, l.envelope.Get("items").Kind())
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"slices"
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 	"go.yaml.in/yaml/v3"
@@ -19,8 +18,7 @@ func (l *List) Write(w io.Writer, results sdk.Results) error {
 		_, err := w.Write(l.data)
 		return err
 	}
-	all := l.withEarlier(results)
-	switch {
+	switch all := l.withEarlier(results); {
 	case l.members != nil:
 		return l.writeJSON(w, all)
 	case l.sections != nil:
@@ -30,7 +28,7 @@ func (l *List) Write(w io.Writer, results sdk.Results) error {
 		}
 		return encode(w, map[string]any{"results": all})
 	default:
-		return l.writeWhole(w, all)
+		return l.writeWhole(w, results)
 	}
 }
 
@@ -71,19 +69,30 @@ func (l *List) writeJSON(w io.Writer, results []any) (err error) {
 	return encoder.Encode(members)
 }
 
-func (l *List) writeWhole(w io.Writer, results []any) error {
-	var value yaml.Node
-	if err := value.Encode(results); err != nil {
+// writeWhole encodes the parsed list again, which keeps order, comments and anchors but not layout.
+func (l *List) writeWhole(w io.Writer, results sdk.Results) error {
+	var added yaml.Node
+	if err := added.Encode(results); err != nil {
 		return err
 	}
-	list := *l.whole
-	list.Content = slices.Clone(list.Content)
-	if i := indexOfValue(&list, "results"); i >= 0 {
-		list.Content[i] = &value
-	} else {
-		list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "results"}, &value)
+	list := valueOf(l.whole, "results")
+	if list.Kind == yaml.MappingNode {
+		list = valueOf(list, "items")
 	}
-	return encode(w, &list)
+	if list.Kind == yaml.SequenceNode {
+		list.Content = append(list.Content, added.Content...)
+	} else {
+		*list = added
+	}
+	return encode(w, l.whole)
+}
+
+// valueOf returns a key's value in a mapping, adding the key if it is missing.
+func valueOf(mapping *yaml.Node, key string) *yaml.Node {
+	if indexOfValue(mapping, key) < 0 {
+		mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{})
+	}
+	return mapping.Content[indexOfValue(mapping, key)]
 }
 
 func encode(w io.Writer, value any) error {

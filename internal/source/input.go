@@ -152,11 +152,22 @@ func (p *Package) gather(files []*manifest.File, s settings.Settings) error {
 			return Within(filepath.ToSlash(f.Absolute), reference) && len(f.Absolute)-len(reference) < len(f.Name)
 		})
 	})
+	var err error
+	p.Documents, err = documentsOf(files)
+	return err
+}
+
+// documentsOf reads the files and cuts them apart.
+func documentsOf(files []*manifest.File) (documents []*manifest.Document, err error) {
 	if err := load(files); err != nil {
-		return err
+		return nil, err
 	}
-	p.Documents = slices.Concat(parallel.Map(files, (*manifest.File).Documents)...)
-	return nil
+	for _, file := range files {
+		if documents = append(documents, file.Documents()...); len(documents) > manifest.MaxDocuments {
+			return nil, fmt.Errorf("%s: %w", file.Path, manifest.ErrTooMany)
+		}
+	}
+	return documents, nil
 }
 
 func (p *Package) build(root directory, allow render.Permissions) (err error) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/parallel"
 	"github.com/knvet/knvet/internal/settings"
 	"github.com/knvet/knvet/internal/tree"
 )
@@ -21,10 +20,10 @@ func ReadReference(name string, visit func(*manifest.Object, *tree.Node)) ([]*ma
 	if err != nil {
 		return nil, err
 	}
-	if err := load(files); err != nil {
+	documents, err := documentsOf(files)
+	if err != nil {
 		return nil, err
 	}
-	documents := slices.Concat(parallel.Map(files, (*manifest.File).Documents)...)
 	if err := ParseAll(documents, HabitsOf(settings.Server), visit); err != nil {
 		return nil, err
 	}

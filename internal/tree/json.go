@@ -13,8 +13,8 @@ import (
 
 // ParseJSON is Parse for a document that must be JSON.
 func ParseJSON(data []byte) (*Node, []Quirk, error) {
-	if len(data) > MaxBytes {
-		return nil, nil, errTooLarge
+	if err := checkSize(data); err != nil {
+		return nil, nil, err
 	}
 	r := jsonReader{data: data, decoder: json.NewDecoder(bytes.NewReader(data)), at: Position{1, 1}}
 	if !json.Valid(data) {

@@ -1,10 +1,7 @@
 package tree
 
 import (
-	"bytes"
 	"encoding/base64"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -43,54 +40,6 @@ const (
 	NonStringKey
 )
 
-// Parse reads one YAML or JSON document. An empty one gives a nil node. The
-// error is a *SyntaxError or a LimitError.
-func Parse(data []byte, dialect Dialect) (*Node, []Quirk, error) {
-	// JSON has escapes that the YAML parser refuses.
-	if IsJSON(data) {
-		return ParseJSON(data)
-	}
-	root, err := ParseYAML(data)
-	if root == nil {
-		return nil, nil, err
-	}
-	return FromYAML(root, dialect)
-}
-
-// ParseItem is Parse for the text of one item of a YAML list, dash included.
-func ParseItem(data []byte, dialect Dialect) (*Node, []Quirk, error) {
-	list, err := ParseYAML(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	if list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != 1 {
-		return nil, nil, &SyntaxError{Problem: "not one item of a list"}
-	}
-	return FromYAML(list.Content[0], dialect)
-}
-
-// IsJSON reports whether the document is a JSON object.
-func IsJSON(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && json.Valid(data)
-}
-
-// ParseYAML returns the YAML library's own node for a document, or nil for an empty one.
-func ParseYAML(data []byte) (*yaml.Node, error) {
-	if len(data) > MaxBytes {
-		return nil, errTooLarge
-	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
-		return nil, fromYAMLError(err)
-	}
-	if len(document.Content) == 0 {
-		return nil, nil
-	}
-	return document.Content[0], nil
-}
-
-var errTooLarge = LimitError(fmt.Sprintf("a document is larger than the limit of %d MiB", MaxBytes>>20))
-
 // FromYAML converts a node that is already parsed.
 func FromYAML(source *yaml.Node, dialect Dialect) (*Node, []Quirk, error) {
 	b := builder{dialect: dialect, path: make(finding.Path, 0, 16)}
@@ -126,7 +75,7 @@ func (b *builder) fill(n *Node, source *yaml.Node) error {
 		b.aliasNodes++
 		b.aliasBytes += len(source.Value)
 		if b.aliasNodes > MaxAliasNodes || b.aliasBytes > MaxAliasBytes {
-			return LimitError(fmt.Sprintf("aliases expand past the limit of %d nodes or %d MiB", MaxAliasNodes, MaxAliasBytes>>20))
+			return errTooManyAliases
 		}
 	}
 	n.ValueStart = positionOf(source)

@@ -1,0 +1,18 @@
+package nearest
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestTo(t *testing.T) {
+	names := []string{"image", "imagePullPolicy", "name", "replicas", "Deployment"}
+	for word, want := range map[string]string{
+		"imge": "image", "IMAGE": "image", "imagePulPolicy": "imagePullPolicy", "replica": "replicas", "Deploymnet": "Deployment",
+		"port": "", "selector": "", "": "",
+	} {
+		got, _ := To(word, names)
+		assert.Equal(t, want, got, word)
+	}
+}

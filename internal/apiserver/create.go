@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/operation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -162,6 +163,9 @@ func serverWrittenFaults(request Request) []Fault {
 	}
 	if request.Object.Get("metadata", "uid").Str() != "" {
 		refuse("uid", "server-side apply cannot create an object that has a uid")
+	}
+	if version := request.Object.Get("metadata", "resourceVersion").Str(); strings.Trim(version, "0123456789") != "" {
+		refuse("resourceVersion", "resourceVersion is not a number")
 	}
 	return faults
 }

@@ -120,7 +120,8 @@ func TestOneFaultIsOneFault(t *testing.T) {
 func TestPathsAreTheManifests(t *testing.T) {
 	checkVerdicts(t, []verdictCase{
 		{name: "template label", manifest: strings.Replace(podSpecOf(""), "{labels: {", "{labels: {b: -x, ", 1), want: "Invalid spec.template.metadata.labels.b"},
-		{name: "mount without index", manifest: podSpecOf("volumes: [{name: v}], containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /a}, {name: v, mountPath: /b, subPath: /x}]}]"), want: "Invalid POD.containers[0].volumeMounts[1].subPath"},
+		{name: "mount without index", manifest: podSpecOf("volumes: [{name: v}], containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /a}, {name: v, mountPath: /b, subPath: /x}, {name: v, mountPath: /c, subPath: /x}]}]"),
+			want: "Invalid POD.containers[0].volumeMounts[1].subPath; Invalid POD.containers[0].volumeMounts[2].subPath"},
 		{name: "request", manifest: containerOf("resources: {requests: {cpu: 1, memory: 2}, limits: {memory: 1}}"), want: "Invalid POD.containers[0].resources.requests.memory"},
 		{name: "token path", manifest: podSpecOf("volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: /t}}]}}],"), want: "Invalid POD.volumes[0].projected.sources[0].serviceAccountToken.path"},
 		{name: "volume after claims", manifest: workloadOf("StatefulSet", "volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}],", "volumes: [{name: V}],"), want: "Invalid POD.volumes[0].name"},
@@ -153,6 +154,7 @@ func TestAppliersDiffer(t *testing.T) {
 		{name: "status is decoded", manifest: manifestOf("v1", "Namespace", "status: {phase: 1}"), want: "WrongType status.phase"},
 		{name: "written by the server", manifest: written, want: "Invalid metadata.managedFields; Invalid metadata.uid"},
 		{name: "written by the server, client-side", manifest: written, clientSide: true},
+		{name: "version that is no number", manifest: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, resourceVersion: v1}}", want: "Invalid metadata.resourceVersion"},
 		{name: "overflow", manifest: workloadOf("Deployment", "replicas: 4294967297,", ""), want: "Advice spec.replicas"},
 		{name: "overflow client-side", manifest: workloadOf("Deployment", "replicas: 4294967297,", ""), clientSide: true, want: "WrongType spec.replicas"},
 	})

@@ -18,7 +18,8 @@ type repeat struct {
 // checkEntries applies server-side apply's demand that each entry of a keyed list or set has a key of its own.
 func (d *decoder) checkEntries(list *tree.Node, m *member) {
 	items := list.Items()
-	if !d.ServerSide && (len(items) < 2 || len(d.stack) > 1 && d.stack[1].step.Key == "status") {
+	inStatus := len(d.stack) > 1 && d.stack[1].step.Key == "status"
+	if !d.ServerSide && (len(items) < 2 || inStatus) {
 		return
 	}
 	seen := make(map[entryKey]struct{}, min(len(items), 8))
@@ -26,6 +27,8 @@ func (d *decoder) checkEntries(list *tree.Node, m *member) {
 		item := &items[i]
 		key, complete := keyOf(item, m)
 		switch _, repeated := seen[key]; {
+		case !complete && inStatus && item.IsSet():
+			// Old releases do not publish the defaults of all such keys.
 		case !complete:
 			d.keylessEntry(item, m, i)
 		case repeated:

@@ -34,6 +34,7 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"node selector value", "33-", podSpecOf("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + term + "]}}},")},
 		{"service of a StatefulSet", "33-", workloadOf("StatefulSet", "serviceName: a.b,", "")},
 		{"pod of a StatefulSet", "34-", workloadOf("StatefulSet", "", "containers: [{name: c, image: i, imagePullPolicy: Often}]")},
+		{"whole pod of a StatefulSet", "34-", workloadOf("StatefulSet", "", "hostNetwork: true, containers: [{name: c, image: i, securityContext: {windowsOptions: {hostProcess: true}}}, {name: d, image: i}]")},
 		{"restarts of a StatefulSet", "24-", workloadOf("StatefulSet", "", "restartPolicy: Never,")},
 		{"target without group", "34-", manifestOf("autoscaling/v2", "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {kind: Deployment, name: a}, maxReplicas: 2}")},
 		{"leading zeros", "36-", podSpecOf("hostAliases: [{ip: 010.0.0.1}],")},

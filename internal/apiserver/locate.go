@@ -1,12 +1,9 @@
 package apiserver
 
 import (
-	"fmt"
-	"reflect"
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/release"
@@ -27,15 +24,12 @@ type locator struct {
 	// root is nil for a custom resource, whose paths need only the tree.
 	root  *shape
 	index tree.Index
-	// holders lists, for a collection, the children that have a text as key or value.
-	holders map[*tree.Node]map[string][]int
-	// claimed counts the holders that a complaint has already been given.
+	// detail is that of the complaint in hand.
+	detail string
+	// holders lists the children of a collection that have a text, and
+	// claimed counts those that a complaint has already been given.
+	holders map[collection]map[string][]int
 	claimed map[claim]int
-}
-
-type claim struct {
-	node          *tree.Node
-	value, detail string
 }
 
 // internalPaths pairs prefixes of the server's paths with the manifest's, by API version and kind.
@@ -62,6 +56,7 @@ func (l *locator) locate(serverPath string, value any, detail string) place {
 	}
 	serverPath = strings.Replace(serverPath, ".overhead.limits", ".overhead", 1)
 	text, _ := scalarText(value)
+	l.detail = detail
 	at := place{node: l.Object, shape: l.root}
 	for rest := serverPath; rest != "" && rest != "<nil>"; rest = strings.TrimPrefix(rest, ".") {
 		if at.shape.is(leafForm) && at.shape.name != release.Any {
@@ -73,7 +68,7 @@ func (l *locator) locate(serverPath string, value any, detail string) place {
 			at, rest = l.followName(at, rest, text)
 		}
 	}
-	return l.narrow(l.sibling(l.whereWritten(at), text), text, detail)
+	return l.narrow(l.sibling(l.whereWritten(at), text), text)
 }
 
 func (l *locator) key(at place, key string) place {
@@ -122,13 +117,13 @@ func (l *locator) followBracket(at place, rest string) (place, string) {
 	return l.itemWith(at, "name", inside, rest)
 }
 
-// itemWith picks the entry that the server names by a value and not by its index.
+// itemWith picks the entry that the server names by one of its values, if any, and not by its index.
 func (l *locator) itemWith(list place, key, value, rest string) (place, string) {
-	items := list.node.Items()
-	for i := range items {
-		if field := items[i].Get(key); len(items) == 1 || field != nil && (field.Text == value || value == "") {
-			return l.item(list, i), rest
-		}
+	if len(list.node.Items()) == 1 {
+		return l.item(list, 0), rest
+	}
+	if i, found := l.holder(collection{list.node, key}, value); found {
+		return l.item(list, i), rest
 	}
 	return list, ""
 }
@@ -197,99 +192,6 @@ func spelling(s *shape, name string) (string, bool) {
 		if strings.EqualFold(candidate, name) {
 			return candidate, true
 		}
-	}
-	return "", false
-}
-
-// whereWritten leads from a field that the server fills in to the one that it fills it from.
-func (l *locator) whereWritten(at place) place {
-	if at.node != nil || l.root == nil {
-		return at
-	}
-	copies := map[string]string{"data": "stringData", "clusterIPs": "clusterIP", "podCIDRs": "podCIDR", "serviceAccountName": "serviceAccount", "name": "generateName"}
-	source := place{node: l.Object, shape: l.root}
-	for _, step := range at.path {
-		switch next := l.key(source, step.Key); {
-		case step.InList && source.node.Kind() == tree.String:
-		case step.InList:
-			source = l.item(source, step.Index)
-		case copies[step.Key] != "" && (next.node == nil || step.Key == "data"):
-			source = l.key(source, copies[step.Key])
-		default:
-			source = next
-		}
-	}
-	if source.node == nil {
-		return at
-	}
-	return source
-}
-
-// sibling corrects a complaint about a toleration's value, which the server files under its operator.
-func (l *locator) sibling(at place, value string) place {
-	if value == "" || nameOf(at.path) != "operator" || at.node.Str() == value {
-		return at
-	}
-	path := at.path[:len(at.path)-1].Key("value")
-	if node := l.Object.At(path); node.Str() == value {
-		return place{path: path, node: node}
-	}
-	return at
-}
-
-// narrow goes on from a map or list to the child that the complaint is about.
-func (l *locator) narrow(at place, value, detail string) place {
-	if !at.shape.is(mapForm) && !at.shape.is(listForm) || at.node == nil {
-		return at
-	}
-	if holders := l.holdersOf(at.node)[value]; len(holders) > 0 && !strings.Contains(detail, " limit") {
-		c := claim{at.node, value, detail}
-		i := holders[min(l.claimed[c], len(holders)-1)]
-		l.claimed[c]++
-		if at.node.Kind() == tree.List {
-			return l.item(at, i)
-		}
-		return l.key(at, at.node.Children[i].Key)
-	}
-	if at.shape.element.name == release.Quantity {
-		for word := range strings.FieldsSeq(detail) {
-			if l.index.Get(at.node, word) != nil {
-				return l.key(at, word)
-			}
-		}
-	}
-	return at
-}
-
-func (l *locator) holdersOf(collection *tree.Node) map[string][]int {
-	if l.holders == nil {
-		l.holders, l.claimed = map[*tree.Node]map[string][]int{}, map[claim]int{}
-	}
-	if l.holders[collection] == nil {
-		holders := map[string][]int{}
-		for i, child := range collection.Children {
-			if child.Key != "" {
-				holders[child.Key] = append(holders[child.Key], i)
-			}
-			if child.Text != "" && child.Text != child.Key {
-				holders[child.Text] = append(holders[child.Text], i)
-			}
-		}
-		l.holders[collection] = holders
-	}
-	return l.holders[collection]
-}
-
-// scalarText spells a value of the server's, unless it is a structure.
-func scalarText(value any) (string, bool) {
-	if quantity, is := value.(resource.Quantity); is {
-		return quantity.String(), true
-	}
-	switch v := reflect.Indirect(reflect.ValueOf(value)); {
-	case v.Kind() == reflect.String:
-		return v.String(), true
-	case v.CanInt() || v.CanFloat() || v.Kind() == reflect.Bool:
-		return fmt.Sprint(v), true
 	}
 	return "", false
 }

@@ -17,7 +17,7 @@ func (d *decoder) statefulSetErrors(set *apps.StatefulSet, errs field.ErrorList)
 	d.tolerated = map[*field.Error]bool{}
 	return slices.DeleteFunc(errs, func(err *field.Error) bool {
 		unshiftVolume(set, err)
-		inPod := strings.HasPrefix(err.Field, "spec.template.spec.") && err.Field != "spec.template.spec.restartPolicy" &&
+		inPod := strings.HasPrefix(err.Field, "spec.template.spec") && err.Field != "spec.template.spec.restartPolicy" &&
 			!strings.Contains(err.Detail, "in StatefulSet")
 		d.tolerated[err] = d.Release < 34 && (inPod || strings.HasPrefix(err.Field, "spec.volumeClaimTemplates"))
 		return d.Release < 27 && err.Field == "metadata.name" && len(validation.IsDNS1123Subdomain(set.Name)) == 0

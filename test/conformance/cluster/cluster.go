@@ -89,6 +89,8 @@ func Start(t testing.TB, minor release.Minor, options Options) *Cluster {
 	version, err := release.ParseVersion(info.GitVersion)
 	require.NoError(t, err)
 	require.Equal(t, minor, version.Minor, "the release of %s", apiserver)
+	// Some releases make it late, or not at all.
+	c.Install(t, "{apiVersion: v1, kind: Namespace, metadata: {name: default}}")
 	return c
 }
 
@@ -140,13 +142,8 @@ func (c *Cluster) awaitReady(t testing.TB, etcd, apiserver *process) {
 		if etcd.hasExited() || apiserver.hasExited() {
 			return false, errors.New("a server exited")
 		}
-		// The default namespace is made after the server says that it is ready.
-		for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
-			if lastAnswer = c.discovery.RESTClient().Get().AbsPath(path).Do(ctx).Error(); lastAnswer != nil {
-				return false, nil
-			}
-		}
-		return true, nil
+		lastAnswer = c.discovery.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
+		return lastAnswer == nil, nil
 	})
 	if err != nil {
 		require.FailNow(t, fmt.Sprintf("Kubernetes %s did not start: %v", c.Release, err),

@@ -82,6 +82,10 @@ func (c *Cluster) call(ctx context.Context, method, address, mediaType, body str
 	}
 	request.Header.Set("Content-Type", mediaType)
 	response, err := c.discovery.RESTClient().(*rest.RESTClient).Client.Do(request)
+	if err != nil && strings.Contains(err.Error(), "INTERNAL_ERROR") {
+		// A handler that panics resets the stream.
+		return Answer{Refusal: &metav1.Status{Code: http.StatusInternalServerError, Message: "the server panicked: " + err.Error()}}, nil
+	}
 	if err != nil {
 		return Answer{}, err
 	}
@@ -114,7 +118,7 @@ func (c *Cluster) Install(t testing.TB, manifests ...string) {
 	for _, manifest := range manifests {
 		answer, err := c.Send(t.Context(), manifest, Mode{})
 		require.NoError(t, err)
-		require.Nil(t, answer.Refusal, manifest)
+		require.Nil(t, answer.Refusal, "installing %.200s", manifest)
 		if answer.Object["kind"] == "CustomResourceDefinition" {
 			c.awaitServed(t, manifest)
 		}

@@ -22,9 +22,12 @@ import (
 	"github.com/knvet/knvet/internal/release"
 )
 
-// The first releases that run CEL rules, and that hold numbers to formats such as int32.
 const (
-	firstWithRules        release.Minor = 25
+	// firstWithRules is the first release that runs CEL rules.
+	firstWithRules release.Minor = 25
+	// From firstWithLooseFormats, server-side apply leaves the type of a string with a format to validation.
+	firstWithLooseFormats release.Minor = 26
+	// From firstWithNumberRanges, a number is held to a format such as int32.
 	firstWithNumberRanges release.Minor = 36
 )
 

@@ -88,7 +88,7 @@ func (o *customObject) readList(n *tree.Node, s *structural.Structural, r readin
 	}
 	for i := range n.Children {
 		item := &n.Children[i]
-		if o.ServerSide && s.XListType != nil && *s.XListType != "atomic" && !o.isEntry(item, s, i) {
+		if o.ServerSide && s.XListType != nil && *s.XListType != "atomic" && !o.isEntry(item, s, i, r) {
 			items[i] = item.Plain()
 		} else {
 			items[i] = o.readAt(finding.Step{Index: i, InList: true}, item, schema, r.within(s))
@@ -98,7 +98,7 @@ func (o *customObject) readList(n *tree.Node, s *structural.Structural, r readin
 }
 
 // isEntry reports an item of a set or keyed list that server-side apply cannot tell from others.
-func (o *customObject) isEntry(item *tree.Node, list *structural.Structural, i int) bool {
+func (o *customObject) isEntry(item *tree.Node, list *structural.Structural, i int, r reading) bool {
 	switch {
 	case item.Kind() == tree.Null:
 		path := o.path.Index(i)
@@ -112,10 +112,23 @@ func (o *customObject) isEntry(item *tree.Node, list *structural.Structural, i i
 			Reason: Invalid, Path: o.path.Index(i), Help: "apply this object client-side, or give the list another x-kubernetes-list-type in " + o.kind.origin,
 			Message: fmt.Sprintf("%s is a set, in which server-side apply refuses %s", nameOf(o.path), item.Kind()),
 		})
+	case r.discarded && item.Kind() == tree.Map && isKeyless(item, list):
+		// Elsewhere validation says so, since a key must be required or have a default.
+		key := list.XListMapKeys[0]
+		o.refuse(Fault{
+			Reason: Invalid, Path: o.path.Index(i).Key(key), Help: "add " + key,
+			Message: fmt.Sprintf("%s is required: server-side apply tells the entries of %s apart by it", key, nameOf(o.path)),
+		})
 	default:
 		return true
 	}
 	return false
+}
+
+func isKeyless(item *tree.Node, list *structural.Structural) bool {
+	return len(list.XListMapKeys) > 0 && list.Items != nil && !slices.ContainsFunc(list.XListMapKeys, func(key string) bool {
+		return item.Get(key) != nil || list.Items.Properties[key].Default.Object != nil
+	})
 }
 
 // fits reports whether the server takes a node for the schema's type.
@@ -124,7 +137,7 @@ func (o *customObject) fits(n *tree.Node, s *structural.Structural, r reading) b
 	// Server-side apply takes any scalar for a string that has a format, and validation a list.
 	formatted := s.Type == "string" && s.ValueValidation != nil && s.ValueValidation.Format != "" && s.ValueValidation.Format != "byte"
 	switch {
-	case r.discarded && (!o.ServerSide || kind == tree.Null || s.Type == "" || formatted && isScalar(n)):
+	case r.discarded && (!o.ServerSide || kind == tree.Null || s.Type == "" || formatted && isScalar(n) && o.Release >= firstWithLooseFormats):
 		return true
 	case kind == tree.Null:
 		return s.Nullable || s.Default.Object != nil || s.Type == "" && !s.XIntOrString

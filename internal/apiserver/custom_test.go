@@ -104,7 +104,9 @@ func TestCustomResources(t *testing.T) {
 		"rule lacks a required field": {body: "spec: {ramp: {}}", want: faults{{Invalid, "spec.ramp.minutes", "is required"}}},
 		"rules before 1.25":           {body: "spec: {low: 101}", release: 24},
 		"cost":                        {body: "spec: {cones: [" + strings.Repeat("1,", 1000) + "]}", want: faults{{Invalid, "spec.cones", "cost limit"}}},
-		"status is discarded":         {body: "status: {shelves: 9.5}"},
+		"status is discarded":         {body: "status: {shelves: 9.5, cooled: 1}"},
+		"format in a status on 1.25":  {body: "status: {cooled: 1}", release: 25, want: faults{{WrongType, "status.cooled", "string"}}},
+		"keyless entry in a status":   {body: "status: {firings: [{}]}", want: faults{{Invalid, "status.firings[0].id", "required"}}},
 		"status has a structure": {body: "status: {seen: [a, a], shelves: a, z: 1}", want: faults{
 			{RepeatedEntry, "status.seen[1]", "twice"}, {WrongType, "status.shelves", "number"}, {UnknownField, "status.z", "unknown"},
 		}},

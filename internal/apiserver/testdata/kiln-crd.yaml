@@ -30,6 +30,12 @@ spec:
             type: object
             properties:
               shelves: {type: integer, maximum: 3}
+              cooled: {type: string, format: date-time}
+              firings:
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [id]
+                items: {type: object, required: [id], properties: {id: {type: string}}}
               seen: {type: array, x-kubernetes-list-type: set, items: {type: string}}
           spec:
             type: object

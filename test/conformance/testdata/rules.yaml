@@ -1,0 +1,29 @@
+# Each entry becomes the one property of a CRD. CEL's libraries and costs differ by release.
+- {type: string, x-kubernetes-validations: [{rule: self.size() > 1, message: too short}]}
+- {type: string, x-kubernetes-validations: [{rule: self.size() >}]}
+- {type: string, x-kubernetes-validations: [{rule: self > 1}]}
+- {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}
+- {type: string, default: a, x-kubernetes-validations: [{rule: self != 'a'}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "isURL(self) && self.find('[0-9]+') == ''"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "self.matches('(')"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "duration('soon') > duration(self)"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: isQuantity(self)}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "sets.contains(['a'], [self])"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "strings.quote(self) != '%s'.format([self])"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: isIP(self) || isCIDR(self)}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "!format.dns1123Label().validate(self).hasValue()"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "{'a': 1}.all(k, v, k != self)"}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: isSemver(self)}]}
+- {type: string, maxLength: 99, x-kubernetes-validations: [{rule: "[self, 'a'].distinct().size() == 2"}]}
+- {type: integer, x-kubernetes-validations: [{rule: self < 1.5}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, messageExpression: "self == 0 ? 'zero' : 'negative'"}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, reason: FieldValueForbidden}]}
+- {type: integer, x-kubernetes-validations: [{rule: "!oldSelf.hasValue() || self >= oldSelf.value()", optionalOldSelf: true}]}
+- {type: object, properties: {a: {type: integer}}, x-kubernetes-validations: [{rule: "self.?a.orValue(1) > 0"}]}
+- {type: object, properties: {a: {type: integer}}, x-kubernetes-validations: [{rule: self.a > 0, fieldPath: .a}]}
+- {type: object, properties: {namespace: {type: string}}, x-kubernetes-validations: [{rule: self.namespace != ''}]}
+- {type: array, items: {type: string}, x-kubernetes-validations: [{rule: "self.all(a, self.all(b, a.contains(b)))"}]}
+- {type: array, maxItems: 9, items: {type: integer}, x-kubernetes-validations: [{rule: self.isSorted() && self.sum() < 9}]}
+- {type: array, items: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}
+- {type: array, items: {type: string, enum: [a, b]}, maxItems: 500, x-kubernetes-validations: [{rule: "self.all(a, a.contains('a'))"}]}
+- {type: array, maxItems: 9, items: {type: integer}, x-kubernetes-validations: [{rule: "self.map(n, 2 * n).sum() < 99"}]}

@@ -45,7 +45,7 @@ func Defaulted(request Request) (object runtime.Object, ok bool) {
 		}
 		d := newDecoder(request)
 		internal, err := kind.toInternal(kind.decode(d))
-		if err != nil || slices.ContainsFunc(d.faults, func(f Fault) bool { return f.Reason == UnknownField || f.Reason == WrongType }) {
+		if err != nil || slices.ContainsFunc(d.faults, isUndecodable) {
 			return Verdict{}
 		}
 		kind.prepare(request, internal)
@@ -56,6 +56,8 @@ func Defaulted(request Request) (object runtime.Object, ok bool) {
 	})
 	return object, ok
 }
+
+func isUndecodable(f Fault) bool { return f.Reason == UnknownField || f.Reason == WrongType }
 
 func (b *builtin) create(request Request) (faults []Fault) {
 	if !b.Appliable {
@@ -68,9 +70,11 @@ func (b *builtin) create(request Request) (faults []Fault) {
 	d := newDecoder(request)
 	external := b.decode(d)
 	defer func() {
-		// What decoding found stands, whatever becomes of validation.
+		// What decoding found stands. A panic over what it had to guess is none of the server's.
 		if cause := recover(); cause != nil {
-			faults = append(d.faults, internalFault(request, cause))
+			if faults = d.faults; d.doubts.places == nil || !slices.ContainsFunc(faults, isUndecodable) {
+				faults = append(faults, internalFault(request, cause))
+			}
 		}
 	}()
 	d.faults = append(d.faults, serverWrittenFaults(request)...)
@@ -125,8 +129,8 @@ func (b *builtin) warningsOnCreate(ctx context.Context, internal runtime.Object,
 	return b.strategy.WarningsOnCreate(ctx, internal)
 }
 
-// linear keeps the errors of hand-written validation away from the server's
-// comparison with declarative validation, which only logs and takes quadratic time.
+// linear lets the server compare only a few errors of hand-written
+// validation with those of declarative validation: that takes quadratic time.
 func linear(s strategy) strategy {
 	if declarative, is := s.(rest.DeclarativeValidationStrategy); is {
 		return linearStrategy{s, declarative}
@@ -142,7 +146,14 @@ type linearStrategy struct {
 func (s linearStrategy) ValidateDeclaratively(ctx context.Context, object, old runtime.Object, errs field.ErrorList,
 	op operation.Type, config rest.DeclarativeValidationConfig,
 ) field.ErrorList {
-	return append(errs, s.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, nil, op, config)...)
+	const mostCompared = 100
+	covered := errs.ExtractCoveredByDeclarative()
+	if len(covered) > mostCompared {
+		covered = nil
+	} else {
+		errs = errs.RemoveCoveredByDeclarative()
+	}
+	return append(errs, s.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)...)
 }
 
 // serverWrittenFaults covers the metadata that a server wipes when it creates

@@ -113,6 +113,11 @@ func TestOneFaultIsOneFault(t *testing.T) {
 		{name: "default copied to request", manifest: manifestOf("v1", "LimitRange", "spec: {limits: [{type: Container, max: {cpu: 1}, default: {cpu: 2}}]}"), want: "Invalid spec.limits[0].default.cpu"},
 		{name: "port copied to target", manifest: serviceOf("ports: [{port: 70000}]"), want: "Invalid spec.ports[0].port"},
 		{name: "no port", manifest: serviceOf("ports: [{name: http}]"), want: "Invalid spec.ports[0].port", says: "port is required"},
+		{name: "missing structure", manifest: manifestOf("rbac.authorization.k8s.io/v1", "RoleBinding", ""), want: "Invalid roleRef", says: "it must hold kind, name"},
+		{name: "field that rests on a bad type", manifest: containerOf("securityContext: {seccompProfile: {type: Local, localhostProfile: p}}"), want: "Invalid POD.containers[0].securityContext.seccompProfile.type"},
+		{name: "mount of a mistyped volume", manifest: podSpecOf("volumes: [{name: v, hostPath: {path: /, type: 1}}], containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /v}]}]"), want: "WrongType POD.volumes[0].hostPath.type"},
+		{name: "mirrored source", manifest: manifestOf("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}, dataSource: {kind: PersistentVolumeClaim}}"), want: "Invalid spec.dataSource.name"},
+		{name: "spread twice", manifest: podSpecOf("topologySpreadConstraints: [&s {maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {}}, *s],"), want: "RepeatedEntry POD.topologySpreadConstraints[1].topologyKey"},
 		{name: "no name", manifest: "{apiVersion: v1, kind: ConfigMap, data: {a b: c}}", want: "Invalid data[a b]", says: `the key "a b"`},
 	})
 }
@@ -127,6 +132,8 @@ func TestPathsAreTheManifests(t *testing.T) {
 		{name: "volume after claims", manifest: workloadOf("StatefulSet", "volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}],", "volumes: [{name: V}],"), want: "Invalid POD.volumes[0].name"},
 		{name: "name in a Job's labels", manifest: "{apiVersion: batch/v1, kind: Job, metadata: {name: " + strings.Repeat("a", 64) + "}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}", want: "Invalid metadata.name"},
 		{name: "toleration", manifest: podSpecOf("tolerations: [{key: k, operator: Equal, value: a b}],"), want: "Invalid POD.tolerations[0].value"},
+		{name: "strategy", manifest: workloadOf("Deployment", "strategy: {type: Rolling},", ""), want: "Invalid spec.strategy.type", says: "RollingUpdate"},
+		{name: "header", manifest: containerOf("readinessProbe: {httpGet: {port: 1, httpHeaders: [{name: a, value: b}, {name: c d, value: e}]}}"), want: "Invalid POD.containers[0].readinessProbe.httpGet.httpHeaders[1].name"},
 		{name: "taint", manifest: manifestOf("v1", "Node", "spec: {taints: [{key: k, effect: Never}]}"), want: "Invalid spec.taints[0].effect"},
 		{name: "overhead", manifest: manifestOf("node.k8s.io/v1", "RuntimeClass", "handler: h, overhead: {podFixed: {cpu: -1}}"), want: "Invalid overhead.podFixed.cpu"},
 		{name: "disk", manifest: podSpecOf("volumes: [{name: v, gcePersistentDisk: {}}],"), want: "Invalid POD.volumes[0].gcePersistentDisk.pdName"},

@@ -119,13 +119,18 @@ func (f *former) betaMetrics(path *field.Path) {
 		return
 	}
 	for i, metric := range f.Object.Get("spec", "metrics").Items() {
+		targeted := false
 		for _, source := range metric.Fields() {
 			for _, key := range []string{"targetAverageUtilization", "targetAverageValue", "targetValue", "averageValue"} {
 				target := source.Get(key)
+				targeted = targeted || target.IsSet()
 				if quantity, err := parseQuantity(target); target.IsSet() && err == nil && quantity.Sign() <= 0 {
 					f.errs = append(f.errs, field.Invalid(path.Index(i).Child(source.Key, key), target.Text, "must be greater than 0"))
 				}
 			}
+		}
+		if !targeted && len(metric.Fields()) > 1 {
+			f.errs = append(f.errs, field.Required(path.Index(i), "must have a target value or utilization"))
 		}
 	}
 }

@@ -88,6 +88,7 @@ func TestFieldsFollowTheRelease(t *testing.T) {
 		{name: "faults of a removed kind", release: 24, manifest: policy("privilegd: true, volumes: [disk]"), want: "UnknownField spec.privilegd; Invalid spec.supplementalGroups.rule; Invalid spec.volumes[0]"},
 		{name: "removed version", release: 25, manifest: autoscaler("v2beta2", "maxReplicas: 1, minReplicas: 2"), want: "Invalid spec.maxReplicas"},
 		{name: "faults in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricName: m, targetAverageValue: -1k}}]"), want: "Invalid spec.metrics[0].pods.targetAverageValue"},
+		{name: "gap in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricName: m}}]"), want: "Invalid spec.metrics[0]"},
 		{name: "removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 50}}, {type: Pods, pods: {metricName: m, targetAverageValue: 1}}, {type: Object, object: {metricName: m, targetValue: 1, target: {kind: Service, name: s}}}, {type: External, external: {metricName: m, targetValue: 1}}]")},
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/release"
 	"github.com/knvet/knvet/internal/tree"
@@ -100,7 +99,7 @@ func (l *locator) followBracket(at place, rest string) (place, string) {
 	}
 	inside, rest := rest[1:end], rest[end+1:]
 	if at.node.Kind() != tree.List && !at.shape.is(listForm) {
-		if at.shape.member("requests") != nil {
+		if at.shape.member("requests") != nil && strings.Trim(inside, "0123456789") != "" {
 			at = l.key(at, "requests")
 		}
 		if at.shape.is(structureForm) && at.shape.member(inside) == nil || inside == "" && l.index.Get(at.node, "") == nil {
@@ -154,14 +153,14 @@ func (l *locator) followName(at place, rest, value string) (place, string) {
 	return at, rest[end:]
 }
 
-// search looks for a key with a value, at any depth.
+// search looks for a key with a value, at any depth. An empty key stands for any.
 func (l *locator) search(at place, key, value string) (place, bool) {
 	if value == "" || at.node == nil {
 		return at, false
 	}
 	for i := range at.node.Children {
 		child := &at.node.Children[i]
-		if len(child.Children) == 0 && (child.Key != key || child.Text != value) {
+		if len(child.Children) == 0 && (key != "" && child.Key != key || child.Text != value) {
 			continue
 		}
 		next := l.item(at, i)

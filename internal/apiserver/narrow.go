@@ -48,9 +48,17 @@ func (l *locator) sibling(at place, value string) place {
 	return at
 }
 
-// narrow goes on from a map or list to the child that the complaint is about.
+// narrow goes on from a structure, map or list to the child that the complaint is about.
 func (l *locator) narrow(at place, value string) place {
-	if !at.shape.is(mapForm) && !at.shape.is(listForm) || at.node == nil {
+	switch {
+	case at.node == nil || at.shape == nil || at.shape.form == leafForm || len(at.path) == 0:
+		return at
+	case at.shape.form == structureForm && value == "" && at.node.Get("type") != nil && strings.Contains(l.detail, "RollingUpdate"):
+		return l.key(at, "type")
+	case at.shape.form == structureForm || at.shape.element.form == structureForm:
+		if found, is := l.search(at, "", value); is && len(found.path) <= len(at.path)+2 {
+			return found
+		}
 		return at
 	}
 	if at.shape.element.name == release.Quantity {

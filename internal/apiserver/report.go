@@ -22,14 +22,14 @@ func (d *decoder) report(root *shape, errs field.ErrorList, warnings []string) [
 		return d.faults
 	}
 	l := &locator{Request: d.Request, root: root}
-	var complaints []complaint
-	for _, err := range errs {
-		at := l.locate(err.Field, err.BadValue, err.Detail)
-		if !d.doubts.cover(at.path, at.node != nil) {
-			complaints = append(complaints, complaint{err, at})
-		}
+	complaints := make([]complaint, len(errs))
+	for i, err := range errs {
+		complaints[i] = complaint{err, l.locate(err.Field, err.BadValue, err.Detail)}
 	}
 	complaints = d.settleRepeats(d.withoutEchoes(l, complaints))
+	if root != nil {
+		complaints = joinMissing(d.Object, complaints)
+	}
 	d.addComplaints(complaints)
 	d.addWarnings(l, warnings)
 	return d.faults
@@ -47,6 +47,10 @@ func (d *decoder) settleRepeats(complaints []complaint) []complaint {
 	complaints = slices.DeleteFunc(complaints, func(c complaint) bool {
 		if c.Type != field.ErrorTypeDuplicate && c.Type != field.ErrorTypeRequired && !strings.Contains(c.Detail, "unique") {
 			return false
+		}
+		if strings.HasSuffix(c.Field, "whenUnsatisfiable}") {
+			// The server names the earlier of two spread constraints.
+			c.path = d.repeatIn(c.path)
 		}
 		for length := len(c.path); length > 0 && length >= len(c.path)-1; length-- {
 			entry := c.path[:length].String()
@@ -67,6 +71,16 @@ func (d *decoder) settleRepeats(complaints []complaint) []complaint {
 		d.doubts.add(r.entry, doubtItself)
 	}
 	return complaints
+}
+
+// repeatIn returns a repeated entry of the list that holds the given one.
+func (d *decoder) repeatIn(entry finding.Path) finding.Path {
+	for _, r := range d.repeats {
+		if len(r.entry) == len(entry) && r.entry.HasPrefix(entry[:len(entry)-1]) {
+			return r.entry
+		}
+	}
+	return entry
 }
 
 // addComplaints makes one fault of all that is said of one field.

@@ -20,7 +20,7 @@ import (
 
 // attributes describes the request to the server's matcher, which needs no more of an object than its labels.
 func (r *request) attributes() serveradmission.Attributes {
-	resource := r.GVK.GroupVersion().WithResource(r.Type.Resource)
+	resource := r.GVK.GroupVersion().WithResource(r.Resource)
 	if resource.Resource == "" {
 		resource, _ = meta.UnsafeGuessKindToResource(r.GVK)
 	}

@@ -56,6 +56,7 @@ type Target struct {
 	byKind    map[schema.GroupKind][]*Object
 	byID      map[known.ID][]int32
 	selectors map[known.ID]*Selector
+	lazy      lazyPlan
 }
 
 // Object is a manifest with what was resolved of it.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/operation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -127,33 +126,6 @@ func (b *builtin) warningsOnCreate(ctx context.Context, internal runtime.Object,
 		defer func() { _ = recover() }()
 	}
 	return b.strategy.WarningsOnCreate(ctx, internal)
-}
-
-// linear lets the server compare only a few errors of hand-written
-// validation with those of declarative validation: that takes quadratic time.
-func linear(s strategy) strategy {
-	if declarative, is := s.(rest.DeclarativeValidationStrategy); is {
-		return linearStrategy{s, declarative}
-	}
-	return s
-}
-
-type linearStrategy struct {
-	strategy
-	rest.DeclarativeValidationStrategy
-}
-
-func (s linearStrategy) ValidateDeclaratively(ctx context.Context, object, old runtime.Object, errs field.ErrorList,
-	op operation.Type, config rest.DeclarativeValidationConfig,
-) field.ErrorList {
-	const mostCompared = 100
-	covered := errs.ExtractCoveredByDeclarative()
-	if len(covered) > mostCompared {
-		covered = nil
-	} else {
-		errs = errs.RemoveCoveredByDeclarative()
-	}
-	return append(errs, s.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, covered, op, config)...)
 }
 
 // serverWrittenFaults covers the metadata that a server wipes when it creates

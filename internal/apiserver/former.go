@@ -98,7 +98,7 @@ func (f *former) service(spec *core.ServiceSpec, path *field.Path) {
 		}
 	}
 	policy := f.Object.Get("spec", "externalTrafficPolicy").Str()
-	f.until(29, policy != "" && spec.Type == core.ServiceTypeClusterIP && len(spec.ExternalIPs) > 0,
+	f.until(29, policy != "" && spec.Type == core.ServiceTypeClusterIP && len(f.Object.Get("spec", "externalIPs").Items()) > 0,
 		path.Child("externalTrafficPolicy"), policy, "needs type NodePort or LoadBalancer")
 }
 

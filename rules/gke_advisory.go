@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -10,7 +9,6 @@ import (
 	"github.com/knvet/knvet/internal/gke"
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/settings"
 	"github.com/knvet/knvet/internal/target"
 	"github.com/knvet/knvet/internal/tree"
 )
@@ -67,15 +65,10 @@ func gkePackage(t *target.Target) (*gke.Package, map[*manifest.Object]*target.Ob
 		}
 	}
 	pkg.Pruned = func(kind schema.GroupKind) (pruned []gke.Object) {
-		inventory, _ := t.Inventory()
-		owner := inventory.ID.Value
-		if t.Applier == settings.ConfigSync {
-			owner = t.Sync().Namespace + "_" + t.Sync().Name
-		}
-		for _, live := range t.Live.OfKind(kind) {
-			id := known.ID{GroupKind: kind, Namespace: live.Namespace, Name: live.Name}
-			if got, _ := live.Annotation(known.OwningInventory); got != "" && got == owner && len(slices.Collect(t.Find(id))) == 0 {
-				pruned = append(pruned, gke.Object{Object: live, Namespace: live.Namespace})
+		for _, departure := range t.Pruned() {
+			if departure.GroupKind == kind {
+				header := &manifest.Object{GVK: kind.WithVersion(""), Kind: kind.Kind, Name: departure.Name}
+				pruned = append(pruned, gke.Object{Object: header, Namespace: departure.Namespace})
 			}
 		}
 		return pruned

@@ -1,11 +1,15 @@
 package admission
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	corev1defaults "k8s.io/kubernetes/pkg/apis/core/v1"
 
 	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/settings"
 	"github.com/knvet/knvet/internal/target"
 )
 
@@ -30,6 +34,7 @@ func newCluster(s *sources, policies *policySet, on target.ClusterSet) *cluster 
 	}
 	for _, source := range s.within(known.Namespace, on) {
 		if namespace := new(corev1.Namespace); source.Name != "" && source.Tree().Decode(namespace) == nil {
+			namespace.Labels = labels.Merge(c.othersLabels(source.Name), namespace.Labels)
 			corev1defaults.SetObjectDefaults_Namespace(namespace)
 			c.namespaces[source.Name] = namespace
 		}
@@ -52,4 +57,15 @@ func newCluster(s *sources, policies *policySet, on target.ClusterSet) *cluster 
 		}
 	}
 	return c
+}
+
+// othersLabels returns the labels of a live Namespace that an apply is sure to leave
+// alone. If the applier may have set them, dropping one from the manifest removes it.
+func (c *cluster) othersLabels(namespace string) labels.Set {
+	live := c.Live.Get(target.NamespaceID(namespace))
+	if live == nil || c.Applier == settings.Server ||
+		slices.ContainsFunc([]string{known.OwningInventory, known.Managed, corev1.LastAppliedConfigAnnotation}, live.HasAnnotation) {
+		return nil
+	}
+	return live.Labels()
 }

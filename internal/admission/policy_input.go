@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/catalog"
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/target"
 )
 
 // What knvet cannot know. Each completes "it depends on".
@@ -75,7 +76,9 @@ func (r *request) filledIn() [][]string {
 		fields = append(fields, []string{"metadata", "annotations", known.OwningInventory})
 	}
 	if r.cluster.Applier == settings.ConfigSync {
-		fields = append(fields, []string{"metadata", "annotations", known.Managed})
+		for _, key := range []string{known.Managed, target.ManagerMark, target.ResourceIDMark} {
+			fields = append(fields, []string{"metadata", "annotations", key})
+		}
 	}
 	if !r.cluster.ServerSide {
 		fields = append(fields, []string{"metadata", "annotations", corev1.LastAppliedConfigAnnotation})

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"sync"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/knvet/knvet/internal/catalog"
 	"github.com/knvet/knvet/internal/known"
@@ -43,10 +45,20 @@ func (r *request) params(b binding) (values []any, doubt string, err error) {
 		return values, "", nil
 	case err != nil:
 		return nil, "", err
+	case r.knownAbsent(wanted) && ptr.Deref(ref.ParameterNotFoundAction, "") == admissionv1.DenyAction:
+		return nil, "", fmt.Errorf("the cluster has no %s that its paramRef finds, and parameterNotFoundAction is Deny", kind.Kind)
+	case r.knownAbsent(wanted):
+		return nil, "", nil
 	case ref.Name == "":
 		return nil, "params of kind " + kind.Kind + " that are neither in the package nor in a snapshot", nil
 	}
 	return nil, "the param " + wanted.String() + ", which is neither in the package nor in a snapshot", nil
+}
+
+// knownAbsent reports whether the snapshot looked for the params, and the package cannot hide them.
+func (r *request) knownAbsent(params known.ID) bool {
+	placed := params.Namespace != "" || r.Scope == catalog.ClusterScoped || r.Namespace != ""
+	return placed && r.cluster.Live.Looked(params) && !r.cluster.MayHaveMissed(params.Kind, params.Name)
 }
 
 func (p *policy) paramKind() schema.GroupVersionKind {

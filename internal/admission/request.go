@@ -25,7 +25,7 @@ type request struct {
 }
 
 func (c *cluster) newRequest(sent target.Copy) *request {
-	r := &request{Copy: sent, cluster: c, live: c.Live.Get(sent.ID()), root: sync.OnceValue(sent.Tree)}
+	r := &request{Copy: sent, cluster: c, live: c.LiveOf(sent), root: sync.OnceValue(sent.Tree)}
 	r.pod = sync.OnceValues(r.makePod)
 	return r
 }

@@ -118,6 +118,7 @@ func TestOneFaultIsOneFault(t *testing.T) {
 		{name: "mount of a mistyped volume", manifest: podSpecOf("volumes: [{name: v, hostPath: {path: /, type: 1}}], containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /v}]}]"), want: "WrongType POD.volumes[0].hostPath.type"},
 		{name: "mirrored source", manifest: manifestOf("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}, dataSource: {kind: PersistentVolumeClaim}}"), want: "Invalid spec.dataSource.name"},
 		{name: "spread twice", manifest: podSpecOf("topologySpreadConstraints: [&s {maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {}}, *s],"), want: "RepeatedEntry POD.topologySpreadConstraints[1].topologyKey"},
+		{name: "a Service's word", manifest: containerOf("ports: [{name: web, port: 80}]"), want: "UnknownField POD.containers[0].ports[0].port", says: "containerPort"},
 		{name: "no name", manifest: "{apiVersion: v1, kind: ConfigMap, data: {a b: c}}", want: "Invalid data[a b]", says: `the key "a b"`},
 	})
 }

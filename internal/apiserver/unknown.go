@@ -98,9 +98,16 @@ func nearestMember(key string, s *shape) (*member, bool) {
 	return s.member(longer[0]), true
 }
 
-// renamed gives the cure for a field that an older version of the API had.
+// renamed gives the cure for a field that an older version of the API had, or that people often write for another.
 func renamed(structure release.Type, key string) string {
 	switch string(structure) + "." + key {
+	case "core.v1.ContainerPort.port":
+		return "did you mean containerPort?"
+	case "core.v1.ServicePort.containerPort":
+		return "did you mean targetPort?"
+	case "core.v1.ResourceRequirements.cpu", "core.v1.ResourceRequirements.memory", "core.v1.ResourceRequirements.storage",
+		"core.v1.VolumeResourceRequirements.storage":
+		return "put it under requests or limits"
 	case "networking.v1.IngressBackend.serviceName":
 		return "networking.k8s.io/v1 has it as service.name"
 	case "networking.v1.IngressBackend.servicePort":

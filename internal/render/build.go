@@ -3,8 +3,11 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -23,7 +26,8 @@ import (
 // from flags alone, so that no package can grant them to itself.
 type Permissions struct{ Helm, Exec, Remote bool }
 
-// building serialises builds, since kustomize keeps its OpenAPI schema in a global.
+// building serialises builds, since kustomize takes its OpenAPI schema, its
+// transport and its stderr from globals.
 var building sync.Mutex
 
 // Build returns the documents that the kustomization in dir renders to, or why
@@ -44,7 +48,7 @@ func Build(dir string, allow Permissions) ([]*manifest.Document, *Failure, error
 	if err != nil {
 		return nil, b.explain(err), nil
 	}
-	return documents, nil, nil
+	return append(documents, b.references()...), nil, nil
 }
 
 // build is the file system that kustomize reads through, so that knvet sees
@@ -56,7 +60,8 @@ type build struct {
 	allow     Permissions
 	// top is the kustomization being built.
 	top *manifest.File
-	// files holds what has been read, by absolute path.
+	// read holds what has been read, in order, and files the same by absolute path.
+	read  []*manifest.File
 	files map[string]*manifest.File
 	// plugins marks the files and directories that configure generators, transformers or validators.
 	plugins      map[string]bool
@@ -86,6 +91,16 @@ func (b *build) run() (resources resmap.ResMap, err error) {
 
 	building.Lock()
 	defer building.Unlock()
+	defer func(transport http.RoundTripper, stderr *os.File) {
+		http.DefaultTransport, os.Stderr = transport, stderr
+	}(http.DefaultTransport, os.Stderr)
+	if !b.allow.Remote {
+		http.DefaultTransport = offline{b}
+	}
+	if !b.allow.Exec {
+		// All that kustomize itself writes there is advice on deprecated fields. Writes to a nil file are dropped.
+		os.Stderr = nil
+	}
 	err = parallel.Guard(func() (err error) {
 		resources, err = krusty.MakeKustomizer(options).Run(b, b.root)
 		return err
@@ -106,9 +121,11 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 		b.refuseLimit(path, err)
 		return nil, err
 	}
-	file := b.file(path)
+	file := cmp.Or(b.files[path], b.file(path))
 	file.SetData(saved)
-	b.files[path] = file
+	if b.files[path] == nil {
+		b.read, b.files[path] = append(b.read, file), file
+	}
 	edited, err := b.inspect(file)
 	if edited != nil {
 		return edited, err

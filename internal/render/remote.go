@@ -1,46 +1,40 @@
 package render
 
 import (
+	"bytes"
+	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/tree"
 )
 
-// pathKeys are the fields, of a kustomization or a built-in plugin, whose values kustomize loads.
-var pathKeys = []string{
-	"resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
-	"patchesstrategicmerge", "patches", "path", "paths", "files", "env", "envs", "targetfilepath",
-	"valuesfile", "additionalvaluesfiles", "values",
-}
-
-var remotePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(git::)?((https?|ssh|file)://|github\.com[/:]|[a-z][a-z0-9-]*@)`)
+// repositoryPattern matches what kustomize hands to git. It does so only for the entries of a kustomization's lists.
+var repositoryPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(git::)?((https?|ssh|file)://|github\.com[/:]|[a-z][a-z0-9-]*@[^?]*[/:])`)
 })
 
-func isRemote(path string) bool { return remotePattern().MatchString(path) }
+func isRemote(entry string) bool { return repositoryPattern().MatchString(entry) }
 
-// inspectSettings looks through a kustomization or a plugin's config for what
-// would be fetched, and for inline YAML that would expand without end.
-func (b *build) inspectSettings(file *manifest.File, node *tree.Node) {
-	// kustomize matches keys without regard to case.
-	loads := slices.Contains(pathKeys, strings.ToLower(node.Key))
-	for _, value := range append(slices.Clone(node.Items()), *node) {
-		_, afterKey, _ := strings.Cut(value.Str(), "=")
-		if loads && !isInline(value.Str()) && (isRemote(value.Str()) || isRemote(afterKey)) {
-			b.require(b.allow.Remote, file, "fetches a remote base or file", "--enable-remote")
+func (b *build) requireRemote(file *manifest.File) {
+	b.require(b.allow.Remote, file, "fetches a remote base or file", "--enable-remote")
+}
+
+// offline stands in for the transport that kustomize downloads through. Almost
+// any path of a kustomization or a plugin may be a URL, and a patch can make
+// it one, so no reading of the files could find them all.
+type offline struct{ *build }
+
+// RoundTrip implements http.RoundTripper.
+func (o offline) RoundTrip(request *http.Request) (*http.Response, error) {
+	asker := o.top
+	for _, file := range slices.Backward(o.read) {
+		if bytes.Contains(file.Data, []byte(request.URL.Host+request.URL.Path)) {
+			asker = file
+			break
 		}
 	}
-	if text := []byte(node.Str()); hasAliases(text) && b.expandsWithoutEnd(file, text) {
-		b.refuseLimit(file.Absolute, tree.LimitError(tree.AliasCycle))
-	}
-	if node.Key == "valuesInline" {
-		return
-	}
-	for i := range node.Children {
-		b.inspectSettings(file, &node.Children[i])
-	}
+	o.requireRemote(asker)
+	return nil, o.refusal
 }

@@ -45,14 +45,11 @@ func (b *build) fileOf(origin *resource.Origin) *manifest.File {
 		return b.top
 	}
 	name := cmp.Or(origin.Path, origin.ConfiguredIn)
-	if origin.Repo != "" || isRemote(name) {
+	if origin.Repo != "" || strings.Contains(name, "://") {
 		return &manifest.File{Name: path.Base(name), Path: strings.TrimPrefix(origin.Repo+"/"+name, "/"), Handed: true}
 	}
 	absolute := filepath.Join(b.root, name)
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil && b.files[absolute] == nil {
-		absolute = resolved
-	}
-	return cmp.Or(b.files[absolute], b.file(absolute))
+	return cmp.Or(b.files[absolute], b.files[resolve(b.root, name)], b.file(absolute))
 }
 
 func objectsIn(file *manifest.File) []*manifest.Object {

@@ -1,15 +1,17 @@
 package source
 
 import (
-	"maps"
+	"bytes"
 	"path"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/manifest"
 	"github.com/knvet/knvet/internal/render"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/tree"
 )
 
 // discover returns the directories below root that are packages: each outermost
@@ -17,43 +19,40 @@ import (
 // It also returns the YAML files that belong to none of them.
 func discover(root directory) (packages []string, loose []*manifest.File) {
 	files := slices.DeleteFunc(root.manifests(".", true, ignoreState{}), func(f *manifest.File) bool {
-		return f.IsJSON() || slices.ContainsFunc(strings.Split(f.Name, "/"), isHidden)
+		return slices.ContainsFunc(strings.Split(f.Name, "/"), isHidden)
 	})
-	whole, kustomizations, included := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	whole, owned := map[string]bool{}, map[string]bool{}
+	var kustomizations []*manifest.File
 	for _, file := range files {
 		if IsKptfile(file) {
 			whole[file.Dir()] = true
+		} else if known.IsKustomization(file.Name) {
+			kustomizations, owned[file.Dir()] = append(kustomizations, file), true
 		} else if top, found := hierarchyOf(file); found {
 			whole[top] = true
-		} else if known.IsKustomization(file.Name) {
-			paths, component := render.Includes(file)
-			kustomizations[file.Dir()] = !component
-			for _, name := range paths {
-				included[filepath.ToSlash(name)] = true
-			}
 		}
 	}
-	candidates := maps.Clone(kustomizations)
-	maps.Copy(candidates, whole)
-	for dir, buildable := range candidates {
-		nested := dir != "." && below(path.Dir(dir), whole)
-		if buildable && !nested && !included[filepath.ToSlash(root.file(dir).Absolute)] {
+	for dir := range whole {
+		if owned[dir] = true; dir == "." || !Below(path.Dir(dir), whole) {
 			packages = append(packages, dir)
 		}
 	}
-	slices.Sort(packages)
-	return packages, slices.DeleteFunc(files, func(f *manifest.File) bool {
-		return below(f.Dir(), candidates) || included[filepath.ToSlash(f.Absolute)]
-	})
-}
-
-// below reports whether dir or one of its parents is a key of dirs.
-func below(dir string, dirs map[string]bool) bool {
-	for ; ; dir = path.Dir(dir) {
-		if _, found := dirs[dir]; found || dir == "." {
-			return found
+	tops, included := render.Tops(kustomizations)
+	for _, top := range tops {
+		if !Below(top.Dir(), whole) {
+			packages = append(packages, top.Dir())
 		}
 	}
+	slices.Sort(packages)
+	return packages, slices.DeleteFunc(files, func(f *manifest.File) bool { return f.IsJSON() || Below(f.Dir(), owned) || included(f) })
+}
+
+// Below reports whether a slash-separated directory, or one of its parents, is among dirs.
+func Below(dir string, dirs map[string]bool) bool {
+	for !dirs[dir] && dir != path.Dir(dir) {
+		dir = path.Dir(dir)
+	}
+	return dirs[dir]
 }
 
 // hierarchyOf returns the top of the hierarchy whose Repo the file holds.
@@ -61,10 +60,20 @@ func hierarchyOf(file *manifest.File) (string, bool) {
 	for dir := file.Dir(); dir != "."; dir = path.Dir(dir) {
 		if path.Base(dir) == known.SystemDir {
 			file.Load()
-			return path.Dir(dir), slices.ContainsFunc(objectsOfKind(file, known.Repo.Kind), func(o *manifest.Object) bool {
-				return o.Is(known.Repo)
+			return path.Dir(dir), slices.ContainsFunc(file.Documents(), func(d *manifest.Document) bool {
+				if bytes.Contains(d.Data, []byte(known.Repo.Kind)) {
+					d.Read(HabitsOf(settings.ConfigSync), func(*manifest.Object, *tree.Node) {})
+				}
+				return HoldsRepo(d)
 			})
 		}
 	}
 	return "", false
+}
+
+// HoldsRepo reports whether a document that has been read declares a Repo. It
+// goes by the text of one that has a fault, which must not change the format.
+func HoldsRepo(d *manifest.Document) bool {
+	return slices.ContainsFunc(d.Objects, func(o *manifest.Object) bool { return o.Is(known.Repo) }) ||
+		len(d.Defects) > 0 && regexp.MustCompile(`kind\W+Repo\b`).Match(d.Data)
 }

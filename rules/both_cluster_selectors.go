@@ -13,8 +13,8 @@ annotation.`,
      configsync.gke.io/cluster-name-selector: east
 -    configmanagement.gke.io/cluster-selector: prod`},
 	Check: func(p *Pass) {
-		for _, object := range p.Declared {
-			if object.HasAnnotation(known.SelectClusters) && object.HasAnnotation(known.SelectClusterNames) && !known.IsDirective(object.GroupKind()) {
+		for object := range p.Selected() {
+			if object.HasAnnotation(known.SelectClusters) && object.HasAnnotation(known.SelectClusterNames) && !known.IsSelecting(object.GroupKind()) {
 				p.Report(object, Finding{
 					Path: atAnnotations.Key(known.SelectClusters), Help: "delete one of the two annotations",
 					Message: object.String() + " selects clusters both by a ClusterSelector and by name",

@@ -3,7 +3,10 @@ package rules
 import (
 	"fmt"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/tree"
 )
 
 var _ = register(Rule{
@@ -26,6 +29,8 @@ func checkCRDName(p *Pass) {
 		switch {
 		case crd.Name == "" || crd.Name == plural+"."+group:
 			continue
+		case spec.Filter(func(field *tree.Node) bool { return field.Key == "names" || field.Key == "group" }).Decode(&apiextensionsv1.CustomResourceDefinitionSpec{}) != nil:
+			continue // A wrong type is the fault, and has a rule of its own.
 		case plural == "" || group == "":
 			f.Message, f.Help = "a CRD is named after spec.names.plural and spec.group, and this one lacks one of them", "set both"
 		}

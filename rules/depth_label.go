@@ -1,6 +1,10 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/knvet/knvet/internal/known"
+)
 
 var _ = register(Rule{
 	ID: "depth-label", Code: "KNV1057", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
@@ -14,7 +18,7 @@ Config Sync derives these labels from the directories. Delete it.`,
 	Check: func(p *Pass) {
 		for _, object := range p.Declared {
 			for _, label := range object.Metadata.Get("labels").Fields() {
-				if strings.HasSuffix(label.Key, ".tree.hnc.x-k8s.io/depth") {
+				if strings.HasSuffix(label.Key, known.DepthSuffix) {
 					p.Report(object, Finding{
 						Path: atLabels.Key(label.Key), Message: "the label " + label.Key + " is Config Sync's to derive from the directories", Help: "delete it",
 					})

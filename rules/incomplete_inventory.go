@@ -29,7 +29,7 @@ func checkIncompleteInventory(p *Pass) {
 		if inventory.Form == target.InConfigMap {
 			continue
 		}
-		check := func(part target.InventoryField, problems []string, shape string) {
+		check := func(called string, part target.InventoryField, problems []string, shape string) {
 			switch {
 			case part.Value == "" && slices.Equal(part.Path, atName) && !inventory.Object.Local:
 				// Any object without a name is reported as such.
@@ -40,13 +40,13 @@ func checkIncompleteInventory(p *Pass) {
 				})
 			case len(problems) > 0:
 				p.Report(inventory.Object, Finding{
-					Path: part.Path, Message: fmt.Sprintf("the inventory's %s, %q, is not valid", part.Path, part.Value), Help: "use " + shape,
+					Path: part.Path, Message: fmt.Sprintf("%q is not valid as the %s of an inventory", part.Value, called), Help: "use " + shape,
 				})
 			}
 		}
-		check(inventory.Name, validation.IsDNS1123Subdomain(inventory.Name.Value), subdomainShape)
-		check(inventory.Namespace, validation.IsDNS1123Label(inventory.Namespace.Value), labelShape)
-		check(inventory.ID, validation.IsValidLabelValue(inventory.ID.Value),
+		check("name", inventory.Name, validation.IsDNS1123Subdomain(inventory.Name.Value), subdomainShape)
+		check("namespace", inventory.Namespace, validation.IsDNS1123Label(inventory.Namespace.Value), labelShape)
+		check("id", inventory.ID, validation.IsValidLabelValue(inventory.ID.Value),
 			"at most 63 letters, digits, dots, dashes and underscores, with a letter or digit at each end")
 	}
 }

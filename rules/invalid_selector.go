@@ -31,7 +31,7 @@ static or, outside a hierarchy, dynamic. Unused selectors count too.`,
 
 func checkInvalidSelector(p *Pass) {
 	for _, selector := range p.Selectors {
-		if selector.Malformed {
+		if selector.Malformed != nil {
 			continue
 		}
 		if selector.Matcher == nil {
@@ -40,7 +40,7 @@ func checkInvalidSelector(p *Pass) {
 				Help: "put labels under spec.selector.matchLabels, or use matchExpressions",
 			}
 			if _, err := metav1.LabelSelectorAsSelector(&selector.Spec.Selector); err != nil {
-				problem, _, _ := strings.Cut(err.Error(), " (e.g.")
+				problem, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "values: Invalid value: null: "), " (e.g.")
 				f.Message = selector.String() + " has an invalid selector: " + problem
 				f.Help = "use valid label keys and values, with In or NotIn and values, or Exists or DoesNotExist and none"
 			}

@@ -22,7 +22,7 @@ the cluster, and keeps the id, so the live objects stay owned.`,
 
 func checkLegacyInventory(p *Pass) {
 	for _, inventory := range p.Inventories {
-		if inventory.Form != target.InConfigMap || inventory.ID.Value == "" && len(p.Inventories) > 1 {
+		if inventory.Form != target.InConfigMap {
 			continue
 		}
 		f := Finding{

@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"slices"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 
 	"github.com/knvet/knvet/internal/apiserver"
 	"github.com/knvet/knvet/internal/catalog"
@@ -24,14 +27,25 @@ decode. Correct the value.`,
 
 func checkMalformedCRD(p *Pass) {
 	for _, crd := range p.OfKind(known.CRD) {
-		if !p.Sends(crd) || crd.Standing != catalog.Served {
-			// No server has judged it, but Config Sync decodes it all the same.
-			reportUndecodable[apiextensionsv1.CustomResourceDefinitionSpec](p, crd)
+		faults := slices.DeleteFunc(slices.Clone(p.Verdicts[crd].Faults), func(fault apiserver.Fault) bool {
+			return fault.Reason != apiserver.WrongType || !fault.Path.HasPrefix(finding.At("spec"))
+		})
+		// Decoding is slow, so the server's verdict stands in for it where there is one.
+		if len(faults) == 0 && p.Sends(crd) && crd.Standing == catalog.Served {
+			continue
 		}
-		for _, fault := range p.Verdicts[crd].Faults {
-			if fault.Reason == apiserver.WrongType && fault.Path.HasPrefix(finding.At("spec")) {
-				p.Report(crd, fromFault(fault))
-			}
+		_, err := specOf[apiextensionsv1.CustomResourceDefinitionSpec](crd)
+		if crd.GVK.Version == "v1beta1" {
+			_, err = specOf[apiextensionsv1beta1.CustomResourceDefinitionSpec](crd)
+		}
+		if err == nil {
+			continue
+		}
+		if len(faults) == 0 {
+			p.Report(crd, undecodable(crd, err))
+		}
+		for _, fault := range faults {
+			p.Report(crd, fromFault(fault))
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/tree"
 )
 
 var _ = register(Rule{
@@ -53,8 +54,11 @@ func checkMalformedDirective(p *Pass) {
 	reportUndecodable[repoSpec](p, p.OfKind(known.Repo)...)
 	reportUndecodable[hierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
 	reportUndecodable[clusterSpec](p, p.OfKind(known.Cluster)...)
-	reportUndecodable[target.SelectorSpec](p, p.OfKind(known.ClusterSelector)...)
-	reportUndecodable[target.SelectorSpec](p, p.OfKind(known.NamespaceSelector)...)
+	for _, selector := range p.Selectors {
+		if selector.Malformed != nil {
+			p.Report(selector.Object, undecodable(selector.Object, selector.Malformed))
+		}
+	}
 }
 
 // reportUndecodable reports the objects whose spec does not decode into a Spec.
@@ -75,12 +79,35 @@ func undecodable(object *target.Object, err error) Finding {
 	f := Finding{Path: finding.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		f.Path = f.Path.Key(strings.FieldsFunc(mismatch.Field, func(r rune) bool { return r == '.' })...)
-		wanted := cmp.Or(map[string]string{"struct": "map", "slice": "list", "bool": "boolean", "int64": "number"}[mismatch.Type.Kind().String()], mismatch.Type.Kind().String())
+		wanted := cmp.Or(map[string]string{"struct": "map", "slice": "list", "bool": "boolean", "int64": "number", "float64": "number"}[mismatch.Type.Kind().String()], mismatch.Type.Kind().String())
 		found := cmp.Or(map[string]string{"object": "map", "array": "list", "bool": "boolean"}[mismatch.Value], mismatch.Value)
-		f.Message, f.Help = fmt.Sprintf("%s holds a %s where a %s belongs", f.Path, found, wanted), "write it as a "+wanted
+		if exact := findMistyped(object.Tree(), nil, f.Path, "a "+found); exact != nil {
+			f.Path = exact
+		}
+		f.Message, f.Help = fmt.Sprintf("%s is a %s, where a %s belongs", f.Path, found, wanted), "write it as a "+wanted
 		if wanted == "string" {
 			f.Help += ", in quotes"
 		}
 	}
 	return f
+}
+
+// findMistyped completes the decoder's path, which lacks positions in lists and the keys of open maps.
+func findMistyped(node *tree.Node, at, rest finding.Path, found string) finding.Path {
+	if len(rest) == 0 && node.Kind().String() == found {
+		return at
+	}
+	if len(rest) > 0 && node.Get(rest[0].Key) != nil {
+		return findMistyped(node.Get(rest[0].Key), at.Key(rest[0].Key), rest[1:], found)
+	}
+	for i := range node.Children {
+		next := at.Key(node.Children[i].Key)
+		if node.Kind() == tree.List {
+			next = at.Index(i)
+		}
+		if exact := findMistyped(&node.Children[i], next, rest, found); exact != nil {
+			return exact
+		}
+	}
+	return nil
 }

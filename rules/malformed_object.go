@@ -9,7 +9,7 @@ import (
 )
 
 var _ = register(Rule{
-	ID: "malformed-object", Code: "KNV2010", Severity: Error, Stops: WholePackage, Preempts: true,
+	ID: "malformed-object", Code: "KNV2010", MoreAliases: codes("KNV2001"), Severity: Error, Stops: WholePackage, Preempts: true,
 	Doc: `An object has no apiVersion, or its labels or annotations are not a map.
 
 The applier cannot tell what the object is, or cannot add its own marks to it.
@@ -24,10 +24,7 @@ Give the apiVersion, and write labels and annotations as key: value pairs.`,
 func checkMalformedObject(p *Pass) {
 	for _, defect := range p.Defects {
 		if defect.Cause == manifest.NoAPIVersion {
-			p.ReportDocument(defect.Doc, Finding{
-				At: defect.At, Message: "this object has no apiVersion",
-				Help: "add one beside kind, such as apiVersion: apps/v1, and mind its capital V",
-			})
+			p.ReportDocument(defect.Doc, withoutAPIVersion(defect))
 		}
 	}
 	for _, object := range p.Declared {
@@ -41,4 +38,17 @@ func checkMalformedObject(p *Pass) {
 			}
 		}
 	}
+}
+
+func withoutAPIVersion(defect manifest.Defect) Finding {
+	if !defect.Doc.IsList {
+		root, _, _ := tree.Parse(defect.Doc.Data, tree.YAML11)
+		if written := root.Get("apiVersion"); written.IsSet() && written.Kind() != tree.String {
+			return Finding{
+				At: written.Start, Aliases: codes("KNV2001"),
+				Message: "apiVersion is " + written.Kind().String() + ", not a string", Help: "write it as v1, or as GROUP/VERSION such as apps/v1",
+			}
+		}
+	}
+	return Finding{At: defect.At, Message: "this object has no apiVersion", Help: "add one beside kind, such as apiVersion: apps/v1, and mind its capital V"}
 }

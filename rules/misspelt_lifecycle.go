@@ -57,11 +57,13 @@ func checkMisspeltLifecycle(p *Pass) {
 // lifecycleMeantBy recognises a key, a slip in its name, and its name under another prefix of Kubernetes'.
 func lifecycleMeantBy(key string) (lifecycleAnnotation, bool) {
 	prefix, name := path.Split(strings.ToLower(key))
-	if !strings.Contains(prefix, "cli-util") && !strings.Contains(prefix, "lifecycle.") && !strings.HasPrefix(prefix, "config.k") {
+	ownPrefix := strings.Contains(prefix, "cli-util") || strings.Contains(prefix, "lifecycle.config.")
+	if !ownPrefix && !strings.HasPrefix(prefix, "config.k") {
 		return lifecycleAnnotation{}, false
 	}
 	for _, candidate := range lifecycleAnnotations {
-		if _, near := nearest.To(name, []string{path.Base(candidate.key)}); near {
+		// Under another prefix, a name that is only alike is another annotation, as function is.
+		if meant, near := nearest.To(name, []string{path.Base(candidate.key)}); near && (ownPrefix || name == meant) {
 			return candidate, true
 		}
 	}

@@ -29,7 +29,11 @@ func checkNamespaceAndSelector(p *Pass) {
 			Path: atAnnotations.Key(known.SelectNamespaces), Help: "delete metadata.namespace or this annotation",
 			Message: object.String() + " has both a namespace and a namespace selector",
 		}
-		if p.Tree.Implied(object) != "" {
+		switch implied := p.Tree.Implied(object); {
+		case implied == "":
+		case len(p.Tree.Declared(object.Doc.File.Dir())) == 0:
+			f.Help = "its directory is called like the Namespace " + implied + ", which gives it that namespace: rename the directory"
+		default:
 			f.Help = "its directory gives it a namespace: move it up to an abstract directory, or delete this annotation"
 		}
 		p.Report(object, f)

@@ -21,11 +21,12 @@ func checkNoNamespaceBelow(p *Pass) {
 	served, missed := map[string]target.ClusterSet{}, p.MayHaveMissed(known.Namespace.Kind)
 	for object := range p.Selected() {
 		dir := object.Doc.File.Dir()
-		if missed || !isInherited(p, object) || p.Tree.Enclosing(dir) != "" {
+		if missed || !isInherited(p, object) {
 			continue
 		}
 		if _, done := served[dir]; !done {
-			served[dir] = onAny(p.Tree.Below(dir))
+			// Under a namespace directory, the fault is that of the subdirectory.
+			served[dir] = onAny(p.Tree.Below(dir)).Or(onAny(p.Tree.Declared(p.Tree.Enclosing(dir))))
 		}
 		f := Finding{
 			On: object.On.Without(served[dir]), Group: dir, Absence: true,
@@ -33,7 +34,7 @@ func checkNoNamespaceBelow(p *Pass) {
 		}
 		if served[dir] != "" {
 			f.Message += " on some clusters"
-			f.Help = "give the objects the same cluster selector as the Namespaces below"
+			f.Help = "give the objects the same cluster selector as their Namespaces"
 		}
 		if f.On != "" && (served[dir] == "" || !object.Unsure) {
 			p.Report(object, f)

@@ -26,14 +26,14 @@ object is not even left out of the apply.`,
 
 func checkNonStringMetadata(p *Pass) {
 	for _, object := range p.All {
-		if object.Is(known.Kptfile) || object.Local && p.Applier == settings.Server {
+		if object.Is(known.Kptfile) || object.Local && (p.Applier == settings.Server || object.Doc.IsList || object.Doc.Rendered) {
 			continue
 		}
 		for _, key := range []string{"annotations", "labels"} {
 			for _, entry := range object.Metadata.Get(key).Fields() {
 				kind := entry.Kind()
-				// Config Sync drops local config unless an annotation is a boolean or a number.
-				dropped := object.Local && (key == "labels" || kind == tree.Null || kind >= tree.List)
+				// Config Sync drops local config unless it cannot read the annotations.
+				dropped := object.Local && (key == "labels" || kind == tree.Null)
 				if kind == tree.String || dropped || kind == tree.Null && p.Applier == settings.Server {
 					continue
 				}
@@ -42,8 +42,11 @@ func checkNonStringMetadata(p *Pass) {
 					Message: fmt.Sprintf("the %s %s is %s, not a string", strings.TrimSuffix(key, "s"), entry.Key, kind),
 					Help:    "put the value in quotes", Fix: quoting(&entry),
 				}
-				if kind == tree.Null {
+				switch kind {
+				case tree.Null:
 					f.Help = `write "" for an empty value, or delete the key`
+				case tree.List, tree.Map:
+					f.Help = "put the value in quotes, or write | after the colon to keep the lines below as text"
 				}
 				p.Report(object, f)
 			}

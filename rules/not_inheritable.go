@@ -33,9 +33,9 @@ func checkNotInheritable(p *Pass) {
 		}
 	})
 	for object := range p.Selected() {
-		if config := forbiddenBy[object.GroupKind()]; config != nil && isInherited(p, object) {
+		if config := forbiddenBy[object.GroupKind()]; config != nil && config.On.And(object.On) != "" && isInherited(p, object) {
 			p.Report(object, Finding{
-				Path:    atKind,
+				Path: atKind, On: config.On.And(object.On),
 				Message: fmt.Sprintf("%s has hierarchyMode none in %s, so it cannot be in an abstract directory", object.Kind, config.Where()),
 				Help:    "move it into a namespace directory, or set the mode to inherit",
 			})

@@ -18,10 +18,11 @@ Set it to 1.0.0.`,
 	Check: func(p *Pass) {
 		for _, repo := range p.OfKind(known.Repo) {
 			if spec, err := specOf[repoSpec](repo); err == nil && spec.Version != "1.0.0" && spec.Version != "0.1.0" {
-				p.Report(repo, Finding{
-					Path: finding.At("spec", "version"), Help: "set spec.version to 1.0.0",
-					Message: fmt.Sprintf("the Repo's version is %q, which Config Sync does not know", spec.Version),
-				})
+				f := Finding{Path: finding.At("spec", "version"), Message: "the Repo has no spec.version", Help: "set spec.version to 1.0.0"}
+				if spec.Version != "" {
+					f.Message = fmt.Sprintf("the Repo's version is %q, which Config Sync does not know", spec.Version)
+				}
+				p.Report(repo, f)
 			}
 		}
 	},

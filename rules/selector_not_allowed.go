@@ -29,7 +29,7 @@ func checkSelectorNotAllowed(p *Pass) {
 				p.Report(object, Finding{Path: atAnnotations.Key(key), Message: object.Kind + why, Help: "delete this annotation"})
 			}
 		}
-		if object.Is(known.Cluster) || object.Is(known.ClusterSelector) || object.Is(known.NamespaceSelector) {
+		if known.IsSelecting(object.GroupKind()) {
 			forbid(known.SelectClusters, " cannot itself be selected by cluster")
 			forbid(known.SelectClusterNames, " cannot itself be selected by cluster")
 		}

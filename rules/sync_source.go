@@ -29,10 +29,7 @@ func checkSyncSource(p *Pass) {
 	for _, sync := range p.syncs() {
 		spec, err := specOf[syncSpec](sync)
 		if err != nil {
-			f := undecodable(sync, err)
-			f.Aliases = bySchema
-			p.Report(sync, f)
-			continue
+			continue // The server's verdict has the value of the wrong type.
 		}
 		if format := spec.SourceFormat; format != "" && format != "unstructured" && (format != "hierarchy" || sync.Is(known.RepoSync)) {
 			p.Report(sync, Finding{

@@ -30,13 +30,6 @@ type syncSource struct {
 	SecretRef       syncRef   `json:"secretRef"`
 	CACertSecretRef syncRef   `json:"caCertSecretRef"`
 	ValuesFileRefs  []syncRef `json:"valuesFileRefs"`
-
-	// These are read only for their types.
-	Branch   string `json:"branch"`
-	Revision string `json:"revision"`
-	Version  string `json:"version"`
-	Dir      string `json:"dir"`
-	Period   string `json:"period"`
 }
 
 type syncRef struct {

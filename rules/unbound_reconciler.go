@@ -12,7 +12,7 @@ import (
 )
 
 var _ = register(Rule{
-	ID: "unbound-reconciler", Code: "KNV2013", Severity: Warning, For: ConfigSyncOnly,
+	ID: "unbound-reconciler", Code: "KNV2013", Severity: Warning, For: ConfigSyncSource,
 	Doc: `A source declares a RepoSync, and binds no role to its reconciler.
 
 Until someone does, the reconciler may touch nothing that its source declares,
@@ -58,7 +58,7 @@ func checkUnboundReconciler(p *Pass) {
 		} {
 			unbound = unbound.Without(granted[grant{sync.Namespace, user}]).Without(granted[grant{"", user}])
 		}
-		if sync.Is(known.RepoSync) && unbound != "" && sync.ID() != p.Sync() {
+		if sync.Is(known.RepoSync) && unbound != "" && sync.Namespace != "" && sync.Namespace != known.ControllerNamespace && sync.ID() != p.Sync() {
 			p.ReportCopy(sync, Finding{
 				Path: atName, On: unbound,
 				Message: fmt.Sprintf("nothing here binds a role to %s, the reconciler of %s, so it could apply nothing", reconciler, sync.ID()),

@@ -37,43 +37,59 @@ const exampleNamespaceSelector = `
      matchLabels: {env: prod}`
 
 func checkUnknownSelector(p *Pass) {
-	for _, object := range p.Declared {
-		if !known.IsDirective(object.GroupKind()) && !object.HasAnnotation(known.SelectClusterNames) {
-			reportUnknownSelector(p, object, known.SelectClusters, known.ClusterSelector)
+	checkCluster := selectorChecker(p, known.SelectClusters, known.ClusterSelector)
+	checkNamespace := selectorChecker(p, known.SelectNamespaces, known.NamespaceSelector)
+	for object := range p.Selected() {
+		if !known.IsSelecting(object.GroupKind()) && !object.HasAnnotation(known.SelectClusterNames) {
+			checkCluster(object)
 		}
 		inTree := p.Tree != nil && object.Scope == catalog.UnknownScope && target.InTree(object)
-		if object.On != "" && (inTree || object.Scope == catalog.Namespaced && !hasNamespace(p, object)) {
-			reportUnknownSelector(p, object, known.SelectNamespaces, known.NamespaceSelector)
+		if inTree || object.Scope == catalog.Namespaced && !hasNamespace(p, object) {
+			checkNamespace(object)
 		}
 	}
 }
 
-func reportUnknownSelector(p *Pass, object *target.Object, key string, kind schema.GroupKind) {
-	name, annotated := object.Annotation(key)
-	if !annotated {
-		return
+// selectorChecker returns the check of the annotation that names a selector of one kind.
+func selectorChecker(p *Pass, key string, kind schema.GroupKind) func(*target.Object) {
+	var names []string
+	for _, declared := range p.OfKind(kind) {
+		names = append(names, declared.Name)
 	}
-	f := Finding{Path: atAnnotations.Key(key)}
-	switch selector := p.Selector(kind, name); {
-	case selector == nil && !p.MayHaveMissed(kind.Kind) && !slices.ContainsFunc(p.OfKind(kind), isNameless):
-		f.Message, f.Absence = fmt.Sprintf("no %s is named %q", kind.Kind, name), true
-		f.Help = "declare it in this source, or delete the annotation"
-		var names []string
-		for _, declared := range p.OfKind(kind) {
-			names = append(names, declared.Name)
+	missed, helps := p.MayHaveMissed(kind.Kind) || slices.Contains(names, ""), map[string]string{}
+	return func(object *target.Object) {
+		name, annotated := object.Annotation(key)
+		if !annotated {
+			return
 		}
-		if meant, near := nearest.To(name, names); near {
-			f.Help = "did you mean " + meant + "? If not, " + f.Help
+		switch selector := p.Selector(kind, name); {
+		case selector == nil && !missed:
+			if helps[name] == "" {
+				helps[name] = unknownSelectorHelp(p, kind, name, names)
+			}
+			p.Report(object, Finding{Path: atAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name), Help: helps[name], Absence: true})
+		// Config Sync compares the paths as plain strings.
+		case selector != nil && kind == known.NamespaceSelector && p.Tree != nil && target.InTree(selector.Object) && target.InTree(object) &&
+			!selector.Ambiguous && !strings.HasPrefix(object.Doc.File.Name, selector.Doc.File.Dir()):
+			p.Report(object, Finding{
+				Path: atAnnotations.Key(key), Help: "move the selector up to a directory above both",
+				Message: fmt.Sprintf("%s is declared in %s, and serves only that directory and those below", selector, selector.Doc.File.Dir()),
+			})
 		}
-	// Config Sync compares the paths as plain strings.
-	case selector != nil && kind == known.NamespaceSelector && p.Tree != nil && target.InTree(selector.Object) &&
-		!strings.HasPrefix(object.Doc.File.Name, selector.Doc.File.Dir()):
-		f.Message = fmt.Sprintf("%s is declared in %s, and serves only that directory and those below", selector, selector.Doc.File.Dir())
-		f.Help = "move the selector up to a directory above both"
+	}
+}
+
+func unknownSelectorHelp(p *Pass, kind schema.GroupKind, name string, names []string) string {
+	const help = "declare it in this source, or delete the annotation"
+	meant, near := nearest.To(name, names)
+	switch {
+	case kind == known.NamespaceSelector && p.IsRepoSync():
+		return "delete the annotation; a RepoSync has only its own namespace, and may declare no selector"
+	case strings.Contains(name, ","):
+		return "name one selector, not a list"
+	case near:
+		return "did you mean " + meant + "? If not, " + help
 	default:
-		return
+		return help
 	}
-	p.Report(object, f)
 }
-
-func isNameless(o *target.Object) bool { return o.Name == "" }

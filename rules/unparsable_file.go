@@ -10,7 +10,7 @@ import (
 )
 
 var _ = register(Rule{
-	ID: "unparsable-file", Code: "KNV1006", Aliases: codes("KNV2001"), Severity: Error, Stops: WholePackage,
+	ID: "unparsable-file", Code: "KNV1006", Aliases: codes("KNV2001"), MoreAliases: codes("KNV2010", "KNV9999"), Severity: Error, Stops: WholePackage,
 	Doc: `A file cannot be read, does not parse, or holds something that is no Kubernetes object.
 
 Appliers read every YAML file of a package, and stop at one that they cannot
@@ -46,6 +46,13 @@ func checkUnparsableFile(p *Pass) {
 			f.Message, f.Help = "this document has no kind", "add apiVersion and kind; "+notAManifest
 		default:
 			f.Message, f.Help = "apiVersion has more than one slash", "write it as GROUP/VERSION, such as apps/v1"
+		}
+		// Config Sync decodes a List whole, and comes to its items later.
+		if defect.Doc.IsList {
+			f.Aliases = codes("KNV2010")
+			if defect.Cause == manifest.NotAMap {
+				f.Aliases = codes("KNV9999")
+			}
 		}
 		p.ReportDocument(defect.Doc, f)
 	}

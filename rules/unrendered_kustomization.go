@@ -9,13 +9,14 @@ import (
 )
 
 var _ = register(Rule{
-	ID: "unrendered-kustomization", Code: "KNV1068", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+	ID: "unrendered-kustomization", Code: "KNV1068", Aliases: codes("KNV2001", "KNV2010"), Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
 	Doc: `A subdirectory has a kustomization, and the top of the source has none.
 
 Config Sync renders only a kustomization in the sync directory itself, and
 refuses a source that has one only further down. Add one at the top, or point
 the sync at the subdirectory. To check a repository of many kustomizations, run
-knvet vet ./... instead.`,
+knvet vet ./... instead. nomos vet takes such a file for a manifest, and prints
+KNV2001 or KNV2010.`,
 	Example: Example{Diff: `
 == base/app.yaml` + exampleConfigMap + `
 == base/kustomization.yaml

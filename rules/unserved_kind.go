@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/release"
 )
 
 var _ = register(Rule{
-	ID: "unserved-kind", Code: "KNV1021", Severity: Error, Stops: OneObject, Yields: true,
+	ID: "unserved-kind", Code: "KNV1021", MoreAliases: codes("KNV1006"), Severity: Error, Stops: OneObject, Yields: true,
 	Doc: `The cluster does not serve this kind at this API version.
 
 The kind is misspelt, its version has been removed or is newer than the
@@ -30,8 +31,9 @@ cluster's own release; knvet assumes the newest.`,
 })
 
 func checkUnservedKind(p *Pass) {
-	for object := range p.Applied() {
-		if object.Standing != catalog.Unserved {
+	for object := range p.Selected() {
+		// Config Sync does not apply its directives, but it knows them at one version only.
+		if object.Standing != catalog.Unserved || !p.Sends(object) && !known.IsDirective(object.GroupKind()) {
 			continue
 		}
 		f := Finding{Path: atAPIVersion}
@@ -47,6 +49,9 @@ func checkUnservedKind(p *Pass) {
 		default:
 			f.Message = fmt.Sprintf("%s is not served at version %s", object.Kind, object.GVK.Version)
 			f.Help = fmt.Sprintf("use %s/%s", object.GVK.Group, strings.Join(crd.Served, " or "))
+		}
+		if object.Is(known.Repo) {
+			f.Aliases = codes("KNV1006")
 		}
 		p.Report(object, f)
 	}

@@ -2,7 +2,7 @@ package rules
 
 import (
 	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/known"
 )
 
 var _ = register(Rule{
@@ -18,9 +18,9 @@ other. Delete the inventory.`,
 -  namespace: shop
 -  inventoryID: shop-1`},
 	Check: func(p *Pass) {
-		for _, inventory := range p.Inventories {
-			if inventory.Form == target.InKptfile && !p.IsRepoSync() {
-				p.Report(inventory.Object, Finding{
+		for _, object := range p.All {
+			if object.Is(known.Kptfile) && !p.IsRepoSync() && object.Tree().Get("inventory").IsSet() {
+				p.Report(object, Finding{
 					Path: finding.At("inventory"), Message: "Config Sync ignores the Kptfile's inventory and keeps its own",
 					Help: "delete it, so that nobody applies the package with kpt as well",
 				})

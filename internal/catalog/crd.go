@@ -85,19 +85,18 @@ func (c *CRD) Serves(version string) bool { return slices.Contains(c.Served, ver
 
 // own returns the CRD of a kind that Config Sync or kpt installs, or nil.
 func own(kind schema.GroupKind) *CRD {
-	crd := &CRD{Kind: kind, Resource: strings.ToLower(kind.Kind) + "s", Scope: ClusterScoped, Served: []string{"v1"}}
+	crd := &CRD{Kind: kind, Resource: strings.ToLower(kind.Kind) + "s", Scope: ClusterScoped, Served: []string{"v1"}, Definition: apiserver.SchemaOnly()}
 	switch kind {
 	case known.Repo, known.HierarchyConfig, known.ClusterSelector, known.NamespaceSelector, known.Sync,
 		schema.GroupKind{Group: known.ConfigManagementGroup, Kind: "ConfigManagement"}:
 	case known.Cluster:
 		crd.Served = []string{"v1alpha1"}
 	case known.RootSync, known.RepoSync:
-		crd.Scope, crd.Served = Namespaced, []string{"v1beta1", "v1alpha1"}
+		crd.Scope, crd.Served, crd.Definition = Namespaced, []string{"v1beta1", "v1alpha1"}, syncDefinition(kind)
 	case known.ResourceGroup:
 		crd.Scope, crd.Served = Namespaced, []string{"v1alpha1"}
 	default:
 		return nil
 	}
-	crd.Definition = apiserver.SchemaOnly()
 	return crd
 }

@@ -75,6 +75,9 @@ const (
 // InventoryID is the label that makes an object an inventory.
 const InventoryID = "cli-utils.sigs.k8s.io/inventory-id"
 
+// DepthSuffix ends the labels that a Namespace of a hierarchy gets, one for each directory that it is in.
+const DepthSuffix = ".tree.hnc.x-k8s.io/depth"
+
 // ControllerNamespace is where Config Sync's reconcilers and RootSyncs live.
 const ControllerNamespace = "config-management-system"
 
@@ -113,7 +116,12 @@ func IsKustomization(name string) bool { return slices.Contains(KustomizationNam
 
 // IsDirective reports whether the kind only steers Config Sync, which never applies it.
 func IsDirective(kind schema.GroupKind) bool {
-	return kind == Repo || kind == HierarchyConfig || kind == ClusterSelector || kind == NamespaceSelector || kind == Cluster
+	return kind == Repo || kind == HierarchyConfig || IsSelecting(kind)
+}
+
+// IsSelecting reports whether the kind takes part in selection, and so cannot itself be selected by cluster.
+func IsSelecting(kind schema.GroupKind) bool {
+	return kind == Cluster || kind == ClusterSelector || kind == NamespaceSelector
 }
 
 // IsReservedKey reports whether an annotation or label key belongs to Config Sync.

@@ -42,7 +42,7 @@ func (t *Target) selectClusters() {
 	matches := map[*Selector]ClusterSet{}
 	for _, object := range t.Declared {
 		object.On = t.Everywhere
-		if t.Applier != settings.ConfigSync || known.IsDirective(object.GroupKind()) && !object.Is(known.HierarchyConfig) {
+		if t.Applier != settings.ConfigSync || known.IsSelecting(object.GroupKind()) {
 			continue
 		}
 		names, inline := object.Annotation(known.SelectClusterNames)
@@ -131,7 +131,7 @@ func (t *Target) dropWithNamespaces() {
 	}
 	for _, object := range t.Declared {
 		name := cmp.Or(object.Namespace, t.Tree.Implied(object))
-		if on, declared := selected[name]; declared && name != "" && !object.Is(known.Namespace) {
+		if on, declared := selected[name]; declared && name != "" && !object.Is(known.Namespace) && !known.IsSelecting(object.GroupKind()) {
 			object.On = object.On.And(on)
 		}
 	}

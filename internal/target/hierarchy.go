@@ -12,10 +12,11 @@ type Tree struct {
 	// declared holds the Namespaces of each namespace directory, and below
 	// those at or under each directory.
 	declared, below map[string][]*Object
+	names           map[string]bool
 }
 
 func newTree(namespaces []*Object) *Tree {
-	tree := &Tree{declared: map[string][]*Object{}, below: map[string][]*Object{}}
+	tree := &Tree{declared: map[string][]*Object{}, below: map[string][]*Object{}, names: map[string]bool{}}
 	for _, namespace := range namespaces {
 		if !InTree(namespace) {
 			continue
@@ -23,7 +24,7 @@ func newTree(namespaces []*Object) *Tree {
 		dir := namespace.Doc.File.Dir()
 		// One directly in namespaces/ is a fault, and does not make that a namespace directory.
 		if dir != known.NamespacesDir {
-			tree.declared[dir] = append(tree.declared[dir], namespace)
+			tree.declared[dir], tree.names[path.Base(dir)] = append(tree.declared[dir], namespace), true
 		}
 		for ancestor := range Upward(dir) {
 			tree.below[ancestor] = append(tree.below[ancestor], namespace)
@@ -61,10 +62,14 @@ func (t *Tree) Enclosing(dir string) string {
 }
 
 // Implied returns the namespace that an object takes from its directory, or "".
-// The tree may be nil.
+// Config Sync goes by the directory's name alone, so an abstract directory that
+// is called like some namespace directory gives one too. The tree may be nil.
 func (t *Tree) Implied(o *Object) string {
-	if t == nil || o.Is(known.Namespace) || o.Is(known.NamespaceSelector) || len(t.declared[o.Doc.File.Dir()]) == 0 {
+	if t == nil || o.Is(known.Namespace) || o.Is(known.NamespaceSelector) || !InTree(o) {
 		return ""
 	}
-	return path.Base(o.Doc.File.Dir())
+	if name := path.Base(o.Doc.File.Dir()); t.names[name] {
+		return name
+	}
+	return ""
 }

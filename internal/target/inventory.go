@@ -1,6 +1,8 @@
 package target
 
 import (
+	"slices"
+
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/known"
 	"github.com/knvet/knvet/internal/manifest"
@@ -61,35 +63,23 @@ func newInventory(object *Object, form InventoryForm) Inventory {
 
 // findInventories lists the package's own inventories. kpt passes over those of subpackages.
 func (t *Target) findInventories() {
-	subpackages := t.subpackages()
+	subpackages := map[string]bool{}
+	for _, document := range t.Documents {
+		if source.IsKptfile(document.File) && document.File.Dir() != "." && !t.Package.Partial {
+			subpackages[document.File.Dir()] = true
+		}
+	}
 	for _, object := range t.All {
-		form := inventoryForm(object.Object)
-		switch {
+		switch form := inventoryForm(object.Object); {
 		case form == 0 || form == InConfigMap && object.Local:
-		case form == InConfigMap || !subpackages[object.Doc.File.Dir()]:
+		case form == InConfigMap || !source.Below(object.Doc.File.Dir(), subpackages):
 			t.Inventories = append(t.Inventories, newInventory(object, form))
 		}
 	}
-}
-
-// subpackages marks each directory that belongs to a package nested in the one being checked.
-func (t *Target) subpackages() map[string]bool {
-	var tops []string
-	for _, document := range t.Documents {
-		if source.IsKptfile(document.File) && document.File.Dir() != "." && !t.Package.Partial {
-			tops = append(tops, document.File.Dir())
-		}
+	// Beside a real inventory, an empty id label means nothing.
+	if rest := slices.DeleteFunc(slices.Clone(t.Inventories), func(i Inventory) bool { return i.Form == InConfigMap && i.ID.Value == "" }); len(rest) > 0 {
+		t.Inventories = rest
 	}
-	nested := map[string]bool{}
-	for _, object := range t.All {
-		if object.Is(known.ResourceGroup) || object.Is(known.Kptfile) {
-			dir := object.Doc.File.Dir()
-			for _, top := range tops {
-				nested[dir] = nested[dir] || source.Within(dir, top)
-			}
-		}
-	}
-	return nested
 }
 
 // Inventory returns the one complete inventory that kpt would use, if there is one.

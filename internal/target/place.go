@@ -3,6 +3,9 @@ package target
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -19,12 +22,18 @@ const MaxCopies = 1_000_000
 type placer struct {
 	*Target
 	labels  map[*Object]labels.Set
-	matches map[*Selector][]*Object
+	matches map[reach][]*Object
+}
+
+// reach is a NamespaceSelector as used from one directory of a hierarchy or, for "", from anywhere.
+type reach struct {
+	selector *Selector
+	dir      string
 }
 
 // place puts each selected object in its namespaces.
 func (t *Target) place() error {
-	p := placer{Target: t, labels: map[*Object]labels.Set{}, matches: map[*Selector][]*Object{}}
+	p := placer{Target: t, labels: map[*Object]labels.Set{}, matches: map[reach][]*Object{}}
 	t.Copies = make([]Copy, 0, len(t.Declared))
 	for object := range t.Selected() {
 		if t.Applier == settings.ConfigSync && known.IsDirective(object.GroupKind()) {
@@ -54,9 +63,7 @@ func (p placer) placeOne(o *Object) {
 	case o.Namespace != "":
 		p.put(o, o.Namespace, o.On)
 	case selects && p.Selector(known.NamespaceSelector, name).usable() && !p.IsRepoSync():
-		for _, namespace := range p.matching(p.Selector(known.NamespaceSelector, name)) {
-			p.put(o, namespace.Name, o.On.And(namespace.On))
-		}
+		p.copyInto(o, p.matching(reach{selector: p.Selector(known.NamespaceSelector, name)}, p.OfKind(known.Namespace)))
 	case selects || o.Scope == catalog.UnknownScope && !p.IsRepoSync():
 		o.Unsure = o.Unsure || selects
 		p.put(o, "", o.On)
@@ -69,20 +76,27 @@ func (p placer) placeInTree(o *Object) {
 	dir := o.Doc.File.Dir()
 	name, selects := o.Annotation(known.SelectNamespaces)
 	selector := p.Selector(known.NamespaceSelector, name)
-	switch implied := p.Tree.Implied(o); {
+	switch {
 	case !InTree(o):
 		o.Unsure = o.Unsure || o.Scope == catalog.Namespaced
 		p.put(o, o.Namespace, o.On)
-	case implied != "":
-		p.put(o, implied, o.On)
+	case len(p.Tree.Declared(dir)) > 0:
+		p.put(o, path.Base(dir), o.On)
 	case selects && !selector.usable() || len(p.Tree.Below(dir)) == 0:
 		o.Unsure = true
 		p.put(o, o.Namespace, o.On)
+	case selects:
+		p.copyInto(o, p.matching(reach{selector, dir}, p.Tree.Below(dir)))
 	default:
-		for _, namespace := range p.Tree.Below(dir) {
-			if !selects || selector.Matcher.Matches(p.labelsOf(namespace)) {
-				p.put(o, namespace.Name, o.On.And(namespace.On))
-			}
+		p.copyInto(o, p.Tree.Below(dir))
+	}
+}
+
+func (p placer) copyInto(o *Object, namespaces []*Object) {
+	for _, namespace := range namespaces {
+		// A Namespace without a name is a fault of its own.
+		if namespace.Name != "" {
+			p.put(o, namespace.Name, o.On.And(namespace.On))
 		}
 	}
 }
@@ -93,22 +107,31 @@ func (p placer) put(o *Object, namespace string, on ClusterSet) {
 	}
 }
 
-func (p placer) matching(selector *Selector) []*Object {
-	found, done := p.matches[selector]
+func (p placer) matching(r reach, namespaces []*Object) []*Object {
+	found, done := p.matches[r]
 	if !done {
-		for _, namespace := range p.OfKind(known.Namespace) {
-			if selector.Matcher.Matches(p.labelsOf(namespace)) {
+		for _, namespace := range namespaces {
+			if r.selector.Matcher.Matches(p.labelsOf(namespace)) {
 				found = append(found, namespace)
 			}
 		}
-		p.matches[selector] = found
+		p.matches[r] = found
 	}
 	return found
 }
 
+// labelsOf returns what a selector sees of a Namespace. In a hierarchy, Config Sync has added the depth labels by then.
 func (p placer) labelsOf(namespace *Object) labels.Set {
 	if p.labels[namespace] == nil {
-		p.labels[namespace] = namespace.Labels()
+		set := namespace.Labels()
+		if p.Tree != nil {
+			for depth, dir := range slices.Collect(Upward(namespace.Doc.File.Dir())) {
+				if dir != known.NamespacesDir {
+					set[path.Base(dir)+known.DepthSuffix] = strconv.Itoa(depth)
+				}
+			}
+		}
+		p.labels[namespace] = set
 	}
 	return p.labels[namespace]
 }

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,7 +52,9 @@ func (t *Target) chooseFormat() error {
 	t.Format = t.Settings.SourceFormat
 	if t.Format == "" {
 		t.Format = settings.Unstructured
-		if t.Settings.Namespace == "" && slices.ContainsFunc(t.Package.Documents, holdsRepo) {
+		if t.Settings.Namespace == "" && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
+			return TopDir(d.File) == known.SystemDir && !d.Rendered && source.HoldsRepo(d)
+		}) {
 			t.Format = settings.Hierarchy
 		}
 	}
@@ -61,15 +64,6 @@ func (t *Target) chooseFormat() error {
 		return errors.New("source-format hierarchy needs to know each object's file, and this input does not say")
 	}
 	return nil
-}
-
-// holdsRepo also goes by the text of a document that has a fault, which must not change the format.
-func holdsRepo(d *manifest.Document) bool {
-	if TopDir(d.File) != known.SystemDir || d.Rendered {
-		return false
-	}
-	return slices.ContainsFunc(d.Objects, func(o *manifest.Object) bool { return o.Is(known.Repo) }) ||
-		len(d.Defects) > 0 && strings.Contains(string(d.Data), "kind: "+known.Repo.Kind)
 }
 
 // TopDir returns the directory at the top of the package that holds the file, or "".
@@ -83,6 +77,7 @@ func TopDir(file *manifest.File) string {
 // collect gathers what the applier reads.
 func (t *Target) collect() error {
 	t.byKind = map[schema.GroupKind][]*Object{}
+	unrendered := t.unrenderedDirs()
 	for _, document := range t.Package.Documents {
 		switch {
 		case source.IsKptfile(document.File) && t.Applier != settings.Kpt:
@@ -90,16 +85,20 @@ func (t *Target) collect() error {
 			document = &manifest.Document{File: document.File, Objects: document.Objects}
 		case !t.reads(document.File):
 			continue
-		case t.Applier == settings.ConfigSync && t.isUnrendered(document.File):
+		case len(unrendered) > 0 && source.Below(document.File.Dir(), unrendered):
 			t.Unrendered += len(document.Objects)
 			continue
 		}
 		if err := source.PastLimit(document); err != nil {
 			return err
 		}
-		t.Documents, t.Defects = append(t.Documents, document), append(t.Defects, document.Defects...)
+		t.Documents = append(t.Documents, document)
+		local := isLocalDocument(document)
+		if !local {
+			t.Defects = append(t.Defects, document.Defects...)
+		}
 		for _, header := range document.Objects {
-			t.add(&Object{Object: header, Local: t.isLocal(header)})
+			t.add(&Object{Object: header, Local: local || t.isLocal(header)})
 		}
 	}
 	return nil
@@ -117,12 +116,27 @@ func (t *Target) reads(file *manifest.File) bool {
 	return source.Reads(t.Applier, file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
 }
 
-// isUnrendered reports whether the file belongs to a kustomization below the
-// top. Bases and patches read as manifests would only bury that one fault.
-func (t *Target) isUnrendered(file *manifest.File) bool {
-	return slices.ContainsFunc(t.Package.Kustomizations, func(k *manifest.File) bool {
-		return source.Within(file.Name, k.Dir()) && source.Reads(t.Applier, k)
-	})
+// unrenderedDirs returns the directories of the kustomizations that Config Sync
+// would not build. Bases and patches read as manifests would only bury that one fault.
+func (t *Target) unrenderedDirs() map[string]bool {
+	dirs := map[string]bool{}
+	for _, file := range t.Package.Kustomizations {
+		if t.Applier == settings.ConfigSync && source.Reads(t.Applier, file) {
+			dirs[file.Dir()] = true
+		}
+	}
+	return dirs
+}
+
+// isLocalDocument reports whether a List, or something that lacks only its apiVersion, is marked as local config.
+func isLocalDocument(d *manifest.Document) bool {
+	unversioned := len(d.Defects) == 1 && d.Defects[0].Cause == manifest.NoAPIVersion
+	if !d.IsList && !unversioned || !bytes.Contains(d.Data, []byte(known.LocalConfig)) {
+		return false
+	}
+	root, _, _ := tree.Parse(d.Data, tree.YAML11)
+	mark := root.Get("metadata", "annotations", known.LocalConfig)
+	return mark.Kind() == tree.String && mark.Text != "false"
 }
 
 func (t *Target) isLocal(o *manifest.Object) bool {

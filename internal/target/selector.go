@@ -8,20 +8,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/tree"
 )
 
 // Selector is a ClusterSelector or a NamespaceSelector.
 type Selector struct {
 	*Object
 	Spec SelectorSpec
-	// Malformed is set if the spec does not decode.
-	Malformed bool
+	// Malformed says why the spec does not decode.
+	Malformed error
 	// Matcher is nil if the selector is malformed, empty or invalid.
 	Matcher labels.Selector
 	// Twin is an earlier selector of the same kind and name.
 	Twin *Selector
-
-	ambiguous bool
+	// Ambiguous is set on the first of several that have one name.
+	Ambiguous bool
 }
 
 // SelectorSpec is the spec of either kind of selector.
@@ -34,15 +35,20 @@ func (t *Target) findSelectors() {
 	t.selectors = map[known.ID]*Selector{}
 	for _, object := range slices.Concat(t.OfKind(known.ClusterSelector), t.OfKind(known.NamespaceSelector)) {
 		s := &Selector{Object: object}
-		s.Malformed = object.Tree().Get("spec").Decode(&s.Spec) != nil
-		if matcher, err := metav1.LabelSelectorAsSelector(&s.Spec.Selector); err == nil && !s.Malformed && !matcher.Empty() {
+		spec := object.Tree().Get("spec")
+		if object.Is(known.ClusterSelector) {
+			// It has no mode, and unknown fields pass whatever their type.
+			spec = spec.Filter(func(field *tree.Node) bool { return field.Key != "mode" })
+		}
+		s.Malformed = spec.Decode(&s.Spec)
+		if matcher, err := metav1.LabelSelectorAsSelector(&s.Spec.Selector); err == nil && s.Malformed == nil && !matcher.Empty() {
 			s.Matcher = matcher
 		}
 		id := known.ID{GroupKind: object.GroupKind(), Name: object.Name}
 		if s.Twin = t.selectors[id]; s.Twin == nil {
 			t.selectors[id] = s
 		} else {
-			s.Twin.ambiguous = true
+			s.Twin.Ambiguous = true
 		}
 		t.Selectors = append(t.Selectors, s)
 	}
@@ -54,4 +60,4 @@ func (t *Target) Selector(kind schema.GroupKind, name string) *Selector {
 }
 
 // usable reports whether it is clear what the selector, which may be nil, selects.
-func (s *Selector) usable() bool { return s != nil && s.Matcher != nil && !s.ambiguous }
+func (s *Selector) usable() bool { return s != nil && s.Matcher != nil && !s.Ambiguous }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/function"
@@ -84,9 +83,4 @@ func noUnknownCommand(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], meant[0])
 	}
 	return fmt.Errorf("unknown command %q; to check a path, run knvet vet %s", args[0], args[0])
-}
-
-func isTerminal(stream any) bool {
-	file, isFile := stream.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
 }

@@ -1,21 +1,36 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/knvet/knvet/internal/baseline"
 	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/fix"
+	"github.com/knvet/knvet/internal/manifest"
 	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/source"
 )
 
 type vetCommand struct {
 	packageFlags
-	output string
-	status *int
+	output                  string
+	fix, diff               bool
+	baseline, writeBaseline string
+	status                  *int
+
+	// repairs are seen by each check that follows them, before they are written.
+	repairs fix.Plan
 }
 
 func newVet(status *int) *cobra.Command {
@@ -31,11 +46,18 @@ every outermost kpt package and hierarchy below DIR, and every kustomization
 that no other includes.`,
 		Example: `  knvet vet ./...
   knvet vet --kubernetes-version 1.33 --crds crds shop
+  knvet vet --fix shop
+  knvet vet --write-baseline .knvet-baseline ./...
   helm template chart | knvet vet --applier server -`,
 		RunE: vet.run,
 	}
 	vet.addTo(cmd)
-	cmd.Flags().StringVarP(&vet.output, "output", "o", report.Formats[0].Name, "the output `format`: "+strings.Join(formatNames(), ", "))
+	flags := cmd.Flags()
+	flags.StringVarP(&vet.output, "output", "o", report.Formats[0].Name, "the output `format`: "+strings.Join(formatNames(), ", "))
+	flags.BoolVar(&vet.fix, "fix", false, "make the safe repairs in the files, and report what remains")
+	flags.BoolVar(&vet.diff, "diff", false, "print what --fix would change, and change nothing")
+	flags.StringVar(&vet.baseline, "baseline", "", "report only the findings that this `file` does not record")
+	flags.StringVar(&vet.writeBaseline, "write-baseline", "", "record today's findings in this `file`, such as .knvet-baseline")
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -47,21 +69,137 @@ func formatNames() (names []string) {
 	return names
 }
 
+func (v *vetCommand) format() (report.Format, error) {
+	i := slices.Index(formatNames(), v.output)
+	switch {
+	case i < 0:
+		return report.Format{}, fmt.Errorf("--output: %q is not one of %s", v.output, strings.Join(formatNames(), ", "))
+	case v.diff && (i > 0 || v.writeBaseline != ""):
+		return report.Format{}, errors.New("--diff prints a diff and writes nothing, so it goes with neither --output nor --write-baseline")
+	case v.baseline != "" && v.writeBaseline != "":
+		return report.Format{}, errors.New("--write-baseline records every finding, so it does not go with --baseline")
+	}
+	return report.Formats[i], nil
+}
+
 func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
-	format := slices.Index(formatNames(), v.output)
-	if format < 0 {
-		return fmt.Errorf("--output: %q is not one of %s", v.output, strings.Join(formatNames(), ", "))
+	format, err := v.format()
+	if err != nil {
+		return err
+	}
+	check, err := v.checker(cmd, args)
+	if err != nil {
+		return err
+	}
+	result, err := check()
+	if err != nil {
+		return err
+	}
+	switch {
+	case v.diff:
+		return v.preview(cmd, result, check)
+	case v.fix:
+		result, err = v.repair(result, check)
+	case format.Name == report.Formats[0].Name:
+		// This format offers --fix, so it must know which repairs would be declined.
+		new(fix.Plan).Add(result.Findings)
+	}
+	if err == nil && v.writeBaseline != "" {
+		err = v.record(result)
+	}
+	if err != nil {
+		return err
+	}
+	*v.status = result.ExitStatus()
+	if err := format.Write(cmd.OutOrStdout(), result, optionsFor(cmd.OutOrStdout())); err != nil || format.HasSummary {
+		return err
+	}
+	return printNotes(cmd.ErrOrStderr(), result.Summary.Notes...)
+}
+
+// checker returns the function that checks the packages, with the repairs made so far, against the baseline.
+func (v *vetCommand) checker(cmd *cobra.Command, args []string) (check func() (*finding.Result, error), err error) {
+	var accepted *baseline.Baseline
+	if v.baseline != "" {
+		if accepted, err = baseline.Read(v.baseline); err != nil {
+			return nil, fmt.Errorf("--baseline: %w", err)
+		}
 	}
 	jobs, notes, err := v.jobs(cmd, args)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	result, err := engine.Run(jobs...)
+	return func() (*finding.Result, error) {
+		meter := startProgress(cmd.ErrOrStderr(), len(jobs))
+		defer meter.stop()
+		adjusted := make([]engine.Job, len(jobs))
+		for i, job := range jobs {
+			adjusted[i] = func() (*source.Package, settings.Settings, error) {
+				pkg, s, err := job()
+				if err == nil {
+					pkg.Documents = v.repairs.Overlay(v.withoutBaseline(pkg.Documents))
+					meter.opened(len(pkg.Documents))
+				}
+				return pkg, s, err
+			}
+		}
+		result, err := engine.Run(adjusted...)
+		if err != nil {
+			return nil, err
+		}
+		result.Summary.Notes = append(result.Summary.Notes, notes...)
+		if accepted != nil {
+			accepted.Hide(result, checkedPaths(slices.Concat(args, v.paths)))
+		}
+		return result, nil
+	}, nil
+}
+
+func checkedPaths(args []string) []string {
+	if len(args) == 0 {
+		return []string{"."}
+	}
+	for i, arg := range args {
+		args[i] = strings.TrimSuffix(arg, "...")
+	}
+	return args
+}
+
+// withoutBaseline keeps a baseline that is named like a manifest from being read as one.
+func (v *vetCommand) withoutBaseline(documents []*manifest.Document) []*manifest.Document {
+	own, err := os.Stat(cmp.Or(v.baseline, v.writeBaseline))
 	if err != nil {
-		return err
+		return documents
 	}
-	result.Summary.Notes = append(result.Summary.Notes, notes...)
-	*v.status = result.ExitStatus()
-	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return report.Formats[format].Write(cmd.OutOrStdout(), result, report.Options{Colour: colour})
+	return slices.DeleteFunc(slices.Clone(documents), func(d *manifest.Document) bool {
+		if filepath.Base(d.File.Absolute) != own.Name() {
+			return false
+		}
+		info, err := os.Stat(d.File.Absolute)
+		return err == nil && os.SameFile(info, own)
+	})
+}
+
+// record writes the baseline, and leaves in the result what no baseline may hide.
+func (v *vetCommand) record(result *finding.Result) error {
+	recorded := baseline.New(v.writeBaseline, result.Findings)
+	if err := recorded.Write(); err != nil {
+		return fmt.Errorf("--write-baseline: %w", err)
+	}
+	recorded.Hide(result, nil)
+	notes := &result.Summary.Notes
+	*notes = append(*notes, fmt.Sprintf("recorded %s; pass --baseline %s to fail only on new ones", report.Count(result.Summary.Baselined, "finding"), v.writeBaseline))
+	if slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(v.writeBaseline)) {
+		*notes = append(*notes, "inside a package, Config Sync and kpt would take a file with that ending for a manifest; .knvet-baseline is a safe name")
+	}
+	return nil
+}
+
+func printNotes(stderr io.Writer, notes ...string) error {
+	for _, note := range notes {
+		if _, err := fmt.Fprintln(stderr, "note:", report.Inert(note)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -42,6 +42,8 @@ type Finding struct {
 	Index   int      `json:"-"`
 	Fix     *Fix     `json:"-"`
 	Excerpt *Excerpt `json:"-"`
+	// Group is set if the finding stands for all of its rule that share it, and names only the first.
+	Group string `json:"-"`
 }
 
 // Resource names the object that a finding is about, as its manifest does.

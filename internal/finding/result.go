@@ -54,6 +54,9 @@ type Summary struct {
 	Warnings  int `json:"warnings"`
 	// Suppressed counts the findings that annotations and settings hid.
 	Suppressed int `json:"suppressed,omitempty"`
+	// Baselined counts the findings that a baseline hid, and Fixed the repairs that were written.
+	Baselined int `json:"baselined,omitempty"`
+	Fixed     int `json:"fixed,omitempty"`
 	// Applier and KubernetesVersion are comma-separated if packages differ in them.
 	Applier           string `json:"applier"`
 	KubernetesVersion string `json:"kubernetesVersion"`

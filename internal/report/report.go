@@ -3,27 +3,35 @@ package report
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
 
 	"github.com/knvet/knvet/internal/finding"
 )
 
 // Options are what a format may need to know of its destination.
-type Options struct{ Colour bool }
+type Options struct {
+	Colour bool
+	// Version is knvet's own.
+	Version string
+}
 
 // Format is one way to write a result.
 type Format struct {
 	Name string
+	// HasSummary is set if the output holds the summary's notes.
+	HasSummary bool
 	// write may leave errors to the writer, which keeps the first.
 	write func(w *bufio.Writer, result *finding.Result, options Options) error
 }
 
 // Formats lists them all, the default first.
 var Formats = []Format{
-	{"text", writeText},
-	{"short", writeShort},
-	{"json", writeJSON},
+	{"text", true, writeText},
+	{"short", false, writeShort},
+	{"json", true, func(w *bufio.Writer, result *finding.Result, _ Options) error { return WriteJSON(w, result) }},
+	{"sarif", false, writeSARIF},
+	{"junit", false, writeJUnit},
+	{"github", false, writeGitHub},
 }
 
 // Write writes the result.
@@ -33,11 +41,4 @@ func (f Format) Write(w io.Writer, result *finding.Result, options Options) erro
 		return err
 	}
 	return buffered.Flush()
-}
-
-func writeJSON(w *bufio.Writer, result *finding.Result, _ Options) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
 }

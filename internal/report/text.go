@@ -37,10 +37,14 @@ func writeText(w *bufio.Writer, result *finding.Result, options Options) error {
 
 // paint is the only way by which users' text reaches the output.
 func (t *textWriter) paint(style, text string) string {
-	if !t.colour || style == "" {
-		return Inert(text)
+	return styled(t.colour, style, Inert(text))
+}
+
+func styled(colour bool, style, text string) string {
+	if !colour || style == "" {
+		return text
 	}
-	return "\x1b[" + style + "m" + Inert(text) + "\x1b[0m"
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
 func (t *textWriter) line(parts ...string) {
@@ -103,9 +107,9 @@ func (t *textWriter) summary(result *finding.Result) {
 	for _, note := range s.Notes {
 		t.line(t.paint(bold, "note: "), t.paint("", note))
 	}
-	scope := count(s.Objects-s.Unchecked, "object") + " checked"
+	scope := Count(s.Objects-s.Unchecked, "object") + " checked"
 	if s.Packages > 1 {
-		scope += " in " + count(s.Packages, "package")
+		scope += " in " + Count(s.Packages, "package")
 	}
 	t.line(scope, ", ", strconv.Itoa(s.Unchecked), " unchecked: ", strings.Join(t.tally(result), ", "))
 	applier := "applier " + s.Applier
@@ -127,11 +131,14 @@ func (t *textWriter) tally(result *finding.Result) (parts []string) {
 			parts = append(parts, t.paint(style, text))
 		}
 	}
-	add(len(result.Findings) == 0, green, "no findings")
-	add(s.Errors > 0, red, count(s.Errors, "error"))
-	add(s.Warnings > 0, yellow, count(s.Warnings, "warning"))
+	add(len(result.Findings) == 0 && s.Baselined == 0, green, "no findings")
+	add(len(result.Findings) == 0 && s.Baselined > 0, green, "no new findings")
+	add(s.Errors > 0, red, Count(s.Errors, "error"))
+	add(s.Warnings > 0, yellow, Count(s.Warnings, "warning"))
 	add(fixable > 0 && fixable == len(result.Findings), "", "fixable")
 	add(fixable > 0 && fixable < len(result.Findings), "", strconv.Itoa(fixable)+" fixable")
+	add(s.Fixed > 0, green, strconv.Itoa(s.Fixed)+" fixed")
+	add(s.Baselined > 0, "", strconv.Itoa(s.Baselined)+" in the baseline")
 	add(s.Suppressed > 0, "", strconv.Itoa(s.Suppressed)+" suppressed")
 	return parts
 }

@@ -5,24 +5,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/knvet/knvet/internal/finding"
 )
-
-// Inert makes users' text safe to print on one line: control characters and
-// those that reorder text are written as escapes.
-func Inert(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
 
 // Label is a finding's code or, if it has none, its rule.
 func Label(f finding.Finding) string { return cmp.Or(string(f.Code), f.Rule) }
@@ -56,9 +41,29 @@ func Clusters(f finding.Finding) string {
 	return strings.Join(f.Clusters, ", ")
 }
 
-func count(n int, noun string) string {
+// Count gives "1 error" or "2 errors".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// details gives all that a finding says beyond its message and its file, a line each.
+func details(f finding.Finding) (lines []string) {
+	for _, part := range [][2]string{{"in: ", subject(f)}, {"", f.Effect}, {"clusters: ", Clusters(f)}, {"help: ", f.Help}, {"more: knvet explain ", f.Rule}} {
+		if part[1] != "" {
+			lines = append(lines, Inert(part[0]+part[1]))
+		}
+	}
+	return lines
+}
+
+// headline gives the finding on one line, in the form that editors jump from.
+func headline(f finding.Finding) string {
+	line := fmt.Sprintf("%s %s: %s", f.Severity, Label(f), f.Message)
+	if f.File != "" {
+		line = position(f) + ": " + line
+	}
+	return Inert(line)
 }

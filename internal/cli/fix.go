@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/report"
+)
+
+// settle repairs in memory until nothing more can be, since one fault may hide
+// another. It ends, as each repair leaves one field or bare scalar fewer.
+func (v *vetCommand) settle(result *finding.Result, check func() (*finding.Result, error)) (_ *finding.Result, err error) {
+	for err == nil && v.repairs.Add(result.Findings) {
+		result, err = check()
+	}
+	return result, err
+}
+
+// repair writes the repairs, and returns what remains.
+func (v *vetCommand) repair(result *finding.Result, check func() (*finding.Result, error)) (*finding.Result, error) {
+	result, err := v.settle(result, check)
+	if err != nil {
+		return nil, err
+	}
+	if result.Summary.Fixed = v.repairs.Fixes; v.repairs.Fixes > 0 {
+		result.Summary.Notes = append(result.Summary.Notes, "fixed "+v.tally())
+	}
+	return result, v.repairs.Write()
+}
+
+// preview prints the repairs. The exit status is that of the files as they are.
+func (v *vetCommand) preview(cmd *cobra.Command, result *finding.Result, check func() (*finding.Result, error)) error {
+	*v.status = result.ExitStatus()
+	remaining, err := v.settle(result, check)
+	if err != nil {
+		return err
+	}
+	lines, masked := v.repairs.Diff()
+	if err := report.WriteDiff(cmd.OutOrStdout(), lines, optionsFor(cmd.OutOrStdout())); err != nil {
+		return err
+	}
+	notes := append(result.Summary.Notes, fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), report.Count(len(remaining.Findings), "finding")))
+	if masked {
+		notes = append(notes, "text that may be a Secret's is hidden, so this diff will not apply as a patch")
+	}
+	return printNotes(cmd.ErrOrStderr(), notes...)
+}
+
+func (v *vetCommand) tally() string {
+	return report.Count(v.repairs.Fixes, "field") + " in " + report.Count(v.repairs.Files(), "file")
+}

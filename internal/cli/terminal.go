@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/knvet/knvet/internal/report"
+)
+
+func isTerminal(stream any) bool {
+	file, isFile := stream.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+func takesEscapes(stream io.Writer) bool { return isTerminal(stream) && os.Getenv("TERM") != "dumb" }
+
+func optionsFor(stdout io.Writer) report.Options {
+	version, _ := buildIdentity()
+	return report.Options{Colour: takesEscapes(stdout) && os.Getenv("NO_COLOR") == "", Version: version}
+}
+
+// A run that ends within progressDelay shows no progress.
+const (
+	progressDelay    = 500 * time.Millisecond
+	progressInterval = 100 * time.Millisecond
+)
+
+// progress keeps one line of a terminal up to date during a long run.
+type progress struct {
+	total               int
+	packages, documents atomic.Int64
+	done                chan struct{}
+	drawing             sync.WaitGroup
+}
+
+func startProgress(stderr io.Writer, packages int) *progress {
+	p := &progress{total: packages, done: make(chan struct{})}
+	if takesEscapes(stderr) {
+		p.drawing.Go(func() { p.draw(stderr) })
+	}
+	return p
+}
+
+func (p *progress) opened(documents int) {
+	p.packages.Add(1)
+	p.documents.Add(int64(documents))
+}
+
+func (p *progress) draw(stderr io.Writer) {
+	const clearLine = "\r\x1b[K"
+	start := time.Now()
+	for wait := progressDelay; ; wait = progressInterval {
+		select {
+		case <-p.done:
+			if wait != progressDelay {
+				_, _ = io.WriteString(stderr, clearLine)
+			}
+			return
+		case <-time.After(wait):
+			_, _ = fmt.Fprintf(stderr, "%s%s, %.1fs", clearLine, p, time.Since(start).Seconds())
+		}
+	}
+}
+
+func (p *progress) String() string {
+	switch packages := p.packages.Load(); {
+	case packages == 0:
+		return "reading"
+	case p.total > 1:
+		return fmt.Sprintf("checking package %d of %d", packages, p.total)
+	default:
+		return "checking " + report.Count(int(p.documents.Load()), "document")
+	}
+}
+
+// stop returns once the line is cleared.
+func (p *progress) stop() {
+	close(p.done)
+	p.drawing.Wait()
+}

@@ -138,7 +138,7 @@ func (f *former) betaMetrics(path *field.Path) {
 func (f *former) csiSecrets(path *field.Path) {
 	for _, key := range []string{"controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef"} {
 		name := f.Object.Get("spec", "csi", key, "name").Str()
-		f.until(27, strings.Contains(name, "."), path.Child(key, "name"), name, "must not contain dots")
+		f.until(25, strings.Contains(name, "."), path.Child(key, "name"), name, "must not contain dots")
 	}
 }
 

@@ -24,6 +24,11 @@ func otherReleaseWords(m release.Minor, name string, exists, works release.Set) 
 
 // droppedField reports a field whose feature gate is off, and tells whether to keep it from validation.
 func (d *decoder) droppedField(m *member) (withhold bool) {
+	if d.Release == 34 && m.Name == "distinctAttribute" {
+		// 1.34 keeps this one though its gate is off, and so does not miss matchAttribute.
+		d.doubts.add(d.path(), doubtItself|doubtGaps)
+		return true
+	}
 	structure, path := d.stack[len(d.stack)-1].shape.name, d.path().Key(m.Name)
 	_, works := release.History(structure, m.Name)
 	help := "delete it, unless the cluster turns that gate on"

@@ -1,6 +1,13 @@
 package rules
 
-import "github.com/knvet/knvet/internal/settings"
+import (
+	"slices"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/tree"
+)
 
 var _ = register(Rule{
 	ID: "no-objects", Severity: Warning,
@@ -10,7 +17,11 @@ A pass would then say nothing. Usually the path is wrong, the files have an
 ending that the applier does not read, or a command before the pipe failed.`,
 	Example: Example{Diff: moved("app.yaml.txt", "app.yaml", exampleConfigMap)},
 	Check: func(p *Pass) {
-		if len(p.Declared) == 0 && !p.MayHaveMissed() && p.Format != settings.Hierarchy {
+		// Config Sync does not leave out an object whose local-config is a bare true, which is a fault of its own.
+		unsure := p.Applier == settings.ConfigSync && slices.ContainsFunc(p.All, func(o *target.Object) bool {
+			return o.Metadata.Get("annotations", known.LocalConfig).Kind() == tree.Bool && !o.Is(known.Kptfile) && !o.Doc.Rendered
+		})
+		if len(p.Declared) == 0 && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
 			p.ReportPackage(Finding{
 				Message: "no object to apply was found, so nothing was checked",
 				Help:    "check the path, the files' endings, exclude and local-config annotations",

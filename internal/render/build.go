@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -40,6 +43,11 @@ func Build(dir string, allow Permissions) ([]*manifest.Document, *Failure, error
 	resources, cause := b.run()
 	if b.refusal != nil {
 		return nil, nil, b.refusal
+	}
+	// kustomize passes on only the text of most errors.
+	if cause != nil && strings.Contains(cause.Error(), exec.ErrNotFound.Error()) {
+		program := regexp.MustCompile(`"[^"]*": ` + regexp.QuoteMeta(exec.ErrNotFound.Error())).FindString(strings.ReplaceAll(cause.Error(), `\`, ""))
+		return nil, nil, fmt.Errorf("building %s: %s", dir, program)
 	}
 	if cause != nil {
 		return nil, b.explain(cause), nil

@@ -53,7 +53,7 @@ func unwrap(message string) (dir, words string) {
 	}
 	// kustomize tries each entry as a file and then as a directory, and tells of both.
 	noise := regexp.MustCompile("(?s)accumulating (resources|components): |accumulation err='(accumulating resources from '[^']*': read [^']*: is a directory': )?|" +
-		"': must build at directory.*|trouble configuring builtin \\w+ with config: `\n.*\n`: ")
+		"': must build at directory.*|: unable to run: 'helm .*|trouble configuring builtin \\w+ with config: `\n.*\n`: ")
 	return dir, strings.TrimSpace(noise.ReplaceAllString(message, ""))
 }
 

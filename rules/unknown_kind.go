@@ -63,7 +63,9 @@ func checkUnknownKind(p *Pass) {
 			Help:    "name the CRD's file or directory in crds, or add it to the package as local config",
 		}
 		meant, misspelt := nearest.To(object.Kind, p.Catalog.KindsIn(object.GVK.Group))
-		if misspelt {
+		if meant == object.Kind {
+			f.Help = "the package's CRD goes to other clusters only: select the two for the same ones"
+		} else if misspelt {
 			f.Help = "did you mean " + meant + "? If not, " + f.Help
 		}
 		if p.Settings.UnknownKinds == settings.RefuseUnknown {

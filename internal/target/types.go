@@ -1,6 +1,9 @@
 package target
 
 import (
+	"slices"
+	"sync"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/catalog"
@@ -34,11 +37,17 @@ func (t *Target) lookUpTypes() {
 			variants[crd.Kind] = append(variants[crd.Kind], variant{crd, object.On})
 		}
 	}
-	t.Catalog.Add(local...)
-	t.Catalog.Add(t.Library.CRDs...)
+	others := slices.Concat(local, t.Library.CRDs)
 	for _, live := range t.Live.OfKind(known.CRD) {
-		t.Catalog.Add(catalog.NewCRD(live, live.Tree()))
+		others = append(others, catalog.NewCRD(live, live.Tree()))
 	}
+	t.Catalog.Add(others...)
+	// A cluster that gets no variant of a CRD knows its kind only from elsewhere.
+	elsewhere := sync.OnceValue(func() *catalog.Catalog {
+		c := &catalog.Catalog{Release: t.Catalog.Release, Listed: t.Catalog.Listed}
+		c.Add(others...)
+		return c
+	})
 
 	types := map[schema.GroupVersionKind]catalog.Type{}
 	for _, object := range t.All {
@@ -48,18 +57,12 @@ func (t *Target) lookUpTypes() {
 			types[object.GVK] = found
 		}
 		object.Type = found
-		if found.CRD != nil {
-			object.takeVariant(variants[found.CRD.Kind])
-		}
-	}
-}
-
-// takeVariant follows the first CRD that goes to the object's own clusters.
-func (o *Object) takeVariant(variants []variant) {
-	for _, v := range variants {
-		if len(variants) > 1 && v.on.And(o.On) != "" {
-			o.Type = v.crd.Type(o.GVK.Version)
-			return
+		if own := variants[object.GroupKind()]; found.CRD != nil && len(own) > 0 && object.On != "" {
+			if i := slices.IndexFunc(own, func(v variant) bool { return v.on.And(object.On) != "" }); i < 0 {
+				object.Type = elsewhere().Lookup(object.GVK)
+			} else if i > 0 {
+				object.Type = own[i].crd.Type(object.GVK.Version)
+			}
 		}
 	}
 }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/knvet/knvet/internal/explain"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/rules"
+)
+
+func rulesPage() string {
+	var page strings.Builder
+	page.WriteString("# Rules\n\n<!-- make docs writes this page from rules/ and internal/explain. -->\n\n" +
+		"`knvet explain` prints any entry of this page, and also takes the text of an error.\n" +
+		"In an example, `-` marks the fault and `+` its repair, and `==` starts a file.\n" +
+		"To hide a finding or change its severity, see [Settings](settings.md#suppression).\n\n" +
+		"| Rule | Code | Severity | Fault |\n|---|---|---|---|\n")
+	for _, rule := range rules.All() {
+		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", link(rule), rule.Code, rule.Severity, report.Markdown(rule.Summary()))
+	}
+	page.WriteString("\n## By code\n\n| Code | Meaning | Rules |\n|---|---|---|\n")
+	for _, topic := range explain.All() {
+		if _, isCode := finding.ParseCode(topic.Name); isCode {
+			var links []string
+			for _, rule := range append(topic.Shown, topic.Others...) {
+				links = append(links, link(rule))
+			}
+			fmt.Fprintf(&page, "| %s | %s | %s |\n", topic.Name, report.Markdown(topic.Title), strings.Join(links, ", "))
+		}
+	}
+	for _, rule := range rules.All() {
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n", rule.ID, report.RuleMarkdown(rule))
+		if codes := rule.Codes(); codes != nil {
+			fmt.Fprintf(&page, "Codes: %s. ", strings.Trim(fmt.Sprint(codes), "[]"))
+		}
+		fmt.Fprintf(&page, "Severity: %s. Checked for: %s. Needs %s.\n", rule.Severity, rule.For, explain.Input(rule))
+	}
+	return page.String()
+}
+
+func link(rule *rules.Rule) string { return fmt.Sprintf("[%s](#%[1]s)", rule.ID) }
+
+const (
+	tableStart = "<!-- make docs writes this table. -->\n"
+	tableEnd   = "<!-- end of table -->\n"
+)
+
+func withSettingsTable(page string) (string, error) {
+	before, rest, _ := strings.Cut(page, tableStart)
+	_, after, marked := strings.Cut(rest, tableEnd)
+	if !marked {
+		return "", errors.New("docs/settings.md has lost the comments around its table")
+	}
+	table := "\n| Flag and ConfigMap key | `Knvet` field | Values | Meaning |\n|---|---|---|---|\n"
+	for _, d := range settings.Definitions {
+		values := map[settings.Type]string{settings.Text: "text", settings.List: "list", settings.Boolean: "`true`, `false`", settings.Number: "number"}[d.Type]
+		if d.Choices != nil {
+			choices := "`" + strings.Join(d.Choices, "`, `") + "`"
+			if values = choices; d.Type == settings.List {
+				values = "list of " + choices
+			}
+		}
+		table += fmt.Sprintf("| `%s` | `%s` | %s | %s |\n", d.Name, d.Field(), values, report.Markdown(d.Doc))
+	}
+	return before + tableStart + table + "\n" + tableEnd + after, nil
+}

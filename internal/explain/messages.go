@@ -1,0 +1,71 @@
+package explain
+
+import "github.com/knvet/knvet/internal/finding"
+
+// Message is an error that is known by its words.
+type Message struct {
+	// Phrases identify it in pasted text. The first is its title.
+	Phrases []string
+	Text    string
+	// Rules catch it. With none of them, those of Code that read a snapshot do.
+	Rules []string
+	Code  finding.Code
+	// Unseen tells of the cases that no rule catches.
+	Unseen string
+}
+
+// Messages returns the errors that need words of their own.
+func Messages() []Message {
+	const adoption = `kpt live apply writes its inventory's id in the annotation config.k8s.io/owning-inventory of each live object, and by default touches no object that lacks this id. `
+	const adoptionCure = "\n\nTo take over an object that has no owner, apply once with --inventory-policy=adopt. " +
+		"To take it from another inventory, remove it from that package first, or use force-adopt. Writing the annotation in the manifest does not help, as only the live one counts."
+	return []Message{
+		{Phrases: []string{"can't adopt an object without the annotation"}, Code: "KNV1060",
+			Text: adoption + "This object exists and has no owner: kubectl, Helm or a controller made it. Newer releases of kpt say \"inventory policy prevented actuation\"." + adoptionCure},
+		{Phrases: []string{"inventory policy prevented actuation"}, Code: "KNV1060",
+			Text: adoption + "Status Empty means that the object has no owner, and NoMatch that it has another. kpt skips it and still exits 0." + adoptionCure},
+		{Phrases: []string{".rules accessor error"},
+			Text: "The Knative operator copies the rules of each live aggregated ClusterRole, and fails if they are null. " +
+				"They are null whenever no other ClusterRole matches the selectors, as when an uninstall leaves the aggregated role behind.\n\n" +
+				"Delete the leftover ClusterRole so that the operator creates it again, or create a ClusterRole that its selectors match. " +
+				"Adding rules: [] to the manifest changes nothing, since the server stores that as null too.",
+			Unseen: "The fault is in the live role, and its manifest is right as it is."},
+		{Phrases: []string{"field not declared in schema"}, Rules: []string{"unknown-field"}, Code: "KNV2009",
+			Text: "Server-side apply met a field that the schema of the kind does not have. The path before these words names it.\n\n" +
+				"It can also mean that the client's schema is older than the cluster's. Argo CD, for one, compares objects by a schema built into it, " +
+				"and fails so on a field that a newer Kubernetes has added, often under status. If the field is not in your manifest, " +
+				"or knvet passes it for your kubernetes-version, upgrade the client or turn on its server-side diff.",
+			Unseen: "It does not know a client's own schema."},
+		{Phrases: []string{"cannot build exporters"},
+			Text: "Config Sync's OpenTelemetry collector is not allowed to send metrics, which is common under Workload Identity. " +
+				"Give its ServiceAccount, default in config-management-monitoring, the right to write metrics, and restart the collector.", Unseen: notInManifests},
+		{Phrases: []string{"server certificate verification failed"}, Code: "KNV2004",
+			Text: "The sync does not trust whoever signed the certificate of the source's server. " +
+				"Store that CA's full chain under the key cert of a Secret in the sync's namespace, and name the Secret in caCertSecretRef.", Unseen: notInManifests},
+		{Phrases: []string{"unable to retrieve pull secret"},
+			Text: "On Google Distributed Cloud, Config Sync is being installed or upgraded from a private registry that is not set up for it. " +
+				"Follow the platform's steps for updating with a private registry, and try again.", Unseen: notInManifests},
+		{Phrases: []string{"permission 'gkehub.features.create' denied", "gkehub.features.create"},
+			Text: "Whoever enables Config Sync for the fleet may not create fleet features. Give that account the GKE Hub Admin role on the project.", Unseen: notInManifests},
+	}
+}
+
+// symptoms are words of other programs' errors that point to one rule. Those
+// that a rule's documentation quotes need no place here.
+func symptoms() map[string][]string {
+	return map[string][]string{
+		"unknown-field":       {"unknown field"},
+		"wrong-type":          {"cannot unmarshal", "expected string, got", "expected numeric", "expected boolean, got", "expected list, got", "expected map, got"},
+		"repeated-entry":      {"duplicate entries for key"},
+		"repeated-key":        {"already defined at line", "already set in map"},
+		"unknown-kind":        {"no matches for kind", "unknown resource types"},
+		"unserved-kind":       {"no matches for kind"},
+		"too-large":           {"request is too large", "request entity too large", "metadata.annotations: too long"},
+		"pod-security":        {"violates podsecurity", "would violate podsecurity"},
+		"admission-policy":    {"validatingadmissionpolicy '"},
+		"limit-range":         {"usage per container is", "usage per pod is", "usage per persistentvolumeclaim is"},
+		"missing-inventory":   {"no resourcegroup object"},
+		"several-inventories": {"multiple inventory object templates"},
+		"unparsable-file":     {"did not find expected", "mapping values are not allowed", "could not find expected"},
+	}
+}

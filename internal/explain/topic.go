@@ -1,0 +1,91 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/rules"
+)
+
+// Topic is one answer of knvet explain.
+type Topic struct {
+	// Name is a code, a rule id or a message in quotes.
+	Name, Title, Text string
+	// Shown are the rules to give in full, and Others those to list.
+	Shown, Others []*rules.Rule
+	// Unseen tells of the cases that no rule catches.
+	Unseen string
+	// plain is set if the topic is no more than its one rule.
+	plain bool
+}
+
+// All returns the topic of each code, then of each rule.
+func All() []Topic {
+	return slices.SortedFunc(maps.Values(topics()), func(a, b Topic) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func topics() index {
+	x, codes := index{}, map[finding.Code]Code{}
+	for _, rule := range rules.All() {
+		x[rule.ID] = Topic{Name: rule.ID, Title: rule.Summary(), Shown: []*rules.Rule{rule}, plain: true}
+		for _, code := range rule.Codes() {
+			codes[code] = Code{Code: code}
+		}
+	}
+	for _, code := range Codes() {
+		codes[code.Code] = code
+	}
+	for name, code := range codes {
+		x[strings.ToLower(string(name))] = codeTopic(code)
+	}
+	return x
+}
+
+func rulesWhere(keep func(*rules.Rule) bool) []*rules.Rule {
+	return slices.DeleteFunc(slices.Clone(rules.All()), func(r *rules.Rule) bool { return !keep(r) })
+}
+
+// mostShown is how many rules a topic gives in full.
+const mostShown = 3
+
+func codeTopic(c Code) Topic {
+	t := Topic{Name: string(c.Code), Title: c.Title, Text: c.Text, Unseen: c.Unseen}
+	has := func(r *rules.Rule) bool { return slices.Contains(r.Codes(), c.Code) }
+	if t.Shown = rulesWhere(func(r *rules.Rule) bool { return r.Code == c.Code }); len(t.Shown) == 0 {
+		t.Shown = rulesWhere(has)
+	}
+	if main := rulesWhere(func(r *rules.Rule) bool { return r.ID == c.Main }); len(main) > 0 && (len(t.Shown) == 0 || len(t.Shown) > mostShown) {
+		t.Shown = main
+	}
+	t.Shown = t.Shown[:min(len(t.Shown), mostShown)]
+	t.Others = rulesWhere(func(r *rules.Rule) bool { return has(r) && !slices.Contains(t.Shown, r) })
+	if t.Title == "" {
+		t.Title, t.plain = t.Shown[0].Summary(), len(t.Shown) == 1
+	}
+	if c.Now != nil {
+		t.Text = "Config Sync now prints " + join(c.Now, " or ") + " for this."
+	}
+	if len(t.Shown) == 0 {
+		t.Unseen = cmp.Or(t.Unseen, notInManifests)
+	}
+	return t
+}
+
+func messageTopic(m Message) Topic {
+	return Topic{Name: `"` + m.Phrases[0] + `"`, Text: m.Text, Unseen: m.Unseen, Shown: rulesWhere(func(r *rules.Rule) bool {
+		return slices.Contains(m.Rules, r.ID) || m.Rules == nil && m.Unseen == "" && r.Code == m.Code && r.For != rules.ConfigSyncOnly && needsSnapshot(r)
+	})}
+}
+
+func needsSnapshot(r *rules.Rule) bool { return strings.Contains(r.Example.Args, "--live") }
+
+func join(codes []finding.Code, separator string) string {
+	names := make([]string, len(codes))
+	for i, code := range codes {
+		names[i] = string(code)
+	}
+	return strings.Join(names, separator)
+}

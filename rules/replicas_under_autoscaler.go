@@ -13,7 +13,7 @@ import (
 )
 
 var _ = register(Rule{
-	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: Warning, For: ConfigSyncSource,
+	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: Warning, For: ConfigSyncSource, Preempts: true,
 	Doc: `A workload sets replicas, and an autoscaler in the package scales it.
 
 Config Sync puts the declared number back each time that the autoscaler changes

@@ -19,13 +19,11 @@ type Substitution struct {
 	SourcePath, TargetPath, Token string
 }
 
-// ErrNoPath is the error of an empty path.
-var ErrNoPath = errors.New("is missing")
-
 // Select returns the values that a JSONPath matches in an object's content.
+// An error completes a sentence that starts with the path.
 func Select(content map[string]any, path string) (values []any, err error) {
 	if path == "" {
-		return nil, ErrNoPath
+		return nil, errors.New("is missing")
 	}
 	// The library panics on some expressions, and its errors may quote a value.
 	if parallel.Guard(func() (err error) { values, err = jsonpath.Get(content, path); return err }) != nil {

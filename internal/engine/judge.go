@@ -40,23 +40,30 @@ func (e *earlyVerdicts) judge(object *manifest.Object, root *tree.Node, under co
 }
 
 // judge returns the server's answer to each applied object, once however many
-// clusters and namespaces get it. Objects without a fault are left out.
+// clusters and namespaces get it. One that is live is judged as an update.
+// Objects without a fault are left out.
 func judge(t *target.Target, early *earlyVerdicts) map[*target.Object]apiserver.Verdict {
 	verdicts := map[*target.Object]apiserver.Verdict{}
 	note := func(object *target.Object, verdict apiserver.Verdict) {
-		if len(verdict.Faults) > 0 || verdict.Unchecked {
+		if verdict.Faults = withoutPlaceholders(t, object, verdict.Faults); len(verdict.Faults) > 0 || verdict.Unchecked {
 			verdicts[object] = verdict
 		}
 	}
 	var late []*target.Object
+	updates := updatesOf(t)
 	for object := range t.Applied() {
-		if verdict, given := early.verdicts[object.Object]; given && early.under == (conditions{t.Version.Minor, t.ServerSide}) {
+		if verdict, given := early.verdicts[object.Object]; given && updates[object] == nil && early.under == (conditions{t.Version.Minor, t.ServerSide}) {
 			note(object, verdict)
 		} else if object.Standing == catalog.Served {
 			late = append(late, object)
 		}
 	}
-	for i, verdict := range parallel.Map(late, func(object *target.Object) apiserver.Verdict { return apiserver.Create(t.Request(object)) }) {
+	for i, verdict := range parallel.Map(late, func(object *target.Object) apiserver.Verdict {
+		if copies := updates[object]; copies != nil {
+			return judgeCopies(t, object, copies)
+		}
+		return apiserver.Create(t.Request(object))
+	}) {
 		note(late[i], verdict)
 	}
 	return verdicts

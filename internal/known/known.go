@@ -16,6 +16,7 @@ const (
 	ConfigSyncGroup       = "configsync.gke.io"
 	RBACGroup             = "rbac.authorization.k8s.io"
 	KustomizeGroup        = "kustomize.config.k8s.io"
+	KnativeOperatorGroup  = "operator.knative.dev"
 )
 
 // Kinds.

@@ -1,0 +1,38 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+)
+
+var _ = register(Rule{
+	ID: "aggregated-role-rules", Code: "KNV2005", Severity: Warning,
+	Doc: `An aggregated ClusterRole also lists rules of its own.
+
+The aggregation controller replaces them with those that it gathers, and each
+apply puts them back, which briefly takes away the gathered permissions. Leave
+rules out, and put those permissions in a ClusterRole that a selector matches.`,
+	Example: Example{Diff: exampleAggregatedRole + `
+   - matchLabels: {example.com/aggregate-to-shop: "true"}
+-rules:
+-- {apiGroups: [""], resources: [pods], verbs: [get]}`},
+	Check: func(p *Pass) {
+		for _, role := range p.OfKind(known.ClusterRole) {
+			if root := role.Tree(); p.Sends(role) && root.Get("aggregationRule").IsSet() && len(root.Get("rules").Items()) > 0 {
+				p.Report(role, Finding{
+					Path:    finding.At("rules"),
+					Message: role.String() + " has an aggregationRule, so a controller replaces its rules, and each apply would put them back",
+					Help:    "delete rules here, and move them to a ClusterRole that clusterRoleSelectors matches",
+				})
+			}
+		}
+	},
+})
+
+const exampleAggregatedRole = `
+ apiVersion: rbac.authorization.k8s.io/v1
+ kind: ClusterRole
+ metadata:
+   name: shop-admin
+ aggregationRule:
+   clusterRoleSelectors:`

@@ -1,0 +1,75 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/knvet/knvet/internal/depends"
+	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "blocked-prune", Code: "KNV2009", Severity: Error, For: KptAndConfigSync,
+	Doc: `An object has left the package, and others that stay depend on it.
+
+The applier then skips both sides, with "dependency scheduled for delete" or
+"namespace still in use", and kpt still exits 0. Objects depend on their
+Namespace and their CRD without saying so. Put the object back, or remove its
+dependents or their references too. The Namespace of kpt's inventory is never
+pruned, which is a warning if nothing else is in it. This needs a snapshot.`,
+	Example: Example{Diff: exampleShopConfigMap + `
++---
++apiVersion: v1
++kind: Namespace
++metadata:
++  name: shop` + exampleInventory + exampleSnapshot + exampleLiveInventory + `
+     - {kind: Namespace, name: shop}`},
+	Check: checkBlockedPrune,
+})
+
+func checkBlockedPrune(p *Pass) {
+	if len(p.Plan().Departures) == 0 || p.allNamespacesRemoved() != nil {
+		return
+	}
+	refused := map[known.ID]bool{}
+	for _, crd := range p.orphans() {
+		refused[crd] = true
+	}
+	for _, gone := range p.Plan().Departures {
+		switch {
+		case refused[gone.ID]:
+		case len(gone.Waiters) > 0:
+			first := p.Copies[gone.Waiters[0]]
+			f := Finding{
+				Path: referenceTo(p, first, gone.ID), Absence: true,
+				Message: fmt.Sprintf("%s is no longer in the package but is still in use, so %s would not prune it, and would skip what depends on it (dependency scheduled for delete): %s",
+					gone.ID, p.applierName(), p.listCopies(p.Plan().Behind(gone.Waiters, mostCounted))),
+				Help: "put it back, or remove what depends on it as well",
+			}
+			if f.Path.HasPrefix(atAnnotations) {
+				f.Help = "delete the reference to it, or put it back"
+			}
+			p.Report(first.Object, f)
+		case gone.Fate == target.HoldsInventory:
+			p.ReportPackage(Finding{
+				Severity: Warning, Help: "put it back, or move the inventory to another namespace",
+				Message: fmt.Sprintf("%s is no longer in the package, but the inventory is in it, so it would not be pruned (namespace still in use)", gone.ID),
+			})
+		}
+	}
+}
+
+// referenceTo returns the field by which a copy depends on an object.
+func referenceTo(p *Pass, c target.Copy, id known.ID) finding.Path {
+	if id == target.NamespaceID(c.Namespace) {
+		return atNamespace
+	}
+	if wishes := p.Plan().Wishes[c.Object]; wishes != nil {
+		if i := slices.IndexFunc(wishes.Refs, func(ref depends.Ref) bool { return ref.ID == id }); i >= 0 {
+			return atAnnotations.Key(wishes.Refs[i].Annotation)
+		}
+	}
+	return atKind
+}

@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "cannot-adopt", Code: "KNV1060", Severity: Error, For: KptOnly,
+	Doc: `kpt live apply would skip an object that its inventory does not own, and still exit 0.
+
+kpt compares the live object's config.k8s.io/owning-inventory with the
+inventory's id, and prints "inventory policy prevented actuation" or, in older
+versions, "can't adopt an object without the annotation". The adopt policy takes
+an object that has no owner, and force-adopt takes any. Whatever depends on a
+skipped object is skipped too. This needs a snapshot.`,
+	Example: Example{Diff: exampleShopConfigMap + exampleInventory + exampleSnapshot + exampleLiveConfigMap + `
++    annotations:
++      config.k8s.io/owning-inventory: shop-1`},
+	Check: func(p *Pass) {
+		p.eachLive(func(i int, c target.Copy, live *manifest.Object) {
+			if !p.Disowned(c) {
+				return
+			}
+			own, _ := p.Owner()
+			cause := "exists without an owning-inventory annotation"
+			help := "apply with --inventory-policy adopt to take it over; removing it from the package will then delete it, whoever else relies on it"
+			if owner, owned := live.Annotation(known.OwningInventory); owned {
+				cause = fmt.Sprintf("has the owning-inventory %q, not %q", owner, own.ID)
+				help = "remove it from one of the two packages, or apply with --inventory-policy force-adopt, which takes every object of this package from its owner and may later prune it"
+			}
+			p.ReportCopy(c, Finding{
+				Path: atName, Help: help,
+				Message: fmt.Sprintf("the live %s %s, so under the %s policy kpt live apply would skip it%s", c.ID(), cause, p.Policy(), p.andItsDependents(i)),
+			})
+		})
+	},
+})

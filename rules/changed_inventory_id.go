@@ -1,0 +1,32 @@
+package rules
+
+import "fmt"
+
+var _ = register(Rule{
+	ID: "changed-inventory-id", Code: "KNV1060", Severity: Error, For: KptOnly, Stops: WholePackage,
+	Doc: `The cluster has an inventory of this name with another id.
+
+kpt stops with "inventory-id of inventory object in cluster doesn't match
+provided id". Running kpt live init again is the usual cause. Put the cluster's
+id back. If the live inventory is another package's, rename this one. This needs
+a snapshot.`,
+	Example: Example{Diff: exampleShopConfigMap + exampleInventory + exampleSnapshot + `
+ - apiVersion: kpt.dev/v1alpha1
+   kind: ResourceGroup
+   metadata:
+     name: inventory
+     namespace: shop
+     labels:
+-      cli-utils.sigs.k8s.io/inventory-id: shop-0
++      cli-utils.sigs.k8s.io/inventory-id: shop-1`},
+	Check: func(p *Pass) {
+		if former, changed := p.FormerID(); changed {
+			inventory, _ := p.Inventory()
+			p.Report(inventory.Object, Finding{
+				Path:    inventory.ID.Path,
+				Message: fmt.Sprintf("the inventory's id is %q, but on the cluster %s/%s has the id %q", inventory.ID.Value, inventory.Namespace.Value, inventory.Name.Value, former),
+				Help:    fmt.Sprintf("set the id back to %q; if that inventory is another package's, give this one another name", former),
+			})
+		}
+	},
+})

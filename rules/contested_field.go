@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/depends"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/snapshot"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "contested-field", Code: "KNV2005", Severity: Warning, For: ConfigSyncOnly, Yields: true,
+	Doc: `A controller on the cluster also sets a field that the source declares.
+
+Config Sync puts the declared value back each time that the controller changes
+it. Delete the field from the manifest, or annotate the object with
+client.lifecycle.config.k8s.io/mutation: ignore. This needs a snapshot with
+managedFields; kubectl get prints them with --show-managed-fields.`,
+	Example: Example{Diff: exampleShopConfigMap + `
+-data:
+-  ca.crt: none` + exampleSnapshot + exampleLiveConfigMap + `
+     managedFields:
+     - manager: ca-injector
+       operation: Update
+       apiVersion: v1
+       fieldsType: FieldsV1
+       fieldsV1: {"f:data": {"f:ca.crt": {}}}
+   data:
+     ca.crt: MIIB`},
+	Check: func(p *Pass) {
+		p.eachLive(func(i int, c target.Copy, live *manifest.Object) {
+			if _, contested := p.Rival(live); !contested && !p.Plan().Skips(i) && !p.IgnoresMutation(c.Object) && live.Metadata.Get("managedFields") != nil {
+				reportContested(p, c, live)
+			}
+		})
+	},
+})
+
+func reportContested(p *Pass, c target.Copy, live *manifest.Object) {
+	declared, said, placeholders := c.Tree(), map[string]bool{}, depends.Placeholders(c.Object.Object)
+	for _, claim := range snapshot.Claims(live, declared, target.ConfigSyncManager) {
+		// Another rule grades the rules of an aggregated role.
+		isAggregated := c.Is(known.ClusterRole) && claim.Path[0].Key == "rules" && declared.Get("aggregationRule").IsSet()
+		if said[claim.Manager] || actsOnce(claim.Manager) || isAggregated || slices.ContainsFunc(placeholders, claim.Path.HasPrefix) {
+			continue
+		}
+		said[claim.Manager] = true
+		p.ReportCopy(c, Finding{
+			Path:    claim.Path,
+			Message: fmt.Sprintf("%s also sets %s on the cluster, so it and Config Sync would keep undoing each other", claim.Manager, claim.Path),
+			Help:    "delete the field and leave it to that controller, or annotate the object with " + known.Mutation + ": ignore",
+		})
+	}
+}
+
+// actsOnce recognises the tools that a person runs, which do not come back to undo a change.
+func actsOnce(manager string) bool {
+	return strings.HasPrefix(manager, "kubectl") || slices.Contains([]string{"before-first-apply", "helm", "kpt", "k9s", "GoogleCloudConsole"}, manager)
+}

@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/settings"
+)
+
+var _ = register(Rule{
+	ID: "destructive-prune", Severity: Warning, For: KptAndConfigSync,
+	Doc: `The apply would delete a Namespace, a CRD or a volume claim.
+
+It is in the inventory and no longer in the package. A Namespace takes all that
+is in it along, a CRD every object of its kind, and a claim often its data. To
+give an object up without deleting it, first apply it with the annotation
+client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot.`,
+	Example: Example{Diff: exampleShopConfigMap + `
++---
++apiVersion: v1
++kind: Namespace
++metadata:
++  name: cart` + exampleInventory + exampleSnapshot + exampleLiveInventory + `
+     - {kind: Namespace, name: cart}`},
+	Check: checkDestructivePrune,
+})
+
+func checkDestructivePrune(p *Pass) {
+	if len(p.Pruned()) == 0 || p.allNamespacesRemoved() != nil {
+		return
+	}
+	losses := map[schema.GroupKind]string{
+		known.Namespace:                 "everything in it",
+		known.CRD:                       "every object of its kind",
+		{Kind: "PersistentVolumeClaim"}: "its data, unless the volume's reclaim policy is Retain",
+	}
+	keep := known.Deletion + ": detach"
+	if p.Applier == settings.Kpt {
+		keep = known.OnRemove + ": keep"
+	}
+	for _, pruned := range p.Pruned() {
+		if loss := losses[pruned.GroupKind]; loss != "" {
+			p.ReportPackage(Finding{
+				Message: fmt.Sprintf("%s is no longer in the package, so %s would prune it, and so delete %s", pruned.ID, p.applierName(), loss),
+				Help:    "if that is not meant, put it back; to give it up without deleting it, first apply it with the annotation " + keep,
+			})
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/depends"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "external-dependency", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: WholePackage,
+	Doc: `An object depends on one that is not applied with it.
+
+The targets of depends-on and the sources of apply-time-mutation must be in the
+same apply; that they exist on the cluster is not enough. kustomize's namespace
+and namePrefix do not rewrite these annotations, so an overlay must patch them.
+In a kpt package without an inventory, which may be a part of a larger one, this
+is a warning.`,
+	Example: Example{Diff: exampleShopConfigMap + `
+   annotations:
+-    config.kubernetes.io/depends-on: /namespaces/shop/Secret/db
++    config.kubernetes.io/depends-on: /namespaces/shop/Secret/prod-db
+ ---
+ apiVersion: v1
+ kind: Secret
+ metadata:
+   name: prod-db
+   namespace: shop`},
+	Check: checkExternalDependency,
+})
+
+// mostSearched bounds the searches for a near match, each of which reads the whole package.
+const mostSearched = 200
+
+func checkExternalDependency(p *Pass) {
+	type key struct {
+		object *target.Object
+		ref    depends.Ref
+	}
+	var order []key
+	missingOn := map[key]target.ClusterSet{}
+	for _, need := range p.Plan().Outside {
+		k := key{need.Copy.Object, need.Ref}
+		if missingOn[k] == "" {
+			order = append(order, k)
+		}
+		missingOn[k] = missingOn[k].Or(need.On)
+	}
+	for i, k := range order {
+		if p.MayHaveMissed(k.ref.Kind, k.ref.Name) {
+			continue
+		}
+		f := Finding{
+			Path: atAnnotations.Key(k.ref.Annotation), On: missingOn[k], Absence: true,
+			Message: fmt.Sprintf("%s names %s, an external dependency: no such object is applied with this one", path.Base(k.ref.Annotation), depends.Spell(k.ref.ID)),
+			Help:    "add the object to the package, or delete the reference; that it exists on the cluster is not enough",
+		}
+		if i < mostSearched {
+			f.Help = cmp.Or(whyLeftOut(p, k.ref.ID), nearTarget(p, k.object, k.ref), f.Help)
+		}
+		if p.Published {
+			f.Severity, f.Help = Warning, f.Help+"; this is no fault if the package is applied as part of one that has the object"
+		}
+		p.Report(k.object, f)
+	}
+}
+
+// whyLeftOut gives the cure if the package has the object, but does not apply it.
+func whyLeftOut(p *Pass, id known.ID) string {
+	for _, o := range p.All {
+		if !o.Is(id.GroupKind) || o.Name != id.Name || o.Namespace != "" && o.Namespace != id.Namespace {
+			continue
+		}
+		switch {
+		case o.Local:
+			return "the object in " + o.Where() + " is local-config: apply it, or delete the reference"
+		case o.On != "" && !p.Sends(o):
+			return "the object in " + o.Where() + " is not managed by Config Sync: manage it, or delete the reference"
+		case o.On != p.Everywhere:
+			return "the object in " + o.Where() + " goes to other clusters: select both objects for the same ones"
+		}
+	}
+	return ""
+}
+
+// nearTarget gives the cure if the package has what the reference probably means.
+func nearTarget(p *Pass, from *target.Object, ref depends.Ref) string {
+	var best target.Copy
+	bestScore := 0
+	for _, c := range p.Copies {
+		if score := likeness(ref.ID, c.ID()); score > bestScore && c.Object != from && p.Actuates(c) {
+			best, bestScore = c, score
+		}
+	}
+	if bestScore == 0 {
+		return ""
+	}
+	meant := best.ID()
+	if best.Scope == catalog.Namespaced && meant.Namespace == "" {
+		meant.Namespace = cmp.Or(ref.Namespace, "NAMESPACE")
+	}
+	switch help := "did you mean " + depends.Spell(meant) + "? "; {
+	case meant.GroupKind != ref.GroupKind:
+		return help + "A reference has the kind as its manifest spells it, and a group but no version"
+	case ref.Namespace == "" && meant.Namespace != "":
+		return help + "A reference to a namespaced object must name its namespace"
+	case ref.Namespace != "" && best.Scope == catalog.ClusterScoped:
+		return help + "A reference to a cluster-scoped object has no namespace"
+	default:
+		return help + "Tools that set names and namespaces, such as kustomize, do not rewrite this annotation"
+	}
+}
+
+// likeness is zero for objects that are not to be mistaken for each other, and higher the more they share.
+func likeness(ref, id known.ID) (score int) {
+	if !strings.EqualFold(ref.Kind, id.Kind) && !strings.EqualFold(ref.Kind, id.Kind+"s") || ref == id || ref.Name == "" {
+		return 0
+	}
+	if ref.Name == id.Name {
+		score = 6
+	} else if strings.Contains(id.Name, ref.Name) {
+		score = 4
+	} else if _, near := nearest.To(ref.Name, []string{id.Name}); near {
+		score = 2
+	}
+	if score > 0 && ref.Namespace == id.Namespace {
+		score++
+	}
+	return score
+}

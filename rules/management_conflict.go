@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "management-conflict", Code: "KNV1060", Severity: Error, For: ConfigSyncOnly,
+	Doc: `Another RootSync, RepoSync or inventory manages a declared object.
+
+Two RootSyncs keep taking the object from each other. A RepoSync skips one that
+is any other's, kpt's included. A RootSync takes one from a RepoSync, which then
+reports the conflict, so that is a warning. Declare the object in one source
+only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
+	Example: Example{Diff: exampleShopConfigMap + exampleSnapshot + exampleLiveConfigMap + `
+-    annotations:
+-      configmanagement.gke.io/managed: enabled
+-      configsync.gke.io/manager: ":root_platform"
+-      configsync.gke.io/resource-id: _configmap_shop_settings`},
+	Check: func(p *Pass) {
+		p.eachLive(func(i int, c target.Copy, live *manifest.Object) {
+			rival, contested := p.Rival(live)
+			if !contested && !p.Disowned(c) {
+				return
+			}
+			manager, _ := live.Annotation(target.ManagerMark)
+			f := Finding{
+				Path: atName, Help: "remove it from one of the two sources",
+				Message: fmt.Sprintf("%s is managed by %s (manager %s)", c.ID(), rival, manager),
+			}
+			if !contested {
+				owner, _ := live.Annotation(known.OwningInventory)
+				f.Message = fmt.Sprintf("the live %s has the owning-inventory %q", c.ID(), owner)
+				f.Help = "remove it from one of the two; if that inventory is gone, delete the annotation from the live object"
+			}
+			switch {
+			case p.IsRepoSync():
+				f.Message += fmt.Sprintf(", so %s would skip it%s", p.Sync(), p.andItsDependents(i))
+			case rival.GroupKind == known.RootSync:
+				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", p.Sync())
+			default:
+				f.Severity = Warning
+				f.Message += fmt.Sprintf("; %s would take it, and the RepoSync report a conflict for as long as it declares it", p.Sync())
+			}
+			if contested && p.Settings.SyncName == "" && rival.Namespace == p.Sync().Namespace {
+				f.Help += "; if this source is that sync's own, set sync-name to " + rival.Name
+			}
+			p.ReportCopy(c, f)
+		})
+	},
+})

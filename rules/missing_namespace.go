@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "missing-namespace", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: OneObject,
+	Doc: `An object's namespace is neither in the package nor on the cluster.
+
+kpt creates no Namespace that the package does not declare, nor does a RootSync
+whose namespaceStrategy is explicit. Add the Namespace to the package. This needs
+a ClusterSnapshot that records that it looked for the Namespace.`,
+	Example: Example{Diff: exampleShopConfigMap + `
++---
++apiVersion: v1
++kind: Namespace
++metadata:
++  name: shop` + exampleInventory + exampleSnapshotHead + `
+ searched:
+ - kind: Namespace
+   names: [shop]`},
+	Check: checkMissingNamespace,
+})
+
+func checkMissingNamespace(p *Pass) {
+	if p.Live == nil || p.Applier == settings.ConfigSync && (p.Format == settings.Hierarchy || p.ImpliesNamespaces()) {
+		return
+	}
+	isMissing := func(name string) bool {
+		id := target.NamespaceID(name)
+		declared := slices.ContainsFunc(p.Plan().Matches(id), func(i int) bool { return p.Sends(p.Copies[i].Object) })
+		return name != "" && p.Live.Lacks(id) && !declared && !p.MayHaveMissed(known.Namespace.Kind, name)
+	}
+	fault := func(name string) Finding {
+		f := Finding{
+			Path: atNamespace, Group: name, Absence: true,
+			Message: fmt.Sprintf("the namespace %s is neither in the package nor on the cluster", name),
+			Help:    "add the Namespace to the package, or create it first",
+		}
+		if p.Published {
+			f.Severity = Warning
+		}
+		return f
+	}
+	if inventory, complete := p.Inventory(); complete && p.Applier == settings.Kpt && isMissing(inventory.Namespace.Value) {
+		f := fault(inventory.Namespace.Value)
+		f.Path, f.Stops = inventory.Namespace.Path, new(WholePackage)
+		p.Report(inventory.Object, f)
+	}
+	for _, c := range p.Copies {
+		if p.Actuates(c) && !c.Unsure && c.On == p.Everywhere && c.Scope != catalog.ClusterScoped && isMissing(c.Namespace) {
+			p.Report(c.Object, fault(c.Namespace))
+		}
+	}
+}

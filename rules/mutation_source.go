@@ -1,0 +1,115 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/depends"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+var _ = register(Rule{
+	ID: "mutation-source", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: OneObject,
+	Doc: `The sourcePath of an apply-time mutation cannot match exactly one field.
+
+The applier reads the source from the cluster, where it has a status and
+defaults, so a field that its manifest lacks is no fault. A path that is empty,
+matches several fields, or names a field that the kind does not have is one. So
+is a key that a ConfigMap or Secret with other keys lacks.`,
+	Example: Example{Diff: exampleMutation + `
+-        sourcePath: $.spec.clusterIp
++        sourcePath: $.spec.clusterIP
+         targetPath: $.data.address
+ data:
+   address: unknown` + exampleMutationSource},
+	Check: checkMutationSource,
+})
+
+func checkMutationSource(p *Pass) {
+	contents := map[*target.Object]*tree.Node{}
+	for object, wishes := range p.wishes() {
+		for _, s := range wishes.Substitutions {
+			var f Finding
+			if _, err := depends.Select(map[string]any{}, s.SourcePath); err != nil {
+				f = Finding{Message: err.Error(), Help: "give a JSONPath to one field, such as $.status.address"}
+			} else if sources := p.Plan().Matches(s.Source); len(sources) == 1 {
+				source := p.Copies[sources[0]]
+				if contents[source.Object] == nil {
+					contents[source.Object] = source.Tree()
+				}
+				f = sourceFault(p, source, contents[source.Object], s.SourcePath)
+			}
+			if f.Message != "" {
+				f.Path, f.Message = atAnnotations.Key(depends.Mutation), strings.TrimSpace("sourcePath "+s.SourcePath)+" "+f.Message
+				p.Report(object, f)
+			}
+		}
+	}
+}
+
+func sourceFault(p *Pass, source target.Copy, root *tree.Node, path string) Finding {
+	values, _ := depends.Select(root.Object(), path)
+	keys, nothing := depends.LeadingKeys(path), "matches no field of "+source.ID().String()
+	switch {
+	case len(values) > 1:
+		return Finding{Message: fmt.Sprintf("matches %d fields of %s, and must match exactly one", len(values), source.ID()), Help: "narrow the path"}
+	case source.Is(known.Secret) && len(keys) > 0 && keys[0] == "stringData":
+		return Finding{Message: nothing + ": the server moves stringData into data", Help: "read the key under $.data, where it is in base64"}
+	case len(values) == 1:
+		return Finding{}
+	case lacksKey(p, source, root, keys):
+		return Finding{Message: nothing, Help: "correct the key, or add it to the source"}
+	}
+	kind, _ := p.Version.Minor.Lookup(source.GVK)
+	if key, fields := unknownKey(p.Version.Minor, kind.Type, keys); key != "" {
+		f := Finding{Message: fmt.Sprintf("%s: the kind has no field %s there", nothing, key), Help: "correct the path; kubectl explain lists the fields"}
+		if meant, near := nearest.To(key, fields); near {
+			f.Help = "did you mean " + meant + "?"
+		}
+		return f
+	}
+	return Finding{}
+}
+
+// lacksKey reports whether keys lead to an entry that a ConfigMap or Secret will not have.
+// One without entries, or for a ServiceAccount's token, is there for a controller to fill.
+func lacksKey(p *Pass, source target.Copy, root *tree.Node, keys []string) bool {
+	if !source.Is(known.ConfigMap) && !source.Is(known.Secret) || len(keys) != 2 || keys[0] != "data" ||
+		root.Get("type").Str() == "kubernetes.io/service-account-token" || p.Plan().Wishes[source.Object] != nil {
+		return false
+	}
+	entries := slices.Concat(root.Get("data").Fields(), root.Get("stringData").Fields())
+	if live := p.LiveOf(source); live != nil && live.Tree().Get(keys...) != nil {
+		return false
+	}
+	return len(entries) > 0 && keys[1] != "length" && !slices.ContainsFunc(entries, func(entry tree.Node) bool { return entry.Key == keys[1] })
+}
+
+// unknownKey returns the first of the keys that a built-in type lacks, and the fields that it has there.
+func unknownKey(m release.Minor, t release.Type, keys []string) (string, []string) {
+	for _, key := range keys {
+		if item, isList := t.ListOf(); isList {
+			t = item
+			continue
+		}
+		if t == "" || !t.IsStructure() {
+			break
+		}
+		var names []string
+		fields := m.Fields(t)
+		for _, field := range fields {
+			names = append(names, field.Name)
+		}
+		i := slices.Index(names, key)
+		if i < 0 {
+			return key, names
+		}
+		t = fields[i].Type
+	}
+	return "", nil
+}

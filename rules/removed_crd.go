@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/target"
+)
+
+var _ = register(Rule{
+	ID: "removed-crd", Code: "KNV1047", Severity: Error, For: ConfigSyncOnly, Stops: WholePackage,
+	Doc: `A CRD has left the source, and objects of its kind are still there.
+
+Deleting the CRD would delete them too. Remove the objects in the same commit or
+an earlier one, or put the CRD back. This needs a snapshot.`,
+	Example: Example{Args: "--unknown-kinds ignore", Diff: `
+ apiVersion: example.com/v1
+ kind: Widget
+ metadata:
+   name: blue
+== crd.yaml` + added(exampleCRD) + exampleSnapshot + exampleLiveRootInventory + `
+     - {group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: widgets.example.com}`},
+	Check: func(p *Pass) {
+		for object, crd := range p.orphans() {
+			p.Report(object, Finding{
+				Path: atKind, Group: crd.Name, Absence: true,
+				Message: fmt.Sprintf("the CRD %s has been removed from the source, which still declares %s", crd.Name, object),
+				Help:    "remove the objects of that kind as well, or put the CRD back",
+			})
+		}
+	},
+})
+
+// orphans yields the objects whose CRD Config Sync applied last time and no longer finds, whatever their clusters.
+func (p *Pass) orphans() iter.Seq2[*target.Object, known.ID] {
+	return func(yield func(*target.Object, known.ID) bool) {
+		if p.Live == nil || p.Applier != settings.ConfigSync {
+			return
+		}
+		previous := p.Previous()
+		for _, crd := range p.OfKind(known.CRD) {
+			delete(previous, known.ID{GroupKind: known.CRD, Name: crd.Name})
+		}
+		for _, object := range p.Declared {
+			crd, custom := object.CRDID()
+			if _, removed := previous[crd]; custom && removed && !p.MayHaveMissed(crd.Name) && !yield(object, crd) {
+				return
+			}
+		}
+	}
+}

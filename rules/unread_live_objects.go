@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/knvet/knvet/internal/catalog"
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/snapshot"
+)
+
+var _ = register(Rule{
+	ID: "unread-live-objects", Severity: Warning,
+	Doc: `The snapshot could not read some objects, so what depends on them goes unchecked.
+
+They are not taken to be absent. Record the snapshot as a user who may get and
+list them.`,
+	Example: Example{Diff: exampleShopConfigMap + exampleSnapshotHead + `
+-unread:
++searched:
+ - kind: ConfigMap
+   namespace: shop
+   names: [settings]`},
+	Check: checkUnreadLiveObjects,
+})
+
+func checkUnreadLiveObjects(p *Pass) {
+	if p.Live == nil {
+		return
+	}
+	markUncompared(p)
+	for _, area := range slices.CompactFunc(slices.Clone(p.Live.Unread()), func(a, b snapshot.Area) bool { return a.GroupKind() == b.GroupKind() }) {
+		p.ReportPackage(Finding{
+			Message: fmt.Sprintf("the snapshot could not read %s objects (%s), so checks that need them are left unchecked", area.GroupKind(), cmp.Or(area.Reason, "forbidden")),
+			Help:    "record the snapshot as a user who may get and list them",
+		})
+	}
+}
+
+// markUncompared counts as unchecked what may be live, but could not be compared: an object that was
+// not read, one that only some clusters get, and one whose namespace is left to the kubeconfig.
+func markUncompared(p *Pass) {
+	somewhere := map[known.ID]bool{}
+	for _, live := range p.Live.All() {
+		somewhere[known.ID{GroupKind: live.GroupKind(), Name: live.Name}] = true
+	}
+	for _, c := range p.Copies {
+		mayBeLive := p.Live.Get(c.ID()) != nil || p.Live.CouldNotRead(c.ID()) || c.Namespace == "" && c.Scope != catalog.ClusterScoped && somewhere[c.ID()]
+		if mayBeLive && p.Actuates(c) && p.LiveOf(c) == nil {
+			p.MarkUnchecked(c.Object)
+		}
+	}
+}

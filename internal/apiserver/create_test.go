@@ -119,6 +119,7 @@ func TestOneFaultIsOneFault(t *testing.T) {
 		{name: "mirrored source", manifest: manifestOf("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}, dataSource: {kind: PersistentVolumeClaim}}"), want: "Invalid spec.dataSource.name"},
 		{name: "spread twice", manifest: podSpecOf("topologySpreadConstraints: [&s {maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {}}, *s],"), want: "RepeatedEntry POD.topologySpreadConstraints[1].topologyKey"},
 		{name: "a Service's word", manifest: containerOf("ports: [{name: web, port: 80}]"), want: "UnknownField POD.containers[0].ports[0].port", says: "containerPort"},
+		{name: "success without completions", manifest: manifestOf("batch/v1", "Job", "spec: {completionMode: Indexed, parallelism: 2, successPolicy: {rules: [{succeededCount: 1}]}, template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}"), want: "Invalid spec.completions"},
 		{name: "no name", manifest: "{apiVersion: v1, kind: ConfigMap, data: {a b: c}}", want: "Invalid data[a b]", says: `the key "a b"`},
 	})
 }
@@ -229,10 +230,6 @@ func TestDefaulted(t *testing.T) {
 }
 
 func TestPanicIsAFault(t *testing.T) {
-	// The server's own code reads completions without a check.
-	job := manifestOf("batch/v1", "Job", "spec: {typo: 1, completionMode: Indexed, parallelism: 2, successPolicy: {rules: [{succeededCount: 1}]}}")
-	assert.Equal(t, []string{"UnknownField spec.typo", "Internal "}, placesOf(Create(requestFor(t, release.Newest, job)).Faults))
-
 	verdict := guarded(Request{Release: 30}, func() Verdict { panic("broken") })
 	assert.Equal(t, []string{"Internal "}, placesOf(verdict.Faults))
 	// The gates are free again.

@@ -132,7 +132,9 @@ func (d *decoder) decodeAny(n *tree.Node, target reflect.Value) bool {
 	*nested = &extensionsv1.JSONSchemaProps{}
 	inner, wasLenient := reflect.ValueOf(*nested).Elem(), d.lenient
 	d.lenient = true
-	d.decodeStructure(n, shapeOf(d.Release, "apiextensions.v1.JSONSchemaProps", inner.Type()), inner)
+	top := &d.stack[len(d.stack)-1]
+	top.shape = shapeOf(d.Release, "apiextensions.v1.JSONSchemaProps", inner.Type())
+	d.decodeStructure(n, top.shape, inner)
 	d.lenient = wasLenient
 	return true
 }

@@ -85,6 +85,8 @@ func TestFieldsFollowTheRelease(t *testing.T) {
 		{name: "harm that is accepted", release: 30, manifest: workloadOf("StatefulSet", "", "containers: [{name: C, image: i}]"), want: "Advice POD.containers[0].name", says: "cannot create its pods"},
 		{name: "deprecated later", release: 29, manifest: strings.Replace(podSpecOf(""), "{labels", "{annotations: {container.apparmor.security.beta.kubernetes.io/c: unconfined}, labels", 1)},
 		{name: "kept despite its gate", release: 34, manifest: manifestOf("resource.k8s.io/v1", "ResourceClaim", "spec: {devices: {requests: [{name: r, exactly: {deviceClassName: c}}], constraints: [{distinctAttribute: a.b/c}]}}")},
+		{name: "gated inside a schema's items", release: 24, manifest: "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.c}, spec: {group: b.c, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {x: {type: array, items: {type: string, x-kubernetes-validations: [{rule: nonsense}]}}}}}}]}}",
+			want: "Dropped spec.versions[0].schema.openAPIV3Schema.properties.x.items.x-kubernetes-validations", says: "works from Kubernetes 1.25"},
 		{name: "removed kind", release: 24, manifest: policy("supplementalGroups: {rule: RunAsAny}, volumes: [cephFS, secret]")},
 		{name: "faults of a removed kind", release: 24, manifest: policy("privilegd: true, volumes: [disk]"), want: "UnknownField spec.privilegd; Invalid spec.supplementalGroups.rule; Invalid spec.volumes[0]"},
 		{name: "removed version", release: 25, manifest: autoscaler("v2beta2", "maxReplicas: 1, minReplicas: 2"), want: "Invalid spec.maxReplicas"},

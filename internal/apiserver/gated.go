@@ -30,6 +30,9 @@ func (d *decoder) droppedField(m *member) (withhold bool) {
 		return true
 	}
 	structure, path := d.stack[len(d.stack)-1].shape.name, d.path().Key(m.Name)
+	if structure == "core.v1.Volume" {
+		d.doubtMounts()
+	}
 	_, works := release.History(structure, m.Name)
 	help := "delete it, unless the cluster turns that gate on"
 	if later := works.After(d.Release); later != 0 {
@@ -45,6 +48,20 @@ func (d *decoder) droppedField(m *member) (withhold bool) {
 	// The newest code still drops what it has off, with whatever goes along.
 	// A CronJob's fields are validated, and dropped only from its Jobs.
 	return works.Has(release.Newest) && (d.GVK.Kind != "CronJob" || structure != "batch.v1.JobSpec")
+}
+
+// doubtMounts covers the mounts of the volume in hand, which the server drops with it.
+func (d *decoder) doubtMounts() {
+	name, pod := d.stack[len(d.stack)-1].node.Get("name").Str(), d.stack[:len(d.stack)-2]
+	for _, list := range []string{"initContainers", "containers"} {
+		for i, container := range pod[len(pod)-1].node.Get(list).Items() {
+			for j, mount := range container.Get("volumeMounts").Items() {
+				if mount.Get("name").Str() == name {
+					d.doubts.add(pathOf(pod).Key(list).Index(i).Key("volumeMounts").Index(j), doubtWithin)
+				}
+			}
+		}
+	}
 }
 
 // earlyRestartPolicy handles a container's restartPolicy, other than a sidecar's, on the releases that

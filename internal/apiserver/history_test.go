@@ -28,6 +28,8 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"dotted secret of a volume", "24-24", manifestOf("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, csi: {driver: d, volumeHandle: h, nodePublishSecretRef: {name: a.b, namespace: b}}}")},
 		{"function in a condition", "24-26,28-30", manifestOf("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
 			`webhooks: [{name: a.b.c, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: s, namespace: b}}, matchConditions: [{name: c, expression: "isIP('a')"}]}]`)},
+		{"nameless pull secret", "24-29", podSpecOf("imagePullSecrets: [{}],")},
+		{"mount of an image", "24-30,35-", podSpecOf("volumes: [{name: v, image: {reference: r}}], containers: [{name: c, image: i, volumeMounts: [{name: v}]}]")},
 		{"known zone", "", cronJob("schedule: '0 3 * * *', timeZone: Asia/Tokyo")},
 		{"host sysctl", "29-", podSpecOf("hostNetwork: true, securityContext: {sysctls: [{name: net.core.somaxconn, value: '1'}]},")},
 		{"token path", "30-", podSpecOf("volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: /t}}]}}],")},

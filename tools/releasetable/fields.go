@@ -69,6 +69,9 @@ func (c *fieldCollector) addStructure(structure release.Type) {
 		if value := string(property.Default); value != "" && value != "{}" {
 			r.rest += " default=" + strings.Trim(value, `"`)
 		}
+		if c.minor == 30 && structure == "core.v1.LocalObjectReference" {
+			r.rest += " default=" // A patch of 1.30 added it.
+		}
 		if gate := c.gates.off(c.source, string(structure)+"."+name); gate != "" {
 			r.rest += " off=" + gate
 		}

@@ -151,7 +151,8 @@ func (x index) unknown(text string) error {
 		codes := slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "knv") })
 		next, _ := slices.BinarySearch(codes, strings.ToLower(string(code)))
 		around := strings.Join(codes[max(next-1, 0):min(next+1, len(codes))], " and ")
-		return fmt.Errorf("%s is not one of Config Sync's codes; nearest: %s", code, strings.ToUpper(around))
+		around = strings.ReplaceAll(around, "knv", "KNV")
+		return fmt.Errorf("%s is not one of Config Sync's codes; nearest: %s", code, around)
 	}
 	if meant, near := nearest.To(text, names); near {
 		return fmt.Errorf("no code or rule is called %q; did you mean %s?", text, x[meant].Name)

@@ -74,7 +74,7 @@ func (p *page) rule(r *rules.Rule) {
 	p.heading(name + ": " + r.Summary())
 	p.add(strings.TrimSpace(strings.TrimPrefix(r.Doc, r.Summary())))
 	if r.Example.Diff != "" {
-		p.prose(strings.TrimSuffix("A bad example (-) and its repair (+), checked by knvet vet "+r.Example.Args, " ") + ":")
+		p.prose(strings.TrimSuffix("A bad example (-) and its repair (+), with "+r.Example.Args, ", with ") + ":")
 		var lines []string
 		for line := range strings.SplitSeq(strings.Trim(r.Example.Diff, "\n"), "\n") {
 			lines = append(lines, "    "+report.DiffLine(line, p.options))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
+	"slices"
 
 	"github.com/knvet/knvet/internal/finding"
 	"github.com/knvet/knvet/internal/settings"
@@ -19,15 +21,33 @@ type Entry struct {
 	failOn   settings.FailOn
 }
 
-func (e *Entry) selects(r *rules.Report) bool {
-	if globs := e.ignore.Files; globs != nil && (r.Doc == nil || !settings.MatchAny(globs, r.Doc.File.Name, r.Doc.File.Absolute)) {
+// selects takes the namespaces that the report's object ends up in.
+func (e *Entry) selects(r *rules.Report, namespaces []string) bool {
+	if e.ignore.Files != nil && !e.selectsFile(r) {
 		return false
 	}
 	var resource finding.Resource
 	if r.Object != nil {
 		resource = *r.Object.Ref()
 	}
-	return matches(e.ignore.Kind, resource.Kind) && matches(e.ignore.Namespace, resource.Namespace) && matches(e.ignore.Name, resource.Name)
+	if resource.Namespace != "" || len(namespaces) == 0 {
+		namespaces = []string{resource.Namespace}
+	}
+	return matches(e.ignore.Kind, resource.Kind) && matches(e.ignore.Name, resource.Name) &&
+		!slices.ContainsFunc(namespaces, func(namespace string) bool { return !matches(e.ignore.Namespace, namespace) })
+}
+
+func (e *Entry) selectsFile(r *rules.Report) bool {
+	if r.Doc != nil {
+		return settings.MatchAny(e.ignore.Files, r.Doc.File.Name, r.Doc.File.Absolute)
+	}
+	absolute, err := filepath.Abs(r.File)
+	return r.File != "" && err == nil && settings.MatchAny(e.ignore.Files, r.File, absolute)
+}
+
+// excusesIdle reports whether the entry hides the warnings about its config's other entries.
+func (e *Entry) excusesIdle() bool {
+	return e.name == name(rules.UnusedSuppression.ID) && e.selects(&rules.Report{File: e.ignore.File}, nil)
 }
 
 func matches(pattern, value string) bool {
@@ -42,13 +62,14 @@ func Idle(entries []Entry) (findings []finding.Finding) {
 		index int
 		name  name
 	}
-	settled := map[key]bool{}
+	settled, excused := map[key]bool{}, map[string]bool{}
 	for _, e := range entries {
 		k := key{e.ignore.File, e.ignore.Index, e.name}
 		settled[k] = settled[k] || e.used || e.name == name(rules.UnusedSuppression.ID)
+		excused[k.file] = excused[k.file] || e.excusesIdle()
 	}
 	for _, e := range entries {
-		if k := (key{e.ignore.File, e.ignore.Index, e.name}); !settled[k] {
+		if k := (key{e.ignore.File, e.ignore.Index, e.name}); !settled[k] && !excused[k.file] {
 			settled[k] = true
 			findings = append(findings, finding.Finding{
 				Rule: rules.UnusedSuppression.ID, Severity: e.severity, Blocking: e.failOn.Fails(e.severity),

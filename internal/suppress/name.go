@@ -30,12 +30,18 @@ func namesOf(r *rules.Report) []name {
 
 // hint is empty if some rule answers to the name.
 func (n name) hint() string {
+	if n == name(rules.InternalFault.ID) {
+		return "an internal fault can be neither hidden nor graded; leave the file out with exclude"
+	}
 	var ids []string
 	for _, rule := range rules.All() {
 		if rule.ID == string(n) || slices.Contains(rule.Codes(), finding.Code(n)) {
 			return ""
 		}
 		ids = append(ids, rule.ID)
+	}
+	if strings.ContainsAny(string(n), " ;\n") {
+		return "put commas between the names"
 	}
 	if meant, near := nearest.To(string(n), ids); near {
 		return "no rule has that id; did you mean " + meant + "?"

@@ -24,6 +24,8 @@ type Filter struct {
 
 	severity map[name]finding.Severity
 	used     map[annotation]bool
+	// namespaces holds those that each object ends up in, if an entry asks.
+	namespaces map[*target.Object][]string
 }
 
 // annotation is one name in an object's knvet/ignore.
@@ -51,6 +53,12 @@ func New(s settings.Settings) (*Filter, error) {
 
 // Apply returns the reports that are not hidden, graded as the settings say.
 func (f *Filter) Apply(t *target.Target, reports []*rules.Report) []*rules.Report {
+	if slices.ContainsFunc(f.Entries, func(e Entry) bool { return e.ignore.Namespace != "" }) {
+		f.namespaces = map[*target.Object][]string{}
+		for _, c := range t.Copies {
+			f.namespaces[c.Object] = append(f.namespaces[c.Object], c.Namespace)
+		}
+	}
 	reports = slices.DeleteFunc(reports, f.hides)
 	reports = append(reports, slices.DeleteFunc(f.idleAnnotations(t), f.hides)...)
 	for _, r := range reports {
@@ -62,8 +70,10 @@ func (f *Filter) Apply(t *target.Target, reports []*rules.Report) []*rules.Repor
 		}
 	}
 	for i := range f.Entries {
-		// With only some files at hand, an entry may well be for another.
-		f.Entries[i].used = f.Entries[i].used || t.Package.Partial || t.Package.RenderFailure != nil
+		// With only some files at hand, an entry may well be for another, unless it is misspelt.
+		if (t.Package.Partial || t.Package.RenderFailure != nil) && f.Entries[i].name.hint() == "" {
+			f.Entries[i].used = true
+		}
 		f.Entries[i].severity = cmp.Or(f.severity[name(rules.UnusedSuppression.ID)], rules.UnusedSuppression.Severity)
 	}
 	return reports
@@ -80,7 +90,7 @@ func (f *Filter) hides(r *rules.Report) bool {
 		}
 	}
 	for i := range f.Entries {
-		if entry := &f.Entries[i]; slices.Contains(names, entry.name) && entry.selects(r) {
+		if entry := &f.Entries[i]; slices.Contains(names, entry.name) && entry.selects(r, f.namespaces[r.Object]) {
 			entry.used, hidden = true, true
 		}
 	}
@@ -94,7 +104,9 @@ func annotatedNames(object *target.Object) (names []name) {
 	if object != nil {
 		list, _ := object.Annotation(known.Ignore)
 		for _, text := range settings.SplitList(list) {
-			names = append(names, nameOf(text))
+			if n := nameOf(text); !slices.Contains(names, n) {
+				names = append(names, n)
+			}
 		}
 	}
 	return names

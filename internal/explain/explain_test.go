@@ -1,0 +1,94 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/rules"
+)
+
+func namesFor(t *testing.T, query string) (names []string) {
+	t.Helper()
+	topics, err := Find(query)
+	require.NoError(t, err, query)
+	for _, topic := range topics {
+		names = append(names, topic.Name)
+	}
+	return names
+}
+
+func TestEveryCodeIsExplained(t *testing.T) {
+	for _, span := range [][2]int{{1000, 1070}, {2001, 2017}, {9998, 9999}} {
+		for number := span[0]; number <= span[1]; number++ {
+			topics, err := Find(fmt.Sprint(number))
+			require.NoError(t, err)
+			var page strings.Builder
+			require.NoError(t, Write(&page, topics, report.Options{}))
+			assert.Contains(t, page.String(), fmt.Sprint("KNV", number))
+			assert.Regexp(t, `(?s)A bad example.*knvet catches this beforehand|knvet cannot catch this beforehand\. \w`, page.String())
+		}
+	}
+}
+
+func TestTablesNameOnlyRulesThatExist(t *testing.T) {
+	var ids, named []string
+	for _, rule := range rules.All() {
+		ids = append(ids, rule.ID)
+		assert.Equal(t, []string{rule.ID}, namesFor(t, rule.ID))
+	}
+	for id := range symptoms() {
+		named = append(named, id)
+	}
+	for _, code := range Codes() {
+		if code.Main != "" {
+			named = append(named, code.Main)
+		}
+	}
+	for _, message := range Messages() {
+		named = append(named, message.Rules...)
+	}
+	assert.Subset(t, ids, named)
+}
+
+func TestFindPrefersTheMostExactMatch(t *testing.T) {
+	for query, want := range map[string][]string{
+		"knv1052":        {"KNV1052"},
+		"KNV-1052":       {"KNV1052"},
+		"KNV 1052:":      {"KNV1052"},
+		"1052, 1045":     {"KNV1052", "KNV1045"},
+		"Unknown-Field":  {"unknown-field"},
+		`- code: "2004"`: {"KNV2004"},
+
+		"KNV2009: failed to apply Deployment.apps, shop/web: something new":                            {"KNV2009"},
+		"KNV2009: failed to apply: .spec.replica: field not\n  declared in schema\n\nsee #knv2009":     {`"field not declared in schema"`},
+		`KNV2009: Service "web" is invalid: spec.ports: Required value`:                                {"invalid-value"},
+		`KNV2009: pods "web" is forbidden: violates PodSecurity "baseline:latest"`:                     {"pod-security"},
+		"KNV2009: .spec.env: duplicate entries for key\nKNV2009: .data.a: expected string, got number": {"repeated-entry", "wrong-type"},
+		"KNV1065: bad CRD: cannot unmarshal number\nsee #knv1065\nKNV1045: status":                     {"KNV1065", "KNV1045"},
+		"KNV2004: fatal: Server certificate verification failed.":                                      {`"server certificate verification failed"`},
+		"error: can’t adopt an object without the annotation config.k8s.io/owning-inventory":           {`"can't adopt an object without the annotation"`},
+		"message: 'Permission ''gkehub.features.create'' denied on projects/1052'":                     {`"permission 'gkehub.features.create' denied"`},
+		"error KNV1067: no such field\n = more: knvet explain wrong-type":                              {"wrong-type"},
+		"app.yaml:3:1: error repeated-key: a is written twice":                                         {"repeated-key"},
+	} {
+		assert.Equal(t, want, namesFor(t, query), query)
+	}
+}
+
+func TestUnknownInputGetsTheNearest(t *testing.T) {
+	for query, want := range map[string]string{
+		"KNV1071":                     "nearest: KNV1070 and KNV2001",
+		"unknwon-field":               "did you mean unknown-field?",
+		"my autoscaler sets replicas": "replicas-under-autoscaler",
+		"port 1052 is closed":         "knvet rules lists the rules",
+		" \n":                         "give a code",
+	} {
+		_, err := Find(query)
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -68,9 +68,7 @@ func (u builtinUpdate) stored(live Live) map[string]any {
 		return nil
 	}
 	old.(metav1.Object).SetManagedFields(nil)
-	if live.Object.Get("status") == nil {
-		assumeSettled(old)
-	}
+	assumeSettled(old, live.Object.Get("status"))
 	if secret, is := old.(*core.Secret); is && lacksValues(live.Object) {
 		wanted, _ := u.read(u.request.Object)
 		assumeSameValues(secret, wanted.(*core.Secret))
@@ -78,13 +76,20 @@ func (u builtinUpdate) stored(live Live) map[string]any {
 	return u.content(old)
 }
 
-// assumeSettled gives an object without a status the one that it soon has on a cluster.
-func assumeSettled(object runtime.Object) {
+// assumeSettled fills in the status that a snapshot leaves out with the one that an object soon has.
+func assumeSettled(object runtime.Object, status *tree.Node) {
 	switch object := object.(type) {
 	case *core.PersistentVolumeClaim:
-		object.Status.Phase = core.ClaimBound
+		if status.Get("phase") == nil {
+			object.Status.Phase = core.ClaimBound
+		}
+		if object.Status.Phase == core.ClaimBound && status.Get("capacity") == nil {
+			object.Status.Capacity = object.Spec.Resources.Requests
+		}
 	case *apiextensions.CustomResourceDefinition:
-		object.Status.Conditions = []apiextensions.CustomResourceDefinitionCondition{{Type: apiextensions.Established, Status: apiextensions.ConditionTrue}}
+		if status.Get("conditions") == nil {
+			object.Status.Conditions = []apiextensions.CustomResourceDefinitionCondition{{Type: apiextensions.Established, Status: apiextensions.ConditionTrue}}
+		}
 	}
 }
 

@@ -40,21 +40,23 @@ func (c *comparison) refusedChanges(ofManifest map[string]bool) (faults []Fault)
 	}
 	ofSnapshot := shapesOf(c.kind.validateUpdate(c.old, c.old).faults)
 	ofResult := shapesOf(c.faultsIfNew(c.merged.object))
+	// What a hand-written snapshot leaves out may well be there.
 	incomplete := !c.live.Object.Get("metadata", "uid").IsSet() && hasReason(c.faultsIfNew(c.old), Invalid)
 	content, said := mustTree(c.after.content), map[string]bool{}
 	for _, fault := range c.after.faults {
 		shape := pathShape(fault.Path)
-		if fault.Reason != Invalid || ofManifest[shape] || ofSnapshot[shape] {
+		if fault.Reason != Invalid || ofManifest[shape] || ofSnapshot[shape] || incomplete && c.live.Object.At(fault.Path) == nil {
 			continue
 		}
 		changes := changesAt(fault.Path, c.old.At(fault.Path), content.At(fault.Path))
-		isTransition := !ofResult[shape] || strings.Contains(c.after.details[fault.Path.String()], "immutable")
-		refused := c.culprits(fault, changes, incomplete)
+		detail := c.after.details[fault.Path.String()]
+		isTransition := !ofResult[shape] || strings.Contains(detail, "immutable") || strings.Contains(detail, "may not change")
+		refused := c.culprits(fault, changes)
 		switch {
 		case !isTransition && c.merged.exact && len(c.undecoded) == 0:
 			fault.Message = "once merged into the live object, " + fault.Message
 			fault.Help = "the live object keeps fields that this applier did not set: remove the one in the way there, or replace the object"
-		case !isTransition, len(refused) == 0 && (len(changes) > 0 || incomplete || len(c.undecoded) > 0):
+		case !isTransition, len(refused) == 0 && (len(changes) > 0 || len(c.undecoded) > 0):
 			continue
 		case len(refused) == 0:
 			fault.Message, fault.Help = "the live object cannot be changed so: "+fault.Message, "keep what the live object has, or make the change in steps"
@@ -79,7 +81,7 @@ func (c *comparison) faultsIfNew(object *tree.Node) []Fault {
 
 // culprits picks the changes that the fault is about, where the server names only
 // the whole that holds them. It leaves out those that may not be changes at all.
-func (c *comparison) culprits(fault Fault, changes []change, incomplete bool) []change {
+func (c *comparison) culprits(fault Fault, changes []change) []change {
 	if len(changes) > 1 {
 		alone := slices.DeleteFunc(slices.Clone(changes[:min(len(changes), mostTried)]), func(one change) bool {
 			trial := c.old.Object()
@@ -94,7 +96,7 @@ func (c *comparison) culprits(fault Fault, changes []change, incomplete bool) []
 		isEcho := len(c.undecoded) > 0 && (c.Object.At(one.path) == nil ||
 			slices.ContainsFunc(c.undecoded, func(lost finding.Path) bool { return lost.HasPrefix(one.path) }))
 		withheld := !isSecret(c.Request) && c.isSecretValue(one.path) && one.from.Str() == ""
-		return isEcho || withheld || incomplete && c.live.Object.At(one.path) == nil
+		return isEcho || withheld
 	})
 }
 
@@ -137,13 +139,11 @@ func (c *comparison) frozenFault(fault Fault, changes []change) Fault {
 	switch reason = plainDetail(reason); {
 	case reason == "" || reason == "field is immutable":
 		reason = fault.Path.String() + " is immutable"
-	case len(reason) > 2*longestShown:
-		reason = "only a few fields of " + fault.Path.String() + " may change"
-	case c.Definition != nil:
+	case c.Definition != nil && c.isSecretValue(changes[0].path):
 		// A rule's message may quote a value.
-		if c.isSecretValue(changes[0].path) {
-			reason = "a rule of its CRD forbids that"
-		}
+		reason = "a rule of its CRD forbids that"
+	case c.Definition == nil && len(reason) > 2*longestShown:
+		reason = "only a few fields of " + fault.Path.String() + " may change"
 	}
 	if c.GVK.Kind == "StatefulSet" && c.Definition == nil {
 		help = "restore the live value; or delete the StatefulSet with --cascade=orphan, which keeps its pods and claims, and apply again"

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/go-logr/logr"
+	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/record"
+	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/source"
+	"github.com/knvet/knvet/internal/target"
+)
+
+type snapshotCommand struct {
+	packageFlags
+	output, kubeconfig string
+	overrides          clientcmd.ConfigOverrides
+}
+
+func newSnapshot() *cobra.Command {
+	snapshot := &snapshotCommand{}
+	cmd := &cobra.Command{
+		Use:   "snapshot [PATH...]",
+		Short: "Record what packages need to know of a cluster",
+		Long: `Record what packages need to know of a cluster, as a ClusterSnapshot.
+
+With it, vet can tell what the apply would adopt, skip, prune or fail to update.
+Name the file with --live, or keep it in the package. It holds no Secret's value.
+The command only reads. Give it the paths and settings that vet will get.`,
+		Example: `  knvet snapshot --context prod -o prod.yaml shop
+  knvet vet --live prod.yaml shop`,
+		RunE: snapshot.run,
+	}
+	snapshot.addTo(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&snapshot.output, "output", "o", "-", "the `file` to write, or - for stdout")
+	flags.StringVar(&snapshot.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "the kubeconfig `file` to use")
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	// The setting of that name takes its place.
+	names.ContextOverrideFlags.Namespace.LongName = ""
+	clientcmd.BindOverrideFlags(&snapshot.overrides, flags, names)
+	return cmd
+}
+
+func (c *snapshotCommand) run(cmd *cobra.Command, args []string) error {
+	if info, err := os.Stat(c.output); c.output != "-" && err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("--output: %s is not a regular file", c.output)
+	}
+	packages, notes, err := c.resolve(cmd, args)
+	if err != nil {
+		return err
+	}
+	recording, err := c.record(cmd, packages)
+	if err != nil {
+		return err
+	}
+	notes = append(notes, recording.Notes...)
+	if c.output == "-" {
+		_, err = cmd.OutOrStdout().Write(recording.YAML)
+	} else if err = maybe.WriteFile(c.output, recording.YAML, 0o666); err == nil {
+		notes = append(notes, fmt.Sprintf("wrote %s; live objects: %d", c.output, recording.Objects))
+	}
+	for _, note := range notes {
+		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "knvet:", report.Inert(note))
+	}
+	return err
+}
+
+func (c *snapshotCommand) resolve(cmd *cobra.Command, args []string) (packages []*target.Target, notes []string, err error) {
+	jobs, notes, err := c.jobs(cmd, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, job := range jobs {
+		t, err := engine.Resolve(func() (*source.Package, settings.Settings, error) {
+			pkg, s, err := job()
+			// The snapshot that the settings name may be the one to make, and its release one that knvet does not know.
+			s.Live, s.KubernetesVersion = "", cmp.Or(s.KubernetesVersion, new(release.Newest.Version()))
+			return pkg, s, err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(t.Defects) > 0 || t.Unrendered > 0 || t.Package.RenderFailure != nil {
+			notes = append(notes, t.Package.Path()+" could not be read in full, so the snapshot may lack some of its objects; knvet vet says why")
+		}
+		packages = append(packages, t)
+	}
+	return packages, notes, nil
+}
+
+func (c *snapshotCommand) record(cmd *cobra.Command, packages []*target.Target) (*record.Recording, error) {
+	// client-go logs the errors that it also returns.
+	klog.SetLogger(logr.Discard())
+	files := clientcmd.NewDefaultClientConfigLoadingRules()
+	files.ExplicitPath, files.MigrationRules = c.kubeconfig, nil
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(files, &c.overrides).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured: give --kubeconfig, or set KUBECONFIG")
+	}
+	if err != nil {
+		return nil, err
+	}
+	terminal := io.Discard
+	if isTerminal(cmd.ErrOrStderr()) {
+		terminal = cmd.ErrOrStderr()
+	}
+	const clearLine = "\r\x1b[K"
+	defer func() { _, _ = fmt.Fprint(terminal, clearLine) }()
+	_, _ = fmt.Fprint(terminal, "connecting to the cluster")
+	return record.Snapshot(cmd.Context(), config, packages, func(done, total int) {
+		_, _ = fmt.Fprintf(terminal, "%sreading the cluster: %d of %d", clearLine, done, total)
+	})
+}

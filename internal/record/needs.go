@@ -1,0 +1,150 @@
+package record
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/snapshot"
+	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/tree"
+)
+
+var (
+	limitRange      = schema.GroupKind{Kind: "LimitRange"}
+	admissionPolicy = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy"}
+	policyBinding   = schema.GroupKind{Group: admissionPolicy.Group, Kind: "ValidatingAdmissionPolicyBinding"}
+)
+
+// needs decides what to read.
+type needs struct {
+	*reader
+	// unplaced is set if the namespace of some object is not known.
+	unplaced bool
+}
+
+// ofPackage asks for what the package itself names.
+func (n *needs) ofPackage(t *target.Target) {
+	for _, c := range t.Copies {
+		if !t.Actuates(c) {
+			continue
+		}
+		if id, placed := n.place(t, c); placed {
+			n.want(query{ID: id, version: c.GVK.Version})
+		} else {
+			n.unplaced = true
+		}
+		n.wantCRD(c.GroupKind())
+		if c.GVK.Group == known.KnativeOperatorGroup {
+			n.want(query{ID: known.ID{GroupKind: known.ClusterRole}, only: snapshot.AggregatedRoles})
+		}
+	}
+	if owner, owned := t.Owner(); owned {
+		n.want(query{ID: owner.Group})
+		if t.Applier == settings.Kpt {
+			n.want(query{ID: target.NamespaceID(owner.Group.Namespace)})
+		}
+	}
+	n.want(query{ID: known.ID{GroupKind: admissionPolicy}})
+	n.want(query{ID: known.ID{GroupKind: policyBinding}})
+	if t.Applier == settings.ConfigSync {
+		n.want(query{ID: t.Sync()})
+		n.want(query{ID: known.ID{GroupKind: known.ClusterRoleBinding}, only: snapshot.ReconcilerBindings})
+	}
+	for _, namespace := range n.namespaces(t) {
+		n.want(query{ID: target.NamespaceID(namespace)})
+		n.want(query{ID: known.ID{GroupKind: limitRange, Namespace: namespace}})
+		if t.Applier == settings.ConfigSync {
+			n.want(query{ID: known.ID{GroupKind: known.RoleBinding, Namespace: namespace}, only: snapshot.ReconcilerBindings})
+		}
+	}
+}
+
+// place returns where the copy goes, now that the cluster has told its scope.
+func (n *needs) place(t *target.Target, c target.Copy) (id known.ID, placed bool) {
+	id = c.ID()
+	switch kind, served := n.kinds[id.GroupKind]; {
+	case !served:
+	case !kind.namespaced:
+		id.Namespace = ""
+	case id.Namespace == "" && t.Applier == settings.ConfigSync:
+		id.Namespace = "default"
+	case id.Namespace == "":
+		return id, false
+	}
+	return id, true
+}
+
+func (n *needs) namespaces(t *target.Target) []string {
+	used := map[string]bool{}
+	for _, c := range t.Copies {
+		if id, _ := n.place(t, c); id.Namespace != "" && t.Actuates(c) {
+			used[id.Namespace] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(used))
+}
+
+// wantCRD leaves out the CRDs of built-in kinds, which have none.
+func (n *needs) wantCRD(kind schema.GroupKind) {
+	if served, is := n.kinds[kind]; is && !release.IsBuiltinGroup(kind.Group) {
+		n.want(query{ID: known.ID{GroupKind: known.CRD, Name: served.resource + "." + kind.Group}})
+	}
+}
+
+// ofLiveObjects asks for what the inventory holds, the reconcilers' roles and the policies' params.
+func (n *needs) ofLiveObjects(t *target.Target) {
+	if owner, owned := t.Owner(); owned && n.objects[owner.Group] != nil {
+		for _, id := range target.InventoryEntries(n.tree(owner.Group)) {
+			n.want(query{ID: id})
+		}
+	}
+	if t.Applier == settings.ConfigSync {
+		for _, binding := range slices.Concat(n.ofKind(known.RoleBinding), n.ofKind(known.ClusterRoleBinding)) {
+			if role, bound := snapshot.BoundRole(binding, known.Reconciler(t.Sync())); bound {
+				n.want(query{ID: role})
+			}
+		}
+	}
+	paramKinds := map[string][]schema.GroupVersionKind{}
+	for _, policy := range n.liveAndDeclared(t, admissionPolicy) {
+		name, kind := policy.Get("metadata", "name").Str(), policy.Get("spec", "paramKind")
+		paramKinds[name] = append(paramKinds[name], schema.FromAPIVersionAndKind(kind.Get("apiVersion").Str(), kind.Get("kind").Str()))
+	}
+	for _, binding := range n.liveAndDeclared(t, policyBinding) {
+		for _, kind := range paramKinds[binding.Get("spec", "policyName").Str()] {
+			n.wantParams(t, kind, binding.Get("spec", "paramRef"))
+		}
+	}
+}
+
+func (n *needs) liveAndDeclared(t *target.Target, kind schema.GroupKind) []*tree.Node {
+	roots := n.ofKind(kind)
+	for _, object := range t.All {
+		if object.Is(kind) {
+			roots = append(roots, object.Tree())
+		}
+	}
+	return roots
+}
+
+// wantParams leaves out Secrets, which would be of no use without their values.
+func (n *needs) wantParams(t *target.Target, kind schema.GroupVersionKind, ref *tree.Node) {
+	if kind.Kind == "" || !ref.IsSet() || kind.GroupKind() == known.Secret {
+		return
+	}
+	n.wantCRD(kind.GroupKind())
+	namespaces := []string{ref.Get("namespace").Str()}
+	if !n.kinds[kind.GroupKind()].namespaced {
+		namespaces = []string{""}
+	} else if namespaces[0] == "" {
+		namespaces = n.namespaces(t)
+	}
+	for _, namespace := range namespaces {
+		n.want(query{ID: known.ID{GroupKind: kind.GroupKind(), Namespace: namespace, Name: ref.Get("name").Str()}, version: kind.Version})
+	}
+}

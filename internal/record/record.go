@@ -1,0 +1,56 @@
+// Package record reads from a cluster what the checks of some packages need to
+// know, and makes a ClusterSnapshot of it. It sends no request that writes.
+package record
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/knvet/knvet/internal/snapshot"
+	"github.com/knvet/knvet/internal/target"
+)
+
+// Recording is a ClusterSnapshot, and what its maker should know of it.
+type Recording struct {
+	YAML    []byte
+	Objects int
+	Notes   []string
+}
+
+// Progress is told how many of the reads that are known so far are done. It is never called concurrently.
+type Progress func(done, total int)
+
+// Snapshot records the cluster for the packages. What it may not read is no error, but a part of the record.
+func Snapshot(ctx context.Context, config *rest.Config, packages []*target.Target, progress Progress) (*Recording, error) {
+	r, err := newReader(config, progress)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the cluster at %s: %w", config.Host, err)
+	}
+	n := &needs{reader: r}
+	// The second round follows references in what the first has read.
+	for _, round := range []func(*target.Target){n.ofPackage, n.ofLiveObjects} {
+		for _, t := range packages {
+			round(t)
+		}
+		if err := r.read(ctx); err != nil {
+			return nil, fmt.Errorf("cannot read the cluster at %s: %w", config.Host, err)
+		}
+	}
+	text, err := snapshot.Marshal(r.header, slices.Collect(maps.Values(r.objects)))
+	return &Recording{YAML: text, Objects: len(r.objects), Notes: n.notes()}, err
+}
+
+func (n *needs) notes() (notes []string) {
+	for _, area := range n.header.Unread {
+		notes = append(notes, fmt.Sprintf("could not read %s objects (%s); vet will report them as unchecked", area.GroupKind(), area.Reason))
+	}
+	if n.unplaced {
+		notes = append(notes, "objects that name no namespace are left out; give --namespace, here and to vet")
+	}
+	slices.Sort(notes)
+	return slices.Compact(notes)
+}

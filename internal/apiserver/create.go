@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
-	"k8s.io/kubernetes/pkg/apis/batch"
 	"k8s.io/kubernetes/pkg/apis/core"
 
 	"github.com/knvet/knvet/internal/finding"
@@ -112,24 +111,13 @@ func (b *builtin) prepare(request Request, internal runtime.Object) (context.Con
 	meta.SetNamespace(namespace)
 
 	var errs field.ErrorList
-	switch object := internal.(type) {
-	case *core.Service:
-		errs = prepareService(object)
-	case *batch.Job:
-		sparePanic(&object.Spec)
-	case *batch.CronJob:
-		sparePanic(&object.Spec.JobTemplate.Spec)
+	if service, is := internal.(*core.Service); is {
+		errs = prepareService(service)
 	}
+	sparePanics(internal)
 	ctx := b.context("create", namespace)
 	b.strategy.PrepareForCreate(ctx, internal)
 	return ctx, errs
-}
-
-// sparePanic lets validation say that an indexed Job lacks completions, which it reads unchecked for a success policy.
-func sparePanic(job *batch.JobSpec) {
-	if job.Completions == nil && job.CompletionMode != nil && *job.CompletionMode == batch.IndexedCompletion {
-		job.SuccessPolicy = nil
-	}
 }
 
 // warningsOnCreate also asks about an invalid object, which a server never

@@ -120,6 +120,8 @@ func TestOneFaultIsOneFault(t *testing.T) {
 		{name: "spread twice", manifest: podSpecOf("topologySpreadConstraints: [&s {maxSkew: 1, topologyKey: z, whenUnsatisfiable: DoNotSchedule, labelSelector: {}}, *s],"), want: "RepeatedEntry POD.topologySpreadConstraints[1].topologyKey"},
 		{name: "a Service's word", manifest: containerOf("ports: [{name: web, port: 80}]"), want: "UnknownField POD.containers[0].ports[0].port", says: "containerPort"},
 		{name: "success without completions", manifest: manifestOf("batch/v1", "Job", "spec: {completionMode: Indexed, parallelism: 2, successPolicy: {rules: [{succeededCount: 1}]}, template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}"), want: "Invalid spec.completions"},
+		{name: "selectable field without schema", manifest: "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.c}, spec: {group: b.c, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: v1, served: true, storage: true, schema: {}, selectableFields: [{jsonPath: .a}]}]}}",
+			want: "Invalid spec.versions[0].schema.openAPIV3Schema"},
 		{name: "no name", manifest: "{apiVersion: v1, kind: ConfigMap, data: {a b: c}}", want: "Invalid data[a b]", says: `the key "a b"`},
 	})
 }

@@ -27,6 +27,9 @@ type reported struct{ Rule, Severity, Message, File, Field string }
 
 func (r reported) String() string { return fmt.Sprintf("%s at %s: %s", r.Rule, r.Field, r.Message) }
 
+// isInternal reports whether knvet gave up on the object, which ends the run with an error.
+func (r reported) isInternal() bool { return r.Rule == "internal-fault" }
+
 // vet returns knvet's findings for each text, checked as a package of its own.
 func vet(t testing.TB, minor release.Minor, clientSide bool, texts []string) [][]reported {
 	knvet, root := cluster.Built(t, "knvet"), t.TempDir()
@@ -47,9 +50,11 @@ func vet(t testing.TB, minor release.Minor, clientSide bool, texts []string) [][
 		var complaints bytes.Buffer
 		command.Dir, command.Stderr = root, &complaints
 		output, err := command.Output()
-		require.NoError(t, err, complaints.String())
 		var report struct{ Findings []reported }
-		require.NoError(t, json.Unmarshal(output, &report))
+		require.NoError(t, json.Unmarshal(output, &report), "%v: %s", err, &complaints)
+		if !slices.ContainsFunc(report.Findings, reported.isInternal) {
+			require.NoError(t, err, complaints.String())
+		}
 		for _, finding := range report.Findings {
 			i, err := strconv.Atoi(filepath.Dir(finding.File))
 			require.NoError(t, err, "a finding in no package: %s", finding)

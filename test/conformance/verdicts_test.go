@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -102,7 +103,9 @@ func (c *comparison) compare(t *testing.T, manifests []manifest, clientSide bool
 
 func (c *comparison) record(t *testing.T, o outcome) {
 	c.total++
-	if (o.refusal != "") == (len(o.errors) > 0) {
+	if slices.ContainsFunc(o.errors, reported.isInternal) && !strings.HasPrefix(o.refusal, cluster.Panicked) {
+		t.Errorf("no verdict from knvet on %s: %s\n%s", o.release, o.errors, compact(o.content))
+	} else if (o.refusal != "") == (len(o.errors) > 0) {
 		c.agreed++
 	} else if name, known := knownDifference(o); known {
 		c.known[name]++

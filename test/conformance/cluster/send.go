@@ -31,6 +31,9 @@ type Mode struct {
 	ClientSide bool
 }
 
+// Panicked starts the message of a refusal that is a fault of the server's own.
+const Panicked = "the server panicked: "
+
 // Answer is a server's verdict on one manifest.
 type Answer struct {
 	// Refusal is nil if the server accepts the manifest.
@@ -84,7 +87,7 @@ func (c *Cluster) call(ctx context.Context, method, address, mediaType, body str
 	response, err := c.discovery.RESTClient().(*rest.RESTClient).Client.Do(request)
 	if err != nil && strings.Contains(err.Error(), "INTERNAL_ERROR") {
 		// A handler that panics resets the stream.
-		return Answer{Refusal: &metav1.Status{Code: http.StatusInternalServerError, Message: "the server panicked: " + err.Error()}}, nil
+		return Answer{Refusal: &metav1.Status{Code: http.StatusInternalServerError, Message: Panicked + err.Error()}}, nil
 	}
 	if err != nil {
 		return Answer{}, err

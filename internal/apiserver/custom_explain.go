@@ -87,15 +87,7 @@ func (o *customObject) locate(serverPath string) place {
 			value = items[i]
 		}
 	}
-	node := o.Object
-	for i, step := range path {
-		if step.InList {
-			node = node.At(path[i : i+1])
-		} else {
-			node = o.index.Get(node, step.Key)
-		}
-	}
-	return place{path: path, node: node}
+	return place{path: path, node: o.nodeAt(path)}
 }
 
 // leadingKey returns the longest key of the map that text starts with, or else the text up to its first separator.

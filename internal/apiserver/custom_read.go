@@ -203,7 +203,7 @@ func typeOfSchema(s *structural.Structural) release.Type {
 // isInSecret reports whether a path leads into a Secret that the object embeds.
 func (o *customObject) isInSecret(path finding.Path) bool {
 	for length := 1; length < len(path); length++ {
-		if key := path[length].Key; (key == "data" || key == "stringData") && o.Object.At(path[:length]).Get("kind").Str() == "Secret" {
+		if key := path[length].Key; (key == "data" || key == "stringData") && o.nodeAt(path[:length]).Get("kind").Str() == "Secret" {
 			return true
 		}
 	}

@@ -74,6 +74,7 @@ func TestCustomResources(t *testing.T) {
 		"newer than the CRD":          {body: "spec: {atmosphere: x}", want: faults{{UnknownField, "spec.atmosphere", "the CRD kilns.example.com, which may be older"}}},
 		"misspelt and required":       {body: "spec: {ramp: {minuts: 1, degrees: 2}}", want: faults{{UnknownField, "spec.ramp.minuts", "minutes"}}},
 		"indented too little":         {body: "spec: {minutes: 1, ramp: {degrees: 2}}", want: faults{{UnknownField, "spec.minutes", "belong in spec.ramp?"}}},
+		"slipped out of a list":       {body: "spec: {burners: [{name: a}, {side: right}], name: b}", want: faults{{UnknownField, "spec.name", "belong in spec.burners[1]?"}}},
 		"wrong type, read by a rule":  {body: `spec: {low: "1"}`, want: faults{{WrongType, "spec.low", "remove the quotes"}}},
 		"fraction":                    {body: "spec: {shelves: 1.5}", want: faults{{WrongType, "spec.shelves", "a whole number"}}},
 		"int or string":               {body: "spec: {port: true}", want: faults{{WrongType, "spec.port", "a whole number or a string"}}},

@@ -26,7 +26,7 @@ func (o *customObject) unknownField(parent, n *tree.Node, s *structural.Structur
 		fault.Reason, fault.Message = Dropped, fault.Message+"; the server drops it here in silence"
 	}
 
-	meant, guess := o.meaningOf(n, s, isResource)
+	meant, guess := o.meaningOf(parent, n, s, isResource)
 	switch {
 	case guess != "":
 		fault.Help = fmt.Sprintf("%s If not, %s may be older than this resource", guess, o.kind.origin)
@@ -43,7 +43,7 @@ func (o *customObject) unknownField(parent, n *tree.Node, s *structural.Structur
 		if len(parent.Children) == 1 {
 			o.doubts.add(o.path, doubtGaps)
 		}
-		if meant != nil && o.Object.At(meant) == nil {
+		if meant != nil && o.nodeAt(meant) == nil {
 			o.doubts.lose(meant)
 			o.upsets = append(o.upsets, meant)
 		}
@@ -51,32 +51,39 @@ func (o *customObject) unknownField(parent, n *tree.Node, s *structural.Structur
 	return fault.Reason
 }
 
-// meaningOf guesses which field an unknown one was meant to be: one spelt much alike, or its namesake nearby.
-func (o *customObject) meaningOf(n *tree.Node, s *structural.Structural, isResource bool) (meant finding.Path, guess string) {
+// meaningOf guesses which field an unknown one was meant to be: its namesake
+// that is missed nearby, one spelt much alike, or any namesake nearby.
+func (o *customObject) meaningOf(parent, n *tree.Node, s *structural.Structural, isResource bool) (meant finding.Path, guess string) {
+	homes := slices.DeleteFunc(o.neighbours(parent, s), func(place finding.Path) bool {
+		_, declared := o.schemaAt(place).Properties[n.Key]
+		return !declared || o.nodeAt(place.Key(n.Key)) != nil
+	})
+	missed := slices.IndexFunc(homes, func(place finding.Path) bool {
+		constraints := o.schemaAt(place).ValueValidation
+		return o.nodeAt(place) != nil && constraints != nil && slices.Contains(constraints.Required, n.Key)
+	})
 	names := slices.Sorted(maps.Keys(s.Properties))
 	if isResource {
 		names = append(names, "apiVersion", "kind", "metadata")
 	}
-	if right, found := nearest.To(n.Key, names); found {
+	if right, found := nearest.To(n.Key, names); found && missed < 0 {
 		return o.path.Key(right), "did you mean " + right + "?"
 	}
 	if isResource && slices.Contains([]string{"name", "namespace", "labels", "annotations"}, n.Key) {
 		return nil, "does it belong in metadata?"
 	}
-	for _, place := range o.neighbours(s) {
-		if _, declared := o.schemaAt(place).Properties[n.Key]; !declared || o.Object.At(place).Get(n.Key) != nil {
-			continue
-		}
-		if len(place) == 0 {
-			return place.Key(n.Key), "does it belong at the top level?"
-		}
-		return place.Key(n.Key), fmt.Sprintf("does it belong in %s?", place)
+	if len(homes) == 0 {
+		return nil, ""
 	}
-	return nil, ""
+	place := homes[max(missed, 0)]
+	if len(place) == 0 {
+		return place.Key(n.Key), "does it belong at the top level?"
+	}
+	return place.Key(n.Key), fmt.Sprintf("does it belong in %s?", place)
 }
 
 // neighbours lists the map around the one in hand and those inside it: where a slip of indentation comes from.
-func (o *customObject) neighbours(s *structural.Structural) []finding.Path {
+func (o *customObject) neighbours(n *tree.Node, s *structural.Structural) []finding.Path {
 	var places []finding.Path
 	for length, step := range slices.Backward(o.path) {
 		if !step.InList {
@@ -85,13 +92,29 @@ func (o *customObject) neighbours(s *structural.Structural) []finding.Path {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		if s.Properties[name].Items != nil {
-			places = append(places, o.path.Key(name).Index(0))
-		} else if name != "status" {
+		switch {
+		case name == "status":
+		case s.Properties[name].Items == nil:
 			places = append(places, o.path.Key(name))
+		default:
+			// A field that slips out of a list leaves its last item.
+			places = append(places, o.path.Key(name).Index(max(len(o.index.Get(n, name).Items())-1, 0)))
 		}
 	}
 	return places
+}
+
+// nodeAt is Object.At for many look-ups in large maps.
+func (o *customObject) nodeAt(path finding.Path) *tree.Node {
+	node := o.Object
+	for i, step := range path {
+		if step.InList {
+			node = node.At(path[i : i+1])
+		} else {
+			node = o.index.Get(node, step.Key)
+		}
+	}
+	return node
 }
 
 // schemaAt returns an empty schema for a path that has none.

@@ -89,6 +89,7 @@ func (b *builtin) create(request Request) (faults []Fault) {
 	ctx, errs := b.prepare(request, internal)
 	errs = append(errs, rest.ValidateCreate(ctx, internal, linear(b.strategy))...)
 	errs = d.asOfRelease(internal, errs)
+	d.faults = append(d.faults, silentFaults(request, internal)...)
 	return d.report(b.shape, errs, b.warningsOnCreate(ctx, internal, len(errs) > 0))
 }
 

@@ -64,7 +64,9 @@ func (d *decoder) settleRepeats(complaints []complaint) []complaint {
 	for _, r := range d.repeats {
 		// Two entries without a key are reported for lacking it.
 		keyless := len(r.fault.Path) == len(r.entry)
-		if d.doubts.cover(r.fault.Path, true) || refused[r.entry.String()] && (!d.ServerSide || keyless && d.Object.At(r.entry).Fields() != nil) {
+		// Server-side apply compares keys before the server drops anything.
+		doubted := d.doubts.cover(r.fault.Path, true) && (!d.ServerSide || d.Object.At(r.fault.Path).Str() == "")
+		if doubted || refused[r.entry.String()] && (!d.ServerSide || keyless && d.Object.At(r.entry).Fields() != nil) {
 			continue
 		}
 		d.faults = append(d.faults, r.fault)

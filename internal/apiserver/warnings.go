@@ -39,6 +39,9 @@ func isPremature(warning string, m release.Minor) bool {
 	if strings.Contains(warning, `"PreferClose" is deprecated`) {
 		return m < 35
 	}
+	if strings.Contains(warning, "externalIPs is deprecated") {
+		return m < 36
+	}
 	match := deprecatedSince().FindStringSubmatch(warning)
 	if match == nil {
 		return false

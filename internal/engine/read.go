@@ -82,7 +82,11 @@ func (r *references) snapshot(path string) (*snapshot.Snapshot, error) {
 		if err != nil {
 			return nil, fmt.Errorf("live: %w", err)
 		}
-		return snapshot.New(manifest.Objects(documents))
+		objects := manifest.Objects(documents)
+		if len(objects) == 0 && slices.ContainsFunc(documents, func(d *manifest.Document) bool { return len(d.Defects) > 0 }) {
+			return nil, fmt.Errorf("live: %s holds no Kubernetes object", path)
+		}
+		return snapshot.New(objects)
 	})
 }
 

@@ -84,7 +84,18 @@ func (l *List) writeWhole(w io.Writer, results sdk.Results) error {
 	} else {
 		*list = added
 	}
+	spellOutNulls(l.whole, false)
 	return encode(w, l.whole)
+}
+
+// spellOutNulls keeps the encoder from writing an empty value in flow style as an empty string.
+func spellOutNulls(node *yaml.Node, inFlow bool) {
+	if inFlow && node.Tag == "!!null" && node.Value == "" {
+		node.Value = "null"
+	}
+	for _, child := range node.Content {
+		spellOutNulls(child, inFlow || node.Style&yaml.FlowStyle != 0)
+	}
 }
 
 // valueOf returns a key's value in a mapping, adding the key if it is missing.

@@ -3,7 +3,6 @@ package rules
 import (
 	"bytes"
 	"errors"
-	"strings"
 
 	"github.com/knvet/knvet/internal/manifest"
 	"github.com/knvet/knvet/internal/tree"
@@ -68,28 +67,4 @@ func isTemplate(data []byte) bool {
 		}
 	}
 	return false
-}
-
-func syntaxHelp(document *manifest.Document, syntax *tree.SyntaxError) string {
-	has := func(text string) bool { return strings.Contains(syntax.Problem, text) }
-	switch {
-	case has("JSON cannot hold"), has("anchor"), has("alphabetic or numeric"):
-		return "quote the value; bare, one that starts with * or & is an alias or an anchor, and .inf or .nan a number"
-	case has("JSON"):
-		return "correct the JSON here: it allows no comment and no comma before a closing bracket"
-	case has("tab"), has("cannot start any token") && bytes.Contains(document.Data, []byte("\t")):
-		return "indent with spaces, never with tabs"
-	case has("cannot start any token"):
-		return "quote a value that starts with @, % or a backquote"
-	case has("UTF-8"), has("control characters"):
-		return "save the file as UTF-8"
-	case has("mapping values are not allowed"):
-		return "check the indentation here, and quote a value that holds a colon and a space"
-	case syntax.Problem == manifest.TextAfterDashes:
-		return "start the document on the next line"
-	case bytes.Contains(document.Data, []byte("\n<<<<<<< ")):
-		return "resolve the merge conflict in this file"
-	default:
-		return "check the indentation, quotes and brackets from this line on"
-	}
 }

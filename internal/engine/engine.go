@@ -56,12 +56,16 @@ func check(pkg *source.Package, s settings.Settings, shared *references) (outcom
 	if err != nil {
 		return outcome{}, err
 	}
-	verdicts := judge(t, &early)
+	return checkTarget(t, filter, &early), nil
+}
+
+func checkTarget(t *target.Target, filter *suppress.Filter, early *earlyVerdicts) outcome {
+	verdicts := judge(t, early)
 	reports, unchecked := rules.Run(t, verdicts)
 	reports = filter.Apply(t, reports)
 	return outcome{
 		findings: locate(t, reports),
 		summary:  summarise(t, verdicts, unchecked, filter.Hidden),
 		ignores:  filter.Entries,
-	}, nil
+	}
 }

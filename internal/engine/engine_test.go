@@ -97,7 +97,9 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 }
 
 func TestRunReturnsFailuresAndPanicsAsErrors(t *testing.T) {
-	_, err := Run(func() (*source.Package, settings.Settings, error) { return nil, settings.Settings{}, errors.New("no such package") })
+	_, err := Run(func() (*source.Package, settings.Settings, error) {
+		return nil, settings.Settings{}, errors.New("no such package")
+	})
 	assert.EqualError(t, err, "no such package")
 	_, err = Run(func() (*source.Package, settings.Settings, error) { panic("boom") })
 	assert.EqualError(t, err, "internal fault: boom")

@@ -62,13 +62,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestSavedFormsThatAppliersRefuseNameTheCause(t *testing.T) {
 	role := clean[strings.Index(clean, "apiVersion: rbac"):]
 	for cause, text := range map[string]string{
-		"UTF-16":           utf16(t, unicode.LittleEndian, clean),
-		"as UTF-8":         role + "# caf\xe9\n",
-		"tabs":             strings.ReplaceAll(role, "  ", "\t"),
-		"no-break space":   strings.ReplaceAll(role, "kind: ", "kind:\u00a0"),
-		"carriage return":  strings.ReplaceAll(clean, "\n", "\r"),
-		"Markdown":         "```yaml\n" + role + "```\n",
-		"merge conflict":   role + "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> main\n",
+		"UTF-16":            utf16(t, unicode.LittleEndian, clean),
+		"as UTF-8":          role + "# caf\xe9\n",
+		"tabs":              strings.ReplaceAll(role, "  ", "\t"),
+		"no-break space":    strings.ReplaceAll(role, "kind: ", "kind:\u00a0"),
+		"carriage return":   strings.ReplaceAll(clean, "\n", "\r"),
+		"Markdown":          "```yaml\n" + role + "```\n",
+		"merge conflict":    role + "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> main\n",
 		"not been rendered": role + "{{- end }}\n",
 	} {
 		t.Run(cause, func(t *testing.T) {

@@ -6,6 +6,7 @@ export GOFLAGS += -trimpath -buildvcs=false
 VERSION   ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo devel)
 COMMIT    ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+FUZZTIME  ?= 10m
 ENGINE    ?= docker
 # kpt looks for a name without a slash in its own catalogue.
 IMAGE     ?= localhost/knvet:dev
@@ -18,7 +19,7 @@ MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/g
 TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.
-.PHONY: build bin/knvet $(TOOLS) demo test lint race bench docs conformance \
+.PHONY: build bin/knvet $(TOOLS) demo test lint race fuzz bench docs conformance \
 	image check-image dist check-install clean
 
 build: bin/knvet
@@ -46,6 +47,12 @@ lint: bin/golangci-lint
 
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m ./internal/parallel ./internal/engine ./internal/apiserver ./fn
+
+# go test fuzzes one target of one package at a time.
+fuzz:
+	set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while read -r place target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$${place%/*}"; \
+	done
 
 bench:
 	go test -run '^$$' -bench . -benchmem -timeout 60m ./...

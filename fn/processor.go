@@ -40,9 +40,9 @@ func check(list *sdk.ResourceList) (result *finding.Result, err error) {
 	}
 	pkg := &source.Package{}
 	for i, item := range list.Items {
-		var content manifest.Document
+		content := manifest.Document{Data: []byte("null")}
 		if item != nil {
-			content.Node = item.CopyToResourceNode().YNode()
+			content = manifest.Document{Node: item.CopyToResourceNode().YNode()}
 		}
 		pkg.Documents = append(pkg.Documents, resourcelist.Item(i, content))
 	}

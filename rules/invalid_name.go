@@ -35,9 +35,13 @@ func checkInvalidName(p *Pass) {
 		if object.GVK.Group == known.RBACGroup {
 			shape, problems = "a name without / or %, and other than . or ..", content.IsPathSegmentName
 		}
+		// The advice must also satisfy the server, which asks more of a Service.
+		if object.Is(known.Service) {
+			shape = "at most 63 lower-case letters, digits and dashes, with a letter first and no dash last"
+		}
 		// A Namespace's name has a stricter rule of its own.
 		if object.Name != "" && !object.Is(known.Namespace) && len(problems(object.Name)) > 0 {
-			p.Report(object, Finding{Path: atName, Message: fmt.Sprintf("%q is not a valid name for a %s", object.Name, object.Kind), Help: "use " + shape})
+			p.Report(object, Finding{Path: atName, Message: fmt.Sprintf("%q is not a valid %s name", object.Name, object.Kind), Help: "use " + shape})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/nearest"
 	"github.com/knvet/knvet/internal/tree"
 )
 
@@ -35,9 +36,32 @@ func checkMissingName(p *Pass) {
 			f.Help, f.Fix = "put it in quotes", quoting(name)
 		case object.Metadata.Get("generateName") != nil:
 			f.Help = "set metadata.name; an apply cannot use generateName"
+		default:
+			if path, help, found := strayName(object.Tree()); found {
+				f.Path, f.Help = path, help
+			}
 		}
 		p.Report(object, f)
 	}
+}
+
+// strayName finds the field that was meant to hold the name, so that it is not reported again as unknown.
+func strayName(object *tree.Node) (path finding.Path, help string, found bool) {
+	misspelt := func(holder *tree.Node, right string) (string, bool) {
+		var keys []string
+		for _, field := range holder.Fields() {
+			keys = append(keys, field.Key)
+		}
+		key, found := nearest.To(right, keys)
+		return key, found && key != right
+	}
+	if key, found := misspelt(object.Get("metadata"), "name"); found {
+		return finding.At("metadata", key), "did you mean name?", true
+	}
+	if key, found := misspelt(object, "metadata"); found {
+		return finding.At(key), "did you mean metadata?", true
+	}
+	return finding.At("name"), "move it under metadata", object.Get("name") != nil
 }
 
 // quoting returns the fix that makes a string of a bare number or boolean, if the node is one.

@@ -84,7 +84,7 @@ func (r *request) filledIn() [][]string {
 		fields = append(fields, []string{"metadata", "annotations", corev1.LastAppliedConfigAnnotation})
 	}
 	switch r.GroupKind() {
-	case schema.GroupKind{Kind: "Service"}:
+	case known.Service:
 		fields = append(fields, []string{"spec", "clusterIP"}, []string{"spec", "clusterIPs"}, []string{"spec", "ipFamilies"}, []string{"spec", "ipFamilyPolicy"})
 	case schema.GroupKind{Group: "batch", Kind: "Job"}:
 		fields = append(fields, []string{"spec", "selector"})

@@ -20,6 +20,7 @@ type cure struct {
 const (
 	lowerCaseName = "use lower-case letters, digits and '-', and start and end with a letter or digit"
 	ruledOut      = "remove it, or change what rules it out"
+	keepOne       = "keep only one of them"
 	portName      = "use at most 15 lower-case letters, digits and '-', with at least one letter"
 )
 
@@ -56,7 +57,7 @@ var cures = [...]cure{
 	{says: "must be an absolute path", help: "start it with '/'"},
 	{says: "may not be specified when `value` is not empty", help: "keep either value or valueFrom"},
 	{says: "may not be specified when strategy `type` is 'Recreate'", help: "delete rollingUpdate, or set type to RollingUpdate"},
-	{says: "may not specify more than 1", help: "keep only one of them"},
+	{says: "may not specify more than 1", help: keepOne},
 	{says: "must specify a handler type", help: "add exec, httpGet or tcpSocket"},
 	{says: "may not be 0 when", help: "raise maxSurge or maxUnavailable above 0"},
 	{says: "for init containers without restartPolicy=Always", help: "delete it, or make the container a sidecar with restartPolicy: Always"},
@@ -90,6 +91,17 @@ var cures = [...]cure{
 	{says: "a wildcard DNS-1123", detail: "is not a wildcard host name", help: "write it as *.example.com"},
 	{says: "cannot be 0 when", help: "raise maxSurge or maxUnavailable above 0"},
 	{says: "will not able to create pod", detail: "is not a DNS label once an index is added", help: "use at most 55 lower-case letters, digits and '-'"},
+	{says: "oldSelf cannot be used", detail: "uses oldSelf where the server cannot tell the old entry", help: "give the list x-kubernetes-list-type: map, or put the rule on the list itself"},
+	{says: "must be a valid regular expression", help: "write it in Go's syntax, RE2, which has no lookahead and no back-reference"},
+	{says: "$ref is not supported", help: "write the schema out in its place"},
+	{says: "uniqueItems cannot be set", help: "use x-kubernetes-list-type: set"},
+	{says: "is greater than", field: "]", help: "order the values: min, defaultRequest, default, max"},
+	{says: "both set", help: keepOne},
+	{says: "both be set", help: keepOne},
+	{says: "set both", help: keepOne},
+	{says: "specify both", help: keepOne},
+	{says: "mutually exclusive", help: keepOne},
+	{field: ".default", help: "make the default fit the field's own schema"},
 	{says: "may not be s", help: ruledOut},
 	{says: "must not be s", help: ruledOut},
 	{says: "only be set", help: ruledOut},

@@ -84,6 +84,7 @@ func TestCustomResources(t *testing.T) {
 		"no properties":               {body: "spec: {bare: {a: 1, b: null}}", want: faults{{Dropped, "spec.bare.a", "gives bare no fields"}}},
 		"no properties, client-side":  {body: "spec: {bare: {a: 1}}", clientSide: true, want: faults{{UnknownField, "spec.bare.a", "unknown field"}}},
 		"below preserved fields":      {body: "spec: {free: {fixed: {zone: 1}}}", want: faults{{Dropped, "spec.free.fixed.zone", "drops it"}}},
+		"longer name":                 {body: "spec: {ramp: {minutesToHold: 1}}", want: faults{{UnknownField, "spec.ramp.minutesToHold", "did you mean minutes?"}}},
 		"enum":                        {body: "spec: {glaze: glos}", want: faults{{Invalid, "spec.glaze", "did you mean gloss?"}}},
 		"pattern":                     {body: "spec: {label: A}", want: faults{{Invalid, "spec.label", `label is "A", but must match '^[a-z]+$'`}}},
 		"format":                      {body: "spec: {lit: noon}", want: faults{{Invalid, "spec.lit", "2006-01-02T15:04:05Z"}}},

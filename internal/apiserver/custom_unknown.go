@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
@@ -69,6 +70,9 @@ func (o *customObject) meaningOf(parent, n *tree.Node, s *structural.Structural,
 	if right, found := nearest.To(n.Key, names); found && missed < 0 {
 		return o.path.Key(right), "did you mean " + right + "?"
 	}
+	if right, found := o.missedNamesake(parent, n, s); found && missed < 0 {
+		return o.path.Key(right), "did you mean " + right + "?"
+	}
 	if isResource && slices.Contains([]string{"name", "namespace", "labels", "annotations"}, n.Key) {
 		return nil, "does it belong in metadata?"
 	}
@@ -80,6 +84,19 @@ func (o *customObject) meaningOf(parent, n *tree.Node, s *structural.Structural,
 		return place.Key(n.Key), "does it belong at the top level?"
 	}
 	return place.Key(n.Key), fmt.Sprintf("does it belong in %s?", place)
+}
+
+// missedNamesake finds a required field that is absent and shares its start with an unknown one, as expr with expression.
+func (o *customObject) missedNamesake(parent, n *tree.Node, s *structural.Structural) (name string, found bool) {
+	if s.ValueValidation == nil {
+		return "", false
+	}
+	for _, name := range s.ValueValidation.Required {
+		if o.index.Get(parent, name) == nil && min(len(name), len(n.Key)) >= 3 && (strings.HasPrefix(n.Key, name) || strings.HasPrefix(name, n.Key)) {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // neighbours lists the map around the one in hand and those inside it: where a slip of indentation comes from.

@@ -17,8 +17,26 @@ type home struct {
 	path finding.Path
 	// distance counts the levels up and down from where the field is.
 	distance int
-	// exists tells whether the manifest already has the structure that takes the field.
-	exists bool
+	// holder is the structure that takes the field, if the manifest has it.
+	holder *tree.Node
+}
+
+// likelier prefers the nearer home, then one that is written and lacks the field.
+// Of those, a slip of indentation comes from the last that starts before the field.
+func (h home) likelier(other home, field *tree.Node) bool {
+	rank := func(h home) []int {
+		switch start := h.holder.Position(); {
+		case h.holder == nil:
+			return []int{h.distance, 3}
+		case h.holder.Get(field.Key) != nil:
+			return []int{h.distance, 2}
+		case start.Line > field.Start.Line || start.Line == field.Start.Line && start.Column > field.Start.Column:
+			return []int{h.distance, 1}
+		default:
+			return []int{h.distance, 0, -int(start.Line), -int(start.Column)}
+		}
+	}
+	return slices.Compare(rank(h), rank(other)) < 0
 }
 
 func (h home) String() string {
@@ -37,13 +55,15 @@ func (d *decoder) homeOf(n *tree.Node) (best home, found bool) {
 	var search func(path finding.Path, at *tree.Node, s *shape, distance int)
 	search = func(path finding.Path, at *tree.Node, s *shape, distance int) {
 		if s.is(listForm) {
-			path, at, s = path.Index(0), at.At(finding.Path{{InList: true}}), s.element
+			// A field that slips out of a list leaves its last item.
+			last := max(len(at.Items())-1, 0)
+			path, at, s = path.Index(last), at.At(finding.Path{}.Index(last)), s.element
 		}
 		if !s.is(structureForm) || distance > limit || found && distance > best.distance {
 			return
 		}
 		if m := s.member(n.Key); m != nil && takes(m.shape, n) && (!isScalar(n) || d.index.Get(at, n.Key) == nil) {
-			if candidate := (home{path.Key(n.Key), distance, at != nil}); !found || distance < best.distance || candidate.exists && !best.exists {
+			if candidate := (home{path.Key(n.Key), distance, at}); !found || candidate.likelier(best, n) {
 				best, found = candidate, true
 			}
 		}

@@ -63,7 +63,7 @@ func invalidFault(request Request, c complaint) Fault {
 	case field.ErrorTypeDuplicate:
 		fault.Message, fault.Help = explained(named+" is already used by an earlier entry", detail), "change or remove one of the two"
 	case field.ErrorTypeNotFound:
-		fault.Message, fault.Help = notFoundWords(c, named, value)
+		fault.Message, fault.Help = notFoundWords(request, c, named, value)
 	case field.ErrorTypeForbidden:
 		fault.Message, fault.Help = sentence(name, "", "is not allowed", detail), ruledOut
 	case field.ErrorTypeTooLong:
@@ -151,11 +151,20 @@ func unsupportedWords(c complaint, name, value string) (message, help string) {
 	return message, "use one of " + list
 }
 
-func notFoundWords(c complaint, named, value string) (message, help string) {
-	if strings.Contains(c.Field, ".volumeMounts") || strings.Contains(c.Field, ".volumeDevices") {
-		return "the pod has no volume with the name " + value, "add the volume under volumes, or correct the name"
+func notFoundWords(request Request, c complaint, named, value string) (message, help string) {
+	if !strings.Contains(c.Field, ".volumeMounts") && !strings.Contains(c.Field, ".volumeDevices") {
+		return explained(named+" refers to nothing", plainDetail(c.Detail)), "declare it, or correct the name"
 	}
-	return explained(named+" refers to nothing", plainDetail(c.Detail)), "declare it, or correct the name"
+	// The path ends in containers[i].volumeMounts[j].name.
+	var volumes []string
+	for _, volume := range request.Object.At(c.path[:max(len(c.path)-5, 0)]).Get("volumes").Items() {
+		volumes = append(volumes, volume.Get("name").Str())
+	}
+	help = "add the volume under volumes, or correct the name"
+	if right, found := nearest.To(c.node.Str(), volumes); found {
+		help = "did you mean " + right + "? If not, add the volume under volumes"
+	}
+	return "the pod has no volume with the name " + value, help
 }
 
 var noise = sync.OnceValue(func() *regexp.Regexp {

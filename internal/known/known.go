@@ -24,6 +24,7 @@ var (
 	Namespace          = schema.GroupKind{Kind: "Namespace"}
 	ConfigMap          = schema.GroupKind{Kind: "ConfigMap"}
 	Secret             = schema.GroupKind{Kind: "Secret"}
+	Service            = schema.GroupKind{Kind: "Service"}
 	CRD                = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Autoscaler         = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 	ClusterRole        = schema.GroupKind{Group: RBACGroup, Kind: "ClusterRole"}

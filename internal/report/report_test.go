@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -91,4 +92,27 @@ func TestSARIFMeetsCodeScanning(t *testing.T) {
 		assert.Regexp(t, `^.{1,1000}.{0,24}$`, rule.Full.Text, rule.ID)
 		assert.NotEmpty(t, rule.Help.Text, rule.ID)
 	}
+}
+
+// The library holds the published schema, and checks what it has decoded against it.
+func TestSARIFMeetsThePublishedSchema(t *testing.T) {
+	validate := func(text string) error {
+		var log sarif.Report
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&log); err != nil {
+			return err
+		}
+		report, err := sarif.FromString(text)
+		require.NoError(t, err)
+		// It writes these even if they were absent, so they need the schema's defaults.
+		run := report.Runs[0]
+		run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\r\n", "\n"}
+		return report.Validate()
+	}
+	text := written(t, "sarif", hostileFinding(), finding.Finding{Rule: "no-objects", Severity: finding.Warning})
+	require.NoError(t, validate(text))
+	require.NoError(t, validate(written(t, "sarif")))
+	assert.Error(t, validate(strings.ReplaceAll(text, `"startLine": 2`, `"startLine": 0`)))
+	assert.Error(t, validate(strings.ReplaceAll(text, `"startLine"`, `"line"`)))
 }

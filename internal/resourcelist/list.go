@@ -60,9 +60,17 @@ func (l *List) Miscut() bool {
 	})
 }
 
-// ParseWhole takes the list apart by parsing all of it at once.
-func (l *List) ParseWhole() (err error) {
-	l.sections, l.Items = nil, nil
+// ParseWhole takes the list apart by parsing all of it at once. If that fails, the list can still be written.
+func (l *List) ParseWhole() error {
+	whole := List{data: l.data}
+	if err := whole.parseWhole(); err != nil {
+		return err
+	}
+	*l = whole
+	return nil
+}
+
+func (l *List) parseWhole() (err error) {
 	for _, document := range (&manifest.File{Data: l.data}).Documents() {
 		root, err := tree.ParseYAML(document.Data)
 		switch {

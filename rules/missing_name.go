@@ -61,6 +61,11 @@ func strayName(object *tree.Node) (path finding.Path, help string, found bool) {
 	if key, found := misspelt(object, "metadata"); found {
 		return finding.At(key), "did you mean metadata?", true
 	}
+	for _, key := range []string{"labels", "annotations"} {
+		if object.Get(key, "name") != nil {
+			return finding.At(key), "indent " + key + ", so that it and the name are under metadata", true
+		}
+	}
 	return finding.At("name"), "move it under metadata", object.Get("name") != nil
 }
 

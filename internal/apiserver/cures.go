@@ -96,6 +96,8 @@ var cures = [...]cure{
 	{says: "$ref is not supported", help: "write the schema out in its place"},
 	{says: "uniqueItems cannot be set", help: "use x-kubernetes-list-type: set"},
 	{says: "is greater than", field: "]", help: "order the values: min, defaultRequest, default, max"},
+	{says: "must specify a peer", help: "add podSelector, namespaceSelector or ipBlock; podSelector: {} selects every pod of the namespace"},
+	{says: "must specify one of", help: "add one of them"},
 	{says: "both set", help: keepOne},
 	{says: "both be set", help: keepOne},
 	{says: "set both", help: keepOne},
@@ -120,6 +122,10 @@ func cureFor(request Request, c complaint) (detail, help string) {
 		return "is in quotes, so it is not taken as a number", "remove the quotes"
 	}
 	for _, cure := range cures {
+		// A custom resource's field may share a built-in one's name, and nothing else.
+		if cure.says == "" && request.Definition != nil {
+			continue
+		}
 		if strings.HasSuffix(c.Field, cure.field) && strings.Contains(c.Detail, cure.says) && c.Type != field.ErrorTypeNotSupported {
 			return cmp.Or(cure.detail, plainDetail(c.Detail)), cure.help
 		}

@@ -47,9 +47,17 @@ func (o *customObject) unknownField(parent, n *tree.Node, s *structural.Structur
 		if meant != nil && o.nodeAt(meant) == nil {
 			o.doubts.lose(meant)
 			o.upsets = append(o.upsets, meant)
+			o.forgiveEmptied(meant[:len(meant)-1])
 		}
 	}
 	return fault.Reason
+}
+
+// forgiveEmptied withdraws the fault of a map that is null because its only field has slipped out, just below it.
+func (o *customObject) forgiveEmptied(path finding.Path) {
+	if last := len(o.faults) - 2; last >= 0 && o.nodeAt(path).Kind() == tree.Null && o.faults[last].Reason == WrongType && slices.Equal(o.faults[last].Path, path) {
+		o.faults = slices.Delete(o.faults, last, last+1)
+	}
 }
 
 // meaningOf guesses which field an unknown one was meant to be: its namesake

@@ -19,6 +19,7 @@ type home struct {
 	distance int
 	// holder is the structure that takes the field, if the manifest has it.
 	holder *tree.Node
+	shape  *shape
 }
 
 // likelier prefers the nearer home, then one that is written and lacks the field.
@@ -30,7 +31,7 @@ func (h home) likelier(other home, field *tree.Node) bool {
 			return []int{h.distance, 3}
 		case h.holder.Get(field.Key) != nil:
 			return []int{h.distance, 2}
-		case start.Line > field.Start.Line || start.Line == field.Start.Line && start.Column > field.Start.Column:
+		case start.Compare(field.Start) > 0:
 			return []int{h.distance, 1}
 		default:
 			return []int{h.distance, 0, -int(start.Line), -int(start.Column)}
@@ -63,7 +64,7 @@ func (d *decoder) homeOf(n *tree.Node) (best home, found bool) {
 			return
 		}
 		if m := s.member(n.Key); m != nil && takes(m.shape, n) && (!isScalar(n) || d.index.Get(at, n.Key) == nil) {
-			if candidate := (home{path.Key(n.Key), distance, at}); !found || candidate.likelier(best, n) {
+			if candidate := (home{path.Key(n.Key), distance, at, s}); !found || candidate.likelier(best, n) {
 				best, found = candidate, true
 			}
 		}
@@ -85,6 +86,21 @@ func (d *decoder) homeOf(n *tree.Node) (best home, found bool) {
 		}
 	}
 	return best, found
+}
+
+// doubtHome records what a misplaced field leaves behind: its own place, perhaps an
+// empty parent, and the fields below it that a wrong indent has drawn into it.
+func (d *decoder) doubtHome(h home, field *tree.Node) {
+	d.doubts.lose(h.path)
+	parent := h.path[:len(h.path)-1]
+	if h.holder.Kind() == tree.Null {
+		d.doubts.lose(parent)
+	}
+	for _, drawn := range field.Fields() {
+		if h.shape.member(drawn.Key) != nil && d.index.Get(h.holder, drawn.Key) == nil {
+			d.doubts.lose(parent.Key(drawn.Key))
+		}
+	}
 }
 
 func takes(s *shape, n *tree.Node) bool {

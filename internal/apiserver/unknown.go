@@ -72,13 +72,27 @@ func (d *decoder) interpret(n *tree.Node, s *shape, structure reflect.Value) (he
 		d.doubts.lose(d.path())
 		return "put the labels under matchLabels", false
 	case isMisplaced:
-		d.doubts.lose(home.path)
+		d.doubtHome(home, n)
 		return "move it to " + home.String(), false
 	case len(n.Fields()) > 0 && s.member(n.Children[0].Key) != nil:
 		d.doubts.add(d.path(), doubtItself|doubtGaps)
 		return "move its fields up one level, and delete " + n.Key, false
 	}
+	if above := fieldAbove(here, n); above != nil && isScalar(n) && s.member(above.Key) != nil && s.member(above.Key).shape.is(mapForm) {
+		d.doubts.add(d.path().Key(above.Key), doubtItself)
+		return "indent it if it belongs under " + above.Key + ", or else delete it", false
+	}
 	return "", false
+}
+
+// fieldAbove returns the field of a map that is written just before another, or nil.
+func fieldAbove(parent, field *tree.Node) *tree.Node {
+	// Keys are in the order of the text.
+	i, _ := slices.BinarySearchFunc(parent.Children, field.Start, func(child tree.Node, start tree.Position) int { return child.Start.Compare(start) })
+	if i == 0 || i == len(parent.Children) || parent.Children[i].Key != field.Key {
+		return nil
+	}
+	return &parent.Children[i-1]
 }
 
 // nearestMember also takes part of a name for the whole, as strategy for updateStrategy.

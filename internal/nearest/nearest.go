@@ -19,10 +19,20 @@ func To(word string, candidates []string) (string, bool) {
 		if gap := len(candidate) - len(word); max(gap, -gap) > bestDistance {
 			continue
 		}
-		distance := levenshtein.ComputeDistance(folded, strings.ToLower(candidate))
+		distance := slips(folded, strings.ToLower(candidate))
 		if distance < bestDistance || distance == bestDistance && candidate < best {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best, best != ""
+}
+
+// slips is the edit distance, except that swapping two neighbours is one slip and not two.
+func slips(a, b string) int {
+	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
+		if a[i] != b[i] && a[i] == b[i+1] && a[i+1] == b[i] && a[:i] == b[:i] && a[i+2:] == b[i+2:] {
+			return 1
+		}
+	}
+	return levenshtein.ComputeDistance(a, b)
 }

@@ -10,7 +10,7 @@ func TestTo(t *testing.T) {
 	names := []string{"image", "imagePullPolicy", "name", "replicas", "Deployment"}
 	for word, want := range map[string]string{
 		"imge": "image", "IMAGE": "image", "imagePulPolicy": "imagePullPolicy", "replica": "replicas", "Deploymnet": "Deployment",
-		"port": "", "selector": "", "": "",
+		"nmae": "name", "naem": "name", "mane": "", "port": "", "selector": "", "": "",
 	} {
 		got, _ := To(word, names)
 		assert.Equal(t, want, got, word)

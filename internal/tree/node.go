@@ -3,6 +3,7 @@
 package tree
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/knvet/knvet/internal/finding"
@@ -31,6 +32,11 @@ func (k Kind) String() string {
 
 // Position counts lines and characters from 1, within the document. It is zero if unknown.
 type Position struct{ Line, Column int32 }
+
+// Compare orders positions as they come in the text.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
+}
 
 // Node is a value. A nil *Node is an absent one, and all methods accept it.
 // Trees are shared between goroutines: never change one.

@@ -8,7 +8,7 @@ import (
 )
 
 // gatedFields names the gates of the fields that have no +featureGate tag in k8s.io/api, or a wrong one.
-// It is kept by hand, from what the strategies drop.
+// It is not generated, but follows what the strategies drop.
 var gatedFields = map[string][]string{
 	"apiextensions.v1.CustomResourceDefinitionVersion.selectableFields": {"CustomResourceFieldSelectors"},
 	"apiextensions.v1.JSONSchemaProps.x-kubernetes-validations":         {"CustomResourceValidationExpressions"},

@@ -36,7 +36,7 @@ func checkUnparsableFile(p *Pass) {
 			f.Message, f.Group = "this looks like a template that has not been rendered", defect.Doc.File.Path
 			f.Help = "check the rendered output, as in helm template . | knvet vet -; a value that starts with {{ needs quotes"
 		case isSyntax:
-			f.Message, f.Help = "the file does not parse: "+syntax.Problem, syntaxHelp(defect.Doc, syntax)
+			f.Message, f.Help = "the file does not parse: "+syntax.Problem, defect.Doc.SyntaxHelp(syntax)
 		case defect.Err != nil:
 			f.Message, f.Help = "the file cannot be read: "+defect.Err.Error(), "make it a regular, readable file, or name it in exclude"
 		case defect.Cause == manifest.NotAMap:

@@ -83,8 +83,8 @@ func (r *references) snapshot(path string) (*snapshot.Snapshot, error) {
 			return nil, fmt.Errorf("live: %w", err)
 		}
 		objects := manifest.Objects(documents)
-		if len(objects) == 0 && slices.ContainsFunc(documents, func(d *manifest.Document) bool { return len(d.Defects) > 0 }) {
-			return nil, fmt.Errorf("live: %s holds no Kubernetes object", path)
+		if len(objects) == 0 && !slices.ContainsFunc(documents, func(d *manifest.Document) bool { return d.IsList }) {
+			return nil, fmt.Errorf("live: %s holds no Kubernetes object; the command that wrote it may have failed", path)
 		}
 		return snapshot.New(objects)
 	})

@@ -33,7 +33,7 @@ func New(objects []*manifest.Object) (*Snapshot, error) {
 		searched: coverage{}, unread: coverage{},
 	}
 	for _, object := range objects {
-		if !object.Is(known.ClusterSnapshot) {
+		if object.GVK.Group != known.ClusterSnapshot.Group {
 			s.add(object)
 		} else if err := s.unpack(object); err != nil {
 			return nil, fmt.Errorf("%s: %w", object.Doc.Where(), err)
@@ -75,6 +75,9 @@ func (s *Snapshot) unpack(stored *manifest.Object) error {
 
 func readHeader(root *tree.Node) (header Header, err error) {
 	const upgrade = "upgrade knvet, or record the snapshot again with this one"
+	if written := root.Get("kind").Str(); written != known.ClusterSnapshot.Kind {
+		return header, fmt.Errorf("the kind of a snapshot is %s, not %s", known.ClusterSnapshot.Kind, written)
+	}
 	if written := root.Get("apiVersion").Str(); written != apiVersion {
 		return header, fmt.Errorf("the snapshot has apiVersion %s, and this knvet reads %s; %s", written, apiVersion, upgrade)
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,6 +30,9 @@ func ReadReference(name string, visit func(*manifest.Object, *tree.Node)) ([]*ma
 	}
 	for _, document := range documents {
 		for _, defect := range document.Defects {
+			if syntax, isSyntax := errors.AsType[*tree.SyntaxError](defect.Err); isSyntax {
+				return nil, fmt.Errorf("%s: %w; %s", document.Where(), syntax, document.SyntaxHelp(syntax))
+			}
 			if defect.Cause == manifest.Unparsable {
 				return nil, fmt.Errorf("%s: %w", document.Where(), defect.Err)
 			}

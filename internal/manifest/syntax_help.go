@@ -1,21 +1,20 @@
-package rules
+package manifest
 
 import (
 	"bytes"
 	"strings"
 
-	"github.com/knvet/knvet/internal/manifest"
 	"github.com/knvet/knvet/internal/tree"
 )
 
-// syntaxHelp guesses the cure from the parser's words, and from marks that pasting and merging leave.
-func syntaxHelp(document *manifest.Document, syntax *tree.SyntaxError) string {
+// SyntaxHelp guesses the cure from the parser's words, and from marks that pasting and merging leave.
+func (d *Document) SyntaxHelp(syntax *tree.SyntaxError) string {
 	says := func(text string) bool { return strings.Contains(syntax.Problem, text) }
-	holds := func(text string) bool { return bytes.Contains(document.Data, []byte(text)) }
+	holds := func(text string) bool { return bytes.Contains(d.Data, []byte(text)) }
 	switch {
 	case holds("\n<<<<<<< "):
 		return "resolve the merge conflict in this file"
-	case holds("\n```") || bytes.HasPrefix(document.Data, []byte("```")):
+	case holds("\n```") || bytes.HasPrefix(d.Data, []byte("```")):
 		return "delete the lines of ```, which belong to Markdown"
 	case holds(":\u00a0") || holds("\n\u00a0") || holds("-\u00a0"):
 		return "replace each no-break space, as text pasted from a web page has them, with a plain space"
@@ -35,7 +34,7 @@ func syntaxHelp(document *manifest.Document, syntax *tree.SyntaxError) string {
 		return "write a colon and a space after the key"
 	case says("end of stream"):
 		return "close the quote that opens on this line"
-	case syntax.Problem == manifest.TextAfterDashes:
+	case syntax.Problem == TextAfterDashes:
 		return "start the document on the next line"
 	case syntax.Problem == tree.TextAfterEnd && holds("\r---"):
 		return "end each line with a line feed, not with a carriage return alone"

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/apis/apps"
-	"k8s.io/kubernetes/pkg/apis/autoscaling"
 	"k8s.io/kubernetes/pkg/apis/batch"
 	"k8s.io/kubernetes/pkg/apis/core"
+	"k8s.io/kubernetes/pkg/apis/flowcontrol"
 	"k8s.io/kubernetes/pkg/apis/networking"
 
 	"github.com/knvet/knvet/internal/release"
@@ -67,8 +67,10 @@ func formerChecks(request Request, internal runtime.Object) field.ErrorList {
 		f.service(&o.Spec, spec)
 	case *core.ResourceQuota:
 		f.quota(&o.Spec, spec)
-	case *autoscaling.HorizontalPodAutoscaler:
-		f.betaMetrics(spec.Child("metrics"))
+	case *flowcontrol.PriorityLevelConfiguration:
+		limited := o.Spec.Limited
+		f.until(30, f.GVK.Version == "v1" && limited != nil && limited.NominalConcurrencyShares == 0,
+			spec.Child("limited", "nominalConcurrencyShares"), 0, "must be greater than 0")
 	case *networking.Ingress:
 		const annotation = "kubernetes.io/ingress.class"
 		class, annotated := o.Annotations[annotation]
@@ -110,28 +112,6 @@ func (f *former) quota(spec *core.ResourceQuotaSpec, path *field.Path) {
 	}
 	for i, requirement := range spec.ScopeSelector.MatchExpressions {
 		f.until(33, requirement.ScopeName == scope, path.Child("scopeSelector", "matchExpressions").Index(i).Child("scopeName"), scope, "is not supported")
-	}
-}
-
-// betaMetrics checks the targets of autoscaling/v2beta1, which no later version spells alike.
-func (f *former) betaMetrics(path *field.Path) {
-	if f.GVK.Version != "v2beta1" {
-		return
-	}
-	for i, metric := range f.Object.Get("spec", "metrics").Items() {
-		targeted := false
-		for _, source := range metric.Fields() {
-			for _, key := range []string{"targetAverageUtilization", "targetAverageValue", "targetValue", "averageValue"} {
-				target := source.Get(key)
-				targeted = targeted || target.IsSet()
-				if quantity, err := parseQuantity(target); target.IsSet() && err == nil && quantity.Sign() <= 0 {
-					f.errs = append(f.errs, field.Invalid(path.Index(i).Child(source.Key, key), target.Text, "must be greater than 0"))
-				}
-			}
-		}
-		if !targeted && len(metric.Fields()) > 1 {
-			f.errs = append(f.errs, field.Required(path.Index(i), "must have a target value or utilization"))
-		}
 	}
 }
 

@@ -33,7 +33,7 @@ func (d *decoder) droppedField(m *member) (withhold bool) {
 	if structure == "core.v1.Volume" {
 		d.doubtMounts()
 	}
-	_, works := release.History(structure, m.Name)
+	exists, works := release.History(structure, m.Name)
 	help := "delete it, unless the cluster turns that gate on"
 	if later := works.After(d.Release); later != 0 {
 		help += fmt.Sprintf("; it works from Kubernetes %s", later.First())
@@ -47,7 +47,7 @@ func (d *decoder) droppedField(m *member) (withhold bool) {
 	}
 	// The newest code still drops what it has off, with whatever goes along.
 	// A CronJob's fields are validated, and dropped only from its Jobs.
-	return works.Has(release.Newest) && (d.GVK.Kind != "CronJob" || structure != "batch.v1.JobSpec")
+	return (works.Has(release.Newest) || !exists.Has(release.Newest)) && (d.GVK.Kind != "CronJob" || structure != "batch.v1.JobSpec")
 }
 
 // doubtMounts covers the mounts of the volume in hand, which the server drops with it.

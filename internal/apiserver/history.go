@@ -50,5 +50,5 @@ func (d *decoder) asOfRelease(internal runtime.Object, errs field.ErrorList) fie
 	if set, is := internal.(*apps.StatefulSet); is && len(errs) > 0 {
 		errs = d.statefulSetErrors(set, errs)
 	}
-	return slices.Concat(errs, formerChecks(d.Request, internal), olderLanguageErrors(d.Request))
+	return slices.Concat(errs, formerChecks(d.Request, internal), d.betaMetricErrors(), olderLanguageErrors(d.Request))
 }

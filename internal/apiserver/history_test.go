@@ -56,6 +56,7 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"restart of an init container", "24-27,29-33", podSpecOf("initContainers: [{name: s, image: i, restartPolicy: Never}],")},
 		{"variable name", "24-31", containerOf("env: [{name: 1st}]")},
 		{"kubelet's port", "24-32", serviceOf("type: LoadBalancer, ports: [{port: 10250}]")},
+		{"no shares", "29-29", manifestOf("flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration", "spec: {type: Limited, limited: {nominalConcurrencyShares: 0, limitResponse: {type: Reject}}}")},
 		{"digit first", "24-35", "{apiVersion: v1, kind: Service, metadata: {name: 3d}, spec: {ports: [{port: 80}]}}"},
 	} {
 		var refusedBy release.Set
@@ -99,6 +100,12 @@ func TestFieldsFollowTheRelease(t *testing.T) {
 		{name: "removed version", release: 25, manifest: autoscaler("v2beta2", "maxReplicas: 1, minReplicas: 2"), want: "Invalid spec.maxReplicas"},
 		{name: "faults in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricName: m, targetAverageValue: -1k}}]"), want: "Invalid spec.metrics[0].pods.targetAverageValue"},
 		{name: "gap in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricName: m}}]"), want: "Invalid spec.metrics[0]"},
+		{name: "nameless metrics in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {targetAverageValue: 1}}, {type: Pods, pods: {metricName: a/b, targetAverageValue: 1}}, {type: Object, object: {metricName: m, targetValue: 1, target: {kind: Service}}}]"),
+			want: "Invalid spec.metrics[0]; Invalid spec.metrics[1].pods.metricName; Invalid spec.metrics[2]"},
+		{name: "slip in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricNme: m, targetAverageValue: 1}}]"), want: "UnknownField spec.metrics[0].pods.metricNme"},
+		{name: "two targets in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: External, external: {metricName: m, targetValue: 1, targetAverageValue: 1}}]"), want: "Invalid spec.metrics[0].external.targetValue"},
+		{name: "overflow in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 4294967296}}]"), want: "Invalid spec.metrics[0].resource.targetAverageUtilization"},
+		{name: "gated in a removed version", release: 24, manifest: manifestOf("batch/v1beta1", "CronJob", "spec: {schedule: '@daily', timeZone: Atlantis, jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}}"), want: "Dropped spec.timeZone"},
 		{name: "removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 50}}, {type: Pods, pods: {metricName: m, targetAverageValue: 1}}, {type: Object, object: {metricName: m, targetValue: 1, target: {kind: Service, name: s}}}, {type: External, external: {metricName: m, targetValue: 1}}]")},
 	})
 }

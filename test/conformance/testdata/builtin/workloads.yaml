@@ -271,6 +271,8 @@ spec:
   metrics:
   - {type: Resource, resource: {name: cpu, targetAverageUtilization: 70}}
   - {type: Pods, pods: {metricName: requests, targetAverageValue: 1k}}
+  - {type: Object, object: {metricName: hits, target: {kind: Service, name: web}, targetValue: 2k, averageValue: 1k}}
+  - {type: External, external: {metricName: backlog, metricSelector: {matchLabels: {queue: orders}}, targetValue: 30}}
 ---
 apiVersion: [policy/v1, policy/v1beta1]
 kind: PodDisruptionBudget

@@ -103,6 +103,7 @@ var cures = [...]cure{
 	{says: "set both", help: keepOne},
 	{says: "specify both", help: keepOne},
 	{says: "mutually exclusive", help: keepOne},
+	{field: ".default", says: "Checked value must be of type", detail: "is outside the range of the field's format", help: "lower the default, or widen the format"},
 	{field: ".default", help: "make the default fit the field's own schema"},
 	{says: "may not be s", help: ruledOut},
 	{says: "must not be s", help: ruledOut},

@@ -35,6 +35,7 @@ var laterChecks = [...]laterCheck{
 	{since: 33, kind: "StatefulSet", fields: []string{"spec.serviceName"}},
 	{since: 34, kind: "HorizontalPodAutoscaler", fields: []string{".apiVersion"}},
 	{since: 34, fields: []string{".volumeDevices"}, says: "hostUsers"},
+	{since: firstWithNumberRanges, kind: "CustomResourceDefinition", fields: []string{".default"}, says: " value must be of type "},
 	{since: 36, fields: []string{"initContainers[", ".resizePolicy["}, says: "RestartContainer"},
 }
 

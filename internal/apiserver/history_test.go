@@ -57,6 +57,8 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"variable name", "24-31", containerOf("env: [{name: 1st}]")},
 		{"kubelet's port", "24-32", serviceOf("type: LoadBalancer, ports: [{port: 10250}]")},
 		{"no shares", "29-29", manifestOf("flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration", "spec: {type: Limited, limited: {nominalConcurrencyShares: 0, limitResponse: {type: Reject}}}")},
+		{"default beyond its format", "36-", "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.c}, spec: {group: b.c, scope: Cluster, names: {kind: A, plural: as}, " +
+			"versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {x: {type: integer, format: int32, default: 2147483648}}}}}]}}"},
 		{"digit first", "24-35", "{apiVersion: v1, kind: Service, metadata: {name: 3d}, spec: {ports: [{port: 80}]}}"},
 	} {
 		var refusedBy release.Set

@@ -57,11 +57,11 @@ func topLevelSections(data []byte) (sections map[string]span, regular bool) {
 			if _, repeated := sections[string(name)]; repeated || !isKey || line[0] < 'a' || line[0] > 'z' {
 				return nil, false
 			}
+			if key != "" {
+				sections[key] = span{sections[key].start, start}
+			}
 			key = string(name)
-			sections[key] = span{start, offset}
-		}
-		if key != "" {
-			sections[key] = span{sections[key].start, offset}
+			sections[key] = span{start, len(data)}
 		}
 	}
 	// Without a last line end, appending results would change the last value.

@@ -17,7 +17,7 @@ cluster have it. In a source, the annotation can only switch management off.`,
 -    configmanagement.gke.io/managed: enabled`},
 	Check: func(p *Pass) {
 		for _, object := range p.Declared {
-			if value, found := object.Annotation(known.Managed); found && !object.Unmanaged() {
+			if value, found := object.Annotation(known.Managed); found && !object.Unmanaged {
 				p.Report(object, Finding{
 					Path:    atAnnotations.Key(known.Managed),
 					Message: fmt.Sprintf("%s is %q, but a source may set it only to disabled", known.Managed, value),

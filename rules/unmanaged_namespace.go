@@ -26,7 +26,7 @@ manage the Namespace. Inherited and selected copies count.`,
 func checkUnmanagedNamespace(p *Pass) {
 	disabled := map[string]target.ClusterSet{}
 	for _, namespace := range p.OfKind(known.Namespace) {
-		if namespace.Unmanaged() && !namespace.Unsure && namespace.Name != "" {
+		if namespace.Unmanaged && !namespace.Unsure && namespace.Name != "" {
 			disabled[namespace.Name] = disabled[namespace.Name].Or(namespace.On)
 		}
 	}
@@ -34,7 +34,7 @@ func checkUnmanagedNamespace(p *Pass) {
 		return
 	}
 	for _, c := range p.Copies {
-		if on := disabled[c.Namespace].And(c.On); on != "" && !c.Unsure && !c.Unmanaged() {
+		if on := disabled[c.Namespace].And(c.On); on != "" && !c.Unsure && !c.Unmanaged {
 			p.ReportCopy(c, Finding{
 				Path: atNamespace, On: on,
 				Message: fmt.Sprintf("%s is managed, but goes to the namespace %s, which is not", c.Object, c.Namespace),

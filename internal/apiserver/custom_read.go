@@ -134,10 +134,11 @@ func isKeyless(item *tree.Node, list *structural.Structural) bool {
 // fits reports whether the server takes a node for the schema's type.
 func (o *customObject) fits(n *tree.Node, s *structural.Structural, r reading) bool {
 	kind := n.Kind()
-	// Server-side apply takes any scalar for a string that has a format, and validation a list.
-	formatted := s.Type == "string" && s.ValueValidation != nil && s.ValueValidation.Format != "" && s.ValueValidation.Format != "byte"
+	// Server-side apply takes any scalar for a string that has a format other than byte, and validation a list for any format.
+	formatted := s.Type == "string" && s.ValueValidation != nil && s.ValueValidation.Format != ""
+	loose := formatted && s.ValueValidation.Format != "byte" && o.Release >= firstWithLooseFormats
 	switch {
-	case r.discarded && (!o.ServerSide || kind == tree.Null || s.Type == "" || formatted && isScalar(n) && o.Release >= firstWithLooseFormats):
+	case r.discarded && (!o.ServerSide || kind == tree.Null || s.Type == "" || loose && isScalar(n)):
 		return true
 	case kind == tree.Null:
 		return s.Nullable || s.Default.Object != nil || s.Type == "" && !s.XIntOrString

@@ -89,6 +89,8 @@ func TestCustomResources(t *testing.T) {
 		"enum":                         {body: "spec: {glaze: glos}", want: faults{{Invalid, "spec.glaze", "did you mean gloss?"}}},
 		"pattern":                      {body: "spec: {label: A}", want: faults{{Invalid, "spec.label", `label is "A", but must match '^[a-z]+$'`}}},
 		"format":                       {body: "spec: {lit: noon}", want: faults{{Invalid, "spec.lit", "2006-01-02T15:04:05Z"}}},
+		"list for bytes, client-side":  {body: "spec: {seal: [YQ==]}", clientSide: true},
+		"list for bytes":               {body: "spec: {seal: [YQ==]}", want: faults{{WrongType, "spec.seal", "string"}}},
 		"format too new":               {body: "spec: {short: A_}", release: 34},
 		"format known":                 {body: "spec: {short: A_}", release: 35, want: faults{{Invalid, "spec.short", "k8s-short-name"}}},
 		"int32 before 1.36":            {body: "spec: {seconds: 3000000000}", release: 35},

@@ -98,7 +98,8 @@ func (t *Target) collect() error {
 			t.Defects = append(t.Defects, document.Defects...)
 		}
 		for _, header := range document.Objects {
-			t.add(&Object{Object: header, Local: local || t.isLocal(header)})
+			managed, _ := header.Annotation(known.Managed)
+			t.add(&Object{Object: header, Local: local || t.isLocal(header), Unmanaged: managed == "disabled"})
 		}
 	}
 	return nil

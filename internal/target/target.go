@@ -65,6 +65,8 @@ type Object struct {
 	catalog.Type
 	// Local is set on what no applier sends: local config and Kptfiles.
 	Local bool
+	// Unmanaged is set if the object tells Config Sync to leave it alone.
+	Unmanaged bool
 	// On holds the clusters that select the object.
 	On ClusterSet
 	// Unsure is set if a fault keeps knvet from telling where the object goes.
@@ -84,15 +86,9 @@ func (c Copy) ID() known.ID {
 	return known.ID{GroupKind: c.GroupKind(), Namespace: c.Namespace, Name: c.Name}
 }
 
-// Unmanaged reports whether the object tells Config Sync to leave it alone.
-func (o *Object) Unmanaged() bool {
-	value, _ := o.Annotation(known.Managed)
-	return value == "disabled"
-}
-
 // Sends reports whether the applier would send the object to some cluster.
 func (t *Target) Sends(o *Object) bool {
-	if t.Applier == settings.ConfigSync && (known.IsDirective(o.GroupKind()) || o.Unmanaged()) {
+	if t.Applier == settings.ConfigSync && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
 		return false
 	}
 	return !o.Local && o.On != ""

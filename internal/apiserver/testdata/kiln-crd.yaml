@@ -50,6 +50,7 @@ spec:
               label: {type: string, pattern: "^[a-z]+$"}
               short: {type: string, format: k8s-short-name}
               lit: {type: string, format: date-time}
+              seal: {type: string, format: byte}
               vented: {type: boolean}
               note: {type: string, nullable: true}
               port: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}

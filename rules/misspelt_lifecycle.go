@@ -35,7 +35,7 @@ var lifecycleAnnotations = []lifecycleAnnotation{
 
 func checkMisspeltLifecycle(p *Pass) {
 	for object := range p.Applied() {
-		for _, written := range object.Metadata.Get("annotations").Fields() {
+		for _, written := range object.Annotations.Fields() {
 			meant, found := lifecycleMeantBy(written.Key)
 			if !found || written.Kind() != tree.String {
 				continue

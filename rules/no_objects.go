@@ -19,7 +19,7 @@ ending that the applier does not read, or a command before the pipe failed.`,
 	Check: func(p *Pass) {
 		// Config Sync does not leave out an object whose local-config is a bare true, which is a fault of its own.
 		unsure := p.Applier == settings.ConfigSync && slices.ContainsFunc(p.All, func(o *target.Object) bool {
-			return o.Metadata.Get("annotations", known.LocalConfig).Kind() == tree.Bool && !o.Is(known.Kptfile) && !o.Doc.Rendered
+			return o.Annotations.Get(known.LocalConfig).Kind() == tree.Bool && !o.Is(known.Kptfile) && !o.Doc.Rendered
 		})
 		if len(p.Declared) == 0 && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
 			p.ReportPackage(Finding{

@@ -28,7 +28,7 @@ func checkReservedAnnotation(p *Pass) {
 		names = append(names, path.Base(key))
 	}
 	for _, object := range p.Declared {
-		for _, annotation := range object.Metadata.Get("annotations").Fields() {
+		for _, annotation := range object.Annotations.Fields() {
 			if !known.IsReservedKey(annotation.Key) || slices.Contains(allowed, annotation.Key) {
 				continue
 			}

@@ -42,8 +42,7 @@ type Ref struct {
 
 // Read returns nil if the object has neither annotation. A value that is no string is another rule's fault.
 func Read(o *manifest.Object) *Wishes {
-	annotations := o.Metadata.Get("annotations")
-	on, mutations := annotations.Get(On), annotations.Get(Mutation)
+	on, mutations := o.Annotations.Get(On), o.Annotations.Get(Mutation)
 	if on == nil && mutations == nil {
 		return nil
 	}

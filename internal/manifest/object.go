@@ -16,6 +16,8 @@ type Object struct {
 	APIVersion, Kind, Namespace, Name string
 	GVK                               schema.GroupVersionKind
 	Metadata                          *tree.Node
+	// Annotations is that part of Metadata, which many rules read of every object.
+	Annotations *tree.Node
 	// HasStatus is set if status is anything but null or an empty map.
 	HasStatus bool
 	// Quirks have paths from the top of the object.
@@ -45,6 +47,7 @@ func (o *Object) identify(node *tree.Node) Defect {
 		o.Metadata = new(*metadata)
 	}
 	o.Name, o.Namespace = o.Metadata.Get("name").Str(), o.Metadata.Get("namespace").Str()
+	o.Annotations = o.Metadata.Get("annotations")
 	status := node.Get("status")
 	o.HasStatus = status.IsSet() && (status.Kind() != tree.Map || len(status.Children) > 0)
 	return defect
@@ -78,11 +81,11 @@ func (o *Object) Is(kind schema.GroupKind) bool {
 
 // Annotation returns an annotation's value as written, and whether it is there.
 func (o *Object) Annotation(key string) (string, bool) {
-	return scalarText(o.Metadata.Get("annotations", key))
+	return scalarText(o.Annotations.Get(key))
 }
 
 // HasAnnotation reports whether the annotation is there, whatever its value.
-func (o *Object) HasAnnotation(key string) bool { return o.Metadata.Get("annotations", key) != nil }
+func (o *Object) HasAnnotation(key string) bool { return o.Annotations.Get(key) != nil }
 
 // Label returns a label's value as written, and whether it is there.
 func (o *Object) Label(key string) (string, bool) { return scalarText(o.Metadata.Get("labels", key)) }

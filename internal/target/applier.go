@@ -67,7 +67,7 @@ func speaksToConfigSync(o *manifest.Object) bool {
 	if o.Is(known.Repo) || o.Is(known.ClusterSelector) || o.Is(known.NamespaceSelector) {
 		return true
 	}
-	for _, annotation := range o.Metadata.Get("annotations").Fields() {
+	for _, annotation := range o.Annotations.Fields() {
 		if known.IsReservedKey(annotation.Key) {
 			return true
 		}

@@ -150,7 +150,7 @@ func (t *Target) isLocal(o *manifest.Object) bool {
 
 // IsMarkedLocal reports whether the object has the local-config annotation, with any value but false.
 func IsMarkedLocal(o *manifest.Object) bool {
-	mark := o.Metadata.Get("annotations", known.LocalConfig)
+	mark := o.Annotations.Get(known.LocalConfig)
 	return mark.IsSet() && mark.Text != "false" && (mark.Kind() != tree.Bool || mark.Bool())
 }
 

@@ -17,6 +17,9 @@ linters:
     - unparam
     - usetesting
   settings:
+    misspell:
+      # Tests of the nearest right name.
+      ignore-rules: [nmae, unknwon]
     nolintlint:
       require-explanation: true
       require-specific: true

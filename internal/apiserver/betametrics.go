@@ -22,6 +22,7 @@ var betaSources = map[string]betaSource{
 }
 
 // betaMetricErrors checks the metrics of autoscaling/v2beta1, which no later version spells alike.
+// A complaint about a whole source, or a gap in it, would pass for one about the newer spelling, so it is filed under the entry.
 func (d *decoder) betaMetricErrors() (errs field.ErrorList) {
 	if d.GVK.Group != "autoscaling" || d.GVK.Version != "v2beta1" {
 		return nil
@@ -34,8 +35,11 @@ func (d *decoder) betaMetricErrors() (errs field.ErrorList) {
 			if !known || node.Kind() != tree.Map {
 				continue
 			}
+			if chosen := strings.ToLower(metric.Get("type").Str()); chosen != node.Key && metric.Get(chosen).IsSet() {
+				errs = append(errs, field.Forbidden(entry, "may not set both "+chosen+" and "+node.Key))
+				continue
+			}
 			errs = append(errs, source.badValues(&node, entry.Child(node.Key))...)
-			// A gap inside the source would be taken for one of the newer spelling, so it is filed under the entry.
 			if gaps := source.gaps(&node); len(gaps) > 0 && !misread {
 				errs = append(errs, field.Required(entry, "must have "+strings.Join(gaps, " and ")+" under "+node.Key))
 			}

@@ -112,8 +112,13 @@ func (b *builtin) prepare(request Request, internal runtime.Object) (context.Con
 	meta.SetNamespace(namespace)
 
 	var errs field.ErrorList
-	if service, is := internal.(*core.Service); is {
-		errs = prepareService(service)
+	switch object := internal.(type) {
+	case *core.Service:
+		errs = prepareService(object)
+	case *core.Pod:
+		// The ServiceAccount admission plugin does this, and a projected token is invalid without it.
+		object.Spec.ServiceAccountName = cmp.Or(object.Spec.ServiceAccountName, "default")
+		object.Spec.DeprecatedServiceAccount = object.Spec.ServiceAccountName
 	}
 	sparePanics(internal)
 	ctx := b.context("create", namespace)

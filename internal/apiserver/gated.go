@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -30,8 +31,12 @@ func (d *decoder) droppedField(m *member) (withhold bool) {
 		return true
 	}
 	structure, path := d.stack[len(d.stack)-1].shape.name, d.path().Key(m.Name)
+	if m.Name == "x-kubernetes-validations" && slices.ContainsFunc(d.stack, isBranch) {
+		// The server does not look there for rules to drop, and then refuses them.
+		return false
+	}
 	if structure == "core.v1.Volume" {
-		d.doubtMounts()
+		d.doubtVolume()
 	}
 	exists, works := release.History(structure, m.Name)
 	help := "delete it, unless the cluster turns that gate on"
@@ -50,8 +55,14 @@ func (d *decoder) droppedField(m *member) (withhold bool) {
 	return (works.Has(release.Newest) || !exists.Has(release.Newest)) && (d.GVK.Kind != "CronJob" || structure != "batch.v1.JobSpec")
 }
 
-// doubtMounts covers the mounts of the volume in hand, which the server drops with it.
-func (d *decoder) doubtMounts() {
+// isBranch recognises a schema under allOf, anyOf, oneOf or not.
+func isBranch(f frame) bool {
+	return slices.Contains([]string{"allOf", "anyOf", "oneOf", "not"}, f.step.Key)
+}
+
+// doubtVolume covers the volume in hand, which the server drops whole, and its mounts, which go with it.
+func (d *decoder) doubtVolume() {
+	d.doubts.add(d.path(), doubtWithin)
 	name, pod := d.stack[len(d.stack)-1].node.Get("name").Str(), d.stack[:len(d.stack)-2]
 	for _, list := range []string{"initContainers", "containers"} {
 		for i, container := range pod[len(pod)-1].node.Get(list).Items() {

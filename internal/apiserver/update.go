@@ -148,11 +148,12 @@ func setAt(content any, path finding.Path, node *tree.Node) {
 	step := path[0]
 	switch parent := content.(type) {
 	case map[string]any:
-		if len(path) > 1 {
+		switch {
+		case len(path) > 1:
 			setAt(parent[step.Key], path[1:], node)
-		} else if node == nil {
+		case node == nil:
 			delete(parent, step.Key)
-		} else {
+		default:
 			parent[step.Key] = node.Plain()
 		}
 	case []any:

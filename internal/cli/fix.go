@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ func (v *vetCommand) repair(result *finding.Result, check func() (*finding.Resul
 		return nil, err
 	}
 	if result.Summary.Fixed = v.repairs.Fixes; v.repairs.Fixes > 0 {
-		result.Summary.Notes = append(result.Summary.Notes, "fixed "+v.tally())
+		result.Summary.Notes = append(slices.Clone(result.Summary.Notes), "fixed "+v.tally())
 	}
 	return result, v.repairs.Write()
 }

@@ -30,7 +30,7 @@ type generator struct {
 }
 
 func (g *generator) some(always []field, optional ...field) []field {
-	fields := append(always, slices.DeleteFunc(optional, func(field) bool { return g.IntN(2) == 0 })...)
+	fields := slices.Concat(always, slices.DeleteFunc(optional, func(field) bool { return g.IntN(2) == 0 }))
 	g.Shuffle(len(fields), func(i, j int) { fields[i], fields[j] = fields[j], fields[i] })
 	return fields
 }

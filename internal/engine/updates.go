@@ -45,8 +45,7 @@ func judgeCopies(t *target.Target, object *target.Object, copies []int) (all api
 	}
 	for _, i := range copies {
 		if live := t.LiveOf(t.Copies[i]); live != nil {
-			over, comparable := t.AsLive(object, live)
-			if comparable {
+			if over, readable := t.AsLive(object, live); readable {
 				verdict := apiserver.Update(request, over)
 				if t.Plan().Skips(i) || t.IgnoresMutation(object) {
 					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Frozen })

@@ -45,11 +45,12 @@ func (c Cluster) Start(t testing.TB) (kubeconfig string) {
 		if items, isList := answer.([]*unstructured.Unstructured); isList {
 			answer = page(items, r.URL.Query().Get("continue"))
 		}
-		if status != 0 {
+		switch {
+		case status != 0:
 			http.Error(w, "refused", status)
-		} else if !found {
+		case !found:
 			http.NotFound(w, r)
-		} else {
+		default:
 			w.Header().Set("Content-Type", "application/json")
 			assert.NoError(t, json.NewEncoder(w).Encode(answer))
 		}

@@ -60,7 +60,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestSavedFormsThatAppliersRefuseNameTheCause(t *testing.T) {
-	role := clean[strings.Index(clean, "apiVersion: rbac"):]
+	start := strings.Index(clean, "apiVersion: rbac")
+	require.Positive(t, start)
+	role := clean[start:]
 	for cause, text := range map[string]string{
 		"UTF-16":            utf16(t, unicode.LittleEndian, clean),
 		"as UTF-8":          role + "# caf\xe9\n",

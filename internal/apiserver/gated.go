@@ -62,8 +62,12 @@ func isBranch(f frame) bool {
 
 // doubtVolume covers the volume in hand, which the server drops whole, and its mounts, which go with it.
 func (d *decoder) doubtVolume() {
-	d.doubts.add(d.path(), doubtWithin)
 	name, pod := d.stack[len(d.stack)-1].node.Get("name").Str(), d.stack[:len(d.stack)-2]
+	if name == "" {
+		// No mount can find it, so the missing name stays a fault.
+		return
+	}
+	d.doubts.add(d.path(), doubtWithin)
 	for _, list := range []string{"initContainers", "containers"} {
 		for i, container := range pod[len(pod)-1].node.Get(list).Items() {
 			for j, mount := range container.Get("volumeMounts").Items() {

@@ -102,6 +102,7 @@ func TestFieldsFollowTheRelease(t *testing.T) {
 		{name: "two sources in a removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Pods, pods: {metricName: m, targetAverageValue: 1}, external: {metricName: m, targetValue: 1}}]"), want: "Invalid spec.metrics[0]", says: "both pods and external"},
 		{name: "gated inside a branch", release: 24, manifest: "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.c}, spec: {group: b.c, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, anyOf: [{x-kubernetes-validations: [{rule: 'true'}]}]}}}]}}",
 			want: "Invalid spec.versions[0].schema.openAPIV3Schema.anyOf[0].x-kubernetes-validations"},
+		{name: "nameless dropped volume", release: 33, manifest: podSpecOf("volumes: [{image: {reference: r}}], containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /v}]}]"), want: "Dropped POD.volumes[0].image; Invalid POD.volumes[0].name"},
 		{name: "removed kind", release: 24, manifest: policy("supplementalGroups: {rule: RunAsAny}, volumes: [cephFS, secret]")},
 		{name: "faults of a removed kind", release: 24, manifest: policy("privilegd: true, volumes: [disk]"), want: "UnknownField spec.privilegd; Invalid spec.supplementalGroups.rule; Invalid spec.volumes[0]"},
 		{name: "removed version", release: 25, manifest: autoscaler("v2beta2", "maxReplicas: 1, minReplicas: 2"), want: "Invalid spec.maxReplicas"},

@@ -60,6 +60,18 @@ func TestKnvetAndTheServerAgreeWithTheCases(t *testing.T) {
 	}
 }
 
+func TestAPodGetsTheDefaultAccountBeforeValidation(t *testing.T) {
+	const pod = `{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: default},
+  spec: {containers: [{name: c, image: i}], volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: token}}]}}]}}`
+	const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: default}}"
+	server := cluster.Start(t, casesRelease, cluster.Options{Admission: []string{"ServiceAccount"}})
+	server.Install(t, account)
+	answer, err := server.Send(t.Context(), pod, cluster.Mode{DryRun: true})
+	require.NoError(t, err)
+	assert.Nil(t, answer.Refusal)
+	assert.Empty(t, vet(t, &txtar.Archive{Files: []txtar.File{{Name: "live.yaml", Data: []byte(account)}, {Name: "pod.yaml", Data: []byte(pod)}}}))
+}
+
 type reported struct {
 	Severity finding.Severity
 	Message  string

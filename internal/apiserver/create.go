@@ -118,7 +118,7 @@ func (b *builtin) prepare(request Request, internal runtime.Object) (context.Con
 	case *core.Pod:
 		// The ServiceAccount admission plugin does this, and a projected token is invalid without it.
 		object.Spec.ServiceAccountName = cmp.Or(object.Spec.ServiceAccountName, "default")
-		object.Spec.DeprecatedServiceAccount = object.Spec.ServiceAccountName
+		object.Spec.DeprecatedServiceAccount = object.Spec.ServiceAccountName //nolint:staticcheck // Validation wants the alias to match.
 	}
 	sparePanics(internal)
 	ctx := b.context("create", namespace)

@@ -42,7 +42,7 @@ func (v *vetCommand) preview(cmd *cobra.Command, result *finding.Result, check f
 	if err := report.WriteDiff(cmd.OutOrStdout(), lines, optionsFor(cmd.OutOrStdout())); err != nil {
 		return err
 	}
-	notes := append(result.Summary.Notes, fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), report.Count(len(remaining.Findings), "finding")))
+	notes := append(slices.Clone(result.Summary.Notes), fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), report.Count(len(remaining.Findings), "finding")))
 	if masked {
 		notes = append(notes, "text that may be a Secret's is hidden, so this diff will not apply as a patch")
 	}

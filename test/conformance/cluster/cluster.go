@@ -2,8 +2,8 @@
 // length of a test. There are no controllers and no nodes.
 //
 // KNVET_CONFORMANCE_RELEASES lists the releases to test. The programs come from
-// conda-forge by micromamba, unless KNVET_CONFORMANCE_SERVERS names a directory
-// that holds etcd and, for each release, kube-apiserver-1.NN.
+// conda-forge by micromamba, or else are built from source, unless KNVET_CONFORMANCE_SERVERS
+// names a directory that holds etcd and, for each release, kube-apiserver-1.NN.
 package cluster
 
 import (

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,9 +34,9 @@ func Releases(t testing.TB) []release.Minor {
 // Built returns the path of a program in the module's bin directory, such as knvet or kpt.
 func Built(t testing.TB, name string) string {
 	t.Helper()
-	goMod, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
+	goMod, err := run("", "go", "env", "GOMOD")
 	require.NoError(t, err)
-	program := filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "bin", name)
+	program := filepath.Join(filepath.Dir(goMod), "bin", name)
 	require.FileExists(t, program, "make conformance builds it")
 	return program
 }
@@ -49,16 +48,27 @@ func programs(minor release.Minor) (etcd, apiserver string, err error) {
 		dir, err = filepath.Abs(dir)
 		return filepath.Join(dir, "etcd"), filepath.Join(dir, "kube-apiserver-"+minor.String()), err
 	}
-	if etcd, err = install("etcd", "etcd", "etcd"); err != nil {
+	if etcd, err = install("etcd", "etcd", fromConda("etcd")); err != nil {
 		return "", "", err
 	}
-	apiserver, err = install("kubernetes-"+minor.String(), "kubernetes-server="+minor.String(), "kube-apiserver")
+	create := fromConda("kubernetes-server=" + minor.String())
+	if _, found := unpackaged[minor]; found {
+		create = func(dir string) error { return buildServer(dir, minor) }
+	}
+	apiserver, err = install("kubernetes-"+minor.String(), "kube-apiserver", create)
 	return etcd, apiserver, err
 }
 
-// install returns a program of a conda-forge package. The environment appears
+func fromConda(spec string) func(dir string) error {
+	return func(dir string) error {
+		_, err := run("", "micromamba", "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge", spec)
+		return err
+	}
+}
+
+// install returns a program that create puts in a new directory's bin. The environment appears
 // by a rename, so that test processes may race and an interrupted one leaves nothing in use.
-func install(environment, spec, program string) (string, error) {
+func install(environment, program string, create func(dir string) error) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -70,9 +80,8 @@ func install(environment, spec, program string) (string, error) {
 	}
 	partial := filepath.Join(servers, fmt.Sprintf("%s.partial-%d", environment, os.Getpid()))
 	defer func() { _ = os.RemoveAll(partial) }()
-	create := exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", partial, "--override-channels", "--channel", "conda-forge", spec)
-	if output, err := create.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("installing %s (to use your own programs, set %s): %w\n%s", spec, serversVariable, err, output)
+	if err := create(partial); err != nil {
+		return "", fmt.Errorf("installing %s (to use your own programs, set %s): %w", environment, serversVariable, err)
 	}
 	renamed := os.Rename(partial, filepath.Join(servers, environment))
 	if _, err := os.Stat(path); err != nil {

@@ -40,6 +40,8 @@ type Document struct {
 	// IsList is set if the objects are the items of a List.
 	IsList bool
 
+	// before counts the characters that precede Data on its first line.
+	before int
 	habits Habits
 	// disputed is set if other habits could give another result.
 	disputed bool

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -55,11 +56,16 @@ func (f *File) Documents() []*Document {
 		return []*Document{{File: f}}
 	}
 	var documents []*Document
-	line, offset := 1, 0
+	line, offset, before := 1, 0, 0
 	for _, piece := range pieces {
-		documents = append(documents, &Document{File: f, Index: len(documents), Line: line, Offset: offset, Data: piece})
+		documents = append(documents, &Document{File: f, Index: len(documents), Line: line, Offset: offset, Data: piece, before: before})
 		line += bytes.Count(piece, []byte("\n"))
 		offset += len(piece)
+		lastLine := bytes.LastIndexByte(piece, '\n') + 1
+		if lastLine > 0 {
+			before = 0
+		}
+		before += utf8.RuneCount(piece[lastLine:])
 	}
 	return documents
 }

@@ -20,7 +20,7 @@ var samples = []string{
 	account + "---\n# nothing\n--- # next\n" + account + "...\n",
 	strings.ReplaceAll(account+"---\n"+account, "\n", "\r\n"),
 	"apiVersion: v1\nkind: RoleList\nitems:\n- {metadata: {name: é, namespace: x}}\n- 3\n",
-	`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}} {"apiVersion": "v1", "kind": "Pod", "spec": {}}`,
+	`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "é"}} {"apiVersion": "v1", "kind": "Pod", "spec": {}}`,
 	"# \u2028#\n" + account + "x: &x {a: 1}\ny: *x\n",
 }
 
@@ -59,6 +59,17 @@ func TestAMissingFieldIsPlacedAtItsParent(t *testing.T) {
 	locator := object.Doc.Locator()
 	place := locator.Place(locator.Find(object, finding.At("metadata", "labels", "app")).Start)
 	assert.Equal(t, Place{Line: 6, Column: 1, Excerpt: &finding.Excerpt{Lines: []string{"kind: ServiceAccount", "metadata:"}, End: 9}}, place)
+}
+
+func TestColumnsCountTheJSONObjectsBeforeOnTheLine(t *testing.T) {
+	const pod = `{"kind":"Pod","apiVersion":"é"}`
+	var places [][2]int
+	for _, object := range Objects(read(pod+pod+" "+pod+"\n"+pod+pod, Habits{})) {
+		locator := object.Doc.Locator()
+		place := locator.Place(locator.Find(object, atKind).Start)
+		places = append(places, [2]int{place.Line, place.Column})
+	}
+	assert.Equal(t, [][2]int{{1, 2}, {1, 33}, {1, 65}, {2, 2}, {2, 33}}, places)
 }
 
 func TestWhatMayHoldASecret(t *testing.T) {

@@ -87,6 +87,9 @@ func (l *Locator) Place(at tree.Position) Place {
 		column = len(text) - len(bytes.TrimLeft(text, " ")) + 1
 	}
 	place := Place{Line: l.fileLines[row], Column: column}
+	if row == 0 {
+		place.Column += l.doc.before
+	}
 	if !l.secret && len(text) <= 1<<16 {
 		place.Excerpt = l.excerpt(row, column)
 	}

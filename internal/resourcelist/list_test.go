@@ -34,6 +34,8 @@ var layouts = map[string]string{
 	"flow":                "{apiVersion: config.kubernetes.io/v1alpha1, kind: ResourceList, items: [{apiVersion: v1, kind: Pod}, {apiVersion: v1, kind: Pod}]}",
 	"JSON":                `{"kind":"ResourceList","apiVersion":"config.kubernetes.io/v1","results":[{"message":"earlier"}],"items":[{"kind":"Pod","apiVersion":"v1"},{"kind":"Pod","apiVersion":"v1"}]}`,
 	"anchor in a result":  head + "results:\n- message: &m earlier\nitems:\n- " + pod + "- " + pod + "  text: *m\n",
+	"wrapped in flow":     head + "results: {name: &n x, items: [{message: earlier}]}\nitems:\n- " + pod + "- " + pod + "  text: [*n, *n]\n",
+	"results by alias":    head + "items:\n- " + pod + "- " + pod + "  text: &r [{message: earlier}]\nresults: *r",
 	"alias from a config": head + "items:\n- " + pod + "  text: &t x\n- " + pod + "functionConfig: {kind: *t}\n",
 }
 

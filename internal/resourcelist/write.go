@@ -28,7 +28,7 @@ func (l *List) Write(w io.Writer, results sdk.Results) error {
 		}
 		return encode(w, map[string]any{"results": all})
 	default:
-		return l.writeWhole(w, results)
+		return l.writeWhole(w, all)
 	}
 }
 
@@ -70,22 +70,32 @@ func (l *List) writeJSON(w io.Writer, results []any) (err error) {
 }
 
 // writeWhole encodes the parsed list again, which keeps order, comments and anchors but not layout.
-func (l *List) writeWhole(w io.Writer, results sdk.Results) error {
-	var added yaml.Node
-	if err := added.Encode(results); err != nil {
+func (l *List) writeWhole(w io.Writer, results []any) error {
+	var list yaml.Node
+	if err := list.Encode(results); err != nil {
 		return err
 	}
-	list := valueOf(l.whole, "results")
-	if list.Kind == yaml.MappingNode {
-		list = valueOf(list, "items")
-	}
-	if list.Kind == yaml.SequenceNode {
-		list.Content = append(list.Content, added.Content...)
+	if i := indexOfValue(l.whole, "results"); i >= 0 {
+		l.whole.Content[i] = &list
 	} else {
-		*list = added
+		l.whole.Content = append(l.whole.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "results"}, &list)
 	}
+	restoreAnchors(l.whole, map[*yaml.Node]bool{})
 	spellOutNulls(l.whole, false)
 	return encode(w, l.whole)
+}
+
+// restoreAnchors puts an anchor that stood among the earlier results in the place of its first alias.
+func restoreAnchors(node *yaml.Node, written map[*yaml.Node]bool) {
+	if node.Anchor != "" {
+		written[node] = true
+	}
+	for i, child := range node.Content {
+		if child.Alias != nil && !written[child.Alias] {
+			node.Content[i] = child.Alias
+		}
+		restoreAnchors(node.Content[i], written)
+	}
 }
 
 // spellOutNulls keeps the encoder from writing an empty value in flow style as an empty string.
@@ -96,14 +106,6 @@ func spellOutNulls(node *yaml.Node, inFlow bool) {
 	for _, child := range node.Content {
 		spellOutNulls(child, inFlow || node.Style&yaml.FlowStyle != 0)
 	}
-}
-
-// valueOf returns a key's value in a mapping, adding the key if it is missing.
-func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	if indexOfValue(mapping, key) < 0 {
-		mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{})
-	}
-	return mapping.Content[indexOfValue(mapping, key)]
 }
 
 func encode(w io.Writer, value any) error {

@@ -48,10 +48,10 @@ lint: bin/golangci-lint
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m ./internal/parallel ./internal/engine ./internal/apiserver ./fn
 
-# go test fuzzes one target of one package at a time.
+# go test fuzzes one target of one package at a time, and left alone spends most of it shrinking inputs.
 fuzz:
 	set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while read -r place target; do \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$${place%/*}"; \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "./$${place%/*}"; \
 	done
 
 bench:

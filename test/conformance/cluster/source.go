@@ -23,8 +23,12 @@ func buildServer(dir string, minor release.Minor) error {
 	if err := writeModule(dir, version); err != nil {
 		return err
 	}
-	stamp := fmt.Sprintf("-X %[1]s.gitVersion=%s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d", "k8s.io/component-base/version", version, int(minor))
-	_, err := run(dir, "go", "build", "-mod=mod", "-ldflags=-s -w "+stamp, "-o=bin/", "k8s.io/kubernetes/cmd/kube-apiserver")
+	flags := []byte("-ldflags=-s -w")
+	// Older servers answer /version from client-go's copy.
+	for _, stamped := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
+		flags = fmt.Appendf(flags, " -X %[1]s.gitVersion=%s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d", stamped, version, int(minor))
+	}
+	_, err := run(dir, "go", "build", "-mod=mod", string(flags), "-o=bin/", "k8s.io/kubernetes/cmd/kube-apiserver")
 	return err
 }
 

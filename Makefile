@@ -51,7 +51,7 @@ race:
 # go test fuzzes one target of one package at a time, and left alone spends most of it shrinking inputs.
 fuzz:
 	set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while read -r place target; do \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "./$${place%/*}"; \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0 "./$${place%/*}"; \
 	done
 
 bench:

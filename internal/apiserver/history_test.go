@@ -23,6 +23,7 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"zone twice", "25-", cronJob("schedule: 'TZ=UTC 0 3 * * *', timeZone: UTC")},
 		{"failure policy of a CronJob", "24-", strings.Replace(cronJob("schedule: '0 3 * * *'"), "{template", "{podFailurePolicy: {rules: [{action: Stop}]}, template", 1)},
 		{"source in another namespace", "24-25", manifestOf("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}, dataSourceRef: {namespace: b, kind: Other, name: c}}")},
+		{"claim twice", "24-", containerOf("resources: {claims: [{name: a}, {name: a}]}")},
 		{"sysctl with slashes", "24-24", podSpecOf("securityContext: {sysctls: [{name: kernel/sem, value: '1'}]},")},
 		{"quota scope", "24-32", manifestOf("v1", "ResourceQuota", "spec: {scopeSelector: {matchExpressions: [{scopeName: VolumeAttributesClass, operator: Exists}]}}")},
 		{"dotted secret of a volume", "24-24", manifestOf("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, csi: {driver: d, volumeHandle: h, nodePublishSecretRef: {name: a.b, namespace: b}}}")},

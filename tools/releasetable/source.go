@@ -47,12 +47,15 @@ type openAPISchema struct {
 	PatchMergeKey        string                    `json:"x-kubernetes-patch-merge-key"`
 }
 
+// patchToRead is 0, but for a release whose first patch had a faulty schema: 1.26.0 gave a container's claims no key.
+var patchToRead = map[release.Minor]int{26: 1}
+
 func load(m release.Minor) (*source, error) {
-	kubernetes, err := download(fmt.Sprintf("k8s.io/kubernetes@v1.%d.0", m))
+	kubernetes, err := download(fmt.Sprintf("k8s.io/kubernetes@v1.%d.%d", m, patchToRead[m]))
 	if err != nil {
 		return nil, err
 	}
-	api, err := download(fmt.Sprintf("k8s.io/api@v0.%d.0", m))
+	api, err := download(fmt.Sprintf("k8s.io/api@v0.%d.%d", m, patchToRead[m]))
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // unpackaged gives the patch to build of each release that conda-forge lacks.
-var unpackaged = map[release.Minor]int{26: 0, 27: 16, 28: 0, 35: 4, 36: 3, 37: 2}
+var unpackaged = map[release.Minor]int{26: 15, 27: 16, 28: 0, 35: 4, 36: 3, 37: 2}
 
 // buildServer compiles kube-apiserver into dir/bin from its Go module, in five minutes or so.
 func buildServer(dir string, minor release.Minor) error {

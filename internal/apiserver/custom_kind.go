@@ -27,6 +27,8 @@ const (
 	firstWithRules release.Minor = 25
 	// From firstWithLooseFormats, server-side apply leaves the type of a string with a format to validation.
 	firstWithLooseFormats release.Minor = 26
+	// From firstWithScalarFormats, it still wants a scalar there.
+	firstWithScalarFormats release.Minor = 29
 	// From firstWithNumberRanges, a number is held to a format such as int32.
 	firstWithNumberRanges release.Minor = 36
 )

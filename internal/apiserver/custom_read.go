@@ -137,8 +137,9 @@ func (o *customObject) fits(n *tree.Node, s *structural.Structural, r reading) b
 	// Server-side apply takes any scalar for a string that has a format other than byte, and validation a list for any format.
 	formatted := s.Type == "string" && s.ValueValidation != nil && s.ValueValidation.Format != ""
 	loose := formatted && s.ValueValidation.Format != "byte" && o.Release >= firstWithLooseFormats
+	leftToValidation := !o.ServerSide || loose && (isScalar(n) || o.Release < firstWithScalarFormats)
 	switch {
-	case r.discarded && (!o.ServerSide || kind == tree.Null || s.Type == "" || loose && isScalar(n)):
+	case r.discarded && (leftToValidation || kind == tree.Null || s.Type == ""):
 		return true
 	case kind == tree.Null:
 		return s.Nullable || s.Default.Object != nil || s.Type == "" && !s.XIntOrString
@@ -151,7 +152,7 @@ func (o *customObject) fits(n *tree.Node, s *structural.Structural, r reading) b
 	case "array":
 		return kind == tree.List
 	case "string":
-		return kind == tree.String || formatted && kind == tree.List && !o.ServerSide
+		return kind == tree.String || formatted && kind == tree.List && leftToValidation
 	case "boolean":
 		return kind == tree.Bool
 	case "integer":

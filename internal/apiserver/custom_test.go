@@ -91,6 +91,8 @@ func TestCustomResources(t *testing.T) {
 		"format":                       {body: "spec: {lit: noon}", want: faults{{Invalid, "spec.lit", "2006-01-02T15:04:05Z"}}},
 		"list for bytes, client-side":  {body: "spec: {seal: [YQ==]}", clientSide: true},
 		"list for bytes":               {body: "spec: {seal: [YQ==]}", want: faults{{WrongType, "spec.seal", "string"}}},
+		"list for a time on 1.28":      {body: "spec: {lit: [noon]}\nstatus: {cooled: [noon]}", release: 28},
+		"list for a time on 1.29":      {body: "spec: {lit: [noon]}", release: 29, want: faults{{WrongType, "spec.lit", "string"}}},
 		"format too new":               {body: "spec: {short: A_}", release: 34},
 		"format known":                 {body: "spec: {short: A_}", release: 35, want: faults{{Invalid, "spec.short", "k8s-short-name"}}},
 		"int32 before 1.36":            {body: "spec: {seconds: 3000000000}", release: 35},

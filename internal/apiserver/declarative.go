@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/operation"
 	"k8s.io/apimachinery/pkg/api/validate"
@@ -9,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	endpoints "k8s.io/apiserver/pkg/endpoints/request"
-	"k8s.io/apiserver/pkg/features"
 	"k8s.io/apiserver/pkg/registry/rest"
-	"k8s.io/apiserver/pkg/util/feature"
+
+	"github.com/knvet/knvet/internal/release"
 )
 
 // linear gives a strategy the same declarative validation on creation, without the server's
@@ -28,14 +29,19 @@ type linearStrategy struct {
 	rest.DeclarativeValidationStrategy
 }
 
+// firstWithBetaRules is the first release that marks declarative rules as beta. 1.36 has their gate on, and the rules as alpha.
+const firstWithBetaRules release.Minor = 37
+
 // mostCompared bounds the search for errors that both validations give. Past it, they are told apart by place alone.
 const mostCompared = 100
 
 func (s linearStrategy) ValidateDeclaratively(ctx context.Context, object, old runtime.Object, errs field.ErrorList,
 	op operation.Type, config rest.DeclarativeValidationConfig,
 ) field.ErrorList {
+	beta := emulated.release >= firstWithBetaRules
 	if op != operation.Create {
-		return append(errs, s.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, nil, op, config)...)
+		declared := s.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, object, old, nil, op, config)
+		return append(errs, slices.DeleteFunc(declared, func(err *field.Error) bool { return !beta && err.IsBeta() })...)
 	}
 	info, _ := endpoints.RequestInfoFrom(ctx)
 	scheme := schemeOf(info.APIGroup)
@@ -43,7 +49,6 @@ func (s linearStrategy) ValidateDeclaratively(ctx context.Context, object, old r
 	if err != nil {
 		return append(errs, field.InternalError(nil, err))
 	}
-	beta := feature.DefaultFeatureGate.Enabled(features.DeclarativeValidationBeta)
 	enforced := validate.FilterEnforcedDeclarativeErrors(ctx, scheme.Validate(ctx, config.Options, external), beta)
 	if len(enforced) > 0 && len(enforced) <= mostCompared {
 		covered := errs.ExtractCoveredByDeclarative().MarkFromImperative()

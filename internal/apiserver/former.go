@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/apis/apps"
 	"k8s.io/kubernetes/pkg/apis/batch"
@@ -119,6 +120,7 @@ func (f *former) csiSecrets(path *field.Path) {
 	for _, key := range []string{"controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef"} {
 		name := f.Object.Get("spec", "csi", key, "name").Str()
 		f.until(25, strings.Contains(name, "."), path.Child(key, "name"), name, "must not contain dots")
+		f.until(25, len(name) > validation.DNS1123LabelMaxLength, path.Child(key, "name"), name, "must be no more than 63 characters")
 	}
 }
 

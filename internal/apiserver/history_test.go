@@ -9,6 +9,12 @@ import (
 	"github.com/knvet/knvet/internal/release"
 )
 
+func TestBetaRulesAreEnforcedFromTheirRelease(t *testing.T) {
+	claim := manifestOf("resource.k8s.io/v1", "ResourceClaim", "spec: {devices: {requests: [{name: r, exactly: {deviceClassName: c}}], constraints: [{matchAttribute: GPU.EXAMPLE.COM/numa}]}}")
+	assert.Empty(t, Create(requestFor(t, 36, claim)).Faults)
+	assert.Equal(t, []string{"Invalid spec.devices.constraints[0].matchAttribute"}, placesOf(Create(requestFor(t, 37, claim)).Faults))
+}
+
 func TestValidationFollowsTheRelease(t *testing.T) {
 	cronJob := func(spec string) string {
 		return manifestOf("batch/v1", "CronJob", "spec: {"+spec+", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}}")
@@ -27,6 +33,7 @@ func TestValidationFollowsTheRelease(t *testing.T) {
 		{"sysctl with slashes", "24-24", podSpecOf("securityContext: {sysctls: [{name: kernel/sem, value: '1'}]},")},
 		{"quota scope", "24-32", manifestOf("v1", "ResourceQuota", "spec: {scopeSelector: {matchExpressions: [{scopeName: VolumeAttributesClass, operator: Exists}]}}")},
 		{"dotted secret of a volume", "24-24", manifestOf("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, csi: {driver: d, volumeHandle: h, nodePublishSecretRef: {name: a.b, namespace: b}}}")},
+		{"long secret of a volume", "24-24", manifestOf("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, csi: {driver: d, volumeHandle: h, nodePublishSecretRef: {name: "+strings.Repeat("a", 64)+", namespace: b}}}")},
 		{"function in a condition", "24-26,28-30", manifestOf("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
 			`webhooks: [{name: a.b.c, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: s, namespace: b}}, matchConditions: [{name: c, expression: "isIP('a')"}]}]`)},
 		{"nameless pull secret", "24-29", podSpecOf("imagePullSecrets: [{}],")},

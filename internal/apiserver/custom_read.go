@@ -88,7 +88,7 @@ func (o *customObject) readList(n *tree.Node, s *structural.Structural, r readin
 	}
 	for i := range n.Children {
 		item := &n.Children[i]
-		if o.ServerSide && s.XListType != nil && *s.XListType != "atomic" && !o.isEntry(item, s, i, r) {
+		if o.ServerSide && s.XListType != nil && *s.XListType != "atomic" && !o.isEntry(n, s, i, r) {
 			items[i] = item.Plain()
 		} else {
 			items[i] = o.readAt(finding.Step{Index: i, InList: true}, item, schema, r.within(s))
@@ -98,13 +98,14 @@ func (o *customObject) readList(n *tree.Node, s *structural.Structural, r readin
 }
 
 // isEntry reports an item of a set or keyed list that server-side apply cannot tell from others.
-func (o *customObject) isEntry(item *tree.Node, list *structural.Structural, i int, r reading) bool {
+func (o *customObject) isEntry(n *tree.Node, list *structural.Structural, i int, r reading) bool {
+	item := &n.Children[i]
 	switch {
 	case item.Kind() == tree.Null:
 		path := o.path.Index(i)
 		o.refuse(Fault{Reason: WrongType, Path: path, Message: nameOf(path) + " is empty, which server-side apply refuses", Help: "fill in the entry or remove its dash"})
 	case *list.XListType == "set" && !isScalar(item) && list.Items != nil && o.fits(item, list.Items, reading{}):
-		if i > 0 {
+		if i > 0 && !isScalar(&n.Children[i-1]) {
 			o.doubts.add(o.path.Index(i), doubtWithin)
 			break
 		}

@@ -238,3 +238,10 @@ func BenchmarkCustomResource(b *testing.B) {
 		require.Empty(b, Create(request).Faults)
 	}
 }
+
+func TestASetRefusesAListAmongItsFormattedStrings(t *testing.T) {
+	definition := kilns(t, "tags: {", "hosts: {type: array, x-kubernetes-list-type: set, items: {type: string, format: hostname}}\n              tags: {")
+	request := customRequest(t, definition, "example.com/v1", "Kiln", "spec: {hosts: [a, [b]]}")
+	request.Release = 27
+	assertCustomFaults(t, []customFault{{Invalid, "spec.hosts[1]", "refuses a list"}}, Create(request))
+}

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/knvet/knvet/internal/cli"
-	_ "github.com/knvet/knvet/internal/lean"
+	_ "github.com/knvet/knvet/internal/support/ballast"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -5,12 +5,12 @@ package fn
 import (
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/function"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/resourcelist"
-	"github.com/knvet/knvet/internal/source"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/resourcelist"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // Processor returns knvet as a processor for the SDK's AsMain, Run, Execute and Chain.
@@ -27,11 +27,11 @@ func Processor() sdk.ResourceListProcessorFunc {
 			return false, err
 		}
 		list.Results = append(list.Results, function.Results(result.Findings)...)
-		return result.ExitStatus() == finding.ExitClean, nil
+		return result.ExitStatus() == diag.ExitClean, nil
 	}
 }
 
-func check(list *sdk.ResourceList) (result *finding.Result, err error) {
+func check(list *sdk.ResourceList) (result *diag.Result, err error) {
 	var config *tree.Node
 	if list.FunctionConfig != nil {
 		if config, _, err = tree.FromYAML(list.FunctionConfig.CopyToResourceNode().YNode(), tree.YAML12); err != nil {

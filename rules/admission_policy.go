@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/admission"
+import "github.com/knvet/knvet/internal/check/admission"
 
 var _ = register(Rule{
 	ID: "admission-policy", Code: "KNV2009", Severity: Error, Stops: OneObject,

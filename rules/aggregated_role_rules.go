@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -20,7 +20,7 @@ rules out, and put those permissions in a ClusterRole that a selector matches.`,
 		for _, role := range p.OfKind(known.ClusterRole) {
 			if root := role.Tree(); p.Sends(role) && root.Get("aggregationRule").IsSet() && len(root.Get("rules").Items()) > 0 {
 				p.Report(role, Finding{
-					Path:    finding.At("rules"),
+					Path:    diag.At("rules"),
 					Message: role.String() + " has an aggregationRule, so a controller replaces its rules, and each apply would put them back",
 					Help:    "delete rules here, and move them to a ClusterRole that clusterRoleSelectors matches",
 				})

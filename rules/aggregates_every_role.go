@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 var _ = register(Rule{
@@ -17,7 +17,7 @@ unknown fields are dropped. Name the contributors' label under matchLabels.`,
 -  - {}
 +  - matchLabels: {example.com/aggregate-to-shop: "true"}`},
 	Check: func(p *Pass) {
-		at := finding.At("aggregationRule", "clusterRoleSelectors")
+		at := diag.At("aggregationRule", "clusterRoleSelectors")
 		for _, role := range p.OfKind(known.ClusterRole) {
 			for i, selector := range role.Tree().At(at).Items() {
 				if p.Sends(role) && selectsAll(&selector) {

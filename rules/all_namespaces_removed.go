@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
 var _ = register(Rule{

@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Audience says for which appliers a rule runs.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/depends"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -62,7 +62,7 @@ func checkBlockedPrune(p *Pass) {
 }
 
 // referenceTo returns the field by which a copy depends on an object.
-func referenceTo(p *Pass, c target.Copy, id known.ID) finding.Path {
+func referenceTo(p *Pass, c target.Copy, id known.ID) diag.Path {
 	if id == target.NamespaceID(c.Namespace) {
 		return atNamespace
 	}

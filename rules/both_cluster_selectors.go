@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/known"
+import "github.com/knvet/knvet/internal/kube/known"
 
 var _ = register(Rule{
 	ID: "both-cluster-selectors", Code: "KNV1066", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,

@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

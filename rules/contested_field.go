@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/depends"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/snapshot"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

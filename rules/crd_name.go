@@ -5,8 +5,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 var _ = register(Rule{

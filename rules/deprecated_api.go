@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/catalog"
+import "github.com/knvet/knvet/internal/resolve/catalog"
 
 var _ = register(Rule{
 	ID: "deprecated-api", Severity: Warning,

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/apiserver"
+import "github.com/knvet/knvet/internal/check/apiserver"
 
 var _ = register(Rule{
 	ID: "dropped-field", Severity: Warning, Yields: true,

@@ -14,16 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/knvet/knvet/internal/check/gke"
 	"github.com/knvet/knvet/internal/cli"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/gke"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/rules"
 )
 
 type reported struct {
 	Rule, Message, Help string
-	Code                finding.Code
-	Aliases             []finding.Code
+	Code                diag.Code
+	Aliases             []diag.Code
 }
 
 // vetExample writes the files and checks them. Two things that an example
@@ -45,7 +45,7 @@ func vetExample(t *testing.T, args string, files map[string]string) []reported {
 	}
 	var stdout, stderr bytes.Buffer
 	status := cli.Run(append([]string{"vet", "-o", "json"}, strings.Fields(args)...), nil, &stdout, &stderr)
-	require.Less(t, status, finding.ExitCannotRun, stderr.String())
+	require.Less(t, status, diag.ExitCannotRun, stderr.String())
 	var result struct{ Findings []reported }
 	require.NoError(t, json.Unmarshal(stdout.Bytes(), &result))
 	return result.Findings
@@ -79,7 +79,7 @@ func TestRulesAreWellFormed(t *testing.T) {
 		assert.Regexp(t, `^[a-z][a-z0-9]*(-[a-z0-9]+)+$`, rule.ID)
 		assert.False(t, ids[rule.ID], "%s is registered twice", rule.ID)
 		ids[rule.ID] = true
-		assert.Contains(t, []finding.Severity{rules.Error, rules.Warning}, rule.Severity, rule.ID)
+		assert.Contains(t, []diag.Severity{rules.Error, rules.Warning}, rule.Severity, rule.ID)
 		assert.Regexp(t, `^[^\n]+\.\n\n\S`, rule.Doc, "%s needs a summary line and a paragraph", rule.ID)
 		for _, code := range rule.Codes() {
 			assert.Regexp(t, `^KNV\d{4}$`, code, rule.ID)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 var _ = register(Rule{

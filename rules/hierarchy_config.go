@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // hierarchySpec is the spec of a HierarchyConfig.
@@ -18,11 +18,11 @@ type hierarchyEntry struct {
 }
 
 // eachHierarchyEntry visits the entries of every HierarchyConfig that decodes.
-func (p *Pass) eachHierarchyEntry(visit func(config *target.Object, at finding.Path, entry hierarchyEntry)) {
+func (p *Pass) eachHierarchyEntry(visit func(config *target.Object, at diag.Path, entry hierarchyEntry)) {
 	for _, config := range p.OfKind(known.HierarchyConfig) {
 		if spec, err := specOf[hierarchySpec](config); err == nil && config.On != "" {
 			for i, entry := range spec.Resources {
-				visit(config, finding.At("spec", "resources").Index(i), entry)
+				visit(config, diag.At("spec", "resources").Index(i), entry)
 			}
 		}
 	}

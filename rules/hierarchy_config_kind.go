@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -20,7 +20,7 @@ None of these can be inherited. Delete it from the entry.`,
 })
 
 func checkHierarchyConfigKind(p *Pass) {
-	p.eachHierarchyEntry(func(config *target.Object, at finding.Path, entry hierarchyEntry) {
+	p.eachHierarchyEntry(func(config *target.Object, at diag.Path, entry hierarchyEntry) {
 		if len(entry.Kinds) == 0 {
 			p.Report(config, Finding{Path: at.Key("kinds"), Message: "this entry lists no kind", Help: "list kinds under kinds, or delete the entry"})
 		}

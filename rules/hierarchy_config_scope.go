@@ -3,10 +3,10 @@ package rules
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -28,7 +28,7 @@ an object of that kind under cluster/. Delete the kind from the entry.`,
 })
 
 func checkHierarchyConfigScope(p *Pass) {
-	p.eachHierarchyEntry(func(config *target.Object, at finding.Path, entry hierarchyEntry) {
+	p.eachHierarchyEntry(func(config *target.Object, at diag.Path, entry hierarchyEntry) {
 		for i, kind := range entry.Kinds {
 			var on target.ClusterSet
 			for _, object := range p.OfKind(schema.GroupKind{Group: entry.Group, Kind: kind}) {

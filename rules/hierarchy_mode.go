@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -18,7 +18,7 @@ been withdrawn.`,
 -    hierarchyMode: hierarchicalQuota
 +    hierarchyMode: inherit`},
 	Check: func(p *Pass) {
-		p.eachHierarchyEntry(func(config *target.Object, at finding.Path, entry hierarchyEntry) {
+		p.eachHierarchyEntry(func(config *target.Object, at diag.Path, entry hierarchyEntry) {
 			if entry.Mode != "" && entry.Mode != "inherit" && entry.Mode != "none" {
 				p.Report(config, Finding{Path: at.Key("hierarchyMode"), Message: fmt.Sprintf("%q is not a hierarchyMode", entry.Mode), Help: "use inherit or none"})
 			}

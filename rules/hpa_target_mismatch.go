@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/gke"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/workload"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/gke"
+	"github.com/knvet/knvet/internal/check/workload"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 const hpaTargetMismatch = "hpa-target-mismatch"
@@ -63,6 +63,6 @@ func checkHPATargetMismatch(p *Pass) {
 }
 
 // refuses reports whether the API server already has a fault with the field or one within it.
-func (p *Pass) refuses(object *target.Object, path finding.Path) bool {
+func (p *Pass) refuses(object *target.Object, path diag.Path) bool {
 	return slices.ContainsFunc(p.Verdicts[object].Faults, func(f apiserver.Fault) bool { return f.Path.HasPrefix(path) })
 }

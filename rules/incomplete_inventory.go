@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

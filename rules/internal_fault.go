@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/apiserver"
+import "github.com/knvet/knvet/internal/check/apiserver"
 
 // InternalFault cannot be suppressed, and makes a run end as one that could not finish.
 var InternalFault = register(Rule{

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{

@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

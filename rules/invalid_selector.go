@@ -6,8 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -36,7 +36,7 @@ func checkInvalidSelector(p *Pass) {
 		}
 		if selector.Matcher == nil {
 			f := Finding{
-				Path: finding.At("spec", "selector"), Message: selector.String() + " has an empty selector",
+				Path: diag.At("spec", "selector"), Message: selector.String() + " has an empty selector",
 				Help: "put labels under spec.selector.matchLabels, or use matchExpressions",
 			}
 			if _, err := metav1.LabelSelectorAsSelector(&selector.Spec.Selector); err != nil {
@@ -46,7 +46,7 @@ func checkInvalidSelector(p *Pass) {
 			}
 			p.Report(selector.Object, f)
 		}
-		f := Finding{Path: finding.At("spec", "mode")}
+		f := Finding{Path: diag.At("spec", "mode")}
 		switch mode := selector.Spec.Mode; {
 		case !selector.Is(known.NamespaceSelector) || mode == "" || mode == "static" || mode == "dynamic" && p.Tree == nil:
 			continue

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/apiserver"
+import "github.com/knvet/knvet/internal/check/apiserver"
 
 var _ = register(Rule{
 	ID: "invalid-value", Code: "KNV2009", Severity: Error, Stops: OneObject, Yields: true,

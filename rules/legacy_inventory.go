@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/target"
+import "github.com/knvet/knvet/internal/resolve/target"
 
 var _ = register(Rule{
 	ID: "legacy-inventory", Code: "KNV1062", MoreAliases: codes("KNV1059"), Severity: Error, For: KptOnly, Stops: WholePackage,

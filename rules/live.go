@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
 var _ = register(Rule{
@@ -28,7 +28,7 @@ decode. Correct the value.`,
 func checkMalformedCRD(p *Pass) {
 	for _, crd := range p.OfKind(known.CRD) {
 		faults := slices.DeleteFunc(slices.Clone(p.Verdicts[crd].Faults), func(fault apiserver.Fault) bool {
-			return fault.Reason != apiserver.WrongType || !fault.Path.HasPrefix(finding.At("spec"))
+			return fault.Reason != apiserver.WrongType || !fault.Path.HasPrefix(diag.At("spec"))
 		})
 		// Decoding is slow, so the server's verdict stands in for it where there is one.
 		if len(faults) == 0 && p.Sends(crd) && crd.Standing == catalog.Served {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/knvet/knvet/internal/depends"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

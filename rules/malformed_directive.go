@@ -9,10 +9,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -76,7 +76,7 @@ func specOf[Spec any](object *target.Object) (spec Spec, err error) {
 }
 
 func undecodable(object *target.Object, err error) Finding {
-	f := Finding{Path: finding.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
+	f := Finding{Path: diag.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		f.Path = f.Path.Key(strings.FieldsFunc(mismatch.Field, func(r rune) bool { return r == '.' })...)
 		wanted := cmp.Or(map[string]string{"struct": "map", "slice": "list", "bool": "boolean", "int64": "number", "float64": "number"}[mismatch.Type.Kind().String()], mismatch.Type.Kind().String())
@@ -93,7 +93,7 @@ func undecodable(object *target.Object, err error) Finding {
 }
 
 // findMistyped completes the decoder's path, which lacks positions in lists and the keys of open maps.
-func findMistyped(node *tree.Node, at, rest finding.Path, found string) finding.Path {
+func findMistyped(node *tree.Node, at, rest diag.Path, found string) diag.Path {
 	if len(rest) == 0 && node.Kind().String() == found {
 		return at
 	}

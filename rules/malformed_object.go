@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 var _ = register(Rule{
@@ -31,7 +31,7 @@ func checkMalformedObject(p *Pass) {
 		for _, key := range []string{"labels", "annotations"} {
 			if node := object.Metadata.Get(key); node.IsSet() && node.Kind() != tree.Map {
 				p.Report(object, Finding{
-					Path:    finding.At("metadata", key),
+					Path:    diag.At("metadata", key),
 					Message: fmt.Sprintf("metadata.%s is %s, not a map", key, node.Kind()),
 					Help:    "write each as key: value, with a space after the colon and no dash before it",
 				})

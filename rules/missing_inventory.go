@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/known"
+import "github.com/knvet/knvet/internal/kube/known"
 
 var _ = register(Rule{
 	ID: "missing-inventory", Code: "KNV1062", Severity: Error, For: KptOnly, Stops: WholePackage,

@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/nearest"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = register(Rule{
@@ -29,7 +29,7 @@ func checkMissingName(p *Pass) {
 		f := Finding{Path: atName, Message: object.Kind + " has no name", Help: "set metadata.name"}
 		switch name := object.Metadata.Get("name"); {
 		case object.Metadata.IsSet() && object.Metadata.Kind() != tree.Map:
-			f.Path = finding.At("metadata")
+			f.Path = diag.At("metadata")
 			f.Message += ": metadata is " + object.Metadata.Kind().String() + ", not a map"
 		case name.IsSet() && name.Kind() != tree.String:
 			f.Message = "the name of this " + object.Kind + " is " + name.Kind().String() + ", not a string"
@@ -46,7 +46,7 @@ func checkMissingName(p *Pass) {
 }
 
 // strayName finds the field that was meant to hold the name, so that it is not reported again as unknown.
-func strayName(object *tree.Node) (path finding.Path, help string, found bool) {
+func strayName(object *tree.Node) (path diag.Path, help string, found bool) {
 	misspelt := func(holder *tree.Node, right string) (string, bool) {
 		var keys []string
 		for _, field := range holder.Fields() {
@@ -56,23 +56,23 @@ func strayName(object *tree.Node) (path finding.Path, help string, found bool) {
 		return key, found && key != right
 	}
 	if key, found := misspelt(object.Get("metadata"), "name"); found {
-		return finding.At("metadata", key), "did you mean name?", true
+		return diag.At("metadata", key), "did you mean name?", true
 	}
 	if key, found := misspelt(object, "metadata"); found {
-		return finding.At(key), "did you mean metadata?", true
+		return diag.At(key), "did you mean metadata?", true
 	}
 	for _, key := range []string{"labels", "annotations"} {
 		if object.Get(key, "name") != nil {
-			return finding.At(key), "indent " + key + ", so that it and the name are under metadata", true
+			return diag.At(key), "indent " + key + ", so that it and the name are under metadata", true
 		}
 	}
-	return finding.At("name"), "move it under metadata", object.Get("name") != nil
+	return diag.At("name"), "move it under metadata", object.Get("name") != nil
 }
 
 // quoting returns the fix that makes a string of a bare number or boolean, if the node is one.
-func quoting(node *tree.Node) *finding.Fix {
+func quoting(node *tree.Node) *diag.Fix {
 	if !node.IsSet() || !node.Bare {
 		return nil
 	}
-	return &finding.Fix{Action: finding.Quote, Text: node.Text}
+	return &diag.Fix{Action: diag.Quote, Text: node.Text}
 }

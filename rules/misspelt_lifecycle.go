@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/nearest"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = register(Rule{

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/depends"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/nearest"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = register(Rule{

@@ -3,10 +3,10 @@ package rules
 import (
 	"slices"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

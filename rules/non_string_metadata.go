@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 var _ = register(Rule{
@@ -38,7 +38,7 @@ func checkNonStringMetadata(p *Pass) {
 					continue
 				}
 				f := Finding{
-					Path:    finding.At("metadata", key, entry.Key),
+					Path:    diag.At("metadata", key, entry.Key),
 					Message: fmt.Sprintf("the %s %s is %s, not a string", strings.TrimSuffix(key, "s"), entry.Key, kind),
 					Help:    "put the value in quotes", Fix: quoting(&entry),
 				}

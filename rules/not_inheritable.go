@@ -5,9 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -24,7 +24,7 @@ namespace directory, or let its kind be inherited.`,
 
 func checkNotInheritable(p *Pass) {
 	forbiddenBy := map[schema.GroupKind]*target.Object{}
-	p.eachHierarchyEntry(func(config *target.Object, _ finding.Path, entry hierarchyEntry) {
+	p.eachHierarchyEntry(func(config *target.Object, _ diag.Path, entry hierarchyEntry) {
 		if entry.Mode != "none" {
 			config = nil
 		}

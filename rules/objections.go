@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/admission"
+import "github.com/knvet/knvet/internal/check/admission"
 
 // objectionsOf returns the check that reports what one admission plugin has against objects.
 func objectionsOf(plugin admission.Plugin) func(*Pass) {

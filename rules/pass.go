@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/admission"
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Pass is one rule's view of one package.
@@ -31,14 +31,14 @@ type Pass struct {
 // Finding is what a rule says of one fault.
 type Finding struct {
 	// Path is the field. At overrides where it is written.
-	Path finding.Path
+	Path diag.Path
 	At   tree.Position
 	// Message gives the cause and Help the cure. Both start in lower case and have no full stop.
 	Message, Help string
-	Fix           *finding.Fix
+	Fix           *diag.Fix
 	// Severity overrides the rule's, and Aliases add to the rule's.
-	Severity finding.Severity
-	Aliases  []finding.Code
+	Severity diag.Severity
+	Aliases  []diag.Code
 	// Stops overrides the rule's.
 	Stops *Reach
 	// On holds the clusters where the fault shows, if not all that get the object.

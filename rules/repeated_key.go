@@ -3,8 +3,8 @@ package rules
 import (
 	"slices"
 
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 var _ = register(Rule{

@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -54,7 +54,7 @@ func checkReplicasUnderAutoscaler(p *Pass) {
 			pinned := least == most && replicas.Int() == most
 			if mutation, _ := scaled.Annotation(known.Mutation); replicas.IsSet() && on != "" && !pinned && mutation != "ignore" && p.Sends(scaled.Object) {
 				p.ReportCopy(scaled, Finding{
-					Path: finding.At("spec", "replicas"), On: on, Help: "delete replicas, and leave the number to the autoscaler",
+					Path: diag.At("spec", "replicas"), On: on, Help: "delete replicas, and leave the number to the autoscaler",
 					Message: fmt.Sprintf("%s also sets the replicas of %s, so it and the applier would keep undoing each other", scaler.Object, scaled.Object),
 				})
 			}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -18,7 +18,7 @@ Set it to 1.0.0.`,
 	Check: func(p *Pass) {
 		for _, repo := range p.OfKind(known.Repo) {
 			if spec, err := specOf[repoSpec](repo); err == nil && spec.Version != "1.0.0" && spec.Version != "0.1.0" {
-				f := Finding{Path: finding.At("spec", "version"), Message: "the Repo has no spec.version", Help: "set spec.version to 1.0.0"}
+				f := Finding{Path: diag.At("spec", "version"), Message: "the Repo has no spec.version", Help: "set spec.version to 1.0.0"}
 				if spec.Version != "" {
 					f.Message = fmt.Sprintf("the Repo's version is %q, which Config Sync does not know", spec.Version)
 				}

@@ -4,8 +4,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = register(Rule{

@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -27,7 +27,7 @@ func checkReservedKind(p *Pass) {
 	}
 	for _, crd := range p.OfKind(known.CRD) {
 		if group := crd.Tree().Get("spec", "group").Str(); group == known.ConfigManagementGroup || group == known.ConfigSyncGroup {
-			p.Report(crd, Finding{Path: finding.At("spec", "group"), Message: "the API group " + group + " is reserved for Config Sync's own CRDs", Help: help})
+			p.Report(crd, Finding{Path: diag.At("spec", "group"), Message: "the API group " + group + " is reserved for Config Sync's own CRDs", Help: help})
 		}
 	}
 }

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/known"
+import "github.com/knvet/knvet/internal/kube/known"
 
 var _ = register(Rule{
 	ID: "reserved-label", Code: "KNV1011", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,

@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{

@@ -11,24 +11,24 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 )
 
 // The severities.
 const (
-	Error   = finding.Error
-	Warning = finding.Warning
+	Error   = diag.Error
+	Warning = diag.Warning
 )
 
 // Rule is one kind of fault. Documentation, explain and SARIF all come from it.
 type Rule struct {
 	ID string
 	// Code is empty if Config Sync has none for the fault.
-	Code finding.Code
+	Code diag.Code
 	// Aliases are the other codes of every finding. A finding may add some of MoreAliases.
-	Aliases, MoreAliases []finding.Code
+	Aliases, MoreAliases []diag.Code
 	// Severity is the usual one. A finding may have another.
-	Severity finding.Severity
+	Severity diag.Severity
 	For      Audience
 	Stops    Reach
 	// Preempts is set if the API server refuses the same thing, so that its
@@ -48,11 +48,11 @@ func (r *Rule) Summary() string {
 }
 
 // Codes returns every code that a finding of the rule may have, the leading one first.
-func (r *Rule) Codes() []finding.Code {
+func (r *Rule) Codes() []diag.Code {
 	if r.Code == "" {
 		return nil
 	}
-	return slices.Concat([]finding.Code{r.Code}, r.Aliases, r.MoreAliases)
+	return slices.Concat([]diag.Code{r.Code}, r.Aliases, r.MoreAliases)
 }
 
 var registered []*Rule

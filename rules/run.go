@@ -4,11 +4,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/knvet/knvet/internal/admission"
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/parallel"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Run checks the target against every rule that is meant for its applier. It
@@ -67,15 +67,15 @@ func (r *Report) absorb(server *Report, sameField bool) bool {
 
 // Paths that many rules report.
 var (
-	atKind        = finding.At("kind")
-	atAPIVersion  = finding.At("apiVersion")
-	atName        = finding.At("metadata", "name")
-	atNamespace   = finding.At("metadata", "namespace")
-	atAnnotations = finding.At("metadata", "annotations")
-	atLabels      = finding.At("metadata", "labels")
+	atKind        = diag.At("kind")
+	atAPIVersion  = diag.At("apiVersion")
+	atName        = diag.At("metadata", "name")
+	atNamespace   = diag.At("metadata", "namespace")
+	atAnnotations = diag.At("metadata", "annotations")
+	atLabels      = diag.At("metadata", "labels")
 )
 
 // removal is the fix that deletes a finding's field.
-var removal = &finding.Fix{Action: finding.Remove}
+var removal = &diag.Fix{Action: diag.Remove}
 
-func codes(list ...finding.Code) []finding.Code { return list }
+func codes(list ...diag.Code) []diag.Code { return list }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/apiserver"
+import "github.com/knvet/knvet/internal/check/apiserver"
 
 var _ = register(Rule{
 	ID: "server-warning", Severity: Warning, Yields: true,

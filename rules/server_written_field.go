@@ -3,9 +3,9 @@ package rules
 import (
 	"time"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 var _ = register(Rule{
@@ -23,19 +23,19 @@ null values are allowed.`,
 
 func checkServerWrittenField(p *Pass) {
 	for _, object := range p.Declared {
-		report := func(at finding.Path, fix *finding.Fix) {
+		report := func(at diag.Path, fix *diag.Fix) {
 			p.Report(object, Finding{Path: at, Message: at.String() + " is the cluster's to write, and a source may not set it", Help: "delete this field", Fix: fix})
 		}
 		if object.HasStatus && object.GVK.Group != known.ConfigManagementGroup {
-			report(finding.At("status"), removal)
+			report(diag.At("status"), removal)
 		}
 		for _, field := range object.Metadata.Fields() {
 			switch {
 			case field.Key == "ownerReferences" && len(field.Items()) > 0:
 				// No fix: without its owner, the object would outlive it.
-				report(finding.At("metadata", field.Key), nil)
+				report(diag.At("metadata", field.Key), nil)
 			case isServerWritten(&field):
-				report(finding.At("metadata", field.Key), removal)
+				report(diag.At("metadata", field.Key), removal)
 			}
 		}
 	}

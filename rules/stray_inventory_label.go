@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 var _ = register(Rule{

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 )
 
 var _ = register(Rule{
@@ -37,7 +37,7 @@ func checkSyncAuth(p *Pass) {
 		if err != nil || block == nil {
 			continue
 		}
-		at, auth := finding.At("spec", key), block.Auth
+		at, auth := diag.At("spec", key), block.Auth
 		report := func(field, message, help string) {
 			p.Report(sync, Finding{Path: at.Key(field), Message: message, Help: help})
 		}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/nearest"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = register(Rule{
@@ -34,7 +34,7 @@ the CRD through the crds setting or a snapshot.`,
 	},
 })
 
-func checkSyncFields(p *Pass, sync *target.Object, at finding.Path, written, shape *tree.Node) {
+func checkSyncFields(p *Pass, sync *target.Object, at diag.Path, written, shape *tree.Node) {
 	if shape.Kind() == tree.List {
 		for i, item := range written.Items() {
 			checkSyncFields(p, sync, at.Index(i), &item, &shape.Children[0])

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -27,7 +27,7 @@ const (
 
 func checkSyncIdentity(p *Pass) {
 	for _, sync := range p.syncCopies() {
-		report := func(at finding.Path, message, help string) {
+		report := func(at diag.Path, message, help string) {
 			p.ReportCopy(sync, Finding{Path: at, Message: message, Help: help})
 		}
 		root := sync.Is(known.RootSync)

@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -25,7 +25,7 @@ var _ = register(Rule{
 })
 
 func checkSyncOverride(p *Pass) {
-	at := finding.At("spec", "override")
+	at := diag.At("spec", "override")
 	for _, sync := range p.syncs() {
 		override := sync.Tree().At(at)
 		for i, ref := range override.Get("roleRefs").Items() {

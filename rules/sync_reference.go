@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -50,8 +50,8 @@ func checkSyncReference(p *Pass) {
 		if err != nil || block == nil {
 			continue
 		}
-		at := finding.At("spec", key)
-		inspect := func(at finding.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
+		at := diag.At("spec", key)
+		inspect := func(at diag.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
 			for other := range p.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
 				if missing, on := lacks(other.Tree()), other.On.And(sync.On); len(missing) > 0 && on != "" && name != "" && p.Sends(other.Object) {
 					p.ReportCopy(sync, Finding{
@@ -104,7 +104,7 @@ func checkSecretCopyName(p *Pass, sync target.Copy, secret string) {
 	}
 	if len(validation.IsDNS1123Subdomain(reconciler+"-"+secret)) > 0 {
 		p.ReportCopy(sync, Finding{
-			Path:    finding.At("spec", "git", "secretRef", "name"),
+			Path:    diag.At("spec", "git", "secretRef", "name"),
 			Message: "Config Sync copies the Secret under a name that starts with " + reconciler + ", and that name would not be valid",
 			Help:    "give the Secret a shorter name, of lower-case letters, digits and dashes",
 		})

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -33,16 +33,16 @@ func checkSyncSource(p *Pass) {
 		}
 		if format := spec.SourceFormat; format != "" && format != "unstructured" && (format != "hierarchy" || sync.Is(known.RepoSync)) {
 			p.Report(sync, Finding{
-				Path: finding.At("spec", "sourceFormat"), Aliases: bySchema, Help: "use unstructured or, for a RootSync, hierarchy",
+				Path: diag.At("spec", "sourceFormat"), Aliases: bySchema, Help: "use unstructured or, for a RootSync, hierarchy",
 				Message: fmt.Sprintf("%q is not a sourceFormat of a %s", format, sync.Kind),
 			})
 		}
 		switch block, key := spec.source(); {
 		case !slices.Contains([]string{"git", "oci", "helm"}, key):
-			p.Report(sync, Finding{Path: finding.At("spec", "sourceType"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"})
+			p.Report(sync, Finding{Path: diag.At("spec", "sourceType"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"})
 		case block == nil:
 			p.Report(sync, Finding{
-				Path: finding.At("spec", key), Message: fmt.Sprintf("the sourceType is %s, but spec.%s is missing", key, key),
+				Path: diag.At("spec", key), Message: fmt.Sprintf("the sourceType is %s, but spec.%s is missing", key, key),
 				Help: "add that block, or set sourceType to the one that is there",
 			})
 		default:
@@ -52,7 +52,7 @@ func checkSyncSource(p *Pass) {
 }
 
 func checkSyncBlock(p *Pass, sync *target.Object, block *syncSource, key string) {
-	at := finding.At("spec", key)
+	at := diag.At("spec", key)
 	require := func(needed bool, field, value string) {
 		if needed && value == "" {
 			p.Report(sync, Finding{Path: at.Key(field), Aliases: bySchema, Message: at.Key(field).String() + " is required", Help: "set it"})

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // syncSpec is what knvet reads of a RootSync or RepoSync.

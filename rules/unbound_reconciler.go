@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

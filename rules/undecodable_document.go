@@ -3,8 +3,8 @@ package rules
 import (
 	"bytes"
 
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 var _ = register(Rule{

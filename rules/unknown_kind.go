@@ -3,10 +3,10 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/nearest"
-	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = register(Rule{

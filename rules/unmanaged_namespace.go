@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{

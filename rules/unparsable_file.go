@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 var _ = register(Rule{

@@ -3,9 +3,9 @@ package rules
 import (
 	"time"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -42,7 +42,7 @@ func checkUnquotedForKpt(p *Pass) {
 	}
 }
 
-func reportBareDate(p *Pass, object *target.Object, at finding.Path, date *tree.Node) {
+func reportBareDate(p *Pass, object *target.Object, at diag.Path, date *tree.Node) {
 	f := Finding{Path: at, Help: "put the value in quotes", Fix: quoting(date)}
 	parsed, err := time.Parse(time.RFC3339Nano, date.Str())
 	switch {

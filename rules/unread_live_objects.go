@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/snapshot"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
 var _ = register(Rule{

@@ -3,9 +3,9 @@ package rules
 import (
 	"path"
 
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 var _ = register(Rule{

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
 var _ = register(Rule{

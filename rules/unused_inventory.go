@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var _ = register(Rule{
@@ -21,7 +21,7 @@ other. Delete the inventory.`,
 		for _, object := range p.All {
 			if object.Is(known.Kptfile) && !p.IsRepoSync() && object.Tree().Get("inventory").IsSet() {
 				p.Report(object, Finding{
-					Path: finding.At("inventory"), Message: "Config Sync ignores the Kptfile's inventory and keeps its own",
+					Path: diag.At("inventory"), Message: "Config Sync ignores the Kptfile's inventory and keeps its own",
 					Help: "delete it, so that nobody applies the package with kpt as well",
 				})
 			}

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/knvet/knvet/internal/manifest"
+import "github.com/knvet/knvet/internal/read/manifest"
 
 var _ = register(Rule{
 	ID: "utf16-file", Code: "KNV1006", Aliases: codes("KNV2001"), Severity: Error, For: KptAndConfigSync,

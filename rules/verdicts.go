@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // passOn returns the check that reports the API server's faults of one reason.

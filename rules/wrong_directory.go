@@ -3,10 +3,10 @@ package rules
 import (
 	"fmt"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = register(Rule{
@@ -57,7 +57,7 @@ func homeDirectory(o *target.Object) string {
 }
 
 // olderPlacementCodes returns the codes that Config Sync's error table still gives for a misplaced object.
-func olderPlacementCodes(o *target.Object) []finding.Code {
+func olderPlacementCodes(o *target.Object) []diag.Code {
 	switch {
 	case target.TopDir(o.Doc.File) == known.SystemDir:
 		return codes("KNV1024")

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knvet/knvet/internal/explain"
-	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 func newExplain() *cobra.Command {

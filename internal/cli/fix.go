@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/report/format"
 )
 
 // settle repairs in memory until nothing more can be, since one fault may hide
 // another. It ends, as each repair leaves one field or bare scalar fewer.
-func (v *vetCommand) settle(result *finding.Result, check func() (*finding.Result, error)) (_ *finding.Result, err error) {
+func (v *vetCommand) settle(result *diag.Result, check func() (*diag.Result, error)) (_ *diag.Result, err error) {
 	for err == nil && v.repairs.Add(result.Findings) {
 		result, err = check()
 	}
@@ -20,7 +20,7 @@ func (v *vetCommand) settle(result *finding.Result, check func() (*finding.Resul
 }
 
 // repair writes the repairs, and returns what remains.
-func (v *vetCommand) repair(result *finding.Result, check func() (*finding.Result, error)) (*finding.Result, error) {
+func (v *vetCommand) repair(result *diag.Result, check func() (*diag.Result, error)) (*diag.Result, error) {
 	result, err := v.settle(result, check)
 	if err != nil {
 		return nil, err
@@ -32,17 +32,17 @@ func (v *vetCommand) repair(result *finding.Result, check func() (*finding.Resul
 }
 
 // preview prints the repairs. The exit status is that of the files as they are.
-func (v *vetCommand) preview(cmd *cobra.Command, result *finding.Result, check func() (*finding.Result, error)) error {
+func (v *vetCommand) preview(cmd *cobra.Command, result *diag.Result, check func() (*diag.Result, error)) error {
 	*v.status = result.ExitStatus()
 	remaining, err := v.settle(result, check)
 	if err != nil {
 		return err
 	}
 	lines, masked := v.repairs.Diff()
-	if err := report.WriteDiff(cmd.OutOrStdout(), lines, optionsFor(cmd.OutOrStdout())); err != nil {
+	if err := format.WriteDiff(cmd.OutOrStdout(), lines, optionsFor(cmd.OutOrStdout())); err != nil {
 		return err
 	}
-	notes := append(slices.Clone(result.Summary.Notes), fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), report.Count(len(remaining.Findings), "finding")))
+	notes := append(slices.Clone(result.Summary.Notes), fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), format.Count(len(remaining.Findings), "finding")))
 	if masked {
 		notes = append(notes, "text that may be a Secret's is hidden, so this diff will not apply as a patch")
 	}
@@ -50,5 +50,5 @@ func (v *vetCommand) preview(cmd *cobra.Command, result *finding.Result, check f
 }
 
 func (v *vetCommand) tally() string {
-	return report.Count(v.repairs.Fixes, "field") + " in " + report.Count(v.repairs.Files(), "file")
+	return format.Count(v.repairs.Fixes, "field") + " in " + format.Count(v.repairs.Files(), "file")
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/cli"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // field is a map's entry. A faulty one has its repair in repaired, or none if it must go.

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/knvet/knvet/internal/engine"
-	"github.com/knvet/knvet/internal/nearest"
-	"github.com/knvet/knvet/internal/render"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 // packageFlags are the flags of every command that reads packages.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/function"
-	"github.com/knvet/knvet/internal/parallel"
-	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Main runs the process's command line, and returns its exit status.
@@ -20,15 +20,15 @@ func Main() int { return Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
 
 // Run runs a command line, and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	status := finding.ExitClean
+	status := diag.ExitClean
 	root := newRoot(&status)
 	root.SetArgs(joinThreshold(args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := parallel.Guard(root.Execute); err != nil {
-		_, _ = fmt.Fprintln(stderr, "knvet:", report.Inert(err.Error()))
-		return finding.ExitCannotRun
+		_, _ = fmt.Fprintln(stderr, "knvet:", format.Sanitize(err.Error()))
+		return diag.ExitCannotRun
 	}
 	return status
 }

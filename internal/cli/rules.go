@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -25,7 +25,7 @@ func newRules() *cobra.Command {
 			case "table", "text":
 				return writeRuleTable(cmd.OutOrStdout())
 			case "json":
-				return report.WriteJSON(cmd.OutOrStdout(), listRules())
+				return format.WriteJSON(cmd.OutOrStdout(), listRules())
 			default:
 				return fmt.Errorf("--output: %q is not one of table, json", output)
 			}
@@ -48,12 +48,12 @@ func writeRuleTable(w io.Writer) error {
 
 // listedRule is part of the command's contract.
 type listedRule struct {
-	ID       string           `json:"id"`
-	Code     finding.Code     `json:"code,omitempty"`
-	Aliases  []finding.Code   `json:"aliases,omitempty"`
-	Severity finding.Severity `json:"severity"`
-	Summary  string           `json:"summary"`
-	Doc      string           `json:"doc"`
+	ID       string        `json:"id"`
+	Code     diag.Code     `json:"code,omitempty"`
+	Aliases  []diag.Code   `json:"aliases,omitempty"`
+	Severity diag.Severity `json:"severity"`
+	Summary  string        `json:"summary"`
+	Doc      string        `json:"doc"`
 }
 
 func listRules() (list []listedRule) {

@@ -14,12 +14,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/record"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/report"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 type snapshotCommand struct {
@@ -72,7 +72,7 @@ func (c *snapshotCommand) run(cmd *cobra.Command, args []string) error {
 		notes = append(notes, fmt.Sprintf("wrote %s; live objects: %d", c.output, recording.Objects))
 	}
 	for _, note := range notes {
-		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "knvet:", report.Inert(note))
+		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "knvet:", format.Sanitize(note))
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/report/format"
 )
 
 func isTerminal(stream any) bool {
@@ -20,9 +20,9 @@ func isTerminal(stream any) bool {
 
 func takesEscapes(stream io.Writer) bool { return isTerminal(stream) && os.Getenv("TERM") != "dumb" }
 
-func optionsFor(stdout io.Writer) report.Options {
+func optionsFor(stdout io.Writer) format.Options {
 	version, _ := buildIdentity()
-	return report.Options{Colour: takesEscapes(stdout) && os.Getenv("NO_COLOR") == "", Version: version}
+	return format.Options{Colour: takesEscapes(stdout) && os.Getenv("NO_COLOR") == "", Version: version}
 }
 
 // A run that ends within progressDelay shows no progress.
@@ -75,7 +75,7 @@ func (p *progress) String() string {
 	case p.total > 1:
 		return fmt.Sprintf("checking package %d of %d", packages, p.total)
 	default:
-		return "checking " + report.Count(int(p.documents.Load()), "document")
+		return "checking " + format.Count(int(p.documents.Load()), "document")
 	}
 }
 

@@ -12,14 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/knvet/knvet/internal/baseline"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/engine"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/fix"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/report"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/report/baseline"
+	"github.com/knvet/knvet/internal/report/fix"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 type vetCommand struct {
@@ -53,7 +53,7 @@ that no other includes.`,
 	}
 	vet.addTo(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(&vet.output, "output", "o", report.Formats[0].Name, "the output `format`: "+strings.Join(formatNames(), ", "))
+	flags.StringVarP(&vet.output, "output", "o", format.Formats[0].Name, "the output `format`: "+strings.Join(formatNames(), ", "))
 	flags.BoolVar(&vet.fix, "fix", false, "make the safe repairs in the files, and report what remains")
 	flags.BoolVar(&vet.diff, "diff", false, "print what --fix would change, and change nothing")
 	flags.StringVar(&vet.baseline, "baseline", "", "report only the findings that this `file` does not record")
@@ -63,27 +63,27 @@ that no other includes.`,
 }
 
 func formatNames() (names []string) {
-	for _, format := range report.Formats {
-		names = append(names, format.Name)
+	for _, chosen := range format.Formats {
+		names = append(names, chosen.Name)
 	}
 	return names
 }
 
-func (v *vetCommand) format() (report.Format, error) {
+func (v *vetCommand) chooseFormat() (format.Format, error) {
 	i := slices.Index(formatNames(), v.output)
 	switch {
 	case i < 0:
-		return report.Format{}, fmt.Errorf("--output: %q is not one of %s", v.output, strings.Join(formatNames(), ", "))
+		return format.Format{}, fmt.Errorf("--output: %q is not one of %s", v.output, strings.Join(formatNames(), ", "))
 	case v.diff && (i > 0 || v.writeBaseline != ""):
-		return report.Format{}, errors.New("--diff prints a diff and writes nothing, so it goes with neither --output nor --write-baseline")
+		return format.Format{}, errors.New("--diff prints a diff and writes nothing, so it goes with neither --output nor --write-baseline")
 	case v.baseline != "" && v.writeBaseline != "":
-		return report.Format{}, errors.New("--write-baseline records every finding, so it does not go with --baseline")
+		return format.Format{}, errors.New("--write-baseline records every finding, so it does not go with --baseline")
 	}
-	return report.Formats[i], nil
+	return format.Formats[i], nil
 }
 
 func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
-	format, err := v.format()
+	chosen, err := v.chooseFormat()
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
 		return v.preview(cmd, result, check)
 	case v.fix:
 		result, err = v.repair(result, check)
-	case format.Name == report.Formats[0].Name:
+	case chosen.Name == format.Formats[0].Name:
 		// This format offers --fix, so it must know which repairs would be declined.
 		new(fix.Plan).Add(result.Findings)
 	}
@@ -111,14 +111,14 @@ func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	*v.status = result.ExitStatus()
-	if err := format.Write(cmd.OutOrStdout(), result, optionsFor(cmd.OutOrStdout())); err != nil || format.HasSummary {
+	if err := chosen.Write(cmd.OutOrStdout(), result, optionsFor(cmd.OutOrStdout())); err != nil || chosen.HasSummary {
 		return err
 	}
 	return printNotes(cmd.ErrOrStderr(), result.Summary.Notes...)
 }
 
 // checker returns the function that checks the packages, with the repairs made so far, against the baseline.
-func (v *vetCommand) checker(cmd *cobra.Command, args []string) (check func() (*finding.Result, error), err error) {
+func (v *vetCommand) checker(cmd *cobra.Command, args []string) (check func() (*diag.Result, error), err error) {
 	var accepted *baseline.Baseline
 	if v.baseline != "" {
 		if accepted, err = baseline.Read(v.baseline); err != nil {
@@ -129,7 +129,7 @@ func (v *vetCommand) checker(cmd *cobra.Command, args []string) (check func() (*
 	if err != nil {
 		return nil, err
 	}
-	return func() (*finding.Result, error) {
+	return func() (*diag.Result, error) {
 		meter := startProgress(cmd.ErrOrStderr(), len(jobs))
 		defer meter.stop()
 		adjusted := make([]engine.Job, len(jobs))
@@ -181,14 +181,14 @@ func (v *vetCommand) withoutBaseline(documents []*manifest.Document) []*manifest
 }
 
 // record writes the baseline, and leaves in the result what no baseline may hide.
-func (v *vetCommand) record(result *finding.Result) error {
+func (v *vetCommand) record(result *diag.Result) error {
 	recorded := baseline.New(v.writeBaseline, result.Findings)
 	if err := recorded.Write(); err != nil {
 		return fmt.Errorf("--write-baseline: %w", err)
 	}
 	recorded.Hide(result, nil)
 	notes := &result.Summary.Notes
-	*notes = append(*notes, fmt.Sprintf("recorded %s; pass --baseline %s to fail only on new ones", report.Count(result.Summary.Baselined, "finding"), v.writeBaseline))
+	*notes = append(*notes, fmt.Sprintf("recorded %s; pass --baseline %s to fail only on new ones", format.Count(result.Summary.Baselined, "finding"), v.writeBaseline))
 	if slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(v.writeBaseline)) {
 		*notes = append(*notes, "inside a package, Config Sync and kpt would take a file with that ending for a manifest; .knvet-baseline is a safe name")
 	}
@@ -197,7 +197,7 @@ func (v *vetCommand) record(result *finding.Result) error {
 
 func printNotes(stderr io.Writer, notes ...string) error {
 	for _, note := range notes {
-		if _, err := fmt.Fprintln(stderr, "note:", report.Inert(note)); err != nil {
+		if _, err := fmt.Fprintln(stderr, "note:", format.Sanitize(note)); err != nil {
 			return err
 		}
 	}

@@ -3,12 +3,12 @@
 package engine
 
 import (
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/parallel"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
-	"github.com/knvet/knvet/internal/suppress"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/report/suppress"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -18,7 +18,7 @@ type Job func() (*source.Package, settings.Settings, error)
 
 // Run checks each package by itself, and returns one result for them all. An
 // error means that it could not run; it never panics.
-func Run(jobs ...Job) (*finding.Result, error) {
+func Run(jobs ...Job) (*diag.Result, error) {
 	var shared references
 	outcomes := make([]outcome, len(jobs))
 	err := parallel.Each(len(jobs), func(i int) error {

@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/render"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
-	"github.com/knvet/knvet/internal/suppress"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/report/suppress"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -90,7 +90,7 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 	filter, err := suppress.New(s)
 	require.NoError(t, err)
 	result := combine([]outcome{checkTarget(target, filter, &earlyVerdicts{})})
-	assert.Equal(t, finding.ExitCannotRun, result.ExitStatus())
+	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())
 	require.NotEmpty(t, result.Findings)
 	assert.Equal(t, rules.InternalFault.ID, result.Findings[0].Rule)
 	assert.Equal(t, "w", result.Findings[0].Resource.Name)

@@ -3,13 +3,13 @@ package engine
 import (
 	"sync"
 
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/parallel"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // conditions are all that a verdict on a new object of a built-in kind depends on, beside the object.

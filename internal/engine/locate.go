@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/parallel"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
 	"github.com/knvet/knvet/rules"
 )
 
 // locate turns reports into findings. Only now are positions looked for, and
 // each document that has findings is parsed once for all of them.
-func locate(t *target.Target, reports []*rules.Report) []finding.Finding {
+func locate(t *target.Target, reports []*rules.Report) []diag.Diagnostic {
 	byDocument := map[*manifest.Document][]int{}
 	reports = collapseGroups(reports)
 	for i, r := range reports {
@@ -27,7 +27,7 @@ func locate(t *target.Target, reports []*rules.Report) []finding.Finding {
 		}
 		byDocument[document] = append(byDocument[document], i)
 	}
-	findings := make([]finding.Finding, len(reports))
+	findings := make([]diag.Diagnostic, len(reports))
 	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
 		var locator *manifest.Locator
 		if document != nil {
@@ -75,8 +75,8 @@ func clustersOf(r *rules.Report) target.ClusterSet {
 	return r.On
 }
 
-func findingOf(t *target.Target, r *rules.Report, locator *manifest.Locator) finding.Finding {
-	f := finding.Finding{
+func findingOf(t *target.Target, r *rules.Report, locator *manifest.Locator) diag.Diagnostic {
+	f := diag.Diagnostic{
 		Rule: r.Rule.ID, Code: r.Rule.Code, Aliases: r.Aliases, Severity: r.Severity,
 		Message: r.Message, Effect: r.Effect, Help: r.Help, Field: r.Path, Fix: r.Fix,
 		File: r.File, Clusters: t.ClusterNames(clustersOf(r)), Blocking: t.Settings.FailOn.Fails(r.Severity),
@@ -97,22 +97,22 @@ func findingOf(t *target.Target, r *rules.Report, locator *manifest.Locator) fin
 		return f
 	}
 	node := locator.Find(r.Object.Object, r.Path)
-	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == finding.Error && !r.Object.Is(known.Secret) {
+	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == diag.Error && !r.Object.Is(known.Secret) {
 		f.Help = "the value looks like a template that has not been rendered: check the rendered output, or " + f.Help
 	}
 	place(&f, locator.Place(cmp.Or(r.At, node.Start)))
-	if f.Fix != nil && r.Object.Is(known.Secret) && !r.Path.HasPrefix(finding.At("metadata", "labels")) {
-		f.Fix = &finding.Fix{Action: f.Fix.Action}
+	if f.Fix != nil && r.Object.Is(known.Secret) && !r.Path.HasPrefix(diag.At("metadata", "labels")) {
+		f.Fix = &diag.Fix{Action: f.Fix.Action}
 	}
 	return f
 }
 
-func place(f *finding.Finding, at manifest.Place) {
+func place(f *diag.Diagnostic, at manifest.Place) {
 	f.Line, f.Column, f.Excerpt = at.Line, at.Column, at.Excerpt
 }
 
 // placeRendered points at the line of the original file, if the field is written there.
-func placeRendered(f *finding.Finding, r *rules.Report, locator *manifest.Locator) {
+func placeRendered(f *diag.Diagnostic, r *rules.Report, locator *manifest.Locator) {
 	// Other overlays may rely on the original as it is.
 	f.Fix = nil
 	if r.Doc.Written == nil {

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/snapshot"
-	"github.com/knvet/knvet/internal/source"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // resolve parses the package and resolves it. The applier is known only once

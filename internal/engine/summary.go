@@ -6,24 +6,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/catalog"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/suppress"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/report/suppress"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/rules"
 )
 
 // outcome is all that is kept of a package once it is checked.
 type outcome struct {
-	findings []finding.Finding
+	findings []diag.Diagnostic
 	// summary has the notes to show if there are findings.
-	summary finding.Summary
+	summary diag.Summary
 	ignores []suppress.Entry
 }
 
-func summarise(t *target.Target, verdicts map[*target.Object]apiserver.Verdict, marked []*target.Object, hidden int) finding.Summary {
+func summarise(t *target.Target, verdicts map[*target.Object]apiserver.Verdict, marked []*target.Object, hidden int) diag.Summary {
 	unchecked := map[*target.Object]bool{}
 	for _, object := range marked {
 		unchecked[object] = true
@@ -34,7 +34,7 @@ func summarise(t *target.Target, verdicts map[*target.Object]apiserver.Verdict, 
 			unchecked[object] = true
 		}
 	}
-	summary := finding.Summary{
+	summary := diag.Summary{
 		Objects: len(t.Declared) + t.Unrendered, Unchecked: len(unchecked) + t.Unrendered, Suppressed: hidden,
 		Applier: string(t.Applier), Reason: t.Reason, KubernetesVersion: t.Version.String(),
 	}
@@ -49,8 +49,8 @@ func hasMutators(o *target.Object) bool {
 }
 
 // combine makes one result of all packages.
-func combine(outcomes []outcome) *finding.Result {
-	result := &finding.Result{Findings: []finding.Finding{}, Summary: finding.Summary{Packages: len(outcomes)}}
+func combine(outcomes []outcome) *diag.Result {
+	result := &diag.Result{Findings: []diag.Diagnostic{}, Summary: diag.Summary{Packages: len(outcomes)}}
 	total := &result.Summary
 	appliers, reasons, versions, notes := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	var ignores []suppress.Entry
@@ -71,17 +71,17 @@ func combine(outcomes []outcome) *finding.Result {
 		total.Reason = joined(reasons)
 	}
 	result.Findings = append(result.Findings, suppress.Idle(ignores)...)
-	finding.Sort(result.Findings)
+	diag.Sort(result.Findings)
 	if len(outcomes) > 1 {
 		result.Findings = slices.CompactFunc(result.Findings, sameFault)
 	}
-	result.Incomplete = slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == rules.InternalFault.ID })
+	result.Incomplete = slices.ContainsFunc(result.Findings, func(f diag.Diagnostic) bool { return f.Rule == rules.InternalFault.ID })
 	result.Recount()
 	return result
 }
 
 // sameFault recognises a fault in a base that several overlays include.
-func sameFault(a, b finding.Finding) bool {
+func sameFault(a, b diag.Diagnostic) bool {
 	samePlace := a.File == b.File && a.Line == b.Line && a.Column == b.Column && (a.Line > 0 || reflect.DeepEqual(a.Resource, b.Resource))
 	return samePlace && a.Rule == b.Rule && a.Message == b.Message && a.Severity == b.Severity && a.Blocking == b.Blocking
 }

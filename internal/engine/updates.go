@@ -3,10 +3,10 @@ package engine
 import (
 	"slices"
 
-	"github.com/knvet/knvet/internal/apiserver"
-	"github.com/knvet/knvet/internal/depends"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // updatesOf returns, for each object that is live somewhere, the indexes of all its copies.
@@ -70,7 +70,7 @@ func withoutPlaceholders(t *target.Target, object *target.Object, faults []apise
 	}
 	placeholders := depends.Placeholders(object.Object)
 	return slices.DeleteFunc(faults, func(f apiserver.Fault) bool {
-		return f.Reason != apiserver.UnknownField && slices.ContainsFunc(placeholders, func(path finding.Path) bool {
+		return f.Reason != apiserver.UnknownField && slices.ContainsFunc(placeholders, func(path diag.Path) bool {
 			return f.Path.HasPrefix(path) || f.Reason == apiserver.Frozen && path.HasPrefix(f.Path)
 		})
 	})

@@ -1,10 +1,10 @@
 package explain
 
-import "github.com/knvet/knvet/internal/finding"
+import "github.com/knvet/knvet/internal/diag"
 
 // Code is what there is to say of one of Config Sync's codes, beyond the rules that have it.
 type Code struct {
-	Code finding.Code
+	Code diag.Code
 	// Title is empty if the summary of the code's rule says it all.
 	Title, Text string
 	// Main is the rule to show in full if many have the code.
@@ -12,7 +12,7 @@ type Code struct {
 	// Unseen tells of the cases that no rule catches.
 	Unseen string
 	// Now holds the codes that took the place of a retired one.
-	Now []finding.Code
+	Now []diag.Code
 }
 
 const notInManifests = "Nothing in a manifest shows it."
@@ -20,18 +20,18 @@ const notInManifests = "Nothing in a manifest shows it."
 // Codes returns the codes that need words of their own. Any other is described by its rule.
 func Codes() []Code {
 	codes := []Code{
-		{Code: "KNV1000", Title: "Retired: an internal error.", Now: []finding.Code{"KNV9998"}},
+		{Code: "KNV1000", Title: "Retired: an internal error.", Now: []diag.Code{"KNV9998"}},
 		{Code: "KNV1006", Title: "An object does not parse.", Main: "unparsable-file",
 			Text: "Config Sync keeps this code for its own kinds and, with its webhook on, for a workload whose Pod spec is missing or malformed. " +
 				"It prints KNV2001 for broken YAML. knvet gives both codes."},
 		{Code: "KNV1021", Title: "The cluster does not know an object's kind.",
 			Text: "Config Sync skips that object and applies the others. Install the CRD, add it to the source, or correct apiVersion and kind."},
-		{Code: "KNV1024", Title: "Retired: system/ holds a kind that does not belong there.", Now: []finding.Code{"KNV1039"}},
-		{Code: "KNV1028", Title: "Retired: a directory has a name that no namespace may have.", Now: []finding.Code{"KNV1020", "KNV1055"}},
+		{Code: "KNV1024", Title: "Retired: system/ holds a kind that does not belong there.", Now: []diag.Code{"KNV1039"}},
+		{Code: "KNV1028", Title: "Retired: a directory has a name that no namespace may have.", Now: []diag.Code{"KNV1020", "KNV1055"}},
 		{Code: "KNV1029", Title: "Something is declared twice."},
-		{Code: "KNV1030", Title: "Retired: one directory declares several Namespaces.", Now: []finding.Code{"KNV2012"}},
+		{Code: "KNV1030", Title: "Retired: one directory declares several Namespaces.", Now: []diag.Code{"KNV2012"}},
 		{Code: "KNV1031", Title: "An object has no name.", Text: "Config Sync documents this code, but stops earlier and prints KNV2010."},
-		{Code: "KNV1033", Title: "Retired: a Repo or HierarchyConfig lies outside system/.", Now: []finding.Code{"KNV1039"}},
+		{Code: "KNV1033", Title: "Retired: a Repo or HierarchyConfig lies outside system/.", Now: []diag.Code{"KNV1039"}},
 		{Code: "KNV1047", Title: "A commit removes a CRD and keeps objects of its kind.",
 			Text: "Deleting the CRD would delete those objects too, so Config Sync refuses the commit. " +
 				"Remove the objects in one commit and the CRD in a later one, or put the CRD back."},
@@ -99,11 +99,11 @@ func Codes() []Code {
 			Text:   "Go by its text. One known cause is in the source: a List with an item that is not a map.",
 			Unseen: "It catches only that one cause, and reports it as KNV1006."},
 	}
-	for _, code := range []finding.Code{"KNV1001", "KNV1002", "KNV1012", "KNV1016", "KNV1018", "KNV1037", "KNV1040"} {
+	for _, code := range []diag.Code{"KNV1001", "KNV1002", "KNV1012", "KNV1016", "KNV1018", "KNV1037", "KNV1040"} {
 		codes = append(codes, Code{Code: code, Title: "Retired: Config Sync has dropped the check behind this code.",
 			Text: "Only a very old release prints it. Upgrade Config Sync or nomos.", Unseen: "There is nothing left to catch."})
 	}
-	for _, code := range []finding.Code{"KNV1008", "KNV1015", "KNV1022", "KNV1023", "KNV1025", "KNV1026", "KNV1035", "KNV1049", "KNV1051", "KNV2007"} {
+	for _, code := range []diag.Code{"KNV1008", "KNV1015", "KNV1022", "KNV1023", "KNV1025", "KNV1026", "KNV1035", "KNV1049", "KNV1051", "KNV2007"} {
 		codes = append(codes, Code{Code: code, Title: "Reserved: no current release of Config Sync raises this code.",
 			Text: "Check the number, and go by the text of the error.", Unseen: "There is nothing to catch."})
 	}

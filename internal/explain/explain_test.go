@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -28,7 +28,7 @@ func TestEveryCodeIsExplained(t *testing.T) {
 			topics, err := Find(fmt.Sprint(number))
 			require.NoError(t, err)
 			var page strings.Builder
-			require.NoError(t, Write(&page, topics, report.Options{}))
+			require.NoError(t, Write(&page, topics, format.Options{}))
 			assert.Contains(t, page.String(), fmt.Sprint("KNV", number))
 			assert.Regexp(t, `(?s)A bad example.*knvet catches this beforehand|knvet cannot catch this beforehand\. \w`, page.String())
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/nearest"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/nearest"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -53,7 +53,7 @@ func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(
 type index map[string]Topic
 
 func (x index) lookup(word string) (Topic, bool) {
-	if code, isCode := finding.ParseCode(word); isCode {
+	if code, isCode := diag.ParseCode(word); isCode {
 		word = strings.ToLower(string(code))
 	}
 	topic, known := x[word]
@@ -114,7 +114,7 @@ func (x index) closest(text string) (found []Topic) {
 	// Only a catch-all gives way to a rule that does not have it as a code.
 	open := code.Name == "" || code.Name == "KNV2009"
 	for _, rule := range rules.All() {
-		if (open || slices.Contains(rule.Codes(), finding.Code(code.Name))) && hasAny(text, phrasesOf(rule)) {
+		if (open || slices.Contains(rule.Codes(), diag.Code(code.Name))) && hasAny(text, phrasesOf(rule)) {
 			found = append(found, x[rule.ID])
 		}
 	}
@@ -147,7 +147,7 @@ func hasAny(text string, phrases []string) bool {
 // unknown offers the nearest topic. It repeats no pasted text, which may hold a Secret's value.
 func (x index) unknown(text string) error {
 	names := slices.Sorted(maps.Keys(x))
-	if code, isCode := finding.ParseCode(text); isCode {
+	if code, isCode := diag.ParseCode(text); isCode {
 		codes := slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "knv") })
 		next, _ := slices.BinarySearch(codes, strings.ToLower(string(code)))
 		around := strings.Join(codes[max(next-1, 0):min(next+1, len(codes))], " and ")

@@ -1,6 +1,6 @@
 package explain
 
-import "github.com/knvet/knvet/internal/finding"
+import "github.com/knvet/knvet/internal/diag"
 
 // Message is an error that is known by its words.
 type Message struct {
@@ -9,7 +9,7 @@ type Message struct {
 	Text    string
 	// Rules catch it. With none of them, those of Code that read a snapshot do.
 	Rules []string
-	Code  finding.Code
+	Code  diag.Code
 	// Unseen tells of the cases that no rule catches.
 	Unseen string
 }

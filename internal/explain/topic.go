@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -28,7 +28,7 @@ func All() []Topic {
 }
 
 func topics() index {
-	x, codes := index{}, map[finding.Code]Code{}
+	x, codes := index{}, map[diag.Code]Code{}
 	for _, rule := range rules.All() {
 		x[rule.ID] = Topic{Name: rule.ID, Title: rule.Summary(), Shown: []*rules.Rule{rule}, plain: true}
 		for _, code := range rule.Codes() {
@@ -82,7 +82,7 @@ func messageTopic(m Message) Topic {
 
 func needsSnapshot(r *rules.Rule) bool { return strings.Contains(r.Example.Args, "--live") }
 
-func join(codes []finding.Code, separator string) string {
+func join(codes []diag.Code, separator string) string {
 	names := make([]string, len(codes))
 	for i, code := range codes {
 		names[i] = string(code)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/knvet/knvet/internal/gke"
-	"github.com/knvet/knvet/internal/report"
+	"github.com/knvet/knvet/internal/check/gke"
+	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -16,11 +16,11 @@ const pageWidth = 80
 
 type page struct {
 	paragraphs []string
-	options    report.Options
+	options    format.Options
 }
 
 // Write prints the topics for a terminal.
-func Write(w io.Writer, topics []Topic, options report.Options) error {
+func Write(w io.Writer, topics []Topic, options format.Options) error {
 	p := page{options: options}
 	for i, t := range topics {
 		if i > 0 {
@@ -41,7 +41,7 @@ func (p *page) add(text string) {
 func (p *page) prose(text string) { p.add(wordwrap.WrapString(strings.TrimSpace(text), pageWidth)) }
 
 func (p *page) heading(text string) {
-	p.add(report.Heading(wordwrap.WrapString(text, pageWidth), p.options))
+	p.add(format.Heading(wordwrap.WrapString(text, pageWidth), p.options))
 }
 
 func (p *page) topic(t Topic) {
@@ -77,7 +77,7 @@ func (p *page) rule(r *rules.Rule) {
 		p.prose(strings.TrimSuffix("A bad example (-) and its repair (+), with "+r.Example.Args, ", with ") + ":")
 		var lines []string
 		for line := range strings.SplitSeq(strings.Trim(r.Example.Diff, "\n"), "\n") {
-			lines = append(lines, "    "+report.DiffLine(line, p.options))
+			lines = append(lines, "    "+format.DiffLine(line, p.options))
 		}
 		p.add(strings.Join(lines, "\n"))
 	}

@@ -6,16 +6,16 @@ import (
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/engine"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/report"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 // Check runs the engine on a package of items. config is the functionConfig, or nil.
-func Check(pkg *source.Package, config *tree.Node) (*finding.Result, settings.Settings, error) {
+func Check(pkg *source.Package, config *tree.Node) (*diag.Result, settings.Settings, error) {
 	s := settings.Default()
 	if err := s.Load(settings.Config{Object: config, File: "functionConfig"}); err != nil {
 		return nil, s, err
@@ -26,7 +26,7 @@ func Check(pkg *source.Package, config *tree.Node) (*finding.Result, settings.Se
 }
 
 // Results returns a result for each finding.
-func Results(findings []finding.Finding) sdk.Results {
+func Results(findings []diag.Diagnostic) sdk.Results {
 	var results sdk.Results
 	for _, f := range findings {
 		result := &sdk.Result{Message: message(f), Severity: sdk.Severity(f.Severity), Tags: tags(f)}
@@ -49,13 +49,13 @@ func Results(findings []finding.Finding) sdk.Results {
 
 // Failure returns the result that says why knvet could not run.
 func Failure(err error) *sdk.Result {
-	return &sdk.Result{Message: report.Inert("knvet could not run: " + err.Error()), Severity: sdk.Error}
+	return &sdk.Result{Message: format.Sanitize("knvet could not run: " + err.Error()), Severity: sdk.Error}
 }
 
 // message says all that a person needs in one line, since hosts hide tags and files.
-func message(f finding.Finding) string {
-	text := report.Label(f) + ": " + f.Message
-	if clusters := report.Clusters(f); clusters != "" {
+func message(f diag.Diagnostic) string {
+	text := format.Label(f) + ": " + f.Message
+	if clusters := format.Clusters(f); clusters != "" {
 		text += " (clusters: " + clusters + ")"
 	}
 	if f.Help != "" {
@@ -64,10 +64,10 @@ func message(f finding.Finding) string {
 	if f.File != "" {
 		text += " (" + f.File + ")"
 	}
-	return report.Inert(text)
+	return format.Sanitize(text)
 }
 
-func tags(f finding.Finding) map[string]string {
+func tags(f diag.Diagnostic) map[string]string {
 	tags := map[string]string{"rule": f.Rule}
 	if f.Code != "" {
 		tags["code"] = string(f.Code)

@@ -9,12 +9,12 @@ import (
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/manifest"
-	"github.com/knvet/knvet/internal/report"
-	"github.com/knvet/knvet/internal/resourcelist"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/source"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/resourcelist"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 // Run reads a ResourceList and writes it back with results. It returns the exit
@@ -23,12 +23,12 @@ import (
 func Run(stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	list, err := read(stdin)
 	if err != nil {
-		return finding.ExitCannotRun, fmt.Errorf("%w; as a function knvet reads a ResourceList, and knvet vet checks manifests", err)
+		return diag.ExitCannotRun, fmt.Errorf("%w; as a function knvet reads a ResourceList, and knvet vet checks manifests", err)
 	}
 	out := bufio.NewWriter(stdout)
 	result, s, err := Check(source.FromResourceList(list), list.Config)
 	if err != nil {
-		return finding.ExitCannotRun, errors.Join(err, list.Write(out, sdk.Results{Failure(err)}), out.Flush())
+		return diag.ExitCannotRun, errors.Join(err, list.Write(out, sdk.Results{Failure(err)}), out.Flush())
 	}
 	results := Results(result.Findings)
 	underKustomize := slices.ContainsFunc(list.Items, func(item *manifest.Document) bool { return item.Marks.Kustomize })
@@ -41,7 +41,7 @@ func Run(stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 		err = list.Write(out, results)
 	}
 	if err = errors.Join(err, out.Flush()); err != nil {
-		return finding.ExitCannotRun, err
+		return diag.ExitCannotRun, err
 	}
 	return result.ExitStatus(), nil
 }
@@ -61,7 +61,7 @@ func read(stdin io.Reader) (*resourcelist.List, error) {
 // tellKustomizeUser repeats the results on stderr, since kustomize shows nothing else.
 func tellKustomizeUser(stderr io.Writer, results sdk.Results, role settings.KustomizeRole) {
 	for _, result := range results {
-		_, _ = fmt.Fprintln(stderr, report.Inert(result.String()))
+		_, _ = fmt.Fprintln(stderr, format.Sanitize(result.String()))
 	}
 	if role == "" {
 		_, _ = fmt.Fprintln(stderr, "knvet: set kustomize-role to validator or transformer, after the list that names knvet; under validators: the build fails without it")

@@ -6,12 +6,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/settings"
-	"github.com/knvet/knvet/internal/snapshot"
-	"github.com/knvet/knvet/internal/target"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var (

@@ -19,10 +19,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
 
-	"github.com/knvet/knvet/internal/known"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/snapshot"
-	"github.com/knvet/knvet/internal/tree"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
 const (

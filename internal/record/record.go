@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/knvet/knvet/internal/snapshot"
-	"github.com/knvet/knvet/internal/target"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Recording is a ClusterSnapshot, and what its maker should know of it.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // difference is one way in which knvet is known to disagree with a server. docs/conformance.md lists each.

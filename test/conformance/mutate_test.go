@@ -12,12 +12,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 )
 
 // site is a field or list item of a manifest.
 type site struct {
-	path  finding.Path
+	path  diag.Path
 	value any
 	set   func(any)
 	// holder is the map that has the field, and nil for an item.
@@ -29,8 +29,8 @@ func (s site) key() string { return s.path[len(s.path)-1].Key }
 // sitesOf lists all but the fields that say which API to ask.
 func sitesOf(content map[string]any) []site {
 	var sites []site
-	var visit func(path finding.Path, value any)
-	visit = func(path finding.Path, value any) {
+	var visit func(path diag.Path, value any)
+	visit = func(path diag.Path, value any) {
 		switch value := value.(type) {
 		case map[string]any:
 			for _, key := range slices.Sorted(maps.Keys(value)) {
@@ -51,7 +51,7 @@ func sitesOf(content map[string]any) []site {
 }
 
 // owner is the last key of a path, which says roughly what type is there.
-func owner(m manifest, path finding.Path) string {
+func owner(m manifest, path diag.Path) string {
 	if len(path) == 0 || len(path) == 1 && path[0].Key != "metadata" {
 		if kind := m.gvk().Kind; kind != "Pod" || len(path) == 0 {
 			return kind + path.String()

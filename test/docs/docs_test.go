@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/cli"
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/test/fakecluster"
 )
 
@@ -55,7 +55,7 @@ func TestCommandsRunAsShown(t *testing.T) {
 			for _, block := range blocks.FindAllStringSubmatch(text, -1) {
 				for _, command := range commands.FindAllStringSubmatch(block[2], -1) {
 					var stdout, stderr bytes.Buffer
-					assert.Less(t, cli.Run(strings.Fields(command[1]), strings.NewReader(""), &stdout, &stderr), finding.ExitCannotRun, "%s: %s", command[0], &stderr)
+					assert.Less(t, cli.Run(strings.Fields(command[1]), strings.NewReader(""), &stdout, &stderr), diag.ExitCannotRun, "%s: %s", command[0], &stderr)
 					if block[1] == "console" {
 						assert.Equal(t, block[2], command[0]+"\n"+stdout.String())
 					}

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/cli"
-	"github.com/knvet/knvet/internal/finding"
-	_ "github.com/knvet/knvet/internal/lean"
+	"github.com/knvet/knvet/internal/diag"
+	_ "github.com/knvet/knvet/internal/support/ballast"
 )
 
 // scenario is a tree of files and the command that is measured on it.
@@ -142,7 +142,7 @@ func BenchmarkFindings(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			measure(b, 10_000, func(n int) scenario {
-				return scenario{files: map[string]string{"all.yaml": file(n)}, args: []string{"vet"}, status: finding.ExitFindings}
+				return scenario{files: map[string]string{"all.yaml": file(n)}, args: []string{"vet"}, status: diag.ExitFindings}
 			})
 		})
 	}

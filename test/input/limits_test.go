@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/manifest"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: web\n"
@@ -46,7 +46,7 @@ func TestPastALimitTheRunStopsAndNamesIt(t *testing.T) {
 		t.Run(limit, func(t *testing.T) {
 			enter(t, files)
 			status, _, stderr := run("", "vet")
-			assert.Equal(t, finding.ExitCannotRun, status)
+			assert.Equal(t, diag.ExitCannotRun, status)
 			assert.Contains(t, stderr, limit)
 		})
 	}
@@ -57,7 +57,7 @@ func TestAPackageTooLargeIsRefusedUnread(t *testing.T) {
 	require.NoError(t, os.Truncate("dump/a.yaml", manifest.MaxBytes/2))
 	require.NoError(t, os.Truncate("dump/b.yaml", manifest.MaxBytes/2))
 	status, _, stderr := run("", "vet")
-	assert.Equal(t, finding.ExitCannotRun, status)
+	assert.Equal(t, diag.ExitCannotRun, status)
 	assert.Contains(t, stderr, "limit of 256 MiB")
 	assert.Empty(t, vet(t, "--exclude", "dump"))
 }
@@ -70,7 +70,7 @@ func TestALimitCountsOnlyWhereTheApplierReads(t *testing.T) {
 func TestTheFunctionKeepsItsItemsPastALimit(t *testing.T) {
 	list := resourceList(aliasBomb())
 	status, stdout, stderr := run(list)
-	assert.Equal(t, finding.ExitCannotRun, status)
+	assert.Equal(t, diag.ExitCannotRun, status)
 	assert.Contains(t, stderr, "item 1: aliases expand past the limit")
 	assert.True(t, strings.HasPrefix(stdout, list))
 }

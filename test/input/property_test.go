@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -112,11 +112,11 @@ func TestTheFunctionAgreesWithVetAndEchoesItsItems(t *testing.T) {
 		slices.SortStableFunc(items, func(a, b item) int { return strings.Compare(a.file, b.file) })
 		enter(t, filesOf(items))
 		var want, got, texts []string
-		wantStatus := finding.ExitClean
+		wantStatus := diag.ExitClean
 		for _, f := range vet(t, "--applier", applier) {
 			want = append(want, fmt.Sprint(f.Severity, f.Rule, f.Field, f.Resource.Name))
-			if f.Severity == string(finding.Error) {
-				wantStatus = finding.ExitFindings
+			if f.Severity == string(diag.Error) {
+				wantStatus = diag.ExitFindings
 			}
 		}
 		for _, it := range items {
@@ -156,7 +156,7 @@ func FuzzReferences(f *testing.F) {
 		const configMap = "apiVersion: v1\nkind: ConfigMap\ndata: {a: x}\nmetadata:\n  namespace: shop\n  name: "
 		status, stdout, stderr := run(configMap+"b\n---\n"+configMap+"a\n  "+strings.ReplaceAll(string(annotations), "\n", "\n  "), "vet", "-")
 		if !strings.Contains(stderr, "limit") {
-			require.Less(t, status, finding.ExitCannotRun, stderr+stdout)
+			require.Less(t, status, diag.ExitCannotRun, stderr+stdout)
 		}
 	})
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/cli"
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 )
 
 type reported struct {
 	Rule, Severity, Message, Help, File, Field string
 	Line, Column                               int
-	Resource                                   finding.Resource
+	Resource                                   diag.Resource
 }
 
 func run(stdin string, args ...string) (status int, stdout, stderr string) {
@@ -41,7 +41,7 @@ func enter(t *testing.T, files map[string]string) {
 func vet(t *testing.T, args ...string) []reported {
 	t.Helper()
 	status, stdout, stderr := run("", append([]string{"vet", "-o", "json"}, args...)...)
-	require.Less(t, status, finding.ExitCannotRun, stderr+stdout)
+	require.Less(t, status, diag.ExitCannotRun, stderr+stdout)
 	var result struct{ Findings []reported }
 	require.NoError(t, json.Unmarshal([]byte(stdout), &result))
 	return result.Findings

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/finding"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/test/fakecluster"
 )
 
@@ -67,7 +67,7 @@ func TestWhatASnapshotMayNotReadIsUnchecked(t *testing.T) {
 func TestAFailedSnapshotLeavesTheFile(t *testing.T) {
 	for resource, code := range map[string]int{"version": http.StatusUnauthorized, "secrets": http.StatusInternalServerError} {
 		status, stored, stderr := record(t, fakecluster.Cluster{Objects: []string{shop, liveSecret}, Refusals: map[string]int{resource: code}}, secret)
-		assert.Equal(t, finding.ExitCannotRun, status)
+		assert.Equal(t, diag.ExitCannotRun, status)
 		assert.Contains(t, stderr, "cannot read the cluster")
 		assert.Equal(t, "earlier", stored)
 	}

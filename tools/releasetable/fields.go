@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // leaves are the named types that decode themselves.

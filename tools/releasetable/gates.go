@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // gatedFields names the gates of the fields that have no +featureGate tag in k8s.io/api, or a wrong one.

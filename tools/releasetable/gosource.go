@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // This file reads what OpenAPI does not tell from a release's Go source.

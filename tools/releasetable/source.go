@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // source is what one release's modules say.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 const root = "../../.."

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/explain"
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/report"
-	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -20,20 +20,20 @@ func rulesPage() string {
 		"To hide a finding or change its severity, see [Settings](settings.md#suppression).\n\n" +
 		"| Rule | Code | Severity | Fault |\n|---|---|---|---|\n")
 	for _, rule := range rules.All() {
-		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", link(rule), rule.Code, rule.Severity, report.Markdown(rule.Summary()))
+		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", link(rule), rule.Code, rule.Severity, format.Markdown(rule.Summary()))
 	}
 	page.WriteString("\n## By code\n\n| Code | Meaning | Rules |\n|---|---|---|\n")
 	for _, topic := range explain.All() {
-		if _, isCode := finding.ParseCode(topic.Name); isCode {
+		if _, isCode := diag.ParseCode(topic.Name); isCode {
 			var links []string
 			for _, rule := range append(topic.Shown, topic.Others...) {
 				links = append(links, link(rule))
 			}
-			fmt.Fprintf(&page, "| %s | %s | %s |\n", topic.Name, report.Markdown(topic.Title), strings.Join(links, ", "))
+			fmt.Fprintf(&page, "| %s | %s | %s |\n", topic.Name, format.Markdown(topic.Title), strings.Join(links, ", "))
 		}
 	}
 	for _, rule := range rules.All() {
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n", rule.ID, report.RuleMarkdown(rule))
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n", rule.ID, format.RuleMarkdown(rule))
 		if codes := rule.Codes(); codes != nil {
 			fmt.Fprintf(&page, "Codes: %s. ", strings.Trim(fmt.Sprint(codes), "[]"))
 		}
@@ -64,7 +64,7 @@ func withSettingsTable(page string) (string, error) {
 				values = "list of " + choices
 			}
 		}
-		table += fmt.Sprintf("| `%s` | `%s` | %s | %s |\n", d.Name, d.Field(), values, report.Markdown(d.Doc))
+		table += fmt.Sprintf("| `%s` | `%s` | %s | %s |\n", d.Name, d.Field(), values, format.Markdown(d.Doc))
 	}
 	return before + tableStart + table + "\n" + tableEnd + after, nil
 }

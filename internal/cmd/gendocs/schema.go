@@ -3,9 +3,9 @@ package main
 import (
 	"strings"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/report"
-	"github.com/knvet/knvet/internal/settings"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/rules"
 )
 
@@ -61,7 +61,7 @@ func settingSchema(d settings.Definition) schema {
 }
 
 func configSchema() (string, error) {
-	grade := schema{Enum: []string{string(finding.Error), string(finding.Warning)}}
+	grade := schema{Enum: []string{string(diag.Error), string(diag.Warning)}}
 	severity := object(map[string]schema{})
 	severity.PatternProperties = map[string]schema{codePattern: grade}
 	var ids []string
@@ -92,6 +92,6 @@ func configSchema() (string, error) {
 	}, "apiVersion", "kind")
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "The settings of knvet"
 	var out strings.Builder
-	err := report.WriteJSON(&out, root)
+	err := format.WriteJSON(&out, root)
 	return out.String(), err
 }

@@ -1,6 +1,6 @@
 //go:build conformance
 
-// Package admission_test sends the cases of internal/admission to a real server that has its plugins on.
+// Package admission_test sends the cases of internal/check/admission to a real server that has its plugins on.
 package admission_test
 
 import (
@@ -18,10 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/finding"
-	"github.com/knvet/knvet/internal/release"
-	"github.com/knvet/knvet/internal/tree"
-	"github.com/knvet/knvet/internal/workload"
+	"github.com/knvet/knvet/internal/check/workload"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
@@ -29,7 +29,7 @@ import (
 const casesRelease release.Minor = 34
 
 func TestKnvetAndTheServerAgreeWithTheCases(t *testing.T) {
-	files, err := filepath.Glob("../../../internal/admission/testdata/*.txtar")
+	files, err := filepath.Glob("../../../internal/check/admission/testdata/*.txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
@@ -73,9 +73,9 @@ func TestAPodGetsTheDefaultAccountBeforeValidation(t *testing.T) {
 }
 
 type reported struct {
-	Severity finding.Severity
+	Severity diag.Severity
 	Message  string
-	Resource finding.Resource
+	Resource diag.Resource
 }
 
 func vet(t *testing.T, archive *txtar.Archive) []reported {
@@ -89,7 +89,7 @@ func vet(t *testing.T, archive *txtar.Archive) []reported {
 	require.NoError(t, err)
 	var report struct{ Findings []reported }
 	require.NoError(t, json.Unmarshal(output, &report))
-	return report.Findings
+	return format.Findings
 }
 
 func parse(t *testing.T, manifest string) *tree.Node {
@@ -101,14 +101,14 @@ func parse(t *testing.T, manifest string) *tree.Node {
 
 func fateInFindings(t *testing.T, findings []reported, manifest string) string {
 	root := parse(t, manifest)
-	resource := finding.Resource{
+	resource := diag.Resource{
 		APIVersion: root.Get("apiVersion").Str(), Kind: root.Get("kind").Str(),
 		Namespace: root.Get("metadata", "namespace").Str(), Name: root.Get("metadata", "name").Str(),
 	}
 	switch i := slices.IndexFunc(findings, func(f reported) bool { return f.Resource == resource }); {
 	case i < 0:
 		return "accepted"
-	case findings[i].Severity == finding.Error:
+	case findings[i].Severity == diag.Error:
 		return "refused"
 	case strings.Contains(findings[i].Message, "would get no"):
 		return "stalled"

@@ -28,7 +28,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 const (

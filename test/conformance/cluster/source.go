@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/knvet/knvet/internal/release"
+	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // unpackaged gives the patch to build of each release that conda-forge lacks.

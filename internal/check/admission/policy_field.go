@@ -1,0 +1,43 @@
+package admission
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
+	"github.com/knvet/knvet/internal/diag"
+)
+
+var (
+	objectSelection = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:^|[^\w.])object((?:\.\??\w+|\[\??['"][^'"]+['"]\])+)(\(?)`)
+	})
+	selectedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\??(\w+)|['"]([^'"]+)['"]`) })
+)
+
+// fieldRead guesses which field an expression is about, for a finding to point
+// at: the deepest that it selects from the object, or else through a variable.
+func fieldRead(expression string, variables []admissionv1.Variable) diag.Path {
+	var deepest diag.Path
+	for _, selection := range objectSelection().FindAllStringSubmatch(expression, -1) {
+		var path diag.Path
+		for _, key := range selectedKey().FindAllStringSubmatch(selection[1], -1) {
+			path = path.Key(key[1] + key[2])
+		}
+		if isCall := selection[2] != ""; isCall {
+			path = path[:len(path)-1]
+		}
+		if len(path) > len(deepest) {
+			deepest = path
+		}
+	}
+	for i, variable := range variables {
+		if len(deepest) == 0 && strings.Contains(expression, "variables."+variable.Name) {
+			// A variable can only use those before it. Following one at most bounds the work.
+			return fieldRead(variable.Expression, variables[:i])
+		}
+	}
+	return deepest
+}

@@ -1,0 +1,93 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/equality"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+var samples = map[release.Type][]any{
+	release.String: {"", "a", "é<", "7"}, release.Bool: {true, false}, release.Int32: {0, -3, 80}, release.Int64: {0, 1 << 40},
+	release.Number: {1, 0.5}, release.Bytes: {"", "YQ==", "YW\nJj"}, release.Quantity: {"1Gi", " 5m", 2, 0.25, 1e-7, "1e3"},
+	release.IntOrString: {8080, "http", "5%"}, release.Time: {"2024-05-01T10:00:00Z", "2024-05-01T10:00:00.5+02:00"},
+	release.MicroTime: {"2024-05-01T10:00:00.000001Z"}, release.Any: {map[string]any{}, map[string]any{"type": "string"}},
+}
+
+var strays = []any{nil, true, 1, 1.5, 1 << 40, "", "a", "1\n", "YQ", []any{}, []any{1}, []any{"a"}, []any{nil}, map[string]any{}, map[string]any{"stray": "a"}}
+
+// randomValue makes a value of the shape, with one of any other type now and then.
+func randomValue(random *rand.Rand, s *shape, depth int) any {
+	if depth > 0 && random.IntN(25) == 0 {
+		return strays[random.IntN(len(strays))]
+	}
+	switch s.form {
+	case listForm:
+		return []any{randomValue(random, s.element, depth+1), randomValue(random, s.element, depth+1)}[:random.IntN(3)]
+	case mapForm:
+		return map[string]any{"k": randomValue(random, s.element, depth+1)}
+	case structureForm:
+		object, names := map[string]any{}, slices.Sorted(maps.Keys(s.members()))
+		for range max(4-depth/3, 0) {
+			if m := s.member(names[random.IntN(len(names))]); m.Gate == "" {
+				object[m.Name] = randomValue(random, m.shape, depth+1)
+			}
+		}
+		return object
+	}
+	return samples[s.name][random.IntN(len(samples[s.name]))]
+}
+
+func TestDecodingAgreesWithTheServersStrictDecoder(t *testing.T) {
+	random, accepted, refused := rand.New(rand.NewPCG(1, 2)), 0, 0
+	eachAppliableKind(t, release.Newest, func(kind *builtin) {
+		for range 300 {
+			data, err := json.Marshal(randomValue(random, kind.shape, 0))
+			require.NoError(t, err)
+			object, _, err := tree.ParseJSON(data)
+			require.NoError(t, err)
+			want := reflect.New(kind.shape.goType).Interface()
+			strictErrors, err := kjson.UnmarshalStrict(data, want)
+
+			d := newDecoder(Request{Release: release.Newest, GVK: kind.GVK(), Object: object})
+			got := kind.decode(d)
+			failed := slices.ContainsFunc(d.faults, func(f Fault) bool { return f.Reason != Dropped })
+			require.Equal(t, err != nil || len(strictErrors) > 0, failed, "%s\n%v %v\n%v", data, err, strictErrors, d.faults)
+			if failed {
+				refused++
+				continue
+			}
+			accepted++
+			require.True(t, equality.Semantic.DeepEqual(want, got), "%s", data)
+		}
+	})
+	assert.Greater(t, min(accepted, refused), 3000)
+}
+
+func TestRandomObjectsGetWordedFaults(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, m := range []release.Minor{release.Oldest, 29, release.Newest} {
+		eachAppliableKind(t, m, func(kind *builtin) {
+			for i := range 60 {
+				object, err := tree.From(randomValue(random, kind.shape, 0))
+				require.NoError(t, err)
+				request := Request{Release: m, GVK: kind.GVK(), Object: object, ServerSide: i%2 == 0}
+				for _, fault := range Create(request).Faults {
+					require.NotEqual(t, Internal, fault.Reason, "%s %v: %s", kind.GVK(), object.Plain(), fault.Message)
+					require.NotEmpty(t, fault.Help, fault.Message)
+					require.NotRegexp(t, `regex|Invalid value|\w\.[A-Z]\w+\{|0xc[0-9a-f]{6}|\n`, fault.Message)
+				}
+			}
+		})
+	}
+}

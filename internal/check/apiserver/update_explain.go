@@ -1,0 +1,221 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+const (
+	// mostTried bounds the changes that are tried one by one, and mostNamed those that a message names.
+	mostTried = 40
+	mostNamed = 3
+)
+
+// comparison explains why the server refuses an update.
+type comparison struct {
+	Request
+	kind      updatable
+	live      Live
+	old       *tree.Node
+	merged    mergeResult
+	after     assessment
+	undecoded []diag.Path
+}
+
+// change is a value that an update adds, alters or removes.
+type change struct {
+	path     diag.Path
+	from, to *tree.Node
+}
+
+// refusedChanges returns the update's faults, less those that the manifest has by itself.
+func (c *comparison) refusedChanges(ofManifest map[string]bool) (faults []Fault) {
+	if !hasReason(c.after.faults, Invalid) {
+		return nil
+	}
+	ofSnapshot := shapesOf(c.kind.validateUpdate(c.old, c.old).faults)
+	ofResult := shapesOf(c.faultsIfNew(c.merged.object))
+	// What a hand-written snapshot leaves out may well be there.
+	incomplete := !c.live.Object.Get("metadata", "uid").IsSet() && hasReason(c.faultsIfNew(c.old), Invalid)
+	content, said := mustTree(c.after.content), map[string]bool{}
+	for _, fault := range c.after.faults {
+		shape := pathShape(fault.Path)
+		if fault.Reason != Invalid || ofManifest[shape] || ofSnapshot[shape] || incomplete && c.live.Object.At(fault.Path) == nil {
+			continue
+		}
+		changes := changesAt(fault.Path, c.old.At(fault.Path), content.At(fault.Path))
+		detail := c.after.details[fault.Path.String()]
+		isTransition := !ofResult[shape] || strings.Contains(detail, "immutable") || strings.Contains(detail, "may not change")
+		refused := c.culprits(fault, changes)
+		switch {
+		case !isTransition && c.merged.exact && len(c.undecoded) == 0:
+			fault.Message = "once merged into the live object, " + fault.Message
+			fault.Help = "the live object keeps fields that this applier did not set: remove the one in the way there, or replace the object"
+		case !isTransition, len(refused) == 0 && (len(changes) > 0 || len(c.undecoded) > 0):
+			continue
+		case len(refused) == 0:
+			fault.Message, fault.Help = "the live object cannot be changed so: "+fault.Message, "keep what the live object has, or make the change in steps"
+		default:
+			fault = c.frozenFault(fault, refused)
+		}
+		if fault.Reason, fault.Path, fault.Fix = Frozen, c.inManifest(fault.Path), nil; !said[fault.Path.String()] {
+			said[fault.Path.String()], faults = true, append(faults, fault)
+		}
+	}
+	return faults
+}
+
+func (c *comparison) faultsIfNew(object *tree.Node) []Fault {
+	request := c.Request
+	request.Object, request.ServerSide = object, false
+	if builtin, is := c.kind.(builtinUpdate); is {
+		return builtin.create(request)
+	}
+	return createCustom(request).Faults
+}
+
+// culprits picks the changes that the fault is about, where the server names only
+// the whole that holds them. It leaves out those that may not be changes at all.
+func (c *comparison) culprits(fault Fault, changes []change) []change {
+	if len(changes) > 1 {
+		alone := slices.DeleteFunc(slices.Clone(changes[:min(len(changes), mostTried)]), func(one change) bool {
+			trial := c.old.Object()
+			setAt(trial, one.path, one.to)
+			return !shapesOf(c.kind.validateUpdate(mustTree(trial), c.old).faults)[pathShape(fault.Path)]
+		})
+		if len(alone) > 0 {
+			changes = alone
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(one change) bool {
+		isEcho := len(c.undecoded) > 0 && (c.Object.At(one.path) == nil ||
+			slices.ContainsFunc(c.undecoded, func(lost diag.Path) bool { return lost.HasPrefix(one.path) }))
+		withheld := !isSecret(c.Request) && c.isSecretValue(one.path) && one.from.Str() == ""
+		return isEcho || withheld
+	})
+}
+
+func changesAt(path diag.Path, from, to *tree.Node) (changes []change) {
+	switch {
+	case from.Kind() == tree.Map && to.Kind() == tree.Map:
+		var index tree.Index
+		for i := range to.Children {
+			child := &to.Children[i]
+			changes = append(changes, changesAt(path.Key(child.Key), index.Get(from, child.Key), child)...)
+		}
+		for i := range from.Children {
+			if child := &from.Children[i]; index.Get(to, child.Key) == nil {
+				changes = append(changes, changesAt(path.Key(child.Key), child, nil)...)
+			}
+		}
+	case from.Kind() == tree.List && to.Kind() == tree.List && len(from.Children) == len(to.Children):
+		for i := range to.Children {
+			changes = append(changes, changesAt(path.Index(i), &from.Children[i], &to.Children[i])...)
+		}
+	case isBlank(from) && isBlank(to), isScalar(from) && from.Kind() == to.Kind() && from.Text == to.Text:
+	default:
+		changes = []change{{path, from, to}}
+	}
+	return changes
+}
+
+func isBlank(n *tree.Node) bool { return !n.IsSet() || !isScalar(n) && len(n.Children) == 0 }
+
+func (c *comparison) frozenFault(fault Fault, changes []change) Fault {
+	var parts []string
+	for _, one := range changes[:min(len(changes), mostNamed)] {
+		parts = append(parts, c.describe(one))
+	}
+	if len(changes) > mostNamed {
+		parts = append(parts, fmt.Sprintf("%d more would change", len(changes)-mostNamed))
+	}
+	reason, _, _ := strings.Cut(c.after.details[fault.Path.String()], "\n")
+	help := "restore the live value; or, to change it, delete and recreate the object, or give it a new name"
+	switch reason = plainDetail(reason); {
+	case reason == "" || reason == "field is immutable":
+		reason = fault.Path.String() + " is immutable"
+	case c.Definition != nil && c.isSecretValue(changes[0].path):
+		// A rule's message may quote a value.
+		reason = "a rule of its CRD forbids that"
+	case c.Definition == nil && len(reason) > 2*longestShown:
+		reason = "only a few fields of " + fault.Path.String() + " may change"
+	}
+	if c.GVK.Kind == "StatefulSet" && c.Definition == nil {
+		help = "restore the live value; or delete the StatefulSet with --cascade=orphan, which keeps its pods and claims, and apply again"
+	}
+	return Fault{Path: changes[0].path, Help: help, Message: strings.Join(parts, ", and ") + ", which the server refuses: " + reason}
+}
+
+func (c *comparison) describe(one change) string {
+	name := one.path.String()
+	switch {
+	case c.isSecretValue(one.path):
+		return name + " would change"
+	case isBlank(one.from):
+		return fmt.Sprintf("%s would change from unset to %s", name, showWhole(one.to))
+	case isBlank(one.to):
+		return fmt.Sprintf("%s would change from %s to unset", name, showWhole(one.from))
+	}
+	return fmt.Sprintf("%s would change from %s to %s", name, showWhole(one.from), showWhole(one.to))
+}
+
+// isSecretValue reports whether a path leads into a Secret's content, or to something that holds a Secret.
+func (c *comparison) isSecretValue(path diag.Path) bool {
+	if isSecret(c.Request) {
+		return len(path) == 0 || path[0].Key != "type" && path[0].Key != "immutable"
+	}
+	return slices.ContainsFunc([]*tree.Node{c.old, c.merged.object}, func(root *tree.Node) bool {
+		for length := range path {
+			if root.At(path[:length]).Get("kind").Str() == "Secret" && (path[length].Key == "data" || path[length].Key == "stringData") {
+				return true
+			}
+		}
+		return holdsSecret(root.At(path))
+	})
+}
+
+func holdsSecret(n *tree.Node) bool {
+	if n == nil {
+		return false
+	}
+	return n.Get("kind").Str() == "Secret" && (n.Get("data") != nil || n.Get("stringData") != nil) ||
+		slices.ContainsFunc(n.Children, func(child tree.Node) bool { return holdsSecret(&child) })
+}
+
+// showWhole is show, but spells out a map or list.
+func showWhole(n *tree.Node) string {
+	if isScalar(n) {
+		return show(n)
+	}
+	// A tree always encodes.
+	text, _ := json.Marshal(n.Plain())
+	if shown := fmt.Sprintf("%.*s", 2*longestShown, text); len(shown) < len(text) {
+		return shown + "..."
+	}
+	return string(text)
+}
+
+// inManifest leads from a field of the merged object, whose lists may have more entries, to the manifest's.
+func (c *comparison) inManifest(path diag.Path) diag.Path {
+	path = slices.Clone(path)
+	written, merged := c.Object, c.merged.object
+	for i, step := range path {
+		merged = merged.At(diag.Path{step})
+		if name := merged.Get("name").Str(); step.InList && name != "" && written.At(diag.Path{step}).Get("name").Str() != name {
+			path[i].Index = slices.IndexFunc(written.Items(), func(item tree.Node) bool { return item.Get("name").Str() == name })
+			if path[i].Index < 0 {
+				return path[:i]
+			}
+		}
+		written = written.At(path[i : i+1])
+	}
+	if builtin, is := c.kind.(builtinUpdate); is {
+		return (&locator{Request: c.Request, root: builtin.shape}).whereWritten(place{path: path, node: written}).path
+	}
+	return path
+}

@@ -1,0 +1,68 @@
+// Package apiserver tells what a Kubernetes release says to one object, by
+// running the server's own code. Everything in it is safe for concurrent use.
+package apiserver
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Request is one object on its way to a server.
+type Request struct {
+	Release release.Minor
+	GVK     schema.GroupVersionKind
+	Object  *tree.Node
+	// Namespace replaces metadata.namespace unless it is empty. A namespaced
+	// object with neither goes to default; a cluster-scoped one loses its namespace.
+	Namespace string
+	// ServerSide chooses server-side apply over client-side.
+	ServerSide bool
+	// Definition is the CRD of a custom resource, and nil for a built-in kind.
+	Definition *Definition
+}
+
+// Verdict is the server's whole answer: every fault, not only the first.
+type Verdict struct {
+	Faults []Fault
+	// Unchecked is set if there is no schema to check the object against.
+	Unchecked bool
+}
+
+// Fault is one thing that the server refuses or warns of. Nothing in it holds a Secret's value.
+type Fault struct {
+	Reason Reason
+	// Path is spelt as in the manifest. It may end in fields that are missing there.
+	Path diag.Path
+	// Message gives the cause and Help the cure. Both start in lower case and have no full stop.
+	Message, Help string
+	// Fix is set on a bare scalar that only lacks its quotes.
+	Fix *diag.Fix
+}
+
+// Reason sorts faults by the rule that reports them.
+type Reason uint8
+
+const (
+	// UnknownField is a field that the release's schema or the CRD lacks.
+	UnknownField Reason = iota + 1
+	// WrongType is a value that does not decode into its field.
+	WrongType
+	// RepeatedEntry is a list key that appears twice. Server-side apply refuses
+	// it; client-side it is reported only where validation lets it pass.
+	RepeatedEntry
+	// Invalid is anything else that validation refuses.
+	Invalid
+	// Frozen is a change to a live object that the server refuses.
+	Frozen
+	// TooLarge is an object that cannot be stored, or applied client-side.
+	TooLarge
+	// Dropped is a field that the server accepts and discards.
+	Dropped
+	// Advice is a warning of the server's own.
+	Advice
+	// Internal is a panic in the server's code: the object's fate is unknown.
+	Internal
+)

@@ -1,0 +1,67 @@
+package diag
+
+import "slices"
+
+// Result is the outcome of a run. Its JSON form is part of the command's contract.
+type Result struct {
+	Findings []Diagnostic `json:"findings"`
+	Summary  Summary      `json:"summary"`
+	// Incomplete is set if an internal fault left an object's fate unknown.
+	Incomplete bool `json:"-"`
+}
+
+// Failed reports whether a finding is at or above fail-on.
+func (r *Result) Failed() bool {
+	return slices.ContainsFunc(r.Findings, func(f Diagnostic) bool { return f.Blocking })
+}
+
+// Recount brings the summary's errors and warnings in line with the findings.
+func (r *Result) Recount() {
+	r.Summary.Errors = 0
+	for _, f := range r.Findings {
+		if f.Severity == Error {
+			r.Summary.Errors++
+		}
+	}
+	r.Summary.Warnings = len(r.Findings) - r.Summary.Errors
+}
+
+// The exit statuses of the command and the function.
+const (
+	ExitClean     = 0
+	ExitFindings  = 1
+	ExitCannotRun = 2
+)
+
+// ExitStatus returns the status that the result calls for.
+func (r *Result) ExitStatus() int {
+	switch {
+	case r.Incomplete:
+		return ExitCannotRun
+	case r.Failed():
+		return ExitFindings
+	default:
+		return ExitClean
+	}
+}
+
+// Summary counts a run. Its JSON form is part of the command's contract.
+type Summary struct {
+	// Objects counts all that would be applied, the Unchecked among them.
+	Objects   int `json:"objects"`
+	Unchecked int `json:"unchecked"`
+	Errors    int `json:"errors"`
+	Warnings  int `json:"warnings"`
+	// Suppressed counts the findings that annotations and settings hid.
+	Suppressed int `json:"suppressed,omitempty"`
+	// Baselined counts the findings that a baseline hid, and Fixed the repairs that were written.
+	Baselined int `json:"baselined,omitempty"`
+	Fixed     int `json:"fixed,omitempty"`
+	// Applier and KubernetesVersion are comma-separated if packages differ in them.
+	Applier           string `json:"applier"`
+	KubernetesVersion string `json:"kubernetesVersion"`
+	// Reason says why that applier was taken.
+	Reason   string   `json:"-"`
+	Packages int      `json:"-"`
+	Notes    []string `json:"notes,omitempty"`
+}

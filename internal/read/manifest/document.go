@@ -1,0 +1,204 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Document is one YAML or JSON document, or one item of a ResourceList.
+type Document struct {
+	File *File
+	// Index is the document's position among those of its file.
+	Index int
+	// Line and Offset say where Data starts in the file. Line is 0 if the
+	// bytes are not the file's own, so that positions in them mean nothing.
+	Line, Offset int
+	Data         []byte
+	// Dashed is set if Data is an item of a YAML list, dash included.
+	Dashed bool
+	// Node stands in for Data if the document came already parsed.
+	Node *yaml.Node
+	// FromHost is set if a host has added its own annotations.
+	FromHost bool
+	// Rendered is set if knvet built the document from a kustomization. Written
+	// is then the object as its author wrote it, unless it was generated.
+	Rendered bool
+	Written  *Object
+
+	// Read fills in the rest.
+	Objects []*Object
+	Defects []Defect
+	Marks   HostMarks
+	// IsList is set if the objects are the items of a List.
+	IsList bool
+
+	// before counts the characters that precede Data on its first line.
+	before int
+	habits Habits
+	// disputed is set if other habits could give another result.
+	disputed bool
+}
+
+// Habits are the ways in which appliers differ as they read a document.
+type Habits struct {
+	Dialect tree.Dialect
+	// AnyKindIsList unwraps every object that has a list of items.
+	AnyKindIsList bool
+	// ItemsInherit gives the items of a RoleList the kind Role if they have none.
+	ItemsInherit bool
+	// TextAfterDashes lets a document start on the line of its ---.
+	TextAfterDashes bool
+}
+
+// Defect is a document, or an item of a List, that is no object.
+type Defect struct {
+	Doc   *Document
+	Cause Cause
+	At    tree.Position
+	// Found is what stands in place of a map, for NotAMap.
+	Found tree.Kind
+	// Err is set for Unparsable.
+	Err error
+}
+
+// Cause says why something is no object.
+type Cause uint8
+
+// The causes.
+const (
+	Unparsable Cause = iota + 1
+	NotAMap
+	NoKind
+	NoAPIVersion
+	BadAPIVersion
+)
+
+// Read parses the document and hands each object to visit while its tree is at hand.
+func (d *Document) Read(habits Habits, visit func(*Object, *tree.Node)) {
+	d.Objects, d.Defects, d.IsList, d.habits = nil, nil, false, habits
+	root, quirks, err := d.parse()
+	if d.disputed = d.hasTextAfterDashes(); d.disputed && !habits.TextAfterDashes {
+		err = &tree.SyntaxError{Position: tree.Position{Line: 1, Column: 4}, Problem: TextAfterDashes}
+	}
+	if err != nil {
+		defect := Defect{Doc: d, Cause: Unparsable, Err: err}
+		if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
+			defect.At = syntax.Position
+		}
+		d.Defects = []Defect{defect}
+		return
+	}
+	if !root.IsSet() && !d.FromHost {
+		return
+	}
+	if d.FromHost {
+		d.Marks = marksOf(root)
+		root = withoutHostMarks(root)
+	}
+	d.disputed = d.disputed || len(quirks) > 0 || root.Get("items") != nil
+	d.collect(root, nil, nil, quirksByItem(quirks), visit)
+}
+
+// TextAfterDashes is the Problem of a document that starts on the line of its separator.
+const TextAfterDashes = "only a comment may follow --- on its line"
+
+func (d *Document) hasTextAfterDashes() bool {
+	rest, separated := bytes.CutPrefix(d.Data, []byte("---"))
+	rest = bytes.TrimLeft(rest, " \t\r")
+	return separated && len(rest) > 0 && rest[0] != '\n' && rest[0] != '#'
+}
+
+// Where names the document for a message: its file, and its line if it is not the first.
+func (d *Document) Where() string {
+	if d.Line > 1 {
+		return d.File.Path + ":" + strconv.Itoa(d.Line)
+	}
+	return cmp.Or(d.File.Path, "item "+strconv.Itoa(d.Index+1))
+}
+
+// Disputed reports whether reading with these habits could change the result.
+func (d *Document) Disputed(habits Habits) bool { return d.disputed && habits != d.habits }
+
+func (d *Document) parse() (*tree.Node, []tree.Quirk, error) {
+	switch {
+	case d.File.Err != nil:
+		return nil, nil, d.File.Err
+	case d.Node != nil:
+		return tree.FromYAML(d.Node, d.habits.Dialect)
+	case d.Dashed:
+		return tree.ParseItem(d.Data, d.habits.Dialect)
+	case d.File.IsJSON() && d.Line > 0:
+		return tree.ParseJSON(d.Data)
+	default:
+		return tree.Parse(d.Data, d.habits.Dialect)
+	}
+}
+
+func (d *Document) collect(node, list *tree.Node, at diag.Path, quirks map[string][]tree.Quirk, visit func(*Object, *tree.Node)) {
+	if d.isList(node) {
+		d.IsList = true
+		items := node.Get("items").Items()
+		for i := range items {
+			d.collect(&items[i], node, at.Key("items").Index(i), quirks, visit)
+		}
+		return
+	}
+	object := &Object{Doc: d, APIVersion: node.Get("apiVersion").Str(), Kind: node.Get("kind").Str()}
+	if d.habits.ItemsInherit && object.APIVersion == "" && object.Kind == "" {
+		object.APIVersion, object.Kind = list.Get("apiVersion").Str(), strings.TrimSuffix(list.Get("kind").Str(), "List")
+	}
+	if defect := object.identify(node); defect.Cause != 0 {
+		d.Defects = append(d.Defects, defect)
+		return
+	}
+	if list != nil {
+		// Parsing a whole List again for each of its items would be quadratic.
+		object.Keep(node)
+	}
+	object.Quirks = quirks[at.String()]
+	d.Objects = append(d.Objects, object)
+	visit(object, node)
+}
+
+func (d *Document) isList(node *tree.Node) bool {
+	kind, items := node.Get("kind").Str(), node.Get("items")
+	if kind == "" || items == nil {
+		return false
+	}
+	named := strings.HasSuffix(kind, "List")
+	return items.Kind() == tree.List && (named || d.habits.AnyKindIsList) || items.Kind() == tree.Null && named
+}
+
+// quirksByItem sorts quirks by the path of the List item that could hold them.
+func quirksByItem(quirks []tree.Quirk) map[string][]tree.Quirk {
+	if len(quirks) == 0 {
+		return nil
+	}
+	byItem := map[string][]tree.Quirk{"": quirks}
+	for _, quirk := range quirks {
+		whole := quirk.Path
+		for end := 2; end < len(whole) && whole[end-2].Key == "items" && whole[end-1].InList; end += 2 {
+			item := whole[:end].String()
+			quirk.Path = whole[end:]
+			byItem[item] = append(byItem[item], quirk)
+		}
+	}
+	return byItem
+}
+
+// Objects returns the objects of documents that have been read, in order.
+func Objects(documents []*Document) []*Object {
+	objects := make([]*Object, 0, len(documents))
+	for _, document := range documents {
+		objects = append(objects, document.Objects...)
+	}
+	return objects
+}

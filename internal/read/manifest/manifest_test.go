@@ -1,0 +1,138 @@
+package manifest
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: web\n"
+
+var samples = []string{
+	account + "---\n# nothing\n--- # next\n" + account + "...\n",
+	strings.ReplaceAll(account+"---\n"+account, "\n", "\r\n"),
+	"apiVersion: v1\nkind: RoleList\nitems:\n- {metadata: {name: é, namespace: x}}\n- 3\n",
+	`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "é"}} {"apiVersion": "v1", "kind": "Pod", "spec": {}}`,
+	"# \u2028#\n" + account + "x: &x {a: 1}\ny: *x\n",
+}
+
+func read(text string, habits Habits) []*Document {
+	file := &File{Name: "app.yaml", Path: "app.yaml"}
+	file.SetData([]byte(text))
+	documents := file.Documents()
+	for _, document := range documents {
+		document.Read(habits, func(*Object, *tree.Node) {})
+	}
+	return documents
+}
+
+func TestListsFollowTheAppliersHabits(t *testing.T) {
+	kinds := func(text string, habits Habits) (kinds []string) {
+		for _, object := range Objects(read(text, habits)) {
+			kinds = append(kinds, object.Kind)
+		}
+		return kinds
+	}
+	basket := "{apiVersion: example.com/v1, kind: Basket, items: [{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod}]}]}"
+	assert.Equal(t, []string{"Basket"}, kinds(basket, Habits{}))
+	assert.Equal(t, []string{"Pod"}, kinds(basket, Habits{AnyKindIsList: true}))
+	assert.Empty(t, kinds(samples[2], Habits{}))
+	assert.Equal(t, []string{"Role"}, kinds(samples[2], Habits{ItemsInherit: true}))
+}
+
+func TestQuirksOfAListGoToItsItems(t *testing.T) {
+	objects := Objects(read("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod}\n- {apiVersion: v1, kind: Pod, a: 1, a: 2}\n", Habits{}))
+	assert.Empty(t, objects[0].Quirks)
+	assert.Equal(t, []tree.Quirk{{Kind: tree.RepeatedKey, Path: diag.At("a"), At: tree.Position{Line: 5, Column: 37}}}, objects[1].Quirks)
+}
+
+func TestAMissingFieldIsPlacedAtItsParent(t *testing.T) {
+	object := Objects(read("# é\u2028\n---\n# \u0085#\n"+account, Habits{}))[0]
+	locator := object.Doc.Locator()
+	place := locator.Place(locator.Find(object, diag.At("metadata", "labels", "app")).Start)
+	assert.Equal(t, Place{Line: 6, Column: 1, Excerpt: &diag.Excerpt{Lines: []string{"kind: ServiceAccount", "metadata:"}, End: 9}}, place)
+}
+
+func TestColumnsCountTheJSONObjectsBeforeOnTheLine(t *testing.T) {
+	const pod = `{"kind":"Pod","apiVersion":"é"}`
+	var places [][2]int
+	for _, object := range Objects(read(pod+pod+" "+pod+"\n"+pod+pod, Habits{})) {
+		locator := object.Doc.Locator()
+		place := locator.Place(locator.Find(object, atKind).Start)
+		places = append(places, [2]int{place.Line, place.Column})
+	}
+	assert.Equal(t, [][2]int{{1, 2}, {1, 33}, {1, 65}, {2, 2}, {2, 33}}, places)
+}
+
+func TestWhatMayHoldASecret(t *testing.T) {
+	for text, want := range map[string]bool{
+		"kind: Secret\nDATA: x":                   true,
+		`{"kind":"secret"}`:                       true,
+		"kind: Sercet\ndata:\n  a: b":             true,
+		"kind: Pod\nstringData: {}":               true,
+		"  password: cut off from its kind":       true,
+		"kind: ConfigMap\ndata:\n  a: b":          false,
+		"kind: Pod\nspec:\n  secretName: db-data": false,
+	} {
+		assert.Equal(t, want, mayHoldSecret([]byte(text)), text)
+	}
+}
+
+// FuzzDocuments checks that cutting loses nothing, and that each piece knows where it is.
+func FuzzDocuments(f *testing.F) {
+	for _, text := range samples {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		documents, end := read(text, Habits{AnyKindIsList: true}), 0
+		for i, d := range documents {
+			if d.File.Err != nil {
+				return
+			}
+			require.Equal(t, i, d.Index)
+			require.Equal(t, end, d.Offset)
+			require.Equal(t, 1+bytes.Count(d.File.Data[:end], []byte("\n")), d.Line)
+			require.True(t, bytes.HasPrefix(d.File.Data[end:], d.Data))
+			if end += len(d.Data); i == len(documents)-1 {
+				require.Empty(t, bytes.TrimSpace(d.File.Data[end:]))
+			}
+		}
+	})
+}
+
+// FuzzPositions checks that the place given for a key is where the file has it.
+func FuzzPositions(f *testing.F) {
+	for _, text := range samples {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, d := range read(text, Habits{ItemsInherit: true, TextAfterDashes: true}) {
+			locator, lines := d.Locator(), strings.Split(string(d.File.Data), "\n")
+			for _, defect := range d.Defects {
+				locator.Place(defect.At)
+			}
+			for _, object := range d.Objects {
+				place := locator.Place(locator.Find(object, atKind).Start)
+				if e := place.Excerpt; e != nil {
+					require.LessOrEqual(t, e.End, len(e.Lines[len(e.Lines)-1]))
+				}
+				// Escapes, tags, aliases and other line ends put other text at a key's place.
+				plain := !strings.ContainsAny(text, "\r\\!&*?\u0085\u2028\u2029\ufeff") && utf8.ValidString(text)
+				if plain && object.Tree().Get("kind") != nil {
+					at := string([]rune(lines[place.Line-1])[place.Column-1:])
+					require.True(t, slices.ContainsFunc([]string{"", `"`, "'"}, func(quote string) bool { return strings.HasPrefix(at, quote+"kind") }), at)
+				}
+			}
+		}
+	})
+}
+
+var atKind = diag.At("kind")

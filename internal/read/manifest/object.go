@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Object is the header of a Kubernetes object: all that most rules need.
+type Object struct {
+	Doc *Document
+	// These are as written. A value that is not a string counts as absent.
+	APIVersion, Kind, Namespace, Name string
+	GVK                               schema.GroupVersionKind
+	Metadata                          *tree.Node
+	// Annotations is that part of Metadata, which many rules read of every object.
+	Annotations *tree.Node
+	// HasStatus is set if status is anything but null or an empty map.
+	HasStatus bool
+	// Quirks have paths from the top of the object.
+	Quirks []tree.Quirk
+
+	kept *tree.Node
+	line int32
+}
+
+// identify fills in the header, or says why the node is no object.
+func (o *Object) identify(node *tree.Node) Defect {
+	defect := Defect{Doc: o.Doc, At: node.ValueStart, Found: node.Kind()}
+	groupVersion, err := schema.ParseGroupVersion(o.APIVersion)
+	switch {
+	case node.Kind() != tree.Map:
+		defect.Cause = NotAMap
+	case o.Kind == "":
+		defect.Cause = NoKind
+	case o.APIVersion == "":
+		defect.Cause = NoAPIVersion
+	case err != nil:
+		defect.Cause, defect.At = BadAPIVersion, node.Get("apiVersion").Start
+	}
+	o.GVK, o.line = groupVersion.WithKind(o.Kind), node.ValueStart.Line
+	if metadata := node.Get("metadata"); metadata != nil {
+		// A copy, so that the header does not hold on to the rest of the tree.
+		o.Metadata = new(*metadata)
+	}
+	o.Name, o.Namespace = o.Metadata.Get("name").Str(), o.Metadata.Get("namespace").Str()
+	o.Annotations = o.Metadata.Get("annotations")
+	status := node.Get("status")
+	o.HasStatus = status.IsSet() && (status.Kind() != tree.Map || len(status.Children) > 0)
+	return defect
+}
+
+// Keep holds on to the object's tree, for one that will be needed many times.
+func (o *Object) Keep(root *tree.Node) { o.kept = root }
+
+// Tree returns the whole object. It parses the document again unless the tree was kept.
+func (o *Object) Tree() *tree.Node {
+	if o.kept != nil {
+		return o.kept
+	}
+	root, _, err := o.Doc.parse()
+	if err != nil {
+		panic(fmt.Errorf("%s no longer parses: %w", o.Doc.File.Path, err))
+	}
+	if o.Doc.FromHost {
+		return withoutHostMarks(root)
+	}
+	return root
+}
+
+// GroupKind is the object's kind, whatever its version.
+func (o *Object) GroupKind() schema.GroupKind { return o.GVK.GroupKind() }
+
+// Is reports whether the object is of the kind.
+func (o *Object) Is(kind schema.GroupKind) bool {
+	return o.Kind == kind.Kind && o.GVK.Group == kind.Group
+}
+
+// Annotation returns an annotation's value as written, and whether it is there.
+func (o *Object) Annotation(key string) (string, bool) {
+	return scalarText(o.Annotations.Get(key))
+}
+
+// HasAnnotation reports whether the annotation is there, whatever its value.
+func (o *Object) HasAnnotation(key string) bool { return o.Annotations.Get(key) != nil }
+
+// Label returns a label's value as written, and whether it is there.
+func (o *Object) Label(key string) (string, bool) { return scalarText(o.Metadata.Get("labels", key)) }
+
+// Labels returns all the labels, with their values as written.
+func (o *Object) Labels() map[string]string {
+	labels := map[string]string{}
+	for _, label := range o.Metadata.Get("labels").Fields() {
+		labels[label.Key], _ = scalarText(&label)
+	}
+	return labels
+}
+
+func scalarText(node *tree.Node) (string, bool) {
+	if !node.IsSet() {
+		return "", node != nil
+	}
+	return node.Text, true
+}
+
+// Ref names the object for a finding.
+func (o *Object) Ref() *diag.Resource {
+	return &diag.Resource{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+}
+
+// Where names the object's place for a message: its file, and its line if that is known.
+func (o *Object) Where() string {
+	if o.Doc.Written != nil {
+		return o.Doc.Written.Where()
+	}
+	if o.Doc.Line == 0 {
+		return o.Doc.Where()
+	}
+	return fmt.Sprintf("%s:%d", o.Doc.File.Path, o.Doc.Line+max(int(o.line), 1)-1)
+}
+
+// String names the object for a message: "Deployment web".
+func (o *Object) String() string {
+	if o.Name == "" {
+		return o.Kind
+	}
+	return o.Kind + " " + o.Name
+}
+
+// Embedded returns the object that a node of o's tree holds, if it holds one.
+func (o *Object) Embedded(node *tree.Node) (*Object, bool) {
+	inner := &Object{Doc: o.Doc, APIVersion: node.Get("apiVersion").Str(), Kind: node.Get("kind").Str(), kept: node}
+	return inner, inner.identify(node).Cause == 0
+}

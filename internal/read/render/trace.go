@@ -1,0 +1,91 @@
+package render
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// trace returns a document for each resource, tied to the one that it was made from.
+func (b *build) trace(resources resmap.ResMap) ([]*manifest.Document, error) {
+	written := map[*manifest.File][]*manifest.Object{}
+	var documents []*manifest.Document
+	for i, r := range resources.Resources() {
+		origin, err := r.GetOrigin()
+		if err != nil {
+			return nil, err
+		}
+		if err := r.SetOrigin(nil); err != nil {
+			return nil, err
+		}
+		document := &manifest.Document{File: b.fileOf(origin), Index: i, Rendered: true}
+		if document.Data, err = r.MarshalJSON(); err != nil {
+			return nil, err
+		}
+		if origin != nil && origin.Path != "" {
+			if written[document.File] == nil {
+				written[document.File] = objectsIn(document.File)
+			}
+			document.Written = ancestor(r, written[document.File])
+		}
+		documents = append(documents, document)
+	}
+	return documents, nil
+}
+
+func (b *build) fileOf(origin *resource.Origin) *manifest.File {
+	if origin == nil {
+		return b.top
+	}
+	name := cmp.Or(origin.Path, origin.ConfiguredIn)
+	if origin.Repo != "" || strings.Contains(name, "://") {
+		return &manifest.File{Name: path.Base(name), Path: strings.TrimPrefix(origin.Repo+"/"+name, "/"), Handed: true}
+	}
+	absolute := filepath.Join(b.root, name)
+	return cmp.Or(b.files[absolute], b.files[resolve(b.root, name)], b.file(absolute))
+}
+
+func objectsIn(file *manifest.File) []*manifest.Object {
+	objects := []*manifest.Object{}
+	for _, document := range file.Documents() {
+		document.Read(manifest.Habits{Dialect: tree.YAML12}, func(object *manifest.Object, _ *tree.Node) {
+			objects = append(objects, object)
+		})
+	}
+	return objects
+}
+
+// ancestor picks the object that a resource was made from. Overlays add
+// prefixes and suffixes, so the longest name within the resource's wins.
+func ancestor(r *resource.Resource, candidates []*manifest.Object) *manifest.Object {
+	kind, name, namespace := r.GetKind(), r.GetName(), r.GetNamespace()
+	var best *manifest.Object
+	bestScore, ofKind := 0, 0
+	for _, candidate := range candidates {
+		if candidate.Kind != kind {
+			continue
+		}
+		ofKind++
+		score := 1
+		if strings.Contains(name, candidate.Name) {
+			score = 2 * (len(candidate.Name) + 1)
+			if candidate.Namespace == namespace {
+				score++
+			}
+		}
+		if score > bestScore {
+			best, bestScore = candidate, score
+		}
+	}
+	if bestScore == 1 && ofKind > 1 {
+		return nil
+	}
+	return best
+}

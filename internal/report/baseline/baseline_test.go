@@ -1,0 +1,48 @@
+package baseline
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/rules"
+)
+
+func TestWhatABaselineHides(t *testing.T) {
+	dir := t.TempDir()
+	old := diag.Diagnostic{
+		Rule: "unknown-kind", Severity: diag.Warning, File: filepath.Join(dir, "a.yaml"), Message: "old words",
+		Resource: &diag.Resource{APIVersion: "example.com/v1", Kind: "Widget", Name: "a"},
+	}
+	with := func(f diag.Diagnostic, change func(*diag.Diagnostic)) diag.Diagnostic {
+		change(&f)
+		return f
+	}
+	renamed := func(f *diag.Diagnostic) {
+		f.Resource = &diag.Resource{APIVersion: "example.com/v1", Kind: "Widget", Name: "b"}
+	}
+	asError := with(old, func(f *diag.Diagnostic) { f.Severity = diag.Error })
+	grouped := with(old, func(f *diag.Diagnostic) { f.Group = "example.com" })
+	crash := with(old, func(f *diag.Diagnostic) { f.Rule = rules.InternalFault.ID })
+	for name, c := range map[string]struct {
+		recorded, found diag.Diagnostic
+		hidden          int
+	}{
+		"reworded": {old, with(old, func(f *diag.Diagnostic) { f.Message, f.Help, f.Line = "new words", "new help", 7 }), 1},
+		"another version": {old, with(old, func(f *diag.Diagnostic) {
+			f.Resource = &diag.Resource{APIVersion: "example.com/v2", Kind: "Widget", Name: "a"}
+		}), 1},
+		"another object":           {old, with(old, renamed), 0},
+		"another first of a group": {grouped, with(grouped, renamed), 1},
+		"now an error":             {old, asError, 0},
+		"now a warning":            {asError, old, 1},
+		"internal fault":           {crash, crash, 0},
+	} {
+		result := &diag.Result{Findings: []diag.Diagnostic{c.found}}
+		New(filepath.Join(dir, ".knvet-baseline"), []diag.Diagnostic{c.recorded}).Hide(result, []string{dir})
+		assert.Equal(t, c.hidden, result.Summary.Baselined, name)
+		assert.Len(t, result.Findings, 1-c.hidden, name)
+	}
+}

@@ -1,0 +1,90 @@
+package format
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+)
+
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []*junitSuite `xml:"testsuite"`
+}
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitFailure `xml:"failure"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitFailure struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// writeJUnit gives a suite a file and a case a finding. A case fails if its finding fails the run.
+func writeJUnit(w *bufio.Writer, result *diag.Result, _ Options) error {
+	report := junitReport{junitCounts: junitCounts{Name: "knvet"}}
+	names := map[[2]string]int{}
+	for _, f := range result.Findings {
+		c := junitCase{
+			Name:  Sanitize(strings.TrimSpace(f.Rule + " " + subject(f))),
+			Class: cmp.Or(Sanitize(f.File), "knvet"), File: Sanitize(f.File), Line: f.Line,
+			Output: strings.Join(append([]string{headline(f)}, details(f)...), "\n"),
+		}
+		// Viewers keep only one of the cases that share a name.
+		name := [2]string{c.Class, c.Name}
+		if names[name]++; names[name] > 1 {
+			c.Name += fmt.Sprintf(" (%d)", names[name])
+		}
+		if f.Blocking {
+			c.Failure, c.Output = &junitFailure{Message: Sanitize(f.Message), Type: Label(f), Text: c.Output}, ""
+		}
+		report.add(c)
+	}
+	if len(result.Findings) == 0 {
+		// Several CI systems take a report without a test for a failure.
+		report.add(junitCase{Name: "no findings", Class: "knvet"})
+	}
+	text, err := xml.MarshalIndent(report, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}
+
+func (r *junitReport) add(c junitCase) {
+	if len(r.Suites) == 0 || r.Suites[len(r.Suites)-1].Name != c.Class {
+		r.Suites = append(r.Suites, &junitSuite{junitCounts: junitCounts{Name: c.Class}})
+	}
+	suite := r.Suites[len(r.Suites)-1]
+	suite.Cases = append(suite.Cases, c)
+	for _, counts := range []*junitCounts{&r.junitCounts, &suite.junitCounts} {
+		counts.Tests++
+		if c.Failure != nil {
+			counts.Failures++
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package format
+
+import (
+	"bufio"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/knvet/knvet/internal/diag"
+)
+
+// ANSI styles.
+const (
+	red    = "1;31"
+	yellow = "1;33"
+	green  = "1;32"
+	blue   = "1;34"
+	bold   = "1"
+)
+
+type textWriter struct {
+	strings.Builder
+	colour bool
+}
+
+func writeText(w *bufio.Writer, result *diag.Result, options Options) error {
+	t := &textWriter{colour: options.Colour}
+	for _, f := range result.Findings {
+		t.finding(f)
+	}
+	t.summary(result)
+	_, err := w.WriteString(t.String())
+	return err
+}
+
+// paint is the only way by which users' text reaches the output.
+func (t *textWriter) paint(style, text string) string {
+	return styled(t.colour, style, Sanitize(text))
+}
+
+func styled(colour bool, style, text string) string {
+	if !colour || style == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func (t *textWriter) line(parts ...string) {
+	t.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+func (t *textWriter) finding(f diag.Diagnostic) {
+	style := red
+	if f.Severity == diag.Warning {
+		style = yellow
+	}
+	margin := strings.Repeat(" ", len(strconv.Itoa(f.Line)))
+	t.line(t.paint(style, string(f.Severity)+" "+Label(f)), t.paint(bold, ": "+f.Message))
+	if where := strings.TrimSpace(position(f) + "  " + subject(f)); where != "" {
+		t.line(margin, t.paint(blue, "-->"), " ", t.paint("", where))
+	}
+	if f.Excerpt != nil {
+		t.excerpt(f, margin, style)
+	}
+	note := func(label, text string) {
+		if text != "" {
+			t.line(margin, t.paint(blue, " ="), " ", t.paint(bold, label), t.paint("", text))
+		}
+	}
+	note("", f.Effect)
+	note("clusters: ", Clusters(f))
+	if f.Fix != nil {
+		f.Help += " (knvet vet --fix does it)"
+	}
+	note("help: ", f.Help)
+	note("more: ", "knvet explain "+f.Rule)
+	t.line()
+}
+
+func (t *textWriter) excerpt(f diag.Diagnostic, margin, style string) {
+	lines := f.Excerpt.Lines
+	shown := func(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
+	t.line(margin, t.paint(blue, " |"))
+	for i, text := range lines {
+		t.line(t.paint(blue, fmt.Sprintf("%*d |", len(margin), f.Line-len(lines)+1+i)), " ", t.paint("", shown(text)))
+	}
+	last := lines[len(lines)-1]
+	indent, length := cells(Sanitize(shown(last[:f.Excerpt.Start]))), cells(Sanitize(shown(last[f.Excerpt.Start:f.Excerpt.End])))
+	t.line(margin, t.paint(blue, " |"), " ", strings.Repeat(" ", indent), t.paint(style, strings.Repeat("^", max(length, 1))))
+}
+
+// cells counts the columns that text takes on a terminal.
+func cells(text string) (n int) {
+	for _, r := range text {
+		n++
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *textWriter) summary(result *diag.Result) {
+	s := result.Summary
+	for _, note := range s.Notes {
+		t.line(t.paint(bold, "note: "), t.paint("", note))
+	}
+	scope := Count(s.Objects-s.Unchecked, "object") + " checked"
+	if s.Packages > 1 {
+		scope += " in " + Count(s.Packages, "package")
+	}
+	t.line(scope, ", ", strconv.Itoa(s.Unchecked), " unchecked: ", strings.Join(t.tally(result), ", "))
+	applier := "applier " + s.Applier
+	if s.Reason != "" {
+		applier += ", as " + s.Reason
+	}
+	t.line(t.paint("", applier+"; Kubernetes "+s.KubernetesVersion))
+}
+
+func (t *textWriter) tally(result *diag.Result) (parts []string) {
+	s, fixable := result.Summary, 0
+	for _, f := range result.Findings {
+		if f.Fix != nil {
+			fixable++
+		}
+	}
+	add := func(wanted bool, style, text string) {
+		if wanted {
+			parts = append(parts, t.paint(style, text))
+		}
+	}
+	add(len(result.Findings) == 0 && s.Baselined == 0, green, "no findings")
+	add(len(result.Findings) == 0 && s.Baselined > 0, green, "no new findings")
+	add(s.Errors > 0, red, Count(s.Errors, "error"))
+	add(s.Warnings > 0, yellow, Count(s.Warnings, "warning"))
+	add(fixable > 0 && fixable == len(result.Findings), "", "fixable")
+	add(fixable > 0 && fixable < len(result.Findings), "", strconv.Itoa(fixable)+" fixable")
+	add(s.Fixed > 0, green, strconv.Itoa(s.Fixed)+" fixed")
+	add(s.Baselined > 0, "", strconv.Itoa(s.Baselined)+" in the baseline")
+	add(s.Suppressed > 0, "", strconv.Itoa(s.Suppressed)+" suppressed")
+	return parts
+}

@@ -1,0 +1,82 @@
+package suppress
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/rules"
+)
+
+// Entry is one rule id or code of an ignore entry in the settings.
+type Entry struct {
+	ignore   settings.Ignore
+	name     name
+	used     bool
+	severity diag.Severity
+	failOn   settings.FailOn
+}
+
+// selects takes the namespaces that the report's object ends up in.
+func (e *Entry) selects(r *rules.Report, namespaces []string) bool {
+	if e.ignore.Files != nil && !e.selectsFile(r) {
+		return false
+	}
+	var resource diag.Resource
+	if r.Object != nil {
+		resource = *r.Object.Ref()
+	}
+	if resource.Namespace != "" || len(namespaces) == 0 {
+		namespaces = []string{resource.Namespace}
+	}
+	return matches(e.ignore.Kind, resource.Kind) && matches(e.ignore.Name, resource.Name) &&
+		!slices.ContainsFunc(namespaces, func(namespace string) bool { return !matches(e.ignore.Namespace, namespace) })
+}
+
+func (e *Entry) selectsFile(r *rules.Report) bool {
+	if r.Doc != nil {
+		return settings.MatchAny(e.ignore.Files, r.Doc.File.Name, r.Doc.File.Absolute)
+	}
+	absolute, err := filepath.Abs(r.File)
+	return r.File != "" && err == nil && settings.MatchAny(e.ignore.Files, r.File, absolute)
+}
+
+// excusesIdle reports whether the entry hides the warnings about its config's other entries.
+func (e *Entry) excusesIdle() bool {
+	return e.name == name(rules.UnusedSuppression.ID) && e.selects(&rules.Report{File: e.ignore.File}, nil)
+}
+
+func matches(pattern, value string) bool {
+	matched, _ := path.Match(pattern, value)
+	return pattern == "" || pattern == value || matched
+}
+
+// Idle reports the entries that hid nothing in any of the packages that share them.
+func Idle(entries []Entry) (findings []diag.Diagnostic) {
+	type key struct {
+		file  string
+		index int
+		name  name
+	}
+	settled, excused := map[key]bool{}, map[string]bool{}
+	for _, e := range entries {
+		k := key{e.ignore.File, e.ignore.Index, e.name}
+		settled[k] = settled[k] || e.used || e.name == name(rules.UnusedSuppression.ID)
+		excused[k.file] = excused[k.file] || e.excusesIdle()
+	}
+	for _, e := range entries {
+		if k := (key{e.ignore.File, e.ignore.Index, e.name}); !settled[k] && !excused[k.file] {
+			settled[k] = true
+			findings = append(findings, diag.Diagnostic{
+				Rule: rules.UnusedSuppression.ID, Severity: e.severity, Blocking: e.failOn.Fails(e.severity),
+				Message: fmt.Sprintf("this ignore entry names %s, and hides nothing with it", e.name), Help: cmp.Or(e.name.hint(), "take it out of the config"),
+				File: e.ignore.File, Line: e.ignore.Line, Column: e.ignore.Column, Field: diag.At("spec", "ignore").Index(e.ignore.Index),
+			})
+		}
+	}
+	return findings
+}

@@ -1,0 +1,50 @@
+package suppress
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/nearest"
+	"github.com/knvet/knvet/rules"
+)
+
+// name is a rule id or a code, in its usual spelling.
+type name string
+
+func nameOf(text string) name {
+	if code, isCode := diag.ParseCode(text); isCode {
+		return name(code)
+	}
+	return name(strings.ToLower(text))
+}
+
+// namesOf returns the names that a report answers to, the most exact first.
+func namesOf(r *rules.Report) []name {
+	names := []name{name(r.Rule.ID), name(r.Rule.Code)}
+	for _, alias := range r.Aliases {
+		names = append(names, name(alias))
+	}
+	return names
+}
+
+// hint is empty if some rule answers to the name.
+func (n name) hint() string {
+	if n == name(rules.InternalFault.ID) {
+		return "an internal fault can be neither hidden nor graded; leave the file out with exclude"
+	}
+	var ids []string
+	for _, rule := range rules.All() {
+		if rule.ID == string(n) || slices.Contains(rule.Codes(), diag.Code(n)) {
+			return ""
+		}
+		ids = append(ids, rule.ID)
+	}
+	if strings.ContainsAny(string(n), " ;\n") {
+		return "put commas between the names"
+	}
+	if meant, near := nearest.To(string(n), ids); near {
+		return "no rule has that id; did you mean " + meant + "?"
+	}
+	return "no rule has that id or code; knvet rules lists them"
+}

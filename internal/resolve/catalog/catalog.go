@@ -1,0 +1,125 @@
+// Package catalog tells which kinds a cluster would serve, and their scope:
+// from its release, and from CRDs wherever they were found.
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/release"
+)
+
+// Scope says whether a kind's objects live in namespaces.
+type Scope uint8
+
+// The scopes.
+const (
+	UnknownScope Scope = iota
+	Namespaced
+	ClusterScoped
+)
+
+func scopeOf(namespaced bool) Scope {
+	if namespaced {
+		return Namespaced
+	}
+	return ClusterScoped
+}
+
+// Standing says whether a cluster would serve a kind at a version.
+type Standing uint8
+
+const (
+	// Unknown is a custom kind for which no CRD is at hand.
+	Unknown Standing = iota
+	// Served is a kind and version that can be checked.
+	Served
+	// Unserved is one that the release, or the kind's CRD, lacks.
+	Unserved
+)
+
+// Type is what the catalog knows of a kind at a version.
+type Type struct {
+	Standing Standing
+	Scope    Scope
+	// Resource is the plural in the kind's URL, if it is served.
+	Resource string
+	// CRD is nil for a built-in or unknown kind.
+	CRD *CRD
+}
+
+// Catalog holds the kinds of one cluster.
+type Catalog struct {
+	Release release.Minor
+	// Listed holds the scopes that api-resources.txt gives.
+	Listed map[schema.GroupKind]Scope
+
+	crds map[schema.GroupKind]*CRD
+}
+
+// Add makes CRDs known. The first for a kind wins.
+func (c *Catalog) Add(crds ...*CRD) {
+	if c.crds == nil {
+		c.crds = map[schema.GroupKind]*CRD{}
+	}
+	for _, crd := range crds {
+		if crd != nil && c.crds[crd.Kind] == nil {
+			c.crds[crd.Kind] = crd
+		}
+	}
+}
+
+// CRD returns the definition that counts for a kind, or nil.
+func (c *Catalog) CRD(kind schema.GroupKind) *CRD {
+	if crd := c.crds[kind]; crd != nil {
+		return crd
+	}
+	return own(kind)
+}
+
+// KindsIn returns the names of the kinds that CRDs define in a group.
+func (c *Catalog) KindsIn(group string) []string {
+	var names []string
+	for kind := range c.crds {
+		if kind.Group == group {
+			names = append(names, kind.Kind)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Lookup returns what is known of a kind at a version.
+func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
+	listed := c.Listed[gvk.GroupKind()]
+	if builtin, served := c.Release.Lookup(gvk); served {
+		return Type{Standing: Served, Scope: cmp.Or(listed, scopeOf(builtin.Namespaced)), Resource: builtin.Resource}
+	}
+	if crd := c.CRD(gvk.GroupKind()); crd != nil {
+		t := crd.Type(gvk.Version)
+		t.Scope = cmp.Or(t.Scope, listed)
+		return t
+	}
+	t := Type{Scope: listed}
+	if namespaced, found := release.Scope(gvk.GroupKind()); found {
+		t.Scope = cmp.Or(listed, scopeOf(namespaced))
+	}
+	if _, misspelt := release.Misspelt(gvk); misspelt || release.IsBuiltinGroup(gvk.Group) {
+		t.Standing = Unserved
+	}
+	return t
+}
+
+// Type returns what the CRD says of a version.
+func (c *CRD) Type(version string) Type {
+	t := Type{Standing: Unserved, Scope: c.Scope, Resource: c.Resource, CRD: c}
+	if c.Serves(version) || c.Garbled {
+		t.Standing = Served
+	}
+	if len(c.Served) == 0 {
+		t.Scope = UnknownScope
+	}
+	return t
+}

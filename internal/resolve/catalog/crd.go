@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// CRD is what defines a custom kind. Its schema is compiled when first needed.
+type CRD struct {
+	// Source is a CustomResourceDefinition or a ConstraintTemplate, and nil for
+	// the kinds of Config Sync and kpt, which are known without one.
+	Source *manifest.Object
+	Kind   schema.GroupKind
+	// Resource is the kind's plural.
+	Resource string
+	Scope    Scope
+	// Served lists the versions that can be applied.
+	Served []string
+	// Garbled is set if the versions could not be read, which is the CRD's own fault.
+	Garbled    bool
+	Definition *apiserver.Definition
+}
+
+// Defines reports whether objects like this one define a kind.
+func Defines(object *manifest.Object) bool {
+	return object.Is(known.CRD) || object.Is(known.ConstraintTemplate)
+}
+
+// NewCRD summarises an object that Defines a kind. It returns nil if no kind is named.
+func NewCRD(source *manifest.Object, root *tree.Node) *CRD {
+	crd := fromDefinition(source, root.Get("spec"))
+	if source.Is(known.ConstraintTemplate) {
+		crd = fromTemplate(source, root.Get("spec", "crd", "spec"))
+	}
+	if crd.Kind.Kind == "" || crd.Kind.Group == "" {
+		return nil
+	}
+	return crd
+}
+
+func fromDefinition(source *manifest.Object, spec *tree.Node) *CRD {
+	crd := &CRD{
+		Source:     source,
+		Kind:       schema.GroupKind{Group: spec.Get("group").Str(), Kind: spec.Get("names", "kind").Str()},
+		Resource:   spec.Get("names", "plural").Str(),
+		Scope:      scopeOf(spec.Get("scope").Str() != "Cluster"),
+		Definition: apiserver.NewDefinition(source.Tree),
+	}
+	versions := spec.Get("versions").Items()
+	for _, version := range versions {
+		served := version.Get("served")
+		crd.Garbled = crd.Garbled || served.IsSet() && served.Kind() != tree.Bool || version.Get("name").Str() == ""
+		if served.Bool() {
+			crd.Served = append(crd.Served, version.Get("name").Str())
+		}
+	}
+	if only := spec.Get("version").Str(); len(versions) == 0 && only != "" {
+		crd.Served = []string{only}
+	}
+	crd.Garbled = crd.Garbled || len(versions)+len(crd.Served) == 0
+	return crd
+}
+
+func fromTemplate(source *manifest.Object, spec *tree.Node) *CRD {
+	kind := spec.Get("names", "kind").Str()
+	return &CRD{
+		Source:     source,
+		Kind:       schema.GroupKind{Group: "constraints.gatekeeper.sh", Kind: kind},
+		Resource:   strings.ToLower(kind),
+		Scope:      ClusterScoped,
+		Served:     []string{"v1", "v1beta1", "v1alpha1"},
+		Definition: apiserver.DefinitionFromTemplate(source.Tree),
+	}
+}
+
+// Serves reports whether the version can be applied.
+func (c *CRD) Serves(version string) bool { return slices.Contains(c.Served, version) }
+
+// own returns the CRD of a kind that Config Sync or kpt installs, or nil.
+func own(kind schema.GroupKind) *CRD {
+	crd := &CRD{Kind: kind, Resource: strings.ToLower(kind.Kind) + "s", Scope: ClusterScoped, Served: []string{"v1"}, Definition: apiserver.SchemaOnly()}
+	switch kind {
+	case known.Repo, known.HierarchyConfig, known.ClusterSelector, known.NamespaceSelector, known.Sync,
+		schema.GroupKind{Group: known.ConfigManagementGroup, Kind: "ConfigManagement"}:
+	case known.Cluster:
+		crd.Served = []string{"v1alpha1"}
+	case known.RootSync, known.RepoSync:
+		crd.Scope, crd.Served, crd.Definition = Namespaced, []string{"v1beta1", "v1alpha1"}, syncDefinition(kind)
+	case known.ResourceGroup:
+		crd.Scope, crd.Served = Namespaced, []string{"v1alpha1"}
+	default:
+		return nil
+	}
+	return crd
+}

@@ -1,0 +1,151 @@
+package settings
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/check/gke"
+	"github.com/knvet/knvet/internal/kube/release"
+)
+
+// Type is the shape of a setting's value.
+type Type string
+
+// The types, named as a flag's help shows them.
+const (
+	Text    Type = "string"
+	List    Type = "list"
+	Boolean Type = "bool"
+	Number  Type = "int"
+)
+
+// Definition describes one setting.
+type Definition struct {
+	// Name is the flag and the ConfigMap key.
+	Name string
+	Type Type
+	// Choices are the values allowed, if there is a fixed set.
+	Choices []string
+	Doc     string
+	set     func(s *Settings, v Value) error
+}
+
+// Field is the setting's name in a Knvet object.
+func (d Definition) Field() string {
+	words := strings.Split(d.Name, "-")
+	for i, word := range words[1:] {
+		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
+}
+
+// Definitions lists every setting that has all three spellings.
+var Definitions = []Definition{
+	choice("applier", "what applies the package; inferred if unset",
+		func(s *Settings) *Applier { return &s.Applier }, ConfigSync, Kpt, Server),
+	{Name: "kubernetes-version", Type: Text, set: setKubernetesVersion,
+		Doc: "the cluster's version, as 1.30, v1.30.5 or 1.30.5-gke.1443001; the snapshot's or the newest if unset"},
+	choice("source-format", "Config Sync's source format; hierarchy if system/ holds a Repo",
+		func(s *Settings) *SourceFormat { return &s.SourceFormat }, Hierarchy, Unstructured),
+	{Name: "namespace", Type: Text, set: setNamespace,
+		Doc: "the RepoSync's namespace under Config Sync, otherwise as kubectl -n"},
+	{Name: "sync-name", Type: Text, set: func(s *Settings, v Value) error { s.SyncName = v.text(); return nil },
+		Doc: "the RootSync or RepoSync that syncs the source; root-sync or repo-sync is assumed"},
+	{Name: "clusters", Type: List, set: func(s *Settings, v Value) error { s.Clusters = v.Items; return nil },
+		Doc: "the clusters to check; if unset, each that the source names and one without name or labels"},
+	{Name: "threshold", Type: Number, set: setThreshold,
+		Doc: "the most objects that one cluster may receive; 0 is no limit"},
+	{Name: "server-side", Type: Boolean, set: setServerSide,
+		Doc: "whether the apply is server-side; false for kpt, true for server, always so for Config Sync"},
+	choice("inventory-policy", "kpt's --inventory-policy; strict if unset",
+		func(s *Settings) *InventoryPolicy { return &s.InventoryPolicy }, Strict, Adopt, ForceAdopt),
+	{Name: "crds", Type: List, set: func(s *Settings, v Value) error { s.CRDs = v.paths(); return nil },
+		Doc: "files and directories of CRDs to know but not to check; those in KNVET_CRDS if unset"},
+	choice("unknown-kinds", "what a kind without a CRD is worth; warn if unset",
+		func(s *Settings) *UnknownKinds { return &s.UnknownKinds }, WarnOfUnknown, RefuseUnknown, IgnoreUnknown),
+	{Name: "live", Type: Text, set: func(s *Settings, v Value) error { s.Live = v.path(v.text()); return nil },
+		Doc: "a snapshot of the cluster, from knvet snapshot or kubectl get -o yaml"},
+	{Name: "node-version", Type: Text, set: setNodeVersion,
+		Doc: "the nodes' GKE version; the control plane's if unset"},
+	{Name: "gke-features", Type: List, Choices: append([]string{noFeatures}, gke.Features...), set: setGKEFeatures,
+		Doc: "the GKE cluster's features, or none; unknown if unset"},
+	{Name: "exclude", Type: List, set: setExclude,
+		Doc: "globs of files to leave out"},
+	choice("fail-on", "the least severity that fails the run; error if unset",
+		func(s *Settings) *FailOn { return &s.FailOn }, FailOnError, FailOnWarning, FailNever),
+	choice("kustomize-role", "the list of the kustomization that names knvet",
+		func(s *Settings) *KustomizeRole { return &s.KustomizeRole }, Validator, Transformer),
+}
+
+func choice[T ~string](name, doc string, field func(*Settings) *T, choices ...T) Definition {
+	d := Definition{Name: name, Type: Text, Doc: doc}
+	for _, c := range choices {
+		d.Choices = append(d.Choices, string(c))
+	}
+	d.set = func(s *Settings, v Value) error {
+		*field(s) = T(v.text())
+		return nil
+	}
+	return d
+}
+
+func setKubernetesVersion(s *Settings, v Value) error {
+	version, err := release.ParseVersion(v.text())
+	if err != nil {
+		return fmt.Errorf("%w; knvet knows %s to %s", err, release.Oldest, release.Newest)
+	}
+	s.KubernetesVersion = &version
+	return version.Check()
+}
+
+func setNodeVersion(s *Settings, v Value) error {
+	version, err := release.ParseVersion(v.text())
+	s.NodeVersion = &version
+	return err
+}
+
+func setNamespace(s *Settings, v Value) error {
+	if s.Namespace = v.text(); len(validation.IsDNS1123Label(s.Namespace)) > 0 {
+		return fmt.Errorf("%q is not the name of a namespace", s.Namespace)
+	}
+	return nil
+}
+
+func setThreshold(s *Settings, v Value) (err error) {
+	if s.Threshold, err = strconv.Atoi(v.text()); err != nil || s.Threshold < 0 {
+		return fmt.Errorf("%q is not a whole number from 0 to %d", v.text(), math.MaxInt)
+	}
+	return nil
+}
+
+func setServerSide(s *Settings, v Value) error {
+	on, err := strconv.ParseBool(v.text())
+	if err != nil {
+		return fmt.Errorf("%q is neither true nor false", v.text())
+	}
+	s.ServerSide = &on
+	return nil
+}
+
+const noFeatures = "none"
+
+func setGKEFeatures(s *Settings, v Value) error {
+	s.GKEFeatures = v.Items
+	if slices.Contains(v.Items, noFeatures) {
+		if len(v.Items) > 1 {
+			return fmt.Errorf("%s cannot stand beside a feature", noFeatures)
+		}
+		s.GKEFeatures = []string{}
+	}
+	return nil
+}
+
+func setExclude(s *Settings, v Value) (err error) {
+	s.Exclude, err = v.globs()
+	return err
+}

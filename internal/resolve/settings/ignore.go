@@ -1,0 +1,89 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Ignore hides the findings that match all of its parts. An empty part matches any.
+type Ignore struct {
+	// Rules are rule ids, codes or aliases.
+	Rules                 []string
+	Files                 []Glob
+	Kind, Namespace, Name string
+	Reason                string
+
+	// These say where the entry is written. Index is its position in the list.
+	File                string
+	Index, Line, Column int
+}
+
+// IgnoreFields are the keys of an entry of spec.ignore.
+var IgnoreFields = []string{"rules", "files", "kind", "namespace", "name", "reason"}
+
+func (s *Settings) loadIgnore(list *tree.Node, c Config) error {
+	if list.IsSet() && list.Kind() != tree.List {
+		return fmt.Errorf("%s where a list of entries belongs", list.Kind())
+	}
+	for i, item := range list.Items() {
+		entry, err := readIgnore(&item, c)
+		if err != nil {
+			return fmt.Errorf("entry %d: %w", i+1, err)
+		}
+		entry.Index = i
+		s.Ignore = append(s.Ignore, entry)
+	}
+	return nil
+}
+
+func readIgnore(item *tree.Node, c Config) (Ignore, error) {
+	entry := Ignore{File: c.File}
+	if c.Line > 0 {
+		entry.Line, entry.Column = c.Line+int(item.Start.Line)-1, int(item.Start.Column)
+	}
+	texts := map[string]*string{"kind": &entry.Kind, "namespace": &entry.Namespace, "name": &entry.Name, "reason": &entry.Reason}
+	err := eachField(item, "it", IgnoreFields, func(_ int, field *tree.Node) error {
+		shape := Definition{Type: List}
+		if texts[field.Key] != nil {
+			shape.Type = Text
+		}
+		value, err := shape.read(field)
+		switch value.Dir = c.Dir; {
+		case err != nil || len(value.Items) == 0:
+		case field.Key == "rules":
+			entry.Rules = value.Items
+		case field.Key == "files":
+			entry.Files, err = value.globs()
+		default:
+			*texts[field.Key] = value.text()
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return entry, err
+	case entry.Rules == nil:
+		return entry, errors.New("rules must name the rule ids or codes to hide")
+	case entry.Reason == "":
+		return entry, errors.New("reason must say why the findings do not matter")
+	}
+	return entry, nil
+}
+
+func (s *Settings) loadSeverity(byRule *tree.Node) error {
+	if byRule.IsSet() && byRule.Kind() != tree.Map {
+		return fmt.Errorf("%s where a map from rules to severities belongs", byRule.Kind())
+	}
+	s.Severity = map[string]diag.Severity{}
+	for _, field := range byRule.Fields() {
+		severity := diag.Severity(field.Text)
+		if severity != diag.Error && severity != diag.Warning {
+			return fmt.Errorf("%s: %w", field.Key, notOneOf(field.Text, []string{string(diag.Error), string(diag.Warning)}))
+		}
+		s.Severity[field.Key] = severity
+	}
+	return nil
+}

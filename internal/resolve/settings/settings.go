@@ -1,0 +1,109 @@
+// Package settings defines knvet's settings once, for three spellings: flags,
+// the keys of a ConfigMap, and the fields of a Knvet object.
+package settings
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/release"
+)
+
+// Applier is what sends a package to the cluster.
+type Applier string
+
+// The appliers.
+const (
+	ConfigSync Applier = "config-sync"
+	Kpt        Applier = "kpt"
+	Server     Applier = "server"
+)
+
+// SourceFormat is how Config Sync reads a source.
+type SourceFormat string
+
+// The source formats.
+const (
+	Hierarchy    SourceFormat = "hierarchy"
+	Unstructured SourceFormat = "unstructured"
+)
+
+// InventoryPolicy is which live objects kpt may take over.
+type InventoryPolicy string
+
+// The inventory policies.
+const (
+	Strict     InventoryPolicy = "strict"
+	Adopt      InventoryPolicy = "adopt"
+	ForceAdopt InventoryPolicy = "force-adopt"
+)
+
+// UnknownKinds is what to make of a kind that has no CRD.
+type UnknownKinds string
+
+// The ways to treat unknown kinds.
+const (
+	WarnOfUnknown UnknownKinds = "warn"
+	RefuseUnknown UnknownKinds = "error"
+	IgnoreUnknown UnknownKinds = "ignore"
+)
+
+// FailOn is the least severity that fails a run.
+type FailOn string
+
+// The thresholds of failure.
+const (
+	FailOnError   FailOn = "error"
+	FailOnWarning FailOn = "warning"
+	FailNever     FailOn = "never"
+)
+
+// Fails reports whether a finding of this severity fails the run.
+func (f FailOn) Fails(severity diag.Severity) bool {
+	return f == FailOnWarning || f == FailOnError && severity == diag.Error
+}
+
+// KustomizeRole is the list of a kustomization that names knvet.
+type KustomizeRole string
+
+// The roles.
+const (
+	Validator   KustomizeRole = "validator"
+	Transformer KustomizeRole = "transformer"
+)
+
+// Settings steer one run. A zero field is unset.
+type Settings struct {
+	Applier           Applier
+	KubernetesVersion *release.Version
+	SourceFormat      SourceFormat
+	Namespace         string
+	SyncName          string
+	Clusters          []string
+	Threshold         int
+	ServerSide        *bool
+	InventoryPolicy   InventoryPolicy
+	CRDs              []string
+	UnknownKinds      UnknownKinds
+	Live              string
+	NodeVersion       *release.Version
+	// GKEFeatures is nil if they are unknown, and empty for none.
+	GKEFeatures   []string
+	Exclude       []Glob
+	FailOn        FailOn
+	KustomizeRole KustomizeRole
+
+	Ignore []Ignore
+	// Severity overrides that of findings, by rule id or code.
+	Severity map[string]diag.Severity
+}
+
+// Default returns the settings of a run that is told nothing.
+func Default() Settings {
+	s := Settings{InventoryPolicy: Strict, UnknownKinds: WarnOfUnknown, FailOn: FailOnError}
+	for _, paths := range filepath.SplitList(os.Getenv("KNVET_CRDS")) {
+		s.CRDs = append(s.CRDs, SplitList(paths)...)
+	}
+	return s
+}

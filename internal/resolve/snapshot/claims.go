@@ -1,0 +1,110 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Claim is a field of a manifest that another manager set on the live object.
+type Claim struct {
+	Manager string
+	Path    diag.Path
+}
+
+// Claims reads a live object's managedFields. It leaves out a field that the applier
+// shares, and one that has the declared value in an object that it has yet to apply.
+func Claims(live *manifest.Object, declared *tree.Node, applier string) (claims []Claim) {
+	entries := live.Metadata.Get("managedFields").Items()
+	own := map[string]bool{}
+	for _, entry := range entries {
+		if entry.Get("manager").Str() == applier {
+			for path := range fieldsOf(&entry).All() {
+				for end := range path {
+					own[path[:end+1].String()] = true
+				}
+			}
+		}
+	}
+	for _, entry := range entries {
+		if entry.Get("subresource").Str() == "status" {
+			continue
+		}
+		for path := range fieldsOf(&entry).Leaves().All() {
+			at, wanted := follow(declared, path)
+			if own[path.String()] || !wanted.IsSet() || wanted.Kind() == tree.Map || at[0].Key == "status" {
+				continue
+			}
+			// A snapshot has no Secret's values to compare.
+			_, held := follow(live.Tree(), path)
+			if len(own) > 0 || !holds(held, wanted) && (!live.Is(known.Secret) || held.Str() != "") {
+				claims = append(claims, Claim{entry.Get("manager").Str(), at})
+			}
+		}
+	}
+	return claims
+}
+
+// fieldsOf takes an entry that does not parse for an empty one.
+func fieldsOf(entry *tree.Node) *fieldpath.Set {
+	fields := &fieldpath.Set{}
+	if text, err := json.Marshal(entry.Get("fieldsV1").Object()); err != nil || fields.FromJSON(bytes.NewReader(text)) != nil {
+		return &fieldpath.Set{}
+	}
+	return fields
+}
+
+func follow(node *tree.Node, path fieldpath.Path) (at diag.Path, _ *tree.Node) {
+	for _, step := range path {
+		if step.FieldName != nil {
+			at, node = at.Key(*step.FieldName), node.Get(*step.FieldName)
+			continue
+		}
+		// Entries of sets are left out: two managers can only agree on one.
+		i := slices.IndexFunc(node.Items(), func(item tree.Node) bool { return step.Key != nil && hasKey(&item, *step.Key) })
+		if i < 0 {
+			return nil, nil
+		}
+		at, node = at.Index(i), &node.Children[i]
+	}
+	return at, node
+}
+
+// hasKey lets a manifest leave out a part of the key that has a default, such as a port's protocol.
+func hasKey(item *tree.Node, key value.FieldList) bool {
+	matched := false
+	for _, field := range key {
+		if written := item.Get(field.Name); written != nil {
+			if matched = written.Text == fmt.Sprint(field.Value.Unstructured()); !matched {
+				break
+			}
+		}
+	}
+	return matched
+}
+
+// holds reports whether a live value is the declared one, but for defaults and the spelling of quantities.
+func holds(live, declared *tree.Node) bool {
+	switch declared.Kind() {
+	case tree.Map:
+		return !slices.ContainsFunc(declared.Children, func(field tree.Node) bool { return field.IsSet() && !holds(live.Get(field.Key), &field) })
+	case tree.List:
+		return slices.EqualFunc(live.Items(), declared.Children, func(a, b tree.Node) bool { return holds(&a, &b) })
+	}
+	if !live.IsSet() {
+		return declared.Text == "" || declared.Text == "0" || declared.Kind() == tree.Bool && !declared.Bool()
+	}
+	a, notA := resource.ParseQuantity(live.Text)
+	b, notB := resource.ParseQuantity(declared.Text)
+	return live.Kind() == declared.Kind() && live.Plain() == declared.Plain() || notA == nil && notB == nil && a.Equal(b)
+}

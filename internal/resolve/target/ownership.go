@@ -1,0 +1,142 @@
+package target
+
+import (
+	"strings"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+)
+
+// The marks that Config Sync leaves on what it applies.
+const (
+	ManagerMark    = known.ConfigSyncGroup + "/manager"
+	ResourceIDMark = known.ConfigSyncGroup + "/resource-id"
+)
+
+// Owner is the inventory under which a package is applied.
+type Owner struct {
+	// Group is the ResourceGroup on the cluster.
+	Group known.ID
+	ID    string
+}
+
+// Owner returns false if the applier keeps no inventory, or the package does not say which.
+func (t *Target) Owner() (Owner, bool) {
+	if sync := t.Sync(); t.Applier == settings.ConfigSync {
+		return Owner{known.ID{GroupKind: known.ResourceGroup, Namespace: sync.Namespace, Name: sync.Name}, sync.Namespace + "_" + sync.Name}, true
+	}
+	inventory, complete := t.Inventory()
+	group := known.ID{GroupKind: known.ResourceGroup, Namespace: inventory.Namespace.Value, Name: inventory.Name.Value}
+	return Owner{group, inventory.ID.Value}, complete && t.Applier == settings.Kpt
+}
+
+// FormerID returns the id of kpt's inventory on the cluster, if the package gives it another.
+func (t *Target) FormerID() (string, bool) {
+	owner, owned := t.Owner()
+	live := t.Live.Get(owner.Group)
+	if !owned || live == nil || t.Applier != settings.Kpt {
+		return "", false
+	}
+	id, labelled := live.Label(known.InventoryID)
+	return id, labelled && id != owner.ID
+}
+
+// Actuates reports whether the copy is in the set that the applier orders and sends. kpt's inventory is not.
+func (t *Target) Actuates(c Copy) bool {
+	return t.Sends(c.Object) && c.Name != "" && (t.Applier != settings.Kpt || !c.Is(known.ResourceGroup))
+}
+
+// LiveOf returns the object that the copy would update, or nil. A snapshot is of
+// one cluster, so it says nothing of a copy that only some clusters get.
+func (t *Target) LiveOf(c Copy) *manifest.Object {
+	if t.Live == nil || c.Unsure || c.On != t.Everywhere || !t.Actuates(c) {
+		return nil
+	}
+	return t.Live.Get(c.ID())
+}
+
+// Policy returns the inventory policy that the applier follows.
+func (t *Target) Policy() settings.InventoryPolicy {
+	switch {
+	case t.Applier == settings.Kpt:
+		return t.Settings.InventoryPolicy
+	case t.IsRepoSync():
+		return settings.Adopt
+	default:
+		return settings.ForceAdopt
+	}
+}
+
+// MayTouch reports whether the inventory policy lets the applier change or delete a live object.
+func (t *Target) MayTouch(live *manifest.Object) bool {
+	owner, owned := t.Owner()
+	former, changed := t.FormerID()
+	switch id, marked := live.Annotation(known.OwningInventory); {
+	case !owned || t.Policy() == settings.ForceAdopt:
+		return true
+	case !marked:
+		return t.Policy() == settings.Adopt
+	default:
+		// A changed id is one fault, not one for each object.
+		return id == owner.ID || changed && id == former
+	}
+}
+
+// Manager returns the RootSync or RepoSync that manages a live object.
+func Manager(live *manifest.Object) (sync known.ID, managed bool) {
+	mode, _ := live.Annotation(known.Managed)
+	manager, _ := live.Annotation(ManagerMark)
+	if id, marked := live.Annotation(ResourceIDMark); mode != "enabled" || manager == "" || marked && id != resourceID(snapshot.IDOf(live)) {
+		return sync, false
+	}
+	scope, name, named := strings.Cut(manager, "_")
+	sync = known.ID{GroupKind: known.RepoSync, Namespace: scope, Name: "repo-sync"}
+	if scope == ":root" {
+		sync = known.ID{GroupKind: known.RootSync, Namespace: known.ControllerNamespace, Name: "root-sync"}
+	}
+	if named {
+		sync.Name = name
+	}
+	return sync, true
+}
+
+// resourceID tells an object that Config Sync marked from one that copied its marks.
+func resourceID(id known.ID) string {
+	return id.Group + "_" + strings.ToLower(id.Kind) + "_" + strings.TrimPrefix(id.Namespace+"_"+id.Name, "_")
+}
+
+// Rival returns the other sync that manages a live object, under Config Sync.
+func (t *Target) Rival(live *manifest.Object) (known.ID, bool) {
+	sync, managed := Manager(live)
+	return sync, managed && t.Applier == settings.ConfigSync && sync != t.Sync()
+}
+
+// Disowned reports whether the applier would skip the copy because the live object is not its own.
+func (t *Target) Disowned(c Copy) bool {
+	live := t.LiveOf(c)
+	if live == nil {
+		return false
+	}
+	_, contested := t.Rival(live)
+	return !t.MayTouch(live) || contested && t.IsRepoSync()
+}
+
+// IgnoresMutation reports whether Config Sync would only create the object, and never change it.
+func (t *Target) IgnoresMutation(o *Object) bool {
+	value, _ := o.Annotation(known.Mutation)
+	return value == "ignore" && t.Applier == settings.ConfigSync
+}
+
+// SyncOverride returns spec.override of the source's own RootSync or RepoSync, as the cluster or else the package has it.
+func (t *Target) SyncOverride() *tree.Node {
+	if live := t.Live.Get(t.Sync()); live != nil {
+		return live.Tree().Get("spec", "override")
+	}
+	for declared := range t.Find(t.Sync()) {
+		return declared.Tree().Get("spec", "override")
+	}
+	return nil
+}

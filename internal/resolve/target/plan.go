@@ -1,0 +1,244 @@
+package target
+
+import (
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/settings"
+)
+
+// Plan is how kpt or Config Sync would go about an apply: in what order, what
+// it would skip and what it would prune. Its numbers index Target.Copies.
+type Plan struct {
+	// Wishes holds the objects that have an ordering annotation.
+	Wishes map[*Object]*depends.Wishes
+	// Links says which copy waits for which, the written ones first.
+	Links []Link
+	// Outside holds the references to what is neither applied nor pruned.
+	Outside []Need
+	// Departures are what the applier applied before and the package no longer has.
+	Departures []*Departure
+	// Implied are the Namespaces that a RootSync adds to its source.
+	Implied map[string]bool
+
+	t *Target
+	// vague holds the copies whose namespace is open, under an ID without one.
+	vague     map[known.ID][]int
+	departing map[known.ID]*Departure
+	waiters   map[int][]int
+	skipped   map[int]bool
+}
+
+// Link is an edge of the applier's graph, on some clusters.
+type Link struct {
+	depends.Edge
+	// Annotation is empty for the link from an object to its Namespace or CRD.
+	Annotation string
+	On         ClusterSet
+}
+
+// Need is a copy's reference to another object, on some clusters.
+type Need struct {
+	Copy Copy
+	Ref  depends.Ref
+	On   ClusterSet
+}
+
+// lazyPlan keeps a package that needs no plan from paying for one.
+type lazyPlan struct {
+	once sync.Once
+	plan *Plan
+}
+
+// Plan returns the plan, which is empty for a package that has neither an ordering annotation nor a snapshot.
+func (t *Target) Plan() *Plan {
+	t.lazy.once.Do(func() { t.lazy.plan = newPlan(t) })
+	return t.lazy.plan
+}
+
+func newPlan(t *Target) *Plan {
+	p := &Plan{t: t, Wishes: map[*Object]*depends.Wishes{}}
+	if t.Applier == settings.Server {
+		return p
+	}
+	for object := range t.Applied() {
+		if wishes := depends.Read(object.Object); wishes != nil {
+			p.Wishes[object] = wishes
+		}
+	}
+	if len(p.Wishes) == 0 && t.Live == nil {
+		return p
+	}
+	p.findVague()
+	p.implyNamespaces()
+	p.findDepartures()
+	p.link()
+	p.holdDepartures()
+	p.findSkipped()
+	return p
+}
+
+func (p *Plan) findVague() {
+	p.vague = map[known.ID][]int{}
+	for i, c := range p.t.Copies {
+		if c.Unsure || c.Object.Namespace == "" && c.Scope != catalog.ClusterScoped && (c.Namespace == "" || c.Scope == catalog.UnknownScope) {
+			id := known.ID{GroupKind: c.GroupKind(), Name: c.Name}
+			p.vague[id] = append(p.vague[id], i)
+		}
+	}
+}
+
+// Matches returns the copies that have the identity, or may have it once their namespace or scope is known.
+func (p *Plan) Matches(id known.ID) (found []int) {
+	for _, i := range p.t.byID[id] {
+		if id.Namespace != "" || p.t.Copies[i].Scope != catalog.Namespaced {
+			found = append(found, int(i))
+		}
+	}
+	if len(found) > 0 {
+		return found
+	}
+	for _, i := range p.vague[known.ID{GroupKind: id.GroupKind, Name: id.Name}] {
+		c := p.t.Copies[i]
+		open := c.Unsure || c.Namespace == "" && (p.t.Applier == settings.Kpt || id.Namespace == "default")
+		if id.Namespace == "" && c.Scope == catalog.UnknownScope || id.Namespace != "" && open {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// ImpliesNamespaces reports whether the applier creates the Namespaces that its source uses without declaring.
+func (t *Target) ImpliesNamespaces() bool {
+	return t.Format == settings.Unstructured && !t.IsRepoSync() && t.SyncOverride().Get("namespaceStrategy").Str() != "explicit"
+}
+
+func (p *Plan) implyNamespaces() {
+	p.Implied = map[string]bool{}
+	if !p.t.ImpliesNamespaces() {
+		return
+	}
+	for _, c := range p.t.Copies {
+		if id := NamespaceID(c.Namespace); c.Namespace != "" && c.Namespace != known.ControllerNamespace && len(p.t.byID[id]) == 0 {
+			p.Implied[c.Namespace] = true
+		}
+	}
+	// One that exists is left to whoever made it.
+	previous := p.t.Previous()
+	for _, live := range p.t.Live.OfKind(known.Namespace) {
+		if _, own := previous[NamespaceID(live.Name)]; !own {
+			delete(p.Implied, live.Name)
+		}
+	}
+}
+
+// NamespaceID identifies the Namespace of a name.
+func NamespaceID(name string) known.ID { return known.ID{GroupKind: known.Namespace, Name: name} }
+
+// CRDID identifies the CRD of a custom resource. Without the CRD at hand, its name is a guess.
+func (o *Object) CRDID() (known.ID, bool) {
+	if o.CRD != nil && o.CRD.Source != nil {
+		return known.ID{GroupKind: known.CRD, Name: o.CRD.Source.Name}, o.CRD.Source.Is(known.CRD)
+	}
+	if o.Standing != catalog.Unknown {
+		return known.ID{}, false
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(o.GVK)
+	return known.ID{GroupKind: known.CRD, Name: plural.GroupResource().String()}, true
+}
+
+func (p *Plan) link() {
+	for i, c := range p.t.Copies {
+		if wishes := p.Wishes[c.Object]; wishes != nil && p.t.Actuates(c) {
+			for _, ref := range wishes.Refs {
+				p.linkTo(i, ref)
+			}
+		}
+	}
+	for i, c := range p.t.Copies {
+		if !p.t.Actuates(c) {
+			continue
+		}
+		if c.Namespace != "" {
+			p.linkTo(i, depends.Ref{ID: NamespaceID(c.Namespace)})
+		}
+		if crd, custom := c.CRDID(); custom {
+			p.linkTo(i, depends.Ref{ID: crd})
+		}
+	}
+}
+
+func (p *Plan) linkTo(from int, ref depends.Ref) {
+	c := p.t.Copies[from]
+	if c.Unsure {
+		return
+	}
+	need := Need{c, ref, c.On}
+	for _, to := range p.Matches(ref.ID) {
+		if other := p.t.Copies[to]; p.t.Actuates(other) && c.On.And(other.On) != "" {
+			p.Links = append(p.Links, Link{depends.Edge{From: from, To: to}, ref.Annotation, c.On.And(other.On)})
+			need.On = need.On.Without(other.On)
+		}
+	}
+	switch departure := p.departing[ref.ID]; {
+	case need.On == "" || ref.GroupKind == known.Namespace && ref.Namespace == "" && p.Implied[ref.Name]:
+	case departure != nil && c.On == p.t.Everywhere:
+		if !slices.Contains(departure.Waiters[max(len(departure.Waiters)-1, 0):], from) {
+			departure.Waiters = append(departure.Waiters, from)
+		}
+	case ref.Annotation != "":
+		p.Outside = append(p.Outside, need)
+	}
+}
+
+func (p *Plan) findSkipped() {
+	if p.t.Live == nil {
+		return
+	}
+	p.waiters, p.skipped = map[int][]int{}, map[int]bool{}
+	for _, link := range p.Links {
+		if link.On == p.t.Everywhere {
+			p.waiters[link.To] = append(p.waiters[link.To], link.From)
+		}
+	}
+	var causes []int
+	for i, c := range p.t.Copies {
+		if p.t.Disowned(c) {
+			causes = append(causes, i)
+		}
+	}
+	for _, departure := range p.Departures {
+		causes = append(causes, departure.Waiters...)
+	}
+	for _, i := range p.Behind(causes, len(p.t.Copies)) {
+		p.skipped[i] = true
+	}
+}
+
+// Skips reports whether the applier would skip a copy: for its owner, or for something that it waits for.
+func (p *Plan) Skips(i int) bool { return p.skipped[i] }
+
+// Behind returns the copies, and then those that wait for them, however indirectly. It stops at most.
+func (p *Plan) Behind(copies []int, most int) (found []int) {
+	seen := map[int]bool{}
+	add := func(copies []int) {
+		for _, i := range copies {
+			if len(found) == most {
+				return
+			}
+			if !seen[i] {
+				seen[i], found = true, append(found, i)
+			}
+		}
+	}
+	add(copies)
+	for next := 0; next < len(found); next++ {
+		add(p.waiters[found[next]])
+	}
+	return found
+}

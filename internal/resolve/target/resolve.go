@@ -1,0 +1,191 @@
+package target
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+)
+
+// Input is what Resolve starts from. The package has been parsed as the applier reads.
+type Input struct {
+	Package  *source.Package
+	Settings settings.Settings
+	Choice   Choice
+	Library  *catalog.Library
+	// Live is the snapshot that the settings name, or nil.
+	Live *snapshot.Snapshot
+}
+
+// Resolve returns the target. It fails only on a limit or on input that contradicts the settings.
+func Resolve(in Input) (*Target, error) {
+	t := &Target{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
+	t.ServerSide = IsServerSide(t.Settings, t.Applier)
+	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	t.findInventories()
+	t.findSelectors()
+	t.selectClusters()
+	t.lookUpTypes()
+	return t, t.place()
+}
+
+func (t *Target) chooseFormat() error {
+	if t.Applier != settings.ConfigSync {
+		return nil
+	}
+	t.Format = t.Settings.SourceFormat
+	if t.Format == "" {
+		t.Format = settings.Unstructured
+		if t.Settings.Namespace == "" && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
+			return TopDir(d.File) == known.SystemDir && !d.Rendered && source.HoldsRepo(d)
+		}) {
+			t.Format = settings.Hierarchy
+		}
+	}
+	if t.Format == settings.Hierarchy && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
+		return d.File.Name == "" && len(d.Objects) > 0
+	}) {
+		return errors.New("source-format hierarchy needs to know each object's file, and this input does not say")
+	}
+	return nil
+}
+
+// TopDir returns the directory at the top of the package that holds the file, or "".
+func TopDir(file *manifest.File) string {
+	if top, _, nested := strings.Cut(file.Name, "/"); nested {
+		return top
+	}
+	return ""
+}
+
+// collect gathers what the applier reads.
+func (t *Target) collect() error {
+	t.byKind = map[schema.GroupKind][]*Object{}
+	unrendered := t.unrenderedDirs()
+	for _, document := range t.Package.Documents {
+		switch {
+		case source.IsKptfile(document.File) && t.Applier != settings.Kpt:
+			// Only kpt reads it, but it tells of the package.
+			document = &manifest.Document{File: document.File, Objects: document.Objects}
+		case !t.reads(document.File):
+			continue
+		case len(unrendered) > 0 && source.Below(document.File.Dir(), unrendered):
+			t.Unrendered += len(document.Objects)
+			continue
+		}
+		if err := source.PastLimit(document); err != nil {
+			return err
+		}
+		t.Documents = append(t.Documents, document)
+		local := isLocalDocument(document)
+		if !local {
+			t.Defects = append(t.Defects, document.Defects...)
+		}
+		for _, header := range document.Objects {
+			managed, _ := header.Annotation(known.Managed)
+			t.add(&Object{Object: header, Local: local || t.isLocal(header), Unmanaged: managed == "disabled"})
+		}
+	}
+	return nil
+}
+
+func (t *Target) add(object *Object) {
+	t.All = append(t.All, object)
+	if !object.Local {
+		t.Declared = append(t.Declared, object)
+		t.byKind[object.GroupKind()] = append(t.byKind[object.GroupKind()], object)
+	}
+}
+
+func (t *Target) reads(file *manifest.File) bool {
+	return source.Reads(t.Applier, file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
+}
+
+// unrenderedDirs returns the directories of the kustomizations that Config Sync
+// would not build. Bases and patches read as manifests would only bury that one fault.
+func (t *Target) unrenderedDirs() map[string]bool {
+	dirs := map[string]bool{}
+	for _, file := range t.Package.Kustomizations {
+		if t.Applier == settings.ConfigSync && source.Reads(t.Applier, file) {
+			dirs[file.Dir()] = true
+		}
+	}
+	return dirs
+}
+
+// isLocalDocument reports whether a List, or something that lacks only its apiVersion, is marked as local config.
+func isLocalDocument(d *manifest.Document) bool {
+	unversioned := len(d.Defects) == 1 && d.Defects[0].Cause == manifest.NoAPIVersion
+	if !d.IsList && !unversioned || !bytes.Contains(d.Data, []byte(known.LocalConfig)) {
+		return false
+	}
+	root, _, _ := tree.Parse(d.Data, tree.YAML11)
+	mark := root.Get("metadata", "annotations", known.LocalConfig)
+	return mark.Kind() == tree.String && mark.Text != "false"
+}
+
+func (t *Target) isLocal(o *manifest.Object) bool {
+	if o.Is(known.Kptfile) || o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) {
+		return true
+	}
+	// Config Sync looks for the annotation before it unwraps a List.
+	return IsMarkedLocal(o) && (!o.Doc.IsList || t.Applier != settings.ConfigSync)
+}
+
+// IsMarkedLocal reports whether the object has the local-config annotation, with any value but false.
+func IsMarkedLocal(o *manifest.Object) bool {
+	mark := o.Annotations.Get(known.LocalConfig)
+	return mark.IsSet() && mark.Text != "false" && (mark.Kind() != tree.Bool || mark.Bool())
+}
+
+// findSnapshot takes the package's own ClusterSnapshot, unless the settings name one.
+func (t *Target) findSnapshot() (err error) {
+	var items []*manifest.Object
+	for _, document := range t.Package.Documents {
+		for _, object := range document.Objects {
+			if object.Is(known.ClusterSnapshot) && source.Reads(t.Applier, document.File) {
+				items = append(items, object)
+			}
+		}
+	}
+	if t.Live == nil && len(items) > 0 {
+		t.Live, err = snapshot.New(items)
+	}
+	return err
+}
+
+func (t *Target) chooseVersion() error {
+	t.Version = ChooseVersion(t.Settings, t.Live)
+	if err := t.Version.Check(); err != nil {
+		return fmt.Errorf("the snapshot's server version: %w; set kubernetes-version", err)
+	}
+	return nil
+}
+
+// ChooseVersion returns the version that the settings give, or else the snapshot's, or else the newest.
+func ChooseVersion(s settings.Settings, live *snapshot.Snapshot) release.Version {
+	switch {
+	case s.KubernetesVersion != nil:
+		return *s.KubernetesVersion
+	case live != nil && live.Version != nil:
+		return *live.Version
+	default:
+		return release.Newest.Version()
+	}
+}

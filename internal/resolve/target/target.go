@@ -1,0 +1,164 @@
+// Package target works out what each cluster would receive from a package:
+// the applier, each kind's scope, selection, inheritance and defaults. It
+// reports nothing, and resolves what it can of a package that has faults.
+package target
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+)
+
+// Target is a package as its applier would see it. Rules only read it.
+type Target struct {
+	Choice
+	Settings settings.Settings
+	Package  *source.Package
+	// Format is set under Config Sync only.
+	Format     settings.SourceFormat
+	ServerSide bool
+	Version    release.Version
+	Catalog    *catalog.Catalog
+	Library    *catalog.Library
+	// Live is nil without a snapshot.
+	Live *snapshot.Snapshot
+
+	// Documents are those that the applier reads, and Defects what in them is no object.
+	Documents []*manifest.Document
+	Defects   []manifest.Defect
+	// All holds every object in them, and Declared those that are not Local.
+	All, Declared []*Object
+	// Unrendered counts the objects left aside in kustomizations that Config Sync would not build.
+	Unrendered int
+
+	Inventories []Inventory
+	// Clusters are those evaluated, and Everywhere is the set of them all.
+	Clusters   []Cluster
+	Everywhere ClusterSet
+	// Selectors holds the ClusterSelectors and NamespaceSelectors.
+	Selectors []*Selector
+	// Tree is set for a hierarchy.
+	Tree *Tree
+	// Copies is the final set: each object once for every namespace that it ends up in.
+	Copies []Copy
+
+	byKind    map[schema.GroupKind][]*Object
+	byID      map[known.ID][]int32
+	selectors map[known.ID]*Selector
+	lazy      lazyPlan
+}
+
+// Object is a manifest with what was resolved of it.
+type Object struct {
+	*manifest.Object
+	catalog.Type
+	// Local is set on what no applier sends: local config and Kptfiles.
+	Local bool
+	// Unmanaged is set if the object tells Config Sync to leave it alone.
+	Unmanaged bool
+	// On holds the clusters that select the object.
+	On ClusterSet
+	// Unsure is set if a fault keeps knvet from telling where the object goes.
+	// It is checked by itself, but not against others.
+	Unsure bool
+}
+
+// Copy is an object in one namespace, which is "" if it has none or that is unknown.
+type Copy struct {
+	*Object
+	Namespace string
+	On        ClusterSet
+}
+
+// ID identifies the copy on a cluster.
+func (c Copy) ID() known.ID {
+	return known.ID{GroupKind: c.GroupKind(), Namespace: c.Namespace, Name: c.Name}
+}
+
+// Sends reports whether the applier would send the object to some cluster.
+func (t *Target) Sends(o *Object) bool {
+	if t.Applier == settings.ConfigSync && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
+		return false
+	}
+	return !o.Local && o.On != ""
+}
+
+// Selected yields the declared objects that some cluster selects.
+func (t *Target) Selected() iter.Seq[*Object] {
+	return t.where(func(o *Object) bool { return o.On != "" })
+}
+
+// Applied yields the objects that the applier would send to some cluster.
+func (t *Target) Applied() iter.Seq[*Object] { return t.where(t.Sends) }
+
+func (t *Target) where(keep func(*Object) bool) iter.Seq[*Object] {
+	return func(yield func(*Object) bool) {
+		for _, object := range t.Declared {
+			if keep(object) && !yield(object) {
+				return
+			}
+		}
+	}
+}
+
+// OfKind returns the declared objects of a kind.
+func (t *Target) OfKind(kind schema.GroupKind) []*Object { return t.byKind[kind] }
+
+// Find yields the copies that have the identity: several, if clusters differ or one is declared twice.
+func (t *Target) Find(id known.ID) iter.Seq[Copy] {
+	return func(yield func(Copy) bool) {
+		for _, i := range t.byID[id] {
+			if !yield(t.Copies[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Namesakes yields each set of two or more copies that share an identity.
+func (t *Target) Namesakes() iter.Seq[[]Copy] {
+	return func(yield func([]Copy) bool) {
+		if len(t.byID) == len(t.Copies) {
+			return
+		}
+		for i, c := range t.Copies {
+			if same := t.byID[c.ID()]; len(same) > 1 && int(same[0]) == i && !yield(slices.Collect(t.Find(c.ID()))) {
+				return
+			}
+		}
+	}
+}
+
+// MayHaveMissed reports whether something that could not be read has all these
+// words in it. If so, an object's absence proves nothing.
+func (t *Target) MayHaveMissed(words ...string) bool {
+	hasWords := func(d *manifest.Document) bool {
+		return d.Data == nil || !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(d.Data, []byte(word)) })
+	}
+	return t.Package.RenderFailure != nil || t.Unrendered > 0 ||
+		slices.ContainsFunc(t.Defects, func(d manifest.Defect) bool { return hasWords(d.Doc) })
+}
+
+// IsRepoSync reports whether the source is a namespace's own.
+func (t *Target) IsRepoSync() bool {
+	return t.Applier == settings.ConfigSync && t.Settings.Namespace != ""
+}
+
+// Sync identifies the RootSync or RepoSync that syncs the source. Its name may be assumed.
+func (t *Target) Sync() known.ID {
+	if t.IsRepoSync() {
+		return known.ID{GroupKind: known.RepoSync, Namespace: t.Settings.Namespace, Name: cmp.Or(t.Settings.SyncName, "repo-sync")}
+	}
+	return known.ID{GroupKind: known.RootSync, Namespace: known.ControllerNamespace, Name: cmp.Or(t.Settings.SyncName, "root-sync")}
+}

@@ -3,6 +3,8 @@
 package fn
 
 import (
+	"context"
+
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -46,6 +48,6 @@ func check(list *sdk.ResourceList) (result *diag.Result, err error) {
 		}
 		pkg.Documents = append(pkg.Documents, resourcelist.Item(i, content))
 	}
-	result, _, err = function.Check(pkg, config)
+	result, _, err = function.Check(context.Background(), pkg, config)
 	return result, err
 }

@@ -1,21 +1,26 @@
 package rules
 
-import "github.com/knvet/knvet/internal/check/admission"
+import (
+	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
 
-var _ = register(Rule{
-	ID: "admission-policy", Code: "KNV2009", Severity: Error, Stops: OneObject,
+var _ = analysis.Register(analysis.Rule{
+	ID: "admission-policy", Code: "KNV2009", Severity: diag.Error, Blocks: diag.BlocksObject,
 	Doc: `A ValidatingAdmissionPolicy denies the object.
 
 The policy and its binding come from the package, its local config or the
 snapshot, and see the object with its defaults. The action Warn makes this a
 warning. An expression that ends in an error denies too, unless failurePolicy is
 Ignore. Change the object, or narrow the binding's matchResources.`,
-	Example: Example{Diff: examplePolicy + `
+	Example: example.Example{Diff: examplePolicy + `
    - expression: object.spec.replicas >= 2
      message: run at least two replicas
- ---` + exampleDeployment + `
+ ---` + example.Deployment + `
 +  replicas: 2`},
-	Check: objectionsOf(admission.ValidatingPolicy),
+	Check: analysis.Objections(admission.ValidatingPolicy),
 })
 
 const examplePolicy = `

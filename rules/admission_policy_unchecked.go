@@ -1,25 +1,30 @@
 package rules
 
-import "github.com/knvet/knvet/internal/check/admission"
+import (
+	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
 
-var _ = register(Rule{
-	ID: "admission-policy-unchecked", Severity: Warning,
+var _ = analysis.Register(analysis.Rule{
+	ID: "admission-policy-unchecked", Severity: diag.Warning,
 	Doc: `knvet cannot tell what a ValidatingAdmissionPolicy would say to an object.
 
 The verdict depends on the caller, the authorizer, or a param or Namespace that
 is not at hand, so the object counts as unchecked. Add what is missing as local
 config or in a snapshot, or ask the cluster with a server-side dry run. This is
 also reported for a local-config policy that is invalid or has no binding.`,
-	Example: Example{Diff: examplePolicy + `
+	Example: example.Example{Diff: examplePolicy + `
    - expression: object.spec.replicas >= 2 || 'testers' in request.userInfo.groups
- ---` + exampleDeployment + `
+ ---` + example.Deployment + `
 +  replicas: 2`},
 	Check: checkAdmissionPolicyUnchecked,
 })
 
-func checkAdmissionPolicyUnchecked(p *Pass) {
-	for _, o := range p.objections() {
-		switch f := fromObjection(o); o.Outcome {
+func checkAdmissionPolicyUnchecked(p *analysis.Pass) {
+	for _, o := range p.Objections() {
+		switch f := analysis.FromObjection(o); o.Outcome {
 		case admission.Undecided:
 			f.Group = o.Message
 			p.MarkUnchecked(o.Object)

@@ -5,19 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "all-namespaces-removed", Code: "KNV2006", Severity: Error, For: ConfigSyncOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "all-namespaces-removed", Code: "KNV2006", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `A commit would remove every one of two or more Namespaces.
 
 Config Sync takes that for an accident, such as a wrong directory, and refuses.
 If it is meant, remove all but one, let that sync, and then remove the last.
 This needs a snapshot.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: rbac.authorization.k8s.io/v1
  kind: ClusterRole
  metadata:
@@ -29,16 +31,16 @@ This needs a snapshot.`,
 +---
 +apiVersion: v1
 +kind: Namespace
-+metadata: {name: shop}` + exampleSnapshot + exampleLiveRootInventory + `
++metadata: {name: shop}` + example.Snapshot + example.LiveRootInventory + `
      - {kind: Namespace, name: cart}
      - {kind: Namespace, name: shop}`},
-	Check: func(p *Pass) {
-		if names := p.allNamespacesRemoved(); names != nil {
-			listed := strings.Join(names[:min(len(names), mostListed)], ", ")
-			if len(names) > mostListed {
+	Check: func(p *analysis.Pass) {
+		if names := allNamespacesRemoved(p); names != nil {
+			listed := strings.Join(names[:min(len(names), analysis.MaxListed)], ", ")
+			if len(names) > analysis.MaxListed {
 				listed += ", ..."
 			}
-			p.ReportPackage(Finding{
+			p.ReportPackage(diag.Diagnostic{
 				Absence: true,
 				Message: fmt.Sprintf("the source has no Namespace left of the %d that %s manages (%s)", len(names), p.Sync(), listed),
 				Help:    "put them back; if this is meant, remove all but one, let that sync, and then remove the last",
@@ -48,8 +50,8 @@ This needs a snapshot.`,
 })
 
 // allNamespacesRemoved returns the Namespaces of the last commit, if Config Sync would refuse to lose them.
-func (p *Pass) allNamespacesRemoved() (names []string) {
-	if p.Live == nil || p.Applier != settings.ConfigSync || len(p.Plan().Implied) > 0 || p.MayHaveMissed() ||
+func allNamespacesRemoved(p *analysis.Pass) (names []string) {
+	if p.Live == nil || !p.Applier.ValidatesSource || len(p.Plan().Implied) > 0 || p.MayHaveMissed() ||
 		slices.ContainsFunc(p.Copies, func(c target.Copy) bool { return c.Is(known.Namespace) }) {
 		return nil
 	}

@@ -1,18 +1,20 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
-var _ = register(Rule{
-	ID: "api-resources-file", Code: "KNV1064", Severity: Error, For: ConfigSyncOnly,
+var _ = analysis.Register(analysis.Rule{
+	ID: "api-resources-file", Code: "KNV1064", Severity: diag.Error, Requires: analysis.SourceRules,
 	Doc: `api-resources.txt is not what kubectl api-resources prints.
 
 nomos vet and knvet read the scope of kinds from that file at the top of a
 source. Write it again with a current kubectl, and without -o wide.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 == api-resources.txt
 -NAME      APIGROUP         NAMESPACED   KIND
 -widgets   example.com      true         Widget
@@ -21,7 +23,7 @@ source. Write it again with a current kubectl, and without -o wide.`,
 	Check: checkAPIResourcesFile,
 })
 
-func checkAPIResourcesFile(p *Pass) {
+func checkAPIResourcesFile(p *analysis.Pass) {
 	file := p.Package.APIResources
 	if file == nil {
 		return
@@ -32,8 +34,8 @@ func checkAPIResourcesFile(p *Pass) {
 	}
 	document := &manifest.Document{File: file, Line: 1, Data: file.Data}
 	for _, fault := range faults {
-		p.ReportDocument(document, Finding{
-			At: tree.Position{Line: int32(fault.Line)}, Message: file.Name + " cannot be used: " + fault.Problem,
+		p.ReportDocument(document, diag.Diagnostic{
+			At: diag.Position{Line: int32(fault.Line)}, Message: file.Name + " cannot be used: " + fault.Problem,
 			Help: "write it again with kubectl api-resources > " + file.Name,
 		})
 	}

@@ -4,21 +4,24 @@ import (
 	"path"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-var _ = register(Rule{
-	ID: "applied-function-config", Severity: Warning, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "applied-function-config", Severity: diag.Warning, Preempts: true,
 	Doc: `A function's config is not marked as local config, and so would be applied.
 
 A Kptfile's configPath does not keep a file from the cluster. A ConfigMap of
 setters lands there as junk, and any other kind fails the apply.`,
-	Example: Example{Diff: exampleDeployment + exampleKptfile + `
+	Example: example.Example{Diff: example.Deployment + example.Kptfile + `
  pipeline:
    mutators:
    - image: apply-setters:v0.2
      configPath: setters.yaml
-== setters.yaml` + exampleConfigMap + `
+== setters.yaml` + example.ConfigMap + `
 +  annotations:
 +    config.kubernetes.io/local-config: "true"`},
 	Check: checkAppliedFunctionConfig,
@@ -26,7 +29,7 @@ setters lands there as junk, and any other kind fails the apply.`,
 
 const markLocal = known.LocalConfig + `: "true"`
 
-func checkAppliedFunctionConfig(p *Pass) {
+func checkAppliedFunctionConfig(p *analysis.Pass) {
 	configs := map[string]bool{}
 	for _, kptfile := range p.All {
 		if kptfile.Is(known.Kptfile) {
@@ -39,8 +42,8 @@ func checkAppliedFunctionConfig(p *Pass) {
 	for object := range p.Applied() {
 		// With the annotation set to false, applying it is meant.
 		if configs[object.Doc.File.Name] && !object.HasAnnotation(known.LocalConfig) {
-			p.Report(object, Finding{
-				Path: atKind, Help: "annotate it with " + markLocal,
+			p.Report(object, diag.Diagnostic{
+				Path: diag.AtKind, Help: "annotate it with " + markLocal,
 				Message: object.String() + " configures a function of the Kptfile, but lacks local-config and would be applied",
 			})
 		}

@@ -1,16 +1,19 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "applied-knvet-config", Severity: Error,
+var _ = analysis.Register(analysis.Rule{
+	ID: "applied-knvet-config", Severity: diag.Error,
 	Doc: `A Knvet or ClusterSnapshot object is not marked as local config.
 
 No cluster serves these kinds, so the apply would fail on them.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 == knvet.yaml
  apiVersion: fn.kpt.dev/v1alpha1
  kind: Knvet
@@ -18,11 +21,11 @@ No cluster serves these kinds, so the apply would fail on them.`,
    name: knvet
 +  annotations:
 +    config.kubernetes.io/local-config: "true"`},
-	Check: func(p *Pass) {
+	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
 			if (object.Is(known.Knvet) || object.Is(known.ClusterSnapshot)) && !target.IsMarkedLocal(object.Object) {
-				p.Report(object, Finding{
-					Path: atAnnotations, Help: "annotate it with " + markLocal,
+				p.Report(object, diag.Diagnostic{
+					Path: diag.AtAnnotations, Help: "annotate it with " + markLocal,
 					Message: object.String() + " lacks local-config, so it would be sent to a cluster that has no such kind",
 				})
 			}

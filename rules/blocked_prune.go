@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "blocked-prune", Code: "KNV2009", Severity: Error, For: KptAndConfigSync,
+var _ = analysis.Register(analysis.Rule{
+	ID: "blocked-prune", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory,
 	Doc: `An object has left the package, and others that stay depend on it.
 
 The applier then skips both sides, with "dependency scheduled for delete" or
@@ -19,42 +21,42 @@ The applier then skips both sides, with "dependency scheduled for delete" or
 Namespace and their CRD without saying so. Put the object back, or remove its
 dependents or their references too. The Namespace of kpt's inventory is never
 pruned, which is a warning if nothing else is in it. This needs a snapshot.`,
-	Example: Example{Diff: exampleShopConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + `
 +---
 +apiVersion: v1
 +kind: Namespace
 +metadata:
-+  name: shop` + exampleInventory + exampleSnapshot + exampleLiveInventory + `
++  name: shop` + example.Inventory + example.Snapshot + example.LiveInventory + `
      - {kind: Namespace, name: shop}`},
 	Check: checkBlockedPrune,
 })
 
-func checkBlockedPrune(p *Pass) {
-	if len(p.Plan().Departures) == 0 || p.allNamespacesRemoved() != nil {
+func checkBlockedPrune(p *analysis.Pass) {
+	if len(p.Plan().PruneCandidates) == 0 || allNamespacesRemoved(p) != nil {
 		return
 	}
 	refused := map[known.ID]bool{}
-	for _, crd := range p.orphans() {
+	for _, crd := range orphans(p) {
 		refused[crd] = true
 	}
-	for _, gone := range p.Plan().Departures {
+	for _, gone := range p.Plan().PruneCandidates {
 		switch {
 		case refused[gone.ID]:
 		case len(gone.Waiters) > 0:
 			first := p.Copies[gone.Waiters[0]]
-			f := Finding{
+			f := diag.Diagnostic{
 				Path: referenceTo(p, first, gone.ID), Absence: true,
 				Message: fmt.Sprintf("%s is no longer in the package but is still in use, so %s would not prune it, and would skip what depends on it (dependency scheduled for delete): %s",
-					gone.ID, p.applierName(), p.listCopies(p.Plan().Behind(gone.Waiters, mostCounted))),
+					gone.ID, p.Applier.Title, p.ListCopies(p.Plan().Behind(gone.Waiters, analysis.MaxCounted))),
 				Help: "put it back, or remove what depends on it as well",
 			}
-			if f.Path.HasPrefix(atAnnotations) {
+			if f.Path.HasPrefix(diag.AtAnnotations) {
 				f.Help = "delete the reference to it, or put it back"
 			}
 			p.Report(first.Object, f)
-		case gone.Fate == target.HoldsInventory:
-			p.ReportPackage(Finding{
-				Severity: Warning, Help: "put it back, or move the inventory to another namespace",
+		case gone.Action == target.HoldsInventory:
+			p.ReportPackage(diag.Diagnostic{
+				Severity: diag.Warning, Help: "put it back, or move the inventory to another namespace",
 				Message: fmt.Sprintf("%s is no longer in the package, but the inventory is in it, so it would not be pruned (namespace still in use)", gone.ID),
 			})
 		}
@@ -62,14 +64,14 @@ func checkBlockedPrune(p *Pass) {
 }
 
 // referenceTo returns the field by which a copy depends on an object.
-func referenceTo(p *Pass, c target.Copy, id known.ID) diag.Path {
+func referenceTo(p *analysis.Pass, c target.Copy, id known.ID) diag.Path {
 	if id == target.NamespaceID(c.Namespace) {
-		return atNamespace
+		return diag.AtNamespace
 	}
-	if wishes := p.Plan().Wishes[c.Object]; wishes != nil {
-		if i := slices.IndexFunc(wishes.Refs, func(ref depends.Ref) bool { return ref.ID == id }); i >= 0 {
-			return atAnnotations.Key(wishes.Refs[i].Annotation)
+	if dependencies := p.Plan().Dependencies[c.Object]; dependencies != nil {
+		if i := slices.IndexFunc(dependencies.Refs, func(ref depends.Ref) bool { return ref.ID == id }); i >= 0 {
+			return diag.AtAnnotations.Key(dependencies.Refs[i].Annotation)
 		}
 	}
-	return atKind
+	return diag.AtKind
 }

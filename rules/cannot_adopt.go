@@ -3,13 +3,16 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "cannot-adopt", Code: "KNV1060", Severity: Error, For: KptOnly,
+var _ = analysis.Register(analysis.Rule{
+	ID: "cannot-adopt", Code: "KNV1060", Severity: diag.Error, Requires: analysis.PackageInventory,
 	Doc: `kpt live apply would skip an object that its inventory does not own, and still exit 0.
 
 kpt compares the live object's config.k8s.io/owning-inventory with the
@@ -17,11 +20,11 @@ inventory's id, and prints "inventory policy prevented actuation" or, in older
 versions, "can't adopt an object without the annotation". The adopt policy takes
 an object that has no owner, and force-adopt takes any. Whatever depends on a
 skipped object is skipped too. This needs a snapshot.`,
-	Example: Example{Diff: exampleShopConfigMap + exampleInventory + exampleSnapshot + exampleLiveConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + example.Inventory + example.Snapshot + example.LiveConfigMap + `
 +    annotations:
 +      config.k8s.io/owning-inventory: shop-1`},
-	Check: func(p *Pass) {
-		p.eachLive(func(i int, c target.Copy, live *manifest.Object) {
+	Check: func(p *analysis.Pass) {
+		p.EachLive(func(i int, c target.Copy, live *manifest.Object) {
 			if !p.Disowned(c) {
 				return
 			}
@@ -32,9 +35,9 @@ skipped object is skipped too. This needs a snapshot.`,
 				cause = fmt.Sprintf("has the owning-inventory %q, not %q", owner, own.ID)
 				help = "remove it from one of the two packages, or apply with --inventory-policy force-adopt, which takes every object of this package from its owner and may later prune it"
 			}
-			p.ReportCopy(c, Finding{
-				Path: atName, Help: help,
-				Message: fmt.Sprintf("the live %s %s, so under the %s policy kpt live apply would skip it%s", c.ID(), cause, p.Policy(), p.andItsDependents(i)),
+			p.ReportCopy(c, diag.Diagnostic{
+				Path: diag.AtName, Help: help,
+				Message: fmt.Sprintf("the live %s %s, so under the %s policy kpt live apply would skip it%s", c.ID(), cause, p.Policy(), p.AndItsDependents(i)),
 			})
 		})
 	},

@@ -3,36 +3,39 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "cannot-prune", Code: "KNV1060", Severity: Warning, For: KptAndConfigSync,
+var _ = analysis.Register(analysis.Rule{
+	ID: "cannot-prune", Code: "KNV1060", Severity: diag.Warning, Requires: analysis.Inventory,
 	Doc: `An object has left the package, and the inventory policy forbids pruning it.
 
 The live object has no owner, or another one. It stays on the cluster and in the
 inventory, and every apply skips it again. This needs a snapshot.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: v1
  kind: Secret
  metadata:
    name: db
-   namespace: shop` + exampleInventory + exampleSnapshot + exampleLiveConfigMap + `
+   namespace: shop` + example.Inventory + example.Snapshot + example.LiveConfigMap + `
      annotations:
-       config.k8s.io/owning-inventory: cart-7` + exampleLiveInventory + `
+       config.k8s.io/owning-inventory: cart-7` + example.LiveInventory + `
 -    - {kind: ConfigMap, namespace: shop, name: settings}`},
-	Check: func(p *Pass) {
-		for _, gone := range p.Plan().Departures {
-			if gone.Fate != target.Foreign || len(gone.Waiters) > 0 {
+	Check: func(p *analysis.Pass) {
+		for _, gone := range p.Plan().PruneCandidates {
+			if gone.Action != target.Foreign || len(gone.Waiters) > 0 {
 				continue
 			}
 			cause := "has no owning-inventory annotation"
 			if owner, owned := gone.Live.Annotation(known.OwningInventory); owned {
 				cause = fmt.Sprintf("has the owning-inventory %q", owner)
 			}
-			p.ReportPackage(Finding{
-				Message: fmt.Sprintf("%s is no longer in the package, but %s, so under the %s policy %s would skip pruning it", gone.ID, cause, p.Policy(), p.applierName()),
+			p.ReportPackage(diag.Diagnostic{
+				Message: fmt.Sprintf("%s is no longer in the package, but %s, so under the %s policy %s would skip pruning it", gone.ID, cause, p.Policy(), p.Applier.Title),
 				Help:    "delete it by hand if it is to go; if it is to stay, take its entry out of the live ResourceGroup",
 			})
 		}

@@ -1,16 +1,22 @@
 package rules
 
-import "fmt"
+import (
+	"fmt"
 
-var _ = register(Rule{
-	ID: "changed-inventory-id", Code: "KNV1060", Severity: Error, For: KptOnly, Stops: WholePackage,
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: "changed-inventory-id", Code: "KNV1060", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
 	Doc: `The cluster has an inventory of this name with another id.
 
 kpt stops with "inventory-id of inventory object in cluster doesn't match
 provided id". Running kpt live init again is the usual cause. Put the cluster's
 id back. If the live inventory is another package's, rename this one. This needs
 a snapshot.`,
-	Example: Example{Diff: exampleShopConfigMap + exampleInventory + exampleSnapshot + `
+	Example: example.Example{Diff: example.ShopConfigMap + example.Inventory + example.Snapshot + `
  - apiVersion: kpt.dev/v1alpha1
    kind: ResourceGroup
    metadata:
@@ -19,10 +25,10 @@ a snapshot.`,
      labels:
 -      cli-utils.sigs.k8s.io/inventory-id: shop-0
 +      cli-utils.sigs.k8s.io/inventory-id: shop-1`},
-	Check: func(p *Pass) {
-		if former, changed := p.FormerID(); changed {
+	Check: func(p *analysis.Pass) {
+		if former, changed := p.LiveInventoryID(); changed {
 			inventory, _ := p.Inventory()
-			p.Report(inventory.Object, Finding{
+			p.Report(inventory.Object, diag.Diagnostic{
 				Path:    inventory.ID.Path,
 				Message: fmt.Sprintf("the inventory's id is %q, but on the cluster %s/%s has the id %q", inventory.ID.Value, inventory.Namespace.Value, inventory.Name.Value, former),
 				Help:    fmt.Sprintf("set the id back to %q; if that inventory is another package's, give this one another name", former),

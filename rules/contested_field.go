@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/depends"
@@ -12,17 +15,17 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "contested-field", Code: "KNV2005", Severity: Warning, For: ConfigSyncOnly, Yields: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "contested-field", Code: "KNV2005", Severity: diag.Warning, Requires: analysis.SourceRules, Yields: true,
 	Doc: `A controller on the cluster also sets a field that the source declares.
 
 Config Sync puts the declared value back each time that the controller changes
 it. Delete the field from the manifest, or annotate the object with
 client.lifecycle.config.k8s.io/mutation: ignore. This needs a snapshot with
 managedFields; kubectl get prints them with --show-managed-fields.`,
-	Example: Example{Diff: exampleShopConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + `
 -data:
--  ca.crt: none` + exampleSnapshot + exampleLiveConfigMap + `
+-  ca.crt: none` + example.Snapshot + example.LiveConfigMap + `
      managedFields:
      - manager: ca-injector
        operation: Update
@@ -31,8 +34,8 @@ managedFields; kubectl get prints them with --show-managed-fields.`,
        fieldsV1: {"f:data": {"f:ca.crt": {}}}
    data:
      ca.crt: MIIB`},
-	Check: func(p *Pass) {
-		p.eachLive(func(i int, c target.Copy, live *manifest.Object) {
+	Check: func(p *analysis.Pass) {
+		p.EachLive(func(i int, c target.Copy, live *manifest.Object) {
 			if _, contested := p.Rival(live); !contested && !p.Plan().Skips(i) && !p.IgnoresMutation(c.Object) && live.Metadata.Get("managedFields") != nil {
 				reportContested(p, c, live)
 			}
@@ -40,16 +43,16 @@ managedFields; kubectl get prints them with --show-managed-fields.`,
 	},
 })
 
-func reportContested(p *Pass, c target.Copy, live *manifest.Object) {
+func reportContested(p *analysis.Pass, c target.Copy, live *manifest.Object) {
 	declared, said, placeholders := c.Tree(), map[string]bool{}, depends.Placeholders(c.Object.Object)
-	for _, claim := range snapshot.Claims(live, declared, target.ConfigSyncManager) {
+	for _, claim := range snapshot.Claims(live, declared, known.ConfigSyncManager) {
 		// Another rule grades the rules of an aggregated role.
 		isAggregated := c.Is(known.ClusterRole) && claim.Path[0].Key == "rules" && declared.Get("aggregationRule").IsSet()
 		if said[claim.Manager] || actsOnce(claim.Manager) || isAggregated || slices.ContainsFunc(placeholders, claim.Path.HasPrefix) {
 			continue
 		}
 		said[claim.Manager] = true
-		p.ReportCopy(c, Finding{
+		p.ReportCopy(c, diag.Diagnostic{
 			Path:    claim.Path,
 			Message: fmt.Sprintf("%s also sets %s on the cluster, so it and Config Sync would keep undoing each other", claim.Manager, claim.Path),
 			Help:    "delete the field and leave it to that controller, or annotate the object with " + known.Mutation + ": ignore",

@@ -5,27 +5,30 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-var _ = register(Rule{
-	ID: "crd-name", Code: "KNV1048", Severity: Error, For: ConfigSyncSource, Stops: WholePackage, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "crd-name", Code: "KNV1048", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `A CRD's name is not its plural and its group.
 
 The name must be spec.names.plural, a dot, and spec.group.`,
-	Example: Example{Diff: exampleCRDHead + `
+	Example: example.Example{Diff: exampleCRDHead + `
 -  name: widget.example.com
 +  name: widgets.example.com` + exampleCRDSpec + `
      served: true`},
 	Check: checkCRDName,
 })
 
-func checkCRDName(p *Pass) {
+func checkCRDName(p *analysis.Pass) {
 	for _, crd := range p.OfKind(known.CRD) {
 		spec := crd.Tree().Get("spec")
 		plural, group := spec.Get("names", "plural").Str(), spec.Get("group").Str()
-		f := Finding{Path: atName, Message: fmt.Sprintf("the name of this CRD must be %s.%s", plural, group), Help: "rename it, or correct spec.names.plural or spec.group"}
+		f := diag.Diagnostic{Path: diag.AtName, Message: fmt.Sprintf("the name of this CRD must be %s.%s", plural, group), Help: "rename it, or correct spec.names.plural or spec.group"}
 		switch {
 		case crd.Name == "" || crd.Name == plural+"."+group:
 			continue

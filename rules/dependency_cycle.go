@@ -4,18 +4,22 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "dependency-cycle", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "dependency-cycle", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksSync,
 	Doc: `Objects wait for each other, so that none can be applied first.
 
 Beside depends-on and apply-time-mutation, every object waits for its Namespace
 and its CRD when those are in the package. Delete one link of the chain.`,
-	Example: Example{Diff: exampleShopConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + `
  ---
  apiVersion: v1
  kind: Namespace
@@ -29,23 +33,23 @@ and its CRD when those are in the package. Delete one link of the chain.`,
 // longestChain is the most links that a message spells out.
 const longestChain = 12
 
-func checkDependencyCycle(p *Pass) {
+func checkDependencyCycle(p *analysis.Pass) {
 	links := p.Plan().Links
-	if len(p.Plan().Wishes) == 0 || len(cyclesOn(links, p.Everywhere)) == 0 {
+	if len(p.Plan().Dependencies) == 0 || len(cyclesOn(links, p.Everywhere)) == 0 {
 		return
 	}
 	// Links that never meet on one cluster make no cycle.
 	said := map[string]bool{}
 	for cluster := range p.Everywhere.Indexes() {
-		for _, cycle := range cyclesOn(links, target.ClusterSetOf(cluster)) {
+		for _, cycle := range cyclesOn(links, clusterset.Of(cluster)) {
 			first, on := cycle[0], p.Everywhere
 			for _, link := range cycle {
 				on = on.And(link.On)
 			}
 			if key := fmt.Sprint(cycle); !said[key] && first.Annotation != "" {
 				said[key] = true
-				p.Report(p.Copies[first.From].Object, Finding{
-					Path: atAnnotations.Key(first.Annotation), On: on,
+				p.Report(p.Copies[first.From].Object, diag.Diagnostic{
+					Path: diag.AtAnnotations.Key(first.Annotation), On: on,
 					Message: "dependency cycle: " + chainOf(p, cycle), Help: "delete one of these references, so that some object can go first",
 				})
 			}
@@ -53,7 +57,7 @@ func checkDependencyCycle(p *Pass) {
 	}
 }
 
-func cyclesOn(all []target.Link, clusters target.ClusterSet) (cycles [][]target.Link) {
+func cyclesOn(all []target.Link, clusters clusterset.Set) (cycles [][]target.Link) {
 	var links []target.Link
 	var edges []depends.Edge
 	for _, link := range all {
@@ -71,7 +75,7 @@ func cyclesOn(all []target.Link, clusters target.ClusterSet) (cycles [][]target.
 	return cycles
 }
 
-func chainOf(p *Pass, cycle []target.Link) string {
+func chainOf(p *analysis.Pass, cycle []target.Link) string {
 	names := []string{p.Copies[cycle[0].From].ID().String()}
 	for i, link := range cycle {
 		to := p.Copies[link.To]

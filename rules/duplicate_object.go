@@ -4,19 +4,23 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "duplicate-object", Code: "KNV1029", Severity: Error, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "duplicate-object", Code: "KNV1029", Severity: diag.Error, Blocks: diag.BlocksSync,
 	Doc: `Two objects have the same group, kind, namespace and name.
 
 Config Sync refuses the commit. Other appliers send both, and the later one
 silently replaces the earlier. Names are compared after cluster selection,
 inheritance and namespace defaults. Rename one, or delete it.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
  ---
  apiVersion: v1
  kind: ConfigMap
@@ -27,17 +31,17 @@ inheritance and namespace defaults. Rename one, or delete it.`,
 	Check: checkDuplicateObject,
 })
 
-func checkDuplicateObject(p *Pass) {
-	for twins := range p.Namesakes() {
-		var taken target.ClusterSet
-		twins = slices.DeleteFunc(twins, func(c target.Copy) bool { return c.Unsure || c.Name == "" })
-		for i, later := range twins {
+func checkDuplicateObject(p *analysis.Pass) {
+	for same := range p.Duplicates() {
+		var taken clusterset.Set
+		same = slices.DeleteFunc(same, func(c target.Copy) bool { return c.Unsure || c.Name == "" })
+		for i, later := range same {
 			clash := taken.And(later.On)
 			if taken = taken.Or(later.On); clash == "" {
 				continue
 			}
-			if j := slices.IndexFunc(twins[:i], func(c target.Copy) bool { return collide(p, c, later) }); j >= 0 {
-				reportDuplicate(p, twins[j], later, clash)
+			if j := slices.IndexFunc(same[:i], func(c target.Copy) bool { return collide(p, c, later) }); j >= 0 {
+				reportDuplicate(p, same[j], later, clash)
 			}
 		}
 	}
@@ -45,23 +49,23 @@ func checkDuplicateObject(p *Pass) {
 
 // collide leaves out what another rule's fault explains: an object copied into
 // a Namespace that is declared twice, two Namespaces in one directory, two inventories.
-func collide(p *Pass, a, b target.Copy) bool {
+func collide(p *analysis.Pass, a, b target.Copy) bool {
 	sameDirectory := p.Tree != nil && a.Is(known.Namespace) && a.Doc.File.Dir() == b.Doc.File.Dir()
-	inventories := p.Applier == settings.Kpt && a.Is(known.ResourceGroup)
+	inventories := p.Applier.Inventory == applier.PackageInventory && a.Is(known.ResourceGroup)
 	return a.Object != b.Object && a.On.And(b.On) != "" && !sameDirectory && !inventories
 }
 
-func reportDuplicate(p *Pass, first, later target.Copy, on target.ClusterSet) {
-	f := Finding{
-		Path: atName, On: on, Help: "rename one of them, or delete it",
+func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.Set) {
+	f := diag.Diagnostic{
+		Path: diag.AtName, On: on, Help: "rename one of them, or delete it",
 		Message: fmt.Sprintf("%s is already declared in %s", later.ID(), first.Where()),
 	}
-	switch p.Applier {
-	case settings.Server:
-		f.Severity = Warning
+	switch p.Applier.Duplicates {
+	case applier.DuplicatesAllowed:
+		f.Severity = diag.Warning
 		fallthrough
-	case settings.Kpt:
-		f.Message, f.Stops = f.Message+", and only the later one would count", new(Unsaid)
+	case applier.DuplicatesLost:
+		f.Message, f.Blocks = f.Message+", and only the later one would count", diag.BlocksNothing
 	}
 	p.ReportCopy(later, f)
 }

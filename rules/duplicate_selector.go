@@ -3,21 +3,25 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 )
 
-var _ = register(Rule{
-	ID: "duplicate-selector", Code: "KNV1029", Severity: Error, For: ConfigSyncOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "duplicate-selector", Code: "KNV1029", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `Two ClusterSelectors, or two NamespaceSelectors, have the same name.
 
 Annotations find a selector by name alone, wherever it is declared. Rename one.`,
-	Example: Example{Diff: exampleNamespaceSelector + `
+	Example: example.Example{Diff: exampleNamespaceSelector + `
  ---` + strings.Replace(exampleNamespaceSelector, "   name: prod", "-  name: prod\n+  name: production", 1)},
-	Check: func(p *Pass) {
+	Check: func(p *analysis.Pass) {
 		for _, selector := range p.Selectors {
-			if selector.Twin != nil && selector.Name != "" {
-				p.Report(selector.Object, Finding{
-					Path: atName, Help: "rename one of them, or delete it",
-					Message: fmt.Sprintf("%s is already declared in %s", selector, selector.Twin.Where()),
+			if selector.Earlier != nil && selector.Name != "" {
+				p.Report(selector.Object, diag.Diagnostic{
+					Path: diag.AtName, Help: "rename one of them, or delete it",
+					Message: fmt.Sprintf("%s is already declared in %s", selector, selector.Earlier.Where()),
 				})
 			}
 		}

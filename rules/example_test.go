@@ -14,16 +14,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/gke"
 	"github.com/knvet/knvet/internal/cli"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/rules"
 )
 
 type reported struct {
-	Rule, Message, Help string
-	Code                diag.Code
-	Aliases             []diag.Code
+	Rule          diag.RuleID
+	Message, Help string
+	Code          diag.Code
+	Aliases       []diag.Code
 }
 
 // vetExample writes the files and checks them. Two things that an example
@@ -52,14 +53,14 @@ func vetExample(t *testing.T, args string, files map[string]string) []reported {
 }
 
 func TestExamples(t *testing.T) {
-	for _, rule := range rules.All() {
-		if rule == rules.InternalFault {
+	for _, rule := range analysis.All() {
+		if rule.ID == analysis.InternalFault {
 			continue // No known input causes one; package engine tests it with a panic of its own.
 		}
-		if strings.HasPrefix(rule.ID, gke.RulePrefix) {
+		if strings.HasPrefix(string(rule.ID), gke.RulePrefix) {
 			continue // Package gke fires each advisory.
 		}
-		t.Run(rule.ID, func(t *testing.T) {
+		t.Run(string(rule.ID), func(t *testing.T) {
 			require.NotEmpty(t, rule.Example.Diff)
 			fired := false
 			for _, f := range vetExample(t, rule.Example.Args, rule.Example.Bad()) {
@@ -74,12 +75,12 @@ func TestExamples(t *testing.T) {
 }
 
 func TestRulesAreWellFormed(t *testing.T) {
-	ids := map[string]bool{}
-	for _, rule := range rules.All() {
+	ids := map[diag.RuleID]bool{}
+	for _, rule := range analysis.All() {
 		assert.Regexp(t, `^[a-z][a-z0-9]*(-[a-z0-9]+)+$`, rule.ID)
 		assert.False(t, ids[rule.ID], "%s is registered twice", rule.ID)
 		ids[rule.ID] = true
-		assert.Contains(t, []diag.Severity{rules.Error, rules.Warning}, rule.Severity, rule.ID)
+		assert.Contains(t, []diag.Severity{diag.Error, diag.Warning}, rule.Severity, rule.ID)
 		assert.Regexp(t, `^[^\n]+\.\n\n\S`, rule.Doc, "%s needs a summary line and a paragraph", rule.ID)
 		for _, code := range rule.Codes() {
 			assert.Regexp(t, `^KNV\d{4}$`, code, rule.ID)

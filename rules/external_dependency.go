@@ -6,6 +6,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
@@ -13,8 +17,8 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "external-dependency", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "external-dependency", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksSync,
 	Doc: `An object depends on one that is not applied with it.
 
 The targets of depends-on and the sources of apply-time-mutation must be in the
@@ -22,7 +26,7 @@ same apply; that they exist on the cluster is not enough. kustomize's namespace
 and namePrefix do not rewrite these annotations, so an overlay must patch them.
 In a kpt package without an inventory, which may be a part of a larger one, this
 is a warning.`,
-	Example: Example{Diff: exampleShopConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + `
    annotations:
 -    config.kubernetes.io/depends-on: /namespaces/shop/Secret/db
 +    config.kubernetes.io/depends-on: /namespaces/shop/Secret/prod-db
@@ -38,13 +42,13 @@ is a warning.`,
 // mostSearched bounds the searches for a near match, each of which reads the whole package.
 const mostSearched = 200
 
-func checkExternalDependency(p *Pass) {
+func checkExternalDependency(p *analysis.Pass) {
 	type key struct {
 		object *target.Object
 		ref    depends.Ref
 	}
 	var order []key
-	missingOn := map[key]target.ClusterSet{}
+	missingOn := map[key]clusterset.Set{}
 	for _, need := range p.Plan().Outside {
 		k := key{need.Copy.Object, need.Ref}
 		if missingOn[k] == "" {
@@ -56,8 +60,8 @@ func checkExternalDependency(p *Pass) {
 		if p.MayHaveMissed(k.ref.Kind, k.ref.Name) {
 			continue
 		}
-		f := Finding{
-			Path: atAnnotations.Key(k.ref.Annotation), On: missingOn[k], Absence: true,
+		f := diag.Diagnostic{
+			Path: diag.AtAnnotations.Key(k.ref.Annotation), On: missingOn[k], Absence: true,
 			Message: fmt.Sprintf("%s names %s, an external dependency: no such object is applied with this one", path.Base(k.ref.Annotation), depends.Spell(k.ref.ID)),
 			Help:    "add the object to the package, or delete the reference; that it exists on the cluster is not enough",
 		}
@@ -65,14 +69,14 @@ func checkExternalDependency(p *Pass) {
 			f.Help = cmp.Or(whyLeftOut(p, k.ref.ID), nearTarget(p, k.object, k.ref), f.Help)
 		}
 		if p.Published {
-			f.Severity, f.Help = Warning, f.Help+"; this is no fault if the package is applied as part of one that has the object"
+			f.Severity, f.Help = diag.Warning, f.Help+"; this is no fault if the package is applied as part of one that has the object"
 		}
 		p.Report(k.object, f)
 	}
 }
 
 // whyLeftOut gives the cure if the package has the object, but does not apply it.
-func whyLeftOut(p *Pass, id known.ID) string {
+func whyLeftOut(p *analysis.Pass, id known.ID) string {
 	for _, o := range p.All {
 		if !o.Is(id.GroupKind) || o.Name != id.Name || o.Namespace != "" && o.Namespace != id.Namespace {
 			continue
@@ -90,7 +94,7 @@ func whyLeftOut(p *Pass, id known.ID) string {
 }
 
 // nearTarget gives the cure if the package has what the reference probably means.
-func nearTarget(p *Pass, from *target.Object, ref depends.Ref) string {
+func nearTarget(p *analysis.Pass, from *target.Object, ref depends.Ref) string {
 	var best target.Copy
 	bestScore := 0
 	for _, c := range p.Copies {

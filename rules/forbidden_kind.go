@@ -7,19 +7,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "forbidden-kind", Code: "KNV2013", MoreAliases: codes("KNV2009"), Severity: Error, For: ConfigSyncOnly,
+var _ = analysis.Register(analysis.Rule{
+	ID: "forbidden-kind", Code: "KNV2013", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.SourceRules,
 	Doc: `The cluster's RBAC does not let the reconciler manage a kind that the source declares.
 
 A reconciler watches and applies as its ServiceAccount in
 config-management-system. That of a RepoSync has only what someone binds to it,
 and that of a RootSync is cluster-admin unless override.roleRefs is set. This
 needs a ClusterSnapshot that records that it read the bindings and their roles.`,
-	Example: Example{Args: "--applier config-sync --namespace shop --sync-name repo-sync", Diff: exampleConfigMap + exampleSnapshotHead + `
+	Example: example.Example{Args: "--applier config-sync --namespace shop --sync-name repo-sync", Diff: example.ConfigMap + example.SnapshotHead + `
  searched:
  - {group: rbac.authorization.k8s.io, kind: ClusterRoleBinding}
  - {group: rbac.authorization.k8s.io, kind: RoleBinding, namespace: shop}
@@ -38,7 +41,7 @@ needs a ClusterSnapshot that records that it read the bindings and their roles.`
 	Check: checkForbiddenKind,
 })
 
-func checkForbiddenKind(p *Pass) {
+func checkForbiddenKind(p *analysis.Pass) {
 	if p.Live == nil || !p.IsRepoSync() && len(p.SyncOverride().Get("roleRefs").Items()) == 0 {
 		return
 	}
@@ -60,22 +63,22 @@ func checkForbiddenKind(p *Pass) {
 		if len(lacking) == 0 || p.IsRepoSync() && c.Namespace != p.Settings.Namespace {
 			continue
 		}
-		f := Finding{
-			Path: atKind, Group: resource.String(),
+		f := diag.Diagnostic{
+			Path: diag.AtKind, Group: resource.String(),
 			Message: fmt.Sprintf("RBAC forbids %s, the reconciler of %s, to %s %s", reconciler, p.Sync(), strings.Join(lacking, ", "), resource),
 			Help:    fmt.Sprintf("bind a role that allows that to the ServiceAccount %s of namespace %s", reconciler, known.ControllerNamespace),
 		}
 		if slices.Contains(lacking, "patch") || slices.Contains(lacking, "create") {
-			f.Aliases = codes("KNV2009")
+			f.Aliases = diag.Codes("KNV2009")
 		}
 		if p.Settings.SyncName == "" && p.Live.Lacks(p.Sync()) {
-			f.Severity, f.Help = Warning, f.Help+"; the cluster has no such sync, so set sync-name if it has another name"
+			f.Severity, f.Help = diag.Warning, f.Help+"; the cluster has no such sync, so set sync-name if it has another name"
 		}
 		p.Report(c.Object, f)
 	}
 }
 
-func neededVerbs(p *Pass, c target.Copy) []string {
+func neededVerbs(p *analysis.Pass, c target.Copy) []string {
 	if p.LiveOf(c) == nil {
 		return []string{"get", "list", "watch", "create", "patch"}
 	}

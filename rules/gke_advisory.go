@@ -2,45 +2,44 @@ package rules
 
 import (
 	"cmp"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/gke"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// advisoryRules makes a rule of each GKE advisory. They are not registered, so
-// that a run for another cluster never reads the data. Their cure is a version
-// of GKE, which an Example cannot show.
-var advisoryRules = sync.OnceValue(func() map[*gke.Advisory]*Rule {
-	rules := map[*gke.Advisory]*Rule{}
+// Each GKE advisory is a rule. Their cure is a version of GKE, which an Example cannot show.
+var _ = analysis.RegisterFamily(onGKE, func() (rules []*analysis.Rule) {
 	for _, advisory := range gke.Load().Advisories {
-		rules[advisory] = &Rule{ID: advisory.Rule(), Severity: Warning, Doc: advisory.Doc()}
+		rules = append(rules, &analysis.Rule{
+			ID: diag.RuleID(advisory.Rule()), Severity: diag.Warning, Requires: onGKE, Doc: advisory.Doc(),
+			Check: func(p *analysis.Pass) { checkAdvisory(p, advisory) },
+		})
 	}
 	return rules
 })
+
+var onGKE = &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Target) bool { return len(gkeThreats(t)) > 0 }}
 
 func gkeThreats(t *target.Target) []gke.Threat {
 	nodes := cmp.Or(t.Settings.NodeVersion, &t.Version)
 	return gke.Cluster{ControlPlane: t.Version, Nodes: *nodes, Features: t.Settings.GKEFeatures}.Threats()
 }
 
-// checkAdvisories reports the advisories that hold for the cluster and that the package meets.
-func checkAdvisories(t *target.Target) []*Report {
-	threats := gkeThreats(t)
-	if len(threats) == 0 {
-		return nil
-	}
-	pkg, declared := gkePackage(t)
-	var reports []*Report
-	for _, threat := range threats {
-		p := &Pass{Target: t, rule: advisoryRules()[threat.Advisory]}
+func checkAdvisory(p *analysis.Pass, advisory *gke.Advisory) {
+	for _, threat := range gkeThreats(p.Target) {
+		if threat.Advisory != advisory {
+			continue
+		}
+		pkg, declared := gkePackage(p.Target)
 		for _, warning := range threat.Warnings(pkg) {
-			f := Finding{Path: warning.Path, Message: warning.Message, Help: warning.Help}
+			f := diag.Diagnostic{Path: warning.Path, Message: warning.Message, Help: warning.Help}
 			if warning.Shared {
 				f.Group = threat.ID
 			}
@@ -50,9 +49,7 @@ func checkAdvisories(t *target.Target) []*Report {
 				p.ReportPackage(f)
 			}
 		}
-		reports = append(reports, p.reports...)
 	}
-	return reports
 }
 
 func gkePackage(t *target.Target) (*gke.Package, map[*manifest.Object]*target.Object) {
@@ -65,10 +62,10 @@ func gkePackage(t *target.Target) (*gke.Package, map[*manifest.Object]*target.Ob
 		}
 	}
 	pkg.Pruned = func(kind schema.GroupKind) (pruned []gke.Object) {
-		for _, departure := range t.Pruned() {
-			if departure.GroupKind == kind {
-				header := &manifest.Object{GVK: kind.WithVersion(""), Kind: kind.Kind, Name: departure.Name}
-				pruned = append(pruned, gke.Object{Object: header, Namespace: departure.Namespace})
+		for _, candidate := range t.Pruned() {
+			if candidate.GroupKind == kind {
+				header := &manifest.Object{GVK: kind.WithVersion(""), Kind: kind.Kind, Name: candidate.Name}
+				pruned = append(pruned, gke.Object{Object: header, Namespace: candidate.Namespace})
 			}
 		}
 		return pruned

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -18,7 +19,7 @@ type hierarchyEntry struct {
 }
 
 // eachHierarchyEntry visits the entries of every HierarchyConfig that decodes.
-func (p *Pass) eachHierarchyEntry(visit func(config *target.Object, at diag.Path, entry hierarchyEntry)) {
+func eachHierarchyEntry(p *analysis.Pass, visit func(config *target.Object, at diag.Path, entry hierarchyEntry)) {
 	for _, config := range p.OfKind(known.HierarchyConfig) {
 		if spec, err := specOf[hierarchySpec](config); err == nil && config.On != "" {
 			for i, entry := range spec.Resources {

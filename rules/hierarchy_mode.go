@@ -3,24 +3,26 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "hierarchy-mode", Code: "KNV1042", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "hierarchy-mode", Code: "KNV1042", Severity: diag.Error, Requires: analysis.Hierarchy, Blocks: diag.BlocksSync,
 	Doc: `A HierarchyConfig has an unknown hierarchyMode.
 
 The modes are inherit, which is the default, and none. hierarchicalQuota has
 been withdrawn.`,
-	Example: Example{Diff: exampleRepo + exampleHierarchyConfig + `
+	Example: example.Example{Diff: example.Repo + example.HierarchyConfig + `
    - kinds: [ResourceQuota]
 -    hierarchyMode: hierarchicalQuota
 +    hierarchyMode: inherit`},
-	Check: func(p *Pass) {
-		p.eachHierarchyEntry(func(config *target.Object, at diag.Path, entry hierarchyEntry) {
+	Check: func(p *analysis.Pass) {
+		eachHierarchyEntry(p, func(config *target.Object, at diag.Path, entry hierarchyEntry) {
 			if entry.Mode != "" && entry.Mode != "inherit" && entry.Mode != "none" {
-				p.Report(config, Finding{Path: at.Key("hierarchyMode"), Message: fmt.Sprintf("%q is not a hierarchyMode", entry.Mode), Help: "use inherit or none"})
+				p.Report(config, diag.Diagnostic{Path: at.Key("hierarchyMode"), Message: fmt.Sprintf("%q is not a hierarchyMode", entry.Mode), Help: "use inherit or none"})
 			}
 		})
 	},

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/check/gke"
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
@@ -14,8 +16,8 @@ import (
 
 const hpaTargetMismatch = "hpa-target-mismatch"
 
-var _ = register(Rule{
-	ID: hpaTargetMismatch, Severity: Warning,
+var _ = analysis.Register(analysis.Rule{
+	ID: hpaTargetMismatch, Severity: diag.Warning,
 	Doc: `An HPA's target has its value in the field of another type.
 
 The API server accepts it, but the autoscaler goes by the field that is set and
@@ -23,7 +25,7 @@ not by the type, or fails to read the metric. Give Utilization an
 averageUtilization, AverageValue an averageValue, and Value a value. On some
 builds of GKE it halts autoscaling for the whole cluster, and
 gke-hpa-target-mismatch is reported instead.`,
-	Example: Example{Diff: exampleDeployment + `
+	Example: example.Example{Diff: example.Deployment + `
  ---
  apiVersion: autoscaling/v2
  kind: HorizontalPodAutoscaler
@@ -43,17 +45,17 @@ gke-hpa-target-mismatch is reported instead.`,
 	Check: checkHPATargetMismatch,
 })
 
-func checkHPATargetMismatch(p *Pass) {
+func checkHPATargetMismatch(p *analysis.Pass) {
 	advised := slices.ContainsFunc(gkeThreats(p.Target), func(t gke.Threat) bool { return t.ID == hpaTargetMismatch })
 	for _, hpa := range p.OfKind(known.Autoscaler) {
 		if !p.Sends(hpa) {
 			continue
 		}
 		for _, metric := range workload.MismatchedTargets(hpa.Tree()) {
-			if advised && gke.HaltsAutoscaling(hpa.GVK, metric) || p.refuses(hpa, metric.Path[:len(metric.Path)-1]) {
+			if advised && gke.HaltsAutoscaling(hpa.GVK, metric) || refuses(p, hpa, metric.Path[:len(metric.Path)-1]) {
 				continue
 			}
-			p.Report(hpa, Finding{
+			p.Report(hpa, diag.Diagnostic{
 				Path:    metric.Path,
 				Message: fmt.Sprintf("a target of type %s has %s and no %s, so the autoscaler will not do what the type says", metric.Type, metric.Has, metric.Needs),
 				Help:    fmt.Sprintf("set %s in place of %s, or change the type", metric.Needs, metric.Has),
@@ -63,6 +65,6 @@ func checkHPATargetMismatch(p *Pass) {
 }
 
 // refuses reports whether the API server already has a fault with the field or one within it.
-func (p *Pass) refuses(object *target.Object, path diag.Path) bool {
+func refuses(p *analysis.Pass, object *target.Object, path diag.Path) bool {
 	return slices.ContainsFunc(p.Verdicts[object].Faults, func(f apiserver.Fault) bool { return f.Path.HasPrefix(path) })
 }

@@ -6,17 +6,20 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "incomplete-inventory", Code: "KNV1062", Severity: Error, For: KptOnly, Stops: WholePackage, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "incomplete-inventory", Code: "KNV1062", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `The inventory lacks its name, namespace or id, or one of them is not valid.
 
 kpt live apply derives none of the three. The id must be a valid label value.
 If the package has been applied before, use the id of the live ResourceGroup:
 with any other, kpt no longer owns the live objects.`,
-	Example: Example{Diff: exampleConfigMap + exampleKptfile + `
+	Example: example.Example{Diff: example.ConfigMap + example.Kptfile + `
  inventory:
    name: inventory
    namespace: shop
@@ -24,22 +27,22 @@ with any other, kpt no longer owns the live objects.`,
 	Check: checkIncompleteInventory,
 })
 
-func checkIncompleteInventory(p *Pass) {
+func checkIncompleteInventory(p *analysis.Pass) {
 	for _, inventory := range p.Inventories {
 		if inventory.Form == target.InConfigMap {
 			continue
 		}
 		check := func(called string, part target.InventoryField, problems []string, shape string) {
 			switch {
-			case part.Value == "" && slices.Equal(part.Path, atName) && !inventory.Object.Local:
+			case part.Value == "" && slices.Equal(part.Path, diag.AtName) && !inventory.Object.Local:
 				// Any object without a name is reported as such.
 			case part.Value == "":
-				p.Report(inventory.Object, Finding{
+				p.Report(inventory.Object, diag.Diagnostic{
 					Path: part.Path, Message: "the inventory has no " + part.Path.String(),
 					Help: "set it as on the live ResourceGroup; for a package never applied, kpt live init --force writes a new inventory",
 				})
 			case len(problems) > 0:
-				p.Report(inventory.Object, Finding{
+				p.Report(inventory.Object, diag.Diagnostic{
 					Path: part.Path, Message: fmt.Sprintf("%q is not valid as the %s of an inventory", part.Value, called), Help: "use " + shape,
 				})
 			}

@@ -1,14 +1,17 @@
 package rules
 
-import "github.com/knvet/knvet/internal/check/apiserver"
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+)
 
-// InternalFault cannot be suppressed, and makes a run end as one that could not finish.
-var InternalFault = register(Rule{
-	ID: "internal-fault", Severity: Error,
-	Doc: `Validation crashed on an object, so its fate is unknown.
+var _ = analysis.Register(analysis.Rule{
+	ID: analysis.InternalFault, Severity: diag.Error,
+	Doc: `Validation crashed on an object, so its outcome is unknown.
 
 This is a defect of knvet or of a Kubernetes library, not proof of one in the
 object. The rest of the package is still checked, and the run exits 2. Leave
 the file out with exclude until the defect is mended.`,
-	Check: passOn(apiserver.Internal),
+	Check: analysis.ServerFaults(apiserver.Internal),
 })

@@ -6,16 +6,19 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-var _ = register(Rule{
-	ID: "invalid-name", Code: "KNV1036", Severity: Error, For: ConfigSyncSource, Stops: WholePackage, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "invalid-name", Code: "KNV1036", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `An object's name is not a DNS subdomain.
 
 Config Sync asks that of every kind but RBAC's, whose names may be anything
 without a slash or a percent sign.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: v1
  kind: ConfigMap
  metadata:
@@ -29,7 +32,7 @@ const (
 	labelShape     = "at most 63 lower-case letters, digits and dashes, with a letter or digit at each end"
 )
 
-func checkInvalidName(p *Pass) {
+func checkInvalidName(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		shape, problems := subdomainShape, validation.IsDNS1123Subdomain
 		if object.GVK.Group == known.RBACGroup {
@@ -41,7 +44,7 @@ func checkInvalidName(p *Pass) {
 		}
 		// A Namespace's name has a stricter rule of its own.
 		if object.Name != "" && !object.Is(known.Namespace) && len(problems(object.Name)) > 0 {
-			p.Report(object, Finding{Path: atName, Message: fmt.Sprintf("%q is not a valid %s name", object.Name, object.Kind), Help: "use " + shape})
+			p.Report(object, diag.Diagnostic{Path: diag.AtName, Message: fmt.Sprintf("%q is not a valid %s name", object.Name, object.Kind), Help: "use " + shape})
 		}
 	}
 }

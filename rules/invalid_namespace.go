@@ -5,38 +5,41 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "invalid-namespace", Code: "KNV1055", MoreAliases: codes("KNV1028", "KNV1036"), Severity: Error,
-	For: ConfigSyncSource, Stops: WholePackage, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "invalid-namespace", Code: "KNV1055", MoreAliases: diag.Codes("KNV1028", "KNV1036"), Severity: diag.Error,
+	Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `The name of a namespace is not a DNS label.
 
 That holds for metadata.namespace, for a Namespace's own name and, in a
 hierarchy, for its directory. Unlike other names, it may have no dot.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 -  namespace: shop.prod
 +  namespace: shop-prod`},
 	Check: checkInvalidNamespace,
 })
 
-func checkInvalidNamespace(p *Pass) {
+func checkInvalidNamespace(p *analysis.Pass) {
 	valid := map[string]bool{"": true}
-	report := func(object *target.Object, name string, f Finding) {
+	report := func(object *target.Object, name string, f diag.Diagnostic) {
 		if valid[name] = valid[name] || len(validation.IsDNS1123Label(name)) == 0; !valid[name] {
 			f.Message, f.Help = fmt.Sprintf("%q is not a valid name for a namespace", name), "use "+labelShape+f.Help
 			p.Report(object, f)
 		}
 	}
 	for _, object := range p.Declared {
-		report(object, object.Namespace, Finding{Path: atNamespace})
+		report(object, object.Namespace, diag.Diagnostic{Path: diag.AtNamespace})
 	}
 	for _, namespace := range p.OfKind(known.Namespace) {
-		f := Finding{Path: atName}
+		f := diag.Diagnostic{Path: diag.AtName}
 		if len(validation.IsDNS1123Subdomain(namespace.Name)) > 0 {
-			f.Aliases = codes("KNV1036")
+			f.Aliases = diag.Codes("KNV1036")
 		}
 		if p.Tree != nil && namespace.Name == directoryName(namespace) {
 			f.Aliases, f.Help = append(f.Aliases, "KNV1028"), ", and rename the directory to match"

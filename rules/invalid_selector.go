@@ -6,18 +6,20 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-var _ = register(Rule{
-	ID: "invalid-selector", Code: "KNV1014", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "invalid-selector", Code: "KNV1014", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `A ClusterSelector or NamespaceSelector is empty or invalid.
 
 spec.selector is a Kubernetes label selector, with matchLabels or
 matchExpressions, and must select by something. A NamespaceSelector's mode is
 static or, outside a hierarchy, dynamic. Unused selectors count too.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: configmanagement.gke.io/v1
  kind: ClusterSelector
  metadata:
@@ -29,13 +31,13 @@ static or, outside a hierarchy, dynamic. Unused selectors count too.`,
 	Check: checkInvalidSelector,
 })
 
-func checkInvalidSelector(p *Pass) {
+func checkInvalidSelector(p *analysis.Pass) {
 	for _, selector := range p.Selectors {
 		if selector.Malformed != nil {
 			continue
 		}
 		if selector.Matcher == nil {
-			f := Finding{
+			f := diag.Diagnostic{
 				Path: diag.At("spec", "selector"), Message: selector.String() + " has an empty selector",
 				Help: "put labels under spec.selector.matchLabels, or use matchExpressions",
 			}
@@ -46,7 +48,7 @@ func checkInvalidSelector(p *Pass) {
 			}
 			p.Report(selector.Object, f)
 		}
-		f := Finding{Path: diag.At("spec", "mode")}
+		f := diag.Diagnostic{Path: diag.At("spec", "mode")}
 		switch mode := selector.Spec.Mode; {
 		case !selector.Is(known.NamespaceSelector) || mode == "" || mode == "static" || mode == "dynamic" && p.Tree == nil:
 			continue

@@ -7,12 +7,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 )
 
-var _ = register(Rule{
-	ID: "knative-empty-role", Severity: Warning,
+var _ = analysis.Register(analysis.Rule{
+	ID: "knative-empty-role", Severity: diag.Warning,
 	Doc: `The Knative operator would fail with ".rules accessor error" on a live ClusterRole.
 
 The operator copies the rules of each live aggregated role, and cannot read the
@@ -20,12 +23,12 @@ null that the server returns when nothing is aggregated. That happens when a rol
 outlives its contributors, as after an uninstall. Delete the live role, and the
 operator creates it again. rules: [] in a manifest does not help. This needs a
 snapshot.`,
-	Example: Example{Args: "--unknown-kinds ignore", Diff: `
+	Example: example.Example{Args: "--unknown-kinds ignore", Diff: `
  apiVersion: operator.knative.dev/v1beta1
  kind: KnativeServing
  metadata:
    name: knative-serving
-   namespace: knative-serving` + exampleSnapshot + `
+   namespace: knative-serving` + example.Snapshot + `
 -- apiVersion: rbac.authorization.k8s.io/v1
 -  kind: ClusterRole
 -  metadata:
@@ -37,7 +40,7 @@ snapshot.`,
 	Check: checkKnativeEmptyRole,
 })
 
-func checkKnativeEmptyRole(p *Pass) {
+func checkKnativeEmptyRole(p *analysis.Pass) {
 	for _, role := range p.Live.OfKind(known.ClusterRole) {
 		if root := role.Tree(); !root.Get("aggregationRule").IsSet() || len(root.Get("rules").Items()) > 0 {
 			continue
@@ -45,8 +48,8 @@ func checkKnativeEmptyRole(p *Pass) {
 		for _, product := range []string{"Serving", "Eventing"} {
 			installs := p.OfKind(schema.GroupKind{Group: known.KnativeOperatorGroup, Kind: "Knative" + product})
 			if i := slices.IndexFunc(installs, p.Sends); i >= 0 && isKnativeRole(role, strings.ToLower(product)) {
-				p.Report(installs[i], Finding{
-					Path: atKind,
+				p.Report(installs[i], diag.Diagnostic{
+					Path: diag.AtKind,
 					Message: fmt.Sprintf(`the live aggregated %s has no rules, so the Knative operator would fail with `+
 						`".rules accessor error: <nil> is of the type <nil>, expected []interface{}"`, role),
 					Help: fmt.Sprintf("run kubectl delete clusterrole %s, and the operator creates it again with its contributors; rules: [] does not help", role.Name),

@@ -1,19 +1,25 @@
 package rules
 
-var _ = register(Rule{
-	ID: "kustomize-build", Code: "KNV1068", Severity: Error, Stops: WholePackage,
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: "kustomize-build", Code: "KNV1068", Severity: diag.Error, Blocks: diag.BlocksSync,
 	Doc: `The package's kustomization does not build.
 
 knvet builds it as Config Sync does, with files allowed outside its directory,
 and checks the output. Nothing else can be checked until it builds.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 == kustomization.yaml
  resources:
 -- app.yml
 +- app.yaml`},
-	Check: func(p *Pass) {
+	Check: func(p *analysis.Pass) {
 		if failure := p.Package.RenderFailure; failure != nil {
-			p.ReportDocument(failure.Doc, Finding{At: failure.At, Message: "kustomize build fails: " + failure.Problem, Help: failure.Help})
+			p.ReportDocument(failure.Doc, diag.Diagnostic{At: failure.At, Message: "kustomize build fails: " + failure.Problem, Help: failure.Help})
 		}
 	},
 })

@@ -1,14 +1,19 @@
 package rules
 
-import "github.com/knvet/knvet/internal/resolve/target"
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
 
-var _ = register(Rule{
-	ID: "legacy-inventory", Code: "KNV1062", MoreAliases: codes("KNV1059"), Severity: Error, For: KptOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "legacy-inventory", Code: "KNV1062", MoreAliases: diag.Codes("KNV1059"), Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
 	Doc: `The inventory is a ConfigMap, as kpt 0.x wrote it.
 
 kpt 1.0 takes only a ResourceGroup. kpt live migrate converts the package and
 the cluster, and keeps the id, so the live objects stay owned.`,
-	Example: Example{Diff: exampleKptfile + `
+	Example: example.Example{Diff: example.Kptfile + `
 == inventory-template.yaml
 -apiVersion: v1
 -kind: ConfigMap
@@ -16,21 +21,21 @@ the cluster, and keeps the id, so the live objects stay owned.`,
 -  name: inventory
 -  namespace: shop
 -  labels:
--    cli-utils.sigs.k8s.io/inventory-id: shop-1` + added(exampleInventory)},
+-    cli-utils.sigs.k8s.io/inventory-id: shop-1` + example.Added(example.Inventory)},
 	Check: checkLegacyInventory,
 })
 
-func checkLegacyInventory(p *Pass) {
+func checkLegacyInventory(p *analysis.Pass) {
 	for _, inventory := range p.Inventories {
 		if inventory.Form != target.InConfigMap {
 			continue
 		}
-		f := Finding{
+		f := diag.Diagnostic{
 			Path: inventory.ID.Path, Message: inventory.Object.String() + " is an inventory of kpt 0.x, which kpt no longer takes",
 			Help: "run kpt live migrate, which keeps the id",
 		}
 		if len(p.Inventories) > 1 {
-			f.Aliases, f.Help = codes("KNV1059"), "run kpt live migrate or, if that is done, delete this ConfigMap or its label"
+			f.Aliases, f.Help = diag.Codes("KNV1059"), "run kpt live migrate or, if that is done, delete this ConfigMap or its label"
 		}
 		p.Report(inventory.Object, f)
 	}

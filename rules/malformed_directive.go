@@ -9,18 +9,20 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "malformed-directive", Code: "KNV1006", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "malformed-directive", Code: "KNV1006", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `A Repo, HierarchyConfig, Cluster or selector has a field of the wrong type.
 
 Config Sync decodes these objects itself, and stops at one that does not fit.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: configmanagement.gke.io/v1
  kind: NamespaceSelector
  metadata:
@@ -50,7 +52,7 @@ type clusterSpec struct {
 	} `json:"authInfo"`
 }
 
-func checkMalformedDirective(p *Pass) {
+func checkMalformedDirective(p *analysis.Pass) {
 	reportUndecodable[repoSpec](p, p.OfKind(known.Repo)...)
 	reportUndecodable[hierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
 	reportUndecodable[clusterSpec](p, p.OfKind(known.Cluster)...)
@@ -62,7 +64,7 @@ func checkMalformedDirective(p *Pass) {
 }
 
 // reportUndecodable reports the objects whose spec does not decode into a Spec.
-func reportUndecodable[Spec any](p *Pass, objects ...*target.Object) {
+func reportUndecodable[Spec any](p *analysis.Pass, objects ...*target.Object) {
 	for _, object := range objects {
 		if _, err := specOf[Spec](object); err != nil {
 			p.Report(object, undecodable(object, err))
@@ -75,8 +77,8 @@ func specOf[Spec any](object *target.Object) (spec Spec, err error) {
 	return spec, err
 }
 
-func undecodable(object *target.Object, err error) Finding {
-	f := Finding{Path: diag.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
+func undecodable(object *target.Object, err error) diag.Diagnostic {
+	f := diag.Diagnostic{Path: diag.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		f.Path = f.Path.Key(strings.FieldsFunc(mismatch.Field, func(r rune) bool { return r == '.' })...)
 		wanted := cmp.Or(map[string]string{"struct": "map", "slice": "list", "bool": "boolean", "int64": "number", "float64": "number"}[mismatch.Type.Kind().String()], mismatch.Type.Kind().String())

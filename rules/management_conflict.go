@@ -3,33 +3,36 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "management-conflict", Code: "KNV1060", Severity: Error, For: ConfigSyncOnly,
+var _ = analysis.Register(analysis.Rule{
+	ID: "management-conflict", Code: "KNV1060", Severity: diag.Error, Requires: analysis.SourceRules,
 	Doc: `Another RootSync, RepoSync or inventory manages a declared object.
 
 Two RootSyncs keep taking the object from each other. A RepoSync skips one that
 is any other's, kpt's included. A RootSync takes one from a RepoSync, which then
 reports the conflict, so that is a warning. Declare the object in one source
 only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
-	Example: Example{Diff: exampleShopConfigMap + exampleSnapshot + exampleLiveConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + example.Snapshot + example.LiveConfigMap + `
 -    annotations:
 -      configmanagement.gke.io/managed: enabled
 -      configsync.gke.io/manager: ":root_platform"
 -      configsync.gke.io/resource-id: _configmap_shop_settings`},
-	Check: func(p *Pass) {
-		p.eachLive(func(i int, c target.Copy, live *manifest.Object) {
+	Check: func(p *analysis.Pass) {
+		p.EachLive(func(i int, c target.Copy, live *manifest.Object) {
 			rival, contested := p.Rival(live)
 			if !contested && !p.Disowned(c) {
 				return
 			}
-			manager, _ := live.Annotation(target.ManagerMark)
-			f := Finding{
-				Path: atName, Help: "remove it from one of the two sources",
+			manager, _ := live.Annotation(known.ManagerMark)
+			f := diag.Diagnostic{
+				Path: diag.AtName, Help: "remove it from one of the two sources",
 				Message: fmt.Sprintf("%s is managed by %s (manager %s)", c.ID(), rival, manager),
 			}
 			if !contested {
@@ -39,11 +42,11 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 			}
 			switch {
 			case p.IsRepoSync():
-				f.Message += fmt.Sprintf(", so %s would skip it%s", p.Sync(), p.andItsDependents(i))
+				f.Message += fmt.Sprintf(", so %s would skip it%s", p.Sync(), p.AndItsDependents(i))
 			case rival.GroupKind == known.RootSync:
 				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", p.Sync())
 			default:
-				f.Severity = Warning
+				f.Severity = diag.Warning
 				f.Message += fmt.Sprintf("; %s would take it, and the RepoSync report a conflict for as long as it declares it", p.Sync())
 			}
 			if contested && p.Settings.SyncName == "" && rival.Namespace == p.Sync().Namespace {

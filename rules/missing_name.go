@@ -1,18 +1,20 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "missing-name", Code: "KNV1031", Aliases: codes("KNV2010"), Severity: Error, Stops: WholePackage, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "missing-name", Code: "KNV1031", Aliases: diag.Codes("KNV2010"), Severity: diag.Error, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `An object has no name.
 
 An apply finds the live object by its name, so generateName does not do.
 Set metadata.name, in quotes if it looks like a number.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: v1
  kind: ServiceAccount
  metadata:
@@ -21,12 +23,12 @@ Set metadata.name, in quotes if it looks like a number.`,
 	Check: checkMissingName,
 })
 
-func checkMissingName(p *Pass) {
+func checkMissingName(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		if object.Name != "" {
 			continue
 		}
-		f := Finding{Path: atName, Message: object.Kind + " has no name", Help: "set metadata.name"}
+		f := diag.Diagnostic{Path: diag.AtName, Message: object.Kind + " has no name", Help: "set metadata.name"}
 		switch name := object.Metadata.Get("name"); {
 		case object.Metadata.IsSet() && object.Metadata.Kind() != tree.Map:
 			f.Path = diag.At("metadata")

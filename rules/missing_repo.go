@@ -1,18 +1,23 @@
 package rules
 
-import "github.com/knvet/knvet/internal/kube/known"
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+)
 
-var _ = register(Rule{
-	ID: "missing-repo", Code: "KNV1017", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "missing-repo", Code: "KNV1017", Severity: diag.Error, Requires: analysis.Hierarchy, Blocks: diag.BlocksSync,
 	Doc: `A hierarchy has no Repo object.
 
 Hierarchy is a RootSync's default format, so this is what a plain directory of
 manifests gets when the sync does not say sourceFormat: unstructured. Say so
 there or, for a real hierarchy, declare a Repo in system/.`,
-	Example: Example{Args: "--source-format hierarchy", Diff: added(exampleRepo)},
-	Check: func(p *Pass) {
+	Example: example.Example{Args: "--source-format hierarchy", Diff: example.Added(example.Repo)},
+	Check: func(p *analysis.Pass) {
 		if len(p.OfKind(known.Repo)) == 0 && !p.MayHaveMissed(known.Repo.Kind) {
-			p.ReportPackage(Finding{
+			p.ReportPackage(diag.Diagnostic{
 				Message: "the hierarchy has no Repo object", Absence: true,
 				Help: "declare a configmanagement.gke.io/v1 Repo with spec.version 1.0.0 in system/, or use the unstructured format",
 			})

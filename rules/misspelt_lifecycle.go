@@ -5,19 +5,22 @@ import (
 	"path"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "misspelt-lifecycle", Severity: Warning, For: KptAndConfigSync,
+var _ = analysis.Register(analysis.Rule{
+	ID: "misspelt-lifecycle", Severity: diag.Warning, Requires: analysis.Inventory,
 	Doc: `A lifecycle annotation is not spelt exactly, and so does nothing.
 
 Only cli-utils.sigs.k8s.io/on-remove: keep and
 client.lifecycle.config.k8s.io/deletion: detach save an object from being
 deleted when it leaves the package. With Keep, or deletion: keep, it is deleted.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
    annotations:
 -    cli-utils.sigs.k8s.io/on-remove: Keep
 +    cli-utils.sigs.k8s.io/on-remove: keep`},
@@ -33,14 +36,14 @@ var lifecycleAnnotations = []lifecycleAnnotation{
 	{known.Mutation, "ignore", "changes on the cluster are reverted"},
 }
 
-func checkMisspeltLifecycle(p *Pass) {
+func checkMisspeltLifecycle(p *analysis.Pass) {
 	for object := range p.Applied() {
 		for _, written := range object.Annotations.Fields() {
 			meant, found := lifecycleMeantBy(written.Key)
 			if !found || written.Kind() != tree.String {
 				continue
 			}
-			f := Finding{Path: atAnnotations.Key(written.Key), Help: "write " + meant.key + ": " + meant.value}
+			f := diag.Diagnostic{Path: diag.AtAnnotations.Key(written.Key), Help: "write " + meant.key + ": " + meant.value}
 			switch {
 			case written.Key != meant.key:
 				f.Message = fmt.Sprintf("no applier knows the annotation %s, so %s", written.Key, meant.otherwise)

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -13,15 +16,15 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "mutation-source", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: OneObject,
+var _ = analysis.Register(analysis.Rule{
+	ID: "mutation-source", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksObject,
 	Doc: `The sourcePath of an apply-time mutation cannot match exactly one field.
 
 The applier reads the source from the cluster, where it has a status and
 defaults, so a field that its manifest lacks is no fault. A path that is empty,
 matches several fields, or names a field that the kind does not have is one. So
 is a key that a ConfigMap or Secret with other keys lacks.`,
-	Example: Example{Diff: exampleMutation + `
+	Example: example.Example{Diff: exampleMutation + `
 -        sourcePath: $.spec.clusterIp
 +        sourcePath: $.spec.clusterIP
          targetPath: $.data.address
@@ -30,13 +33,13 @@ is a key that a ConfigMap or Secret with other keys lacks.`,
 	Check: checkMutationSource,
 })
 
-func checkMutationSource(p *Pass) {
+func checkMutationSource(p *analysis.Pass) {
 	contents := map[*target.Object]*tree.Node{}
-	for object, wishes := range p.wishes() {
-		for _, s := range wishes.Substitutions {
-			var f Finding
+	for object, dependencies := range dependencies(p) {
+		for _, s := range dependencies.Substitutions {
+			var f diag.Diagnostic
 			if _, err := depends.Select(map[string]any{}, s.SourcePath); err != nil {
-				f = Finding{Message: err.Error(), Help: "give a JSONPath to one field, such as $.status.address"}
+				f = diag.Diagnostic{Message: err.Error(), Help: "give a JSONPath to one field, such as $.status.address"}
 			} else if sources := p.Plan().Matches(s.Source); len(sources) == 1 {
 				source := p.Copies[sources[0]]
 				if contents[source.Object] == nil {
@@ -45,42 +48,42 @@ func checkMutationSource(p *Pass) {
 				f = sourceFault(p, source, contents[source.Object], s.SourcePath)
 			}
 			if f.Message != "" {
-				f.Path, f.Message = atAnnotations.Key(depends.Mutation), strings.TrimSpace("sourcePath "+s.SourcePath)+" "+f.Message
+				f.Path, f.Message = diag.AtAnnotations.Key(depends.Mutation), strings.TrimSpace("sourcePath "+s.SourcePath)+" "+f.Message
 				p.Report(object, f)
 			}
 		}
 	}
 }
 
-func sourceFault(p *Pass, source target.Copy, root *tree.Node, path string) Finding {
+func sourceFault(p *analysis.Pass, source target.Copy, root *tree.Node, path string) diag.Diagnostic {
 	values, _ := depends.Select(root.Object(), path)
 	keys, nothing := depends.LeadingKeys(path), "matches no field of "+source.ID().String()
 	switch {
 	case len(values) > 1:
-		return Finding{Message: fmt.Sprintf("matches %d fields of %s, and must match exactly one", len(values), source.ID()), Help: "narrow the path"}
+		return diag.Diagnostic{Message: fmt.Sprintf("matches %d fields of %s, and must match exactly one", len(values), source.ID()), Help: "narrow the path"}
 	case source.Is(known.Secret) && len(keys) > 0 && keys[0] == "stringData":
-		return Finding{Message: nothing + ": the server moves stringData into data", Help: "read the key under $.data, where it is in base64"}
+		return diag.Diagnostic{Message: nothing + ": the server moves stringData into data", Help: "read the key under $.data, where it is in base64"}
 	case len(values) == 1:
-		return Finding{}
+		return diag.Diagnostic{}
 	case lacksKey(p, source, root, keys):
-		return Finding{Message: nothing, Help: "correct the key, or add it to the source"}
+		return diag.Diagnostic{Message: nothing, Help: "correct the key, or add it to the source"}
 	}
 	kind, _ := p.Version.Minor.Lookup(source.GVK)
 	if key, fields := unknownKey(p.Version.Minor, kind.Type, keys); key != "" {
-		f := Finding{Message: fmt.Sprintf("%s: the kind has no field %s there", nothing, key), Help: "correct the path; kubectl explain lists the fields"}
+		f := diag.Diagnostic{Message: fmt.Sprintf("%s: the kind has no field %s there", nothing, key), Help: "correct the path; kubectl explain lists the fields"}
 		if meant, near := nearest.To(key, fields); near {
 			f.Help = "did you mean " + meant + "?"
 		}
 		return f
 	}
-	return Finding{}
+	return diag.Diagnostic{}
 }
 
 // lacksKey reports whether keys lead to an entry that a ConfigMap or Secret will not have.
 // One without entries, or for a ServiceAccount's token, is there for a controller to fill.
-func lacksKey(p *Pass, source target.Copy, root *tree.Node, keys []string) bool {
+func lacksKey(p *analysis.Pass, source target.Copy, root *tree.Node, keys []string) bool {
 	if !source.Is(known.ConfigMap) && !source.Is(known.Secret) || len(keys) != 2 || keys[0] != "data" ||
-		root.Get("type").Str() == "kubernetes.io/service-account-token" || p.Plan().Wishes[source.Object] != nil {
+		root.Get("type").Str() == "kubernetes.io/service-account-token" || p.Plan().Dependencies[source.Object] != nil {
 		return false
 	}
 	entries := slices.Concat(root.Get("data").Fields(), root.Get("stringData").Fields())

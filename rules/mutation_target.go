@@ -8,19 +8,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "mutation-target", Code: "KNV2009", Severity: Error, For: KptAndConfigSync, Stops: OneObject,
+var _ = analysis.Register(analysis.Rule{
+	ID: "mutation-target", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksObject,
 	Doc: `The targetPath of an apply-time mutation does not match exactly one field.
 
 The applier replaces a value and never adds one, so the manifest needs a
 placeholder there. With a token the field must be a string. A string that lacks
 the token is applied as it is, without a word, so that is a warning.`,
-	Example: Example{Diff: exampleMutation + `
+	Example: example.Example{Diff: exampleMutation + `
          sourcePath: $.spec.clusterIP
          targetPath: $.data.address
 +data:
@@ -28,7 +31,7 @@ the token is applied as it is, without a word, so that is a warning.`,
 	Check: checkMutationTarget,
 })
 
-const exampleMutation = exampleShopConfigMap + `
+const exampleMutation = example.ShopConfigMap + `
    annotations:
      config.kubernetes.io/apply-time-mutation: |
        - sourceRef: {kind: Service, namespace: shop, name: db}`
@@ -44,21 +47,21 @@ const exampleMutationSource = `
    ports:
    - port: 5432`
 
-func checkMutationTarget(p *Pass) {
-	for object, wishes := range p.wishes() {
-		if len(wishes.Substitutions) == 0 {
+func checkMutationTarget(p *analysis.Pass) {
+	for object, dependencies := range dependencies(p) {
+		if len(dependencies.Substitutions) == 0 {
 			continue
 		}
 		content := asSent(object)
 		// What lies within a value that an earlier substitution replaced is not known.
 		var replaced [][]string
-		for _, s := range wishes.Substitutions {
+		for _, s := range dependencies.Substitutions {
 			keys := depends.LeadingKeys(s.TargetPath)
 			if slices.ContainsFunc(replaced, func(outer []string) bool { return len(outer) <= len(keys) && slices.Equal(outer, keys[:len(outer)]) }) {
 				continue
 			}
 			if f := targetFault(content, s); f.Message != "" {
-				f.Path = atAnnotations.Key(depends.Mutation)
+				f.Path = diag.AtAnnotations.Key(depends.Mutation)
 				p.Report(object, f)
 			} else if s.Token == "" && len(keys) > 0 && !strings.ContainsAny(s.TargetPath, "?*") {
 				replaced = append(replaced, keys)
@@ -76,26 +79,26 @@ func asSent(object *target.Object) map[string]any {
 	return sent.Object
 }
 
-func targetFault(content map[string]any, s depends.Substitution) Finding {
+func targetFault(content map[string]any, s depends.Substitution) diag.Diagnostic {
 	values, err := depends.Select(content, s.TargetPath)
 	name := strings.TrimSpace("targetPath " + s.TargetPath)
 	switch {
 	case err != nil:
-		return Finding{Message: name + " " + err.Error(), Help: "give a JSONPath to one field, such as $.data.address"}
+		return diag.Diagnostic{Message: name + " " + err.Error(), Help: "give a JSONPath to one field, such as $.data.address"}
 	case len(values) == 0:
-		return Finding{Message: name + " matches no field of this object", Help: "correct the path, or add the field with a placeholder value"}
+		return diag.Diagnostic{Message: name + " matches no field of this object", Help: "correct the path, or add the field with a placeholder value"}
 	case len(values) > 1:
-		return Finding{Message: fmt.Sprintf("%s matches %d fields, and must match exactly one", name, len(values)), Help: "write one substitution for each field"}
+		return diag.Diagnostic{Message: fmt.Sprintf("%s matches %d fields, and must match exactly one", name, len(values)), Help: "write one substitution for each field"}
 	}
 	switch text, isText := values[0].(string); {
 	case s.Token == "":
 	case !isText:
-		return Finding{Message: fmt.Sprintf("%s is not a string, so it cannot hold the token %s", name, s.Token), Help: "delete the token to replace the whole value"}
+		return diag.Diagnostic{Message: fmt.Sprintf("%s is not a string, so it cannot hold the token %s", name, s.Token), Help: "delete the token to replace the whole value"}
 	case !strings.Contains(text, s.Token):
-		return Finding{
-			Severity: Warning, Message: fmt.Sprintf("%s does not hold the token %s, so nothing would be substituted", name, s.Token),
+		return diag.Diagnostic{
+			Severity: diag.Warning, Message: fmt.Sprintf("%s does not hold the token %s, so nothing would be substituted", name, s.Token),
 			Help: "spell the token alike in both places, or delete it to replace the whole value",
 		}
 	}
-	return Finding{}
+	return diag.Diagnostic{}
 }

@@ -1,32 +1,35 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "namespace-and-selector", Code: "KNV1053", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "namespace-and-selector", Code: "KNV1053", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `An object has both a namespace and a namespace selector.
 
 It can go to the one or to the others, not both. In a hierarchy, any object in
 a namespace directory has a namespace.`,
-	Example: Example{Diff: exampleNamespaceSelector + `
- ---` + exampleConfigMap + `
+	Example: example.Example{Diff: exampleNamespaceSelector + `
+ ---` + example.ConfigMap + `
 -  namespace: shop
    annotations:
      configmanagement.gke.io/namespace-selector: prod`},
 	Check: checkNamespaceAndSelector,
 })
 
-func checkNamespaceAndSelector(p *Pass) {
+func checkNamespaceAndSelector(p *analysis.Pass) {
 	for object := range p.Selected() {
 		if object.Scope != catalog.Namespaced || !object.HasAnnotation(known.SelectNamespaces) || !hasNamespace(p, object) {
 			continue
 		}
-		f := Finding{
-			Path: atAnnotations.Key(known.SelectNamespaces), Help: "delete metadata.namespace or this annotation",
+		f := diag.Diagnostic{
+			Path: diag.AtAnnotations.Key(known.SelectNamespaces), Help: "delete metadata.namespace or this annotation",
 			Message: object.String() + " has both a namespace and a namespace selector",
 		}
 		switch implied := p.Tree.Implied(object); {
@@ -40,6 +43,6 @@ func checkNamespaceAndSelector(p *Pass) {
 	}
 }
 
-func hasNamespace(p *Pass, o *target.Object) bool {
+func hasNamespace(p *analysis.Pass, o *target.Object) bool {
 	return o.Namespace != "" || p.Tree.Implied(o) != ""
 }

@@ -5,34 +5,37 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "namespace-directory-name", Code: "KNV1020", MoreAliases: codes("KNV1028", "KNV1039"), Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "namespace-directory-name", Code: "KNV1020", MoreAliases: diag.Codes("KNV1028", "KNV1039"), Severity: diag.Error, Requires: analysis.Hierarchy, Blocks: diag.BlocksSync,
 	Doc: `A Namespace's name differs from that of its directory.
 
 In a hierarchy the two must be the same, and the directory must be under
 namespaces/. Rename the one or the other.`,
-	Example: Example{Diff: exampleRepo + moved("namespaces/store/namespace.yaml", "namespaces/shop/namespace.yaml", exampleNamespace)},
+	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/store/namespace.yaml", "namespaces/shop/namespace.yaml", exampleNamespace)},
 	Check:   checkNamespaceDirectoryName,
 })
 
-func checkNamespaceDirectoryName(p *Pass) {
+func checkNamespaceDirectoryName(p *analysis.Pass) {
 	for _, namespace := range p.OfKind(known.Namespace) {
 		if !isInOtherDirectory(namespace) {
 			continue
 		}
-		f := Finding{
-			Path: atName, Message: fmt.Sprintf("%s is in a directory called %s", namespace, directoryName(namespace)),
+		f := diag.Diagnostic{
+			Path: diag.AtName, Message: fmt.Sprintf("%s is in a directory called %s", namespace, directoryName(namespace)),
 			Help: "rename the directory to " + namespace.Name + ", or the Namespace after its directory",
 		}
 		switch {
 		case !target.InTree(namespace):
-			f.Aliases, f.Help = codes("KNV1039"), "move it to namespaces/"+namespace.Name+"/"
+			f.Aliases, f.Help = diag.Codes("KNV1039"), "move it to namespaces/"+namespace.Name+"/"
 		case len(validation.IsDNS1123Label(directoryName(namespace))) > 0:
-			f.Aliases, f.Help = codes("KNV1028"), "rename the directory to "+namespace.Name
+			f.Aliases, f.Help = diag.Codes("KNV1028"), "rename the directory to "+namespace.Name
 		}
 		p.Report(namespace, f)
 	}

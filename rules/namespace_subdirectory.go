@@ -4,27 +4,31 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "namespace-subdirectory", Code: "KNV1003", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "namespace-subdirectory", Code: "KNV1003", Severity: diag.Error, Requires: analysis.Hierarchy, Blocks: diag.BlocksSync,
 	Doc: `A namespace directory has a subdirectory with objects in it.
 
 A directory that declares a Namespace is a leaf of the hierarchy. Move the
 objects up into it, or move the subdirectory beside it.`,
-	Example: Example{Diff: exampleHierarchy + moved("namespaces/shop/config/app.yaml", "namespaces/shop/app.yaml", exampleConfigMap)},
+	Example: example.Example{Diff: example.Hierarchy + example.Moved("namespaces/shop/config/app.yaml", "namespaces/shop/app.yaml", example.ConfigMap)},
 	Check:   checkNamespaceSubdirectory,
 })
 
-func checkNamespaceSubdirectory(p *Pass) {
+func checkNamespaceSubdirectory(p *analysis.Pass) {
 	for object := range p.Selected() {
 		dir := object.Doc.File.Dir()
 		parent := p.Tree.Enclosing(dir)
 		if on := onAny(p.Tree.Declared(parent)).And(object.On); on != "" && !object.Is(known.NamespaceSelector) {
 			child, _, _ := strings.Cut(strings.TrimPrefix(dir, parent+"/"), "/")
-			p.Report(object, Finding{
+			p.Report(object, diag.Diagnostic{
 				On: on, Group: parent + "/" + child,
 				Message: fmt.Sprintf("%s declares a Namespace, so it may not have the subdirectory %s", parent, child),
 				Help:    "move the objects up into " + parent + ", or move the subdirectory out of it",
@@ -34,7 +38,7 @@ func checkNamespaceSubdirectory(p *Pass) {
 }
 
 // onAny returns the clusters that select any of the objects.
-func onAny(objects []*target.Object) (on target.ClusterSet) {
+func onAny(objects []*target.Object) (on clusterset.Set) {
 	for _, object := range objects {
 		on = on.Or(object.On)
 	}

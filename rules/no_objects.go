@@ -3,26 +3,30 @@ package rules
 import (
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "no-objects", Severity: Warning,
+var _ = analysis.Register(analysis.Rule{
+	ID: "no-objects", Severity: diag.Warning,
 	Doc: `The package holds no object to apply.
 
 A pass would then say nothing. Usually the path is wrong, the files have an
 ending that the applier does not read, or a command before the pipe failed.`,
-	Example: Example{Diff: moved("app.yaml.txt", "app.yaml", exampleConfigMap)},
-	Check: func(p *Pass) {
+	Example: example.Example{Diff: example.Moved("app.yaml.txt", "app.yaml", example.ConfigMap)},
+	Check: func(p *analysis.Pass) {
 		// Config Sync does not leave out an object whose local-config is a bare true, which is a fault of its own.
-		unsure := p.Applier == settings.ConfigSync && slices.ContainsFunc(p.All, func(o *target.Object) bool {
+		unsure := p.Applier.LocalConfig == applier.LocalConfigByDocument && slices.ContainsFunc(p.All, func(o *target.Object) bool {
 			return o.Annotations.Get(known.LocalConfig).Kind() == tree.Bool && !o.Is(known.Kptfile) && !o.Doc.Rendered
 		})
 		if len(p.Declared) == 0 && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
-			p.ReportPackage(Finding{
+			p.ReportPackage(diag.Diagnostic{
 				Message: "no object to apply was found, so nothing was checked",
 				Help:    "check the path, the files' endings, exclude and local-config annotations",
 			})

@@ -5,26 +5,28 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "not-inheritable", Code: "KNV1007", Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "not-inheritable", Code: "KNV1007", Severity: diag.Error, Requires: analysis.Hierarchy, Blocks: diag.BlocksSync,
 	Doc: `An abstract directory holds an object of a kind with hierarchyMode none.
 
 Such an object is not inherited, so it would reach no namespace. Move it into a
 namespace directory, or let its kind be inherited.`,
-	Example: Example{Diff: exampleHierarchy + exampleHierarchyConfig + `
+	Example: example.Example{Diff: example.Hierarchy + example.HierarchyConfig + `
    - kinds: [ConfigMap]
-     hierarchyMode: none` + moved("namespaces/app.yaml", "namespaces/shop/app.yaml", exampleConfigMap)},
+     hierarchyMode: none` + example.Moved("namespaces/app.yaml", "namespaces/shop/app.yaml", example.ConfigMap)},
 	Check: checkNotInheritable,
 })
 
-func checkNotInheritable(p *Pass) {
+func checkNotInheritable(p *analysis.Pass) {
 	forbiddenBy := map[schema.GroupKind]*target.Object{}
-	p.eachHierarchyEntry(func(config *target.Object, _ diag.Path, entry hierarchyEntry) {
+	eachHierarchyEntry(p, func(config *target.Object, _ diag.Path, entry hierarchyEntry) {
 		if entry.Mode != "none" {
 			config = nil
 		}
@@ -34,8 +36,8 @@ func checkNotInheritable(p *Pass) {
 	})
 	for object := range p.Selected() {
 		if config := forbiddenBy[object.GroupKind()]; config != nil && config.On.And(object.On) != "" && isInherited(p, object) {
-			p.Report(object, Finding{
-				Path: atKind, On: config.On.And(object.On),
+			p.Report(object, diag.Diagnostic{
+				Path: diag.AtKind, On: config.On.And(object.On),
 				Message: fmt.Sprintf("%s has hierarchyMode none in %s, so it cannot be in an abstract directory", object.Kind, config.Where()),
 				Help:    "move it into a namespace directory, or set the mode to inherit",
 			})
@@ -44,6 +46,6 @@ func checkNotInheritable(p *Pass) {
 }
 
 // isInherited reports whether the object is in an abstract directory, and belongs under namespaces/.
-func isInherited(p *Pass, o *target.Object) bool {
+func isInherited(p *analysis.Pass, o *target.Object) bool {
 	return target.InTree(o) && len(p.Tree.Declared(o.Doc.File.Dir())) == 0 && o.Scope != catalog.ClusterScoped
 }

@@ -1,22 +1,27 @@
 package rules
 
-import "github.com/knvet/knvet/internal/check/apiserver"
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
 
-var _ = register(Rule{
-	ID: "refused-update", Code: "KNV2009", Severity: Error, Stops: OneObject, Yields: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "refused-update", Code: "KNV2009", Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true,
 	Doc: `The API server would refuse to change the live object so.
 
 A field is immutable, a CRD's transition rule forbids the change, or the result
 is invalid together with what the live object keeps. knvet merges the manifest
 as the applier would, and runs the server's own update validation. Restore the
 value, or delete and recreate the object. This needs a snapshot.`,
-	Example: Example{Diff: exampleShopConfigMap + `
+	Example: example.Example{Diff: example.ShopConfigMap + `
  immutable: true
  data:
 -  mode: fast
-+  mode: safe` + exampleSnapshot + exampleLiveConfigMap + `
++  mode: safe` + example.Snapshot + example.LiveConfigMap + `
    immutable: true
    data:
      mode: safe`},
-	Check: passOn(apiserver.Frozen),
+	Check: analysis.ServerFaults(apiserver.Immutable),
 })

@@ -4,28 +4,30 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "removed-crd", Code: "KNV1047", Severity: Error, For: ConfigSyncOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "removed-crd", Code: "KNV1047", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `A CRD has left the source, and objects of its kind are still there.
 
 Deleting the CRD would delete them too. Remove the objects in the same commit or
 an earlier one, or put the CRD back. This needs a snapshot.`,
-	Example: Example{Args: "--unknown-kinds ignore", Diff: `
+	Example: example.Example{Args: "--unknown-kinds ignore", Diff: `
  apiVersion: example.com/v1
  kind: Widget
  metadata:
    name: blue
-== crd.yaml` + added(exampleCRD) + exampleSnapshot + exampleLiveRootInventory + `
+== crd.yaml` + example.Added(exampleCRD) + example.Snapshot + example.LiveRootInventory + `
      - {group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: widgets.example.com}`},
-	Check: func(p *Pass) {
-		for object, crd := range p.orphans() {
-			p.Report(object, Finding{
-				Path: atKind, Group: crd.Name, Absence: true,
+	Check: func(p *analysis.Pass) {
+		for object, crd := range orphans(p) {
+			p.Report(object, diag.Diagnostic{
+				Path: diag.AtKind, Group: crd.Name, Absence: true,
 				Message: fmt.Sprintf("the CRD %s has been removed from the source, which still declares %s", crd.Name, object),
 				Help:    "remove the objects of that kind as well, or put the CRD back",
 			})
@@ -34,9 +36,9 @@ an earlier one, or put the CRD back. This needs a snapshot.`,
 })
 
 // orphans yields the objects whose CRD Config Sync applied last time and no longer finds, whatever their clusters.
-func (p *Pass) orphans() iter.Seq2[*target.Object, known.ID] {
+func orphans(p *analysis.Pass) iter.Seq2[*target.Object, known.ID] {
 	return func(yield func(*target.Object, known.ID) bool) {
-		if p.Live == nil || p.Applier != settings.ConfigSync {
+		if p.Live == nil || !p.Applier.ValidatesSource {
 			return
 		}
 		previous := p.Previous()

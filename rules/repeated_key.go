@@ -3,18 +3,21 @@ package rules
 import (
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
-var _ = register(Rule{
-	ID: "repeated-key", Severity: Error, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "repeated-key", Severity: diag.Error, Blocks: diag.BlocksSync,
 	Doc: `A map has the same key twice.
 
 kpt and the API server refuse the document. Config Sync takes the later value
 and drops the earlier in silence, so there it is a warning. Merge the two. If
 the keys are those of two objects, a --- is missing between them.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
  data:
    mode: fast
 -data:
@@ -22,24 +25,24 @@ the keys are those of two objects, a --- is missing between them.`,
 	Check: checkRepeatedKey,
 })
 
-func checkRepeatedKey(p *Pass) {
+func checkRepeatedKey(p *analysis.Pass) {
 	for _, object := range p.All {
 		// kpt parses local config too.
-		if object.Local && p.Applier != settings.Kpt {
+		if object.Local && p.Applier.LocalConfig != applier.LocalConfigParsed {
 			continue
 		}
 		for _, quirk := range object.Quirks {
 			if quirk.Kind != tree.RepeatedKey {
 				continue
 			}
-			f := Finding{
+			f := diag.Diagnostic{
 				Path: quirk.Path, At: quirk.At,
 				Message: "the key " + quirk.Path[len(quirk.Path)-1].Key + " is repeated", Help: "merge the two, or delete one",
 			}
-			if p.Applier == settings.ConfigSync {
-				f.Severity, f.Message = Warning, f.Message+", and Config Sync drops its earlier value"
+			if !p.Applier.RefusesRepeatedKey {
+				f.Severity, f.Message = diag.Warning, f.Message+", and "+p.Applier.Title+" drops its earlier value"
 			}
-			joined := slices.Equal(quirk.Path, atAPIVersion) || slices.Equal(quirk.Path, atKind)
+			joined := slices.Equal(quirk.Path, diag.AtAPIVersion) || slices.Equal(quirk.Path, diag.AtKind)
 			if joined {
 				f.Help = "put a line of --- between the two objects"
 			}

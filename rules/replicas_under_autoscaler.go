@@ -6,20 +6,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: Warning, For: ConfigSyncSource, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: diag.Warning, Requires: analysis.LikelySourceRules, Preempts: true,
 	Doc: `A workload sets replicas, and an autoscaler in the package scales it.
 
 Config Sync puts the declared number back each time that the autoscaler changes
 it, so the workload never scales. Delete replicas. If it is there to seed the
 workload, annotate that with client.lifecycle.config.k8s.io/mutation: ignore.`,
-	Example: Example{Diff: exampleDeployment + `
+	Example: example.Example{Diff: example.Deployment + `
 -  replicas: 3
  ---
  apiVersion: autoscaling/v2
@@ -34,7 +36,7 @@ workload, annotate that with client.lifecycle.config.k8s.io/mutation: ignore.`,
 
 var scaledObject = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
 
-func checkReplicasUnderAutoscaler(p *Pass) {
+func checkReplicasUnderAutoscaler(p *analysis.Pass) {
 	specs := map[*target.Object]*tree.Node{}
 	spec := func(o *target.Object) *tree.Node {
 		if _, read := specs[o]; !read {
@@ -53,7 +55,7 @@ func checkReplicasUnderAutoscaler(p *Pass) {
 			least, most := max(spec(scaler.Object).Get("minReplicas").Int(), 1), spec(scaler.Object).Get("maxReplicas").Int()
 			pinned := least == most && replicas.Int() == most
 			if mutation, _ := scaled.Annotation(known.Mutation); replicas.IsSet() && on != "" && !pinned && mutation != "ignore" && p.Sends(scaled.Object) {
-				p.ReportCopy(scaled, Finding{
+				p.ReportCopy(scaled, diag.Diagnostic{
 					Path: diag.At("spec", "replicas"), On: on, Help: "delete replicas, and leave the number to the autoscaler",
 					Message: fmt.Sprintf("%s also sets the replicas of %s, so it and the applier would keep undoing each other", scaler.Object, scaled.Object),
 				})

@@ -1,17 +1,19 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-var _ = register(Rule{
-	ID: "reserved-kind", Code: "KNV1043", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "reserved-kind", Code: "KNV1043", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `A source holds a Sync object, or a CRD in one of Config Sync's API groups.
 
 Config Sync installs its own CRDs, and does not sync them. Delete the object or,
 if it is there for tools to read, mark it as local config.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 ----
 -apiVersion: configmanagement.gke.io/v1
 -kind: Sync
@@ -20,14 +22,14 @@ if it is there for tools to read, mark it as local config.`,
 	Check: checkReservedKind,
 })
 
-func checkReservedKind(p *Pass) {
+func checkReservedKind(p *analysis.Pass) {
 	const help = "delete it, or annotate it with " + markLocal
 	for _, object := range p.OfKind(known.Sync) {
-		p.Report(object, Finding{Path: atKind, Message: "Sync is internal to Config Sync, and a source may not declare one", Help: help})
+		p.Report(object, diag.Diagnostic{Path: diag.AtKind, Message: "Sync is internal to Config Sync, and a source may not declare one", Help: help})
 	}
 	for _, crd := range p.OfKind(known.CRD) {
 		if group := crd.Tree().Get("spec", "group").Str(); group == known.ConfigManagementGroup || group == known.ConfigSyncGroup {
-			p.Report(crd, Finding{Path: diag.At("spec", "group"), Message: "the API group " + group + " is reserved for Config Sync's own CRDs", Help: help})
+			p.Report(crd, diag.Diagnostic{Path: diag.At("spec", "group"), Message: "the API group " + group + " is reserved for Config Sync's own CRDs", Help: help})
 		}
 	}
 }

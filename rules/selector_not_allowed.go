@@ -1,17 +1,20 @@
 package rules
 
 import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
-var _ = register(Rule{
-	ID: "selector-not-allowed", Code: "KNV1004", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "selector-not-allowed", Code: "KNV1004", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `An object has a selector annotation that cannot apply to it.
 
 Clusters and selectors are not themselves selected by cluster, and a
 cluster-scoped object is not copied into namespaces. Delete the annotation.`,
-	Example: Example{Diff: exampleNamespaceSelector + `
+	Example: example.Example{Diff: exampleNamespaceSelector + `
  ---
  apiVersion: rbac.authorization.k8s.io/v1
  kind: ClusterRole
@@ -22,11 +25,11 @@ cluster-scoped object is not copied into namespaces. Delete the annotation.`,
 	Check: checkSelectorNotAllowed,
 })
 
-func checkSelectorNotAllowed(p *Pass) {
+func checkSelectorNotAllowed(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		forbid := func(key, why string) {
 			if object.HasAnnotation(key) {
-				p.Report(object, Finding{Path: atAnnotations.Key(key), Message: object.Kind + why, Help: "delete this annotation"})
+				p.Report(object, diag.Diagnostic{Path: diag.AtAnnotations.Key(key), Message: object.Kind + why, Help: "delete this annotation"})
 			}
 		}
 		if known.IsSelecting(object.GroupKind()) {

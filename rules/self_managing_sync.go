@@ -3,30 +3,33 @@ package rules
 import (
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-var _ = register(Rule{
-	ID: "self-managing-sync", Code: "KNV1069", Severity: Error, For: ConfigSyncOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "self-managing-sync", Code: "KNV1069", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `A source declares the RootSync or RepoSync that syncs it.
 
 A sync may not manage itself. Move the object to another sync's source. Without
 the sync-name setting knvet only assumes the name, and warns, since the package
 may be the one that bootstraps the sync.`,
-	Example: Example{Args: "--sync-name fleet", Diff: strings.Replace(exampleRootSync, "   name: apps", "-  name: fleet\n+  name: apps", 1) + `
+	Example: example.Example{Args: "--sync-name fleet", Diff: strings.Replace(example.RootSync, "   name: apps", "-  name: fleet\n+  name: apps", 1) + `
      auth: none`},
 	Check: checkSelfManagingSync,
 })
 
-func checkSelfManagingSync(p *Pass) {
+func checkSelfManagingSync(p *analysis.Pass) {
 	self := p.Sync()
 	for _, sync := range p.OfKind(self.GroupKind) {
 		if sync.Name != self.Name || self.GroupKind == known.RepoSync && sync.Namespace != self.Namespace {
 			continue
 		}
-		f := Finding{Path: atName, Message: sync.String() + " syncs this source, and may not manage itself", Help: "move it to the source of another sync"}
+		f := diag.Diagnostic{Path: diag.AtName, Message: sync.String() + " syncs this source, and may not manage itself", Help: "move it to the source of another sync"}
 		if p.Settings.SyncName == "" {
-			f.Severity, f.Message = Warning, "if "+sync.String()+" is what syncs this source, it may not manage itself"
+			f.Severity, f.Message = diag.Warning, "if "+sync.String()+" is what syncs this source, it may not manage itself"
 			f.Help += ", or set sync-name to the one that does sync this"
 		}
 		p.Report(sync, f)

@@ -5,17 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "sync-auth", Code: "KNV1061", MoreAliases: codes("KNV2009"), Severity: Error, For: ConfigSyncSource, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "sync-auth", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true,
 	Doc: `The auth of a RootSync or RepoSync does not fit its other fields.
 
 Some kinds of auth need secretRef.name and the others forbid it.
 gcpserviceaccount needs the account's address, and a proxy works only over HTTP.
 ` + stalls,
-	Example: Example{Diff: exampleRootSync + `
+	Example: example.Example{Diff: example.RootSync + `
      auth: token
 +    secretRef:
 +      name: git-credentials`},
@@ -30,16 +33,16 @@ func authKinds(sourceType string) (withSecret, without []string) {
 	return []string{"token"}, []string{"none", "gcenode", "gcpserviceaccount", "k8sserviceaccount"}
 }
 
-func checkSyncAuth(p *Pass) {
-	for _, sync := range p.syncs() {
-		spec, err := specOf[syncSpec](sync)
-		block, key := spec.source()
+func checkSyncAuth(p *analysis.Pass) {
+	for _, sync := range p.Syncs() {
+		spec, err := specOf[target.SyncSpec](sync)
+		block, key := spec.Source()
 		if err != nil || block == nil {
 			continue
 		}
 		at, auth := diag.At("spec", key), block.Auth
 		report := func(field, message, help string) {
-			p.Report(sync, Finding{Path: at.Key(field), Message: message, Help: help})
+			p.Report(sync, diag.Diagnostic{Path: at.Key(field), Message: message, Help: help})
 		}
 		switch withSecret, without := authKinds(key); {
 		case slices.Contains(withSecret, auth) && block.SecretRef.Name == "":
@@ -47,7 +50,7 @@ func checkSyncAuth(p *Pass) {
 		case slices.Contains(without, auth) && block.SecretRef.Name != "":
 			report("secretRef", "auth "+auth+" takes no secretRef", "delete secretRef, or set auth to "+strings.Join(withSecret, " or "))
 		case !slices.Contains(withSecret, auth) && !slices.Contains(without, auth):
-			f := Finding{Path: at.Key("auth"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a kind of auth for %s", auth, key)}
+			f := diag.Diagnostic{Path: at.Key("auth"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a kind of auth for %s", auth, key)}
 			if f.Help = "use one of " + strings.Join(slices.Concat(without, withSecret), ", "); auth == "" {
 				f.Message = f.Path.String() + " is required"
 			}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -12,19 +14,19 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "sync-field", Code: "KNV1067", Aliases: codes("KNV2009"), Severity: Warning,
+var _ = analysis.Register(analysis.Rule{
+	ID: "sync-field", Code: "KNV1067", Aliases: diag.Codes("KNV2009"), Severity: diag.Warning,
 	Doc: `A RootSync or RepoSync has a field that Config Sync 1.25 does not know.
 
 The cluster refuses a field that its CRD lacks. A later Config Sync may have
 added this one, so knvet only warns. For the cluster's own verdict, give knvet
 the CRD through the crds setting or a snapshot.`,
-	Example: Example{Diff: exampleRootSync + `
+	Example: example.Example{Diff: example.RootSync + `
      auth: none
 -    brach: main
 +    branch: main`},
-	Check: func(p *Pass) {
-		for _, sync := range p.syncs() {
+	Check: func(p *analysis.Pass) {
+		for _, sync := range p.Syncs() {
 			if sync.CRD.Source == nil {
 				checkSyncFields(p, sync, nil, sync.Tree().Filter(func(field *tree.Node) bool {
 					return !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, field.Key)
@@ -34,7 +36,7 @@ the CRD through the crds setting or a snapshot.`,
 	},
 })
 
-func checkSyncFields(p *Pass, sync *target.Object, at diag.Path, written, shape *tree.Node) {
+func checkSyncFields(p *analysis.Pass, sync *target.Object, at diag.Path, written, shape *tree.Node) {
 	if shape.Kind() == tree.List {
 		for i, item := range written.Items() {
 			checkSyncFields(p, sync, at.Index(i), &item, &shape.Children[0])
@@ -44,7 +46,7 @@ func checkSyncFields(p *Pass, sync *target.Object, at diag.Path, written, shape 
 		return
 	}
 	for _, field := range written.Fields() {
-		f := Finding{Path: at.Key(field.Key), Help: "delete it or, if a newer Config Sync has it, name that release's CRD in crds"}
+		f := diag.Diagnostic{Path: at.Key(field.Key), Help: "delete it or, if a newer Config Sync has it, name that release's CRD in crds"}
 		f.Message = fmt.Sprintf("a %s has no field %s, so the cluster would refuse it", sync.Kind, f.Path)
 		switch inner := shape.Get(field.Key); {
 		case inner == nil:

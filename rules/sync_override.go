@@ -5,16 +5,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-var _ = register(Rule{
-	ID: "sync-override", Code: "KNV1061", Severity: Error, For: ConfigSyncSource,
+var _ = analysis.Register(analysis.Rule{
+	ID: "sync-override", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules,
 	Doc: `The override of a RootSync or RepoSync has a Role without a namespace, or a negative resource.
 
 ` + stalls,
-	Example: Example{Diff: exampleRootSync + `
+	Example: example.Example{Diff: example.RootSync + `
      auth: none
    override:
      roleRefs:
@@ -24,13 +26,13 @@ var _ = register(Rule{
 	Check: checkSyncOverride,
 })
 
-func checkSyncOverride(p *Pass) {
+func checkSyncOverride(p *analysis.Pass) {
 	at := diag.At("spec", "override")
-	for _, sync := range p.syncs() {
+	for _, sync := range p.Syncs() {
 		override := sync.Tree().At(at)
 		for i, ref := range override.Get("roleRefs").Items() {
 			if sync.Is(known.RootSync) && ref.Get("kind").Str() == "Role" && ref.Get("namespace").Str() == "" {
-				p.Report(sync, Finding{
+				p.Report(sync, diag.Diagnostic{
 					Path: at.Key("roleRefs").Index(i).Key("namespace"), Message: "this entry of roleRefs names a Role, but not its namespace",
 					Help: "set namespace, or use kind ClusterRole",
 				})
@@ -40,7 +42,7 @@ func checkSyncOverride(p *Pass) {
 			for _, field := range container.Fields() {
 				quantity, err := resource.ParseQuantity(field.Text)
 				if err == nil && quantity.Sign() < 0 && slices.Contains([]string{"cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"}, field.Key) {
-					p.Report(sync, Finding{Path: at.Key("resources").Index(i).Key(field.Key), Message: field.Key + " is negative", Help: "use a positive quantity"})
+					p.Report(sync, diag.Diagnostic{Path: at.Key("resources").Index(i).Key(field.Key), Message: field.Key + " is negative", Help: "use a positive quantity"})
 				}
 			}
 		}

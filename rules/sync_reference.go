@@ -8,21 +8,23 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "sync-reference", Code: "KNV1061", Severity: Error, For: ConfigSyncSource,
+var _ = analysis.Register(analysis.Rule{
+	ID: "sync-reference", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules,
 	Doc: `A Secret or ConfigMap that a RootSync or RepoSync names lacks what the sync needs.
 
 A git Secret needs the keys of its kind of auth, a CA Secret the key cert, and a
 ConfigMap of Helm values its data key and immutable: true. Only objects in the
 package are looked at; most syncs get their Secrets some other way.
 ` + stalls,
-	Example: Example{Diff: exampleRootSync + `
+	Example: example.Example{Diff: example.RootSync + `
      auth: ssh
      secretRef:
        name: git-credentials
@@ -43,10 +45,10 @@ var gitSecretKeys = map[string][]string{
 	"githubapp": {"github-app-private-key", "github-app-installation-id"},
 }
 
-func checkSyncReference(p *Pass) {
-	for _, sync := range p.syncCopies() {
-		spec, err := specOf[syncSpec](sync.Object)
-		block, key := spec.source()
+func checkSyncReference(p *analysis.Pass) {
+	for _, sync := range p.SyncCopies() {
+		spec, err := specOf[target.SyncSpec](sync.Object)
+		block, key := spec.Source()
 		if err != nil || block == nil {
 			continue
 		}
@@ -54,7 +56,7 @@ func checkSyncReference(p *Pass) {
 		inspect := func(at diag.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
 			for other := range p.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
 				if missing, on := lacks(other.Tree()), other.On.And(sync.On); len(missing) > 0 && on != "" && name != "" && p.Sends(other.Object) {
-					p.ReportCopy(sync, Finding{
+					p.ReportCopy(sync, diag.Diagnostic{
 						Path: at, On: on, Help: "put that right in " + other.Where(),
 						Message: fmt.Sprintf("%s must have %s", other.Object, strings.Join(missing, " and ")),
 					})
@@ -97,13 +99,13 @@ func gitSecretLacks(secret *tree.Node, auth string) []string {
 }
 
 // checkSecretCopyName checks the name under which Config Sync copies a RepoSync's Secret to its own namespace.
-func checkSecretCopyName(p *Pass, sync target.Copy, secret string) {
+func checkSecretCopyName(p *analysis.Pass, sync target.Copy, secret string) {
 	reconciler := known.Reconciler(sync.ID())
 	if !sync.Is(known.RepoSync) || secret == "" || sync.Namespace == "" || len(validation.IsDNS1123Subdomain(reconciler)) > 0 {
 		return
 	}
 	if len(validation.IsDNS1123Subdomain(reconciler+"-"+secret)) > 0 {
-		p.ReportCopy(sync, Finding{
+		p.ReportCopy(sync, diag.Diagnostic{
 			Path:    diag.At("spec", "git", "secretRef", "name"),
 			Message: "Config Sync copies the Secret under a name that starts with " + reconciler + ", and that name would not be valid",
 			Help:    "give the Secret a shorter name, of lower-case letters, digits and dashes",

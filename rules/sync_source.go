@@ -5,43 +5,45 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "sync-source", Code: "KNV1061", MoreAliases: codes("KNV2009"), Severity: Error, For: ConfigSyncSource, Preempts: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "sync-source", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true,
 	Doc: `A RootSync or RepoSync does not say fully where its source is.
 
 sourceType is git, oci or helm, and the block of that name must give the
 repository, the image, or the repository and the chart. The CRD refuses some of
 these faults at once, as KNV2009. With the rest the new sync stays Stalled.`,
-	Example: Example{Diff: strings.Replace(exampleRootSync, " spec:", " spec:\n-  sourceType: oci", 1) + `
+	Example: example.Example{Diff: strings.Replace(example.RootSync, " spec:", " spec:\n-  sourceType: oci", 1) + `
      auth: none`},
 	Check: checkSyncSource,
 })
 
 // bySchema marks what the CRD of a sync refuses before Config Sync's own checks run.
-var bySchema = codes("KNV2009")
+var bySchema = diag.Codes("KNV2009")
 
-func checkSyncSource(p *Pass) {
-	for _, sync := range p.syncs() {
-		spec, err := specOf[syncSpec](sync)
+func checkSyncSource(p *analysis.Pass) {
+	for _, sync := range p.Syncs() {
+		spec, err := specOf[target.SyncSpec](sync)
 		if err != nil {
 			continue // The server's verdict has the value of the wrong type.
 		}
 		if format := spec.SourceFormat; format != "" && format != "unstructured" && (format != "hierarchy" || sync.Is(known.RepoSync)) {
-			p.Report(sync, Finding{
+			p.Report(sync, diag.Diagnostic{
 				Path: diag.At("spec", "sourceFormat"), Aliases: bySchema, Help: "use unstructured or, for a RootSync, hierarchy",
 				Message: fmt.Sprintf("%q is not a sourceFormat of a %s", format, sync.Kind),
 			})
 		}
-		switch block, key := spec.source(); {
+		switch block, key := spec.Source(); {
 		case !slices.Contains([]string{"git", "oci", "helm"}, key):
-			p.Report(sync, Finding{Path: diag.At("spec", "sourceType"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"})
+			p.Report(sync, diag.Diagnostic{Path: diag.At("spec", "sourceType"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"})
 		case block == nil:
-			p.Report(sync, Finding{
+			p.Report(sync, diag.Diagnostic{
 				Path: diag.At("spec", key), Message: fmt.Sprintf("the sourceType is %s, but spec.%s is missing", key, key),
 				Help: "add that block, or set sourceType to the one that is there",
 			})
@@ -51,11 +53,11 @@ func checkSyncSource(p *Pass) {
 	}
 }
 
-func checkSyncBlock(p *Pass, sync *target.Object, block *syncSource, key string) {
+func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *target.SyncSource, key string) {
 	at := diag.At("spec", key)
 	require := func(needed bool, field, value string) {
 		if needed && value == "" {
-			p.Report(sync, Finding{Path: at.Key(field), Aliases: bySchema, Message: at.Key(field).String() + " is required", Help: "set it"})
+			p.Report(sync, diag.Diagnostic{Path: at.Key(field), Aliases: bySchema, Message: at.Key(field).String() + " is required", Help: "set it"})
 		}
 	}
 	require(key != "oci", "repo", block.Repo)
@@ -65,14 +67,18 @@ func checkSyncBlock(p *Pass, sync *target.Object, block *syncSource, key string)
 		return
 	}
 	if strings.Contains(block.Chart, "/") {
-		p.Report(sync, Finding{Path: at.Key("chart"), Message: "the name of a chart may have no slash", Help: "move the path to the end of spec.helm.repo"})
+		p.Report(sync, diag.Diagnostic{Path: at.Key("chart"), Message: "the name of a chart may have no slash", Help: "move the path to the end of spec.helm.repo"})
 	}
 	if sync.Is(known.RootSync) && block.Namespace != "" && block.DeployNamespace != "" {
-		p.Report(sync, Finding{Path: at.Key("deployNamespace"), Message: "spec.helm has both namespace and deployNamespace", Help: "delete one of them"})
+		p.Report(sync, diag.Diagnostic{Path: at.Key("deployNamespace"), Message: "spec.helm has both namespace and deployNamespace", Help: "delete one of them"})
 	}
 	for i, values := range block.ValuesFileRefs {
 		if values.Name == "" {
-			p.Report(sync, Finding{Path: at.Key("valuesFileRefs").Index(i), Message: "this entry of valuesFileRefs has no name", Help: "name the ConfigMap that holds the values"})
+			p.Report(sync, diag.Diagnostic{Path: at.Key("valuesFileRefs").Index(i), Message: "this entry of valuesFileRefs has no name", Help: "name the ConfigMap that holds the values"})
 		}
 	}
 }
+
+// stalls is what Config Sync does with a sync that fails its checks.
+const stalls = `The parent sync applies the object without complaint, and the new sync then
+stays Stalled.`

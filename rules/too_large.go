@@ -1,17 +1,22 @@
 package rules
 
-import "github.com/knvet/knvet/internal/check/apiserver"
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
 
-var _ = register(Rule{
-	ID: "too-large", Code: "KNV2009", Severity: Error, Stops: OneObject, Yields: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "too-large", Code: "KNV2009", Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true,
 	Doc: `An object is too large to store, or to apply client-side.
 
 Client-side apply copies the whole object into an annotation, and annotations
 may hold 256 KiB in all; large CRDs pass that. Apply server-side instead. An
 object past what the server stores must be split, or its data kept elsewhere.`,
-	Example: Example{Args: "--applier server --server-side=false", Diff: exampleConfigMap + `
+	Example: example.Example{Args: "--applier server --server-side=false", Diff: example.ConfigMap + `
  data:
 -  dashboard: (300 KiB of text)
 +  dashboard: (200 KiB of text)`},
-	Check: passOn(apiserver.TooLarge),
+	Check: analysis.ServerFaults(apiserver.TooLarge),
 })

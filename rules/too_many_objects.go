@@ -4,25 +4,28 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 )
 
-var _ = register(Rule{
-	ID: "too-many-objects", Code: "KNV1070", Severity: Error,
+var _ = analysis.Register(analysis.Rule{
+	ID: "too-many-objects", Code: "KNV1070", Severity: diag.Error,
 	Doc: `A cluster would receive more objects than the threshold setting allows.
 
 The inventory of a sync is one object, and etcd stores none above 1.5 MiB.
 Inherited and selected copies count. Split the source over several syncs.`,
-	Example: Example{Args: "--threshold=1", Diff: exampleConfigMap + `
-== more.yaml` + removed(exampleNamespace)},
+	Example: example.Example{Args: "--threshold=1", Diff: example.ConfigMap + `
+== more.yaml` + example.Removed(exampleNamespace)},
 	Check: checkTooManyObjects,
 })
 
-func checkTooManyObjects(p *Pass) {
+func checkTooManyObjects(p *analysis.Pass) {
 	if p.Settings.Threshold == 0 {
 		return
 	}
-	bySet := map[target.ClusterSet]int{}
+	bySet := map[clusterset.Set]int{}
 	for _, c := range p.Copies {
 		if !c.Unsure {
 			bySet[c.On]++
@@ -41,8 +44,8 @@ func checkTooManyObjects(p *Pass) {
 		}
 	}
 	if len(over) > 0 {
-		p.ReportPackage(Finding{
-			On:      target.ClusterSetOf(over...),
+		p.ReportPackage(diag.Diagnostic{
+			On:      clusterset.Of(over...),
 			Message: fmt.Sprintf("a cluster would receive %d objects, and the threshold is %d", slices.Max(counts), p.Settings.Threshold),
 			Help:    "split the source over several syncs, or raise threshold",
 		})

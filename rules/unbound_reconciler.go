@@ -5,20 +5,23 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "unbound-reconciler", Code: "KNV2013", Severity: Warning, For: ConfigSyncSource,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unbound-reconciler", Code: "KNV2013", Severity: diag.Warning, Requires: analysis.LikelySourceRules,
 	Doc: `A source declares a RepoSync, and binds no role to its reconciler.
 
 Until someone does, the reconciler may touch nothing that its source declares,
 and every sync fails as forbidden. Add a RoleBinding in the RepoSync's namespace
 for the reconciler's ServiceAccount in config-management-system.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: configsync.gke.io/v1beta1
  kind: RepoSync
  metadata:
@@ -45,12 +48,12 @@ for the reconciler's ServiceAccount in config-management-system.`,
 // grant is a subject of a binding, in the binding's namespace or, for "", in all.
 type grant struct{ namespace, user string }
 
-func checkUnboundReconciler(p *Pass) {
+func checkUnboundReconciler(p *analysis.Pass) {
 	if len(p.OfKind(known.RepoSync)) == 0 || p.MayHaveMissed(known.RoleBinding.Kind) {
 		return
 	}
 	granted := grantsIn(p)
-	for _, sync := range p.syncCopies() {
+	for _, sync := range p.SyncCopies() {
 		reconciler, unbound := known.Reconciler(sync.ID()), sync.On
 		for _, user := range []string{
 			"system:serviceaccount:" + known.ControllerNamespace + ":" + reconciler,
@@ -59,8 +62,8 @@ func checkUnboundReconciler(p *Pass) {
 			unbound = unbound.Without(granted[grant{sync.Namespace, user}]).Without(granted[grant{"", user}])
 		}
 		if sync.Is(known.RepoSync) && unbound != "" && sync.Namespace != "" && sync.Namespace != known.ControllerNamespace && sync.ID() != p.Sync() {
-			p.ReportCopy(sync, Finding{
-				Path: atName, On: unbound,
+			p.ReportCopy(sync, diag.Diagnostic{
+				Path: diag.AtName, On: unbound,
 				Message: fmt.Sprintf("nothing here binds a role to %s, the reconciler of %s, so it could apply nothing", reconciler, sync.ID()),
 				Help:    fmt.Sprintf("add a RoleBinding in %s for the ServiceAccount %s of namespace %s", sync.Namespace, reconciler, known.ControllerNamespace),
 			})
@@ -69,9 +72,9 @@ func checkUnboundReconciler(p *Pass) {
 }
 
 // grantsIn returns the clusters where each subject is bound, by the package or on the cluster.
-func grantsIn(p *Pass) map[grant]target.ClusterSet {
-	granted, subjects := map[grant]target.ClusterSet{}, map[*manifest.Object][]tree.Node{}
-	note := func(binding *manifest.Object, namespace string, on target.ClusterSet) {
+func grantsIn(p *analysis.Pass) map[grant]clusterset.Set {
+	granted, subjects := map[grant]clusterset.Set{}, map[*manifest.Object][]tree.Node{}
+	note := func(binding *manifest.Object, namespace string, on clusterset.Set) {
 		if _, read := subjects[binding]; !read {
 			subjects[binding] = binding.Tree().Get("subjects").Items()
 		}

@@ -3,43 +3,46 @@ package rules
 import (
 	"bytes"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-var _ = register(Rule{
-	ID: "undecodable-document", Code: "KNV1006", Aliases: codes("KNV2001"), MoreAliases: codes("KNV2010"), Severity: Error,
-	For: ConfigSyncOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "undecodable-document", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), MoreAliases: diag.Codes("KNV2010"), Severity: diag.Error,
+	Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `A file holds something that kubectl takes and Config Sync cannot decode.
 
 That is a document of just null, a List whose items are null, or a second object
 in a JSON file. Tools such as yq and jq write these. Delete what is empty, and
 give each JSON object a file of its own.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 ----
 -null`},
 	Check: checkUndecodableDocument,
 })
 
-func checkUndecodableDocument(p *Pass) {
+func checkUndecodableDocument(p *analysis.Pass) {
 	for _, document := range p.Documents {
 		switch {
 		case document.File.Absolute == "" || document.Rendered || len(document.Defects) > 0:
 		case document.File.IsJSON() && document.Index == 1:
-			p.ReportDocument(document, Finding{
+			p.ReportDocument(document, diag.Diagnostic{
 				At: firstValue(document).Position(), Message: "this is a second object, and Config Sync reads one from a JSON file",
 				Help: "give each a file of its own, or put them in a List",
 			})
 		case len(document.Objects) > 0:
 		case document.IsList:
 			if items := firstValue(document).Get("items"); items.Kind() == tree.Null {
-				p.ReportDocument(document, Finding{
-					At: items.Start, Aliases: codes("KNV2010"), Message: "items is null, so Config Sync takes this List for an object", Help: "write items: [], or delete the List",
+				p.ReportDocument(document, diag.Diagnostic{
+					At: items.Start, Aliases: diag.Codes("KNV2010"), Message: "items is null, so Config Sync takes this List for an object", Help: "write items: [], or delete the List",
 				})
 			}
 		case hasContent(document.Data):
 			if value := firstValue(document); !value.IsSet() {
-				p.ReportDocument(document, Finding{At: value.Position(), Message: "this is null, where a Kubernetes object belongs", Help: "delete it"})
+				p.ReportDocument(document, diag.Diagnostic{At: value.Position(), Message: "this is null, where a Kubernetes object belongs", Help: "delete it"})
 			}
 		}
 	}

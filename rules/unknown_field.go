@@ -1,16 +1,21 @@
 package rules
 
-import "github.com/knvet/knvet/internal/check/apiserver"
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
 
-var _ = register(Rule{
-	ID: "unknown-field", Code: "KNV1067", Aliases: codes("KNV2009"), Severity: Error, Stops: OneObject, Yields: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unknown-field", Code: "KNV1067", Aliases: diag.Codes("KNV2009"), Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true,
 	Doc: `An object has a field that its kind does not have.
 
 The server answers "field not declared in schema" or "unknown field". The field
 is misspelt, indented to the wrong level, or newer than the cluster's release
 or the installed CRD. The finding says which.`,
-	Example: Example{Diff: exampleDeployment + `
+	Example: example.Example{Diff: example.Deployment + `
 -        imagePulPolicy: Always
 +        imagePullPolicy: Always`},
-	Check: passOn(apiserver.UnknownField),
+	Check: analysis.ServerFaults(apiserver.UnknownField),
 })

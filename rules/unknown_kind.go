@@ -3,25 +3,28 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "unknown-kind", Code: "KNV1021", Severity: Warning, Stops: OneObject, Yields: true,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unknown-kind", Code: "KNV1021", Severity: diag.Warning, Blocks: diag.BlocksObject, Yields: true,
 	Doc: `No CRD is at hand for a custom kind, so its objects go unchecked.
 
 If the cluster has no such CRD either, the apply fails. Give knvet the CRD: in
 the package, as a local-config item, through the crds setting or in a snapshot.
 The unknown-kinds setting makes this an error, or silences it.`,
-	Example: Example{Diff: `
+	Example: example.Example{Diff: `
  apiVersion: example.com/v1
  kind: Widget
  metadata:
    name: blue
-== crd.yaml` + added(exampleCRD)},
+== crd.yaml` + example.Added(exampleCRD)},
 	Check: checkUnknownKind,
 })
 
@@ -45,20 +48,20 @@ const exampleCRD = exampleCRDHead + `
    name: widgets.example.com` + exampleCRDSpec + `
      served: true`
 
-func checkUnknownKind(p *Pass) {
+func checkUnknownKind(p *analysis.Pass) {
 	if p.Settings.UnknownKinds == settings.IgnoreUnknown {
 		return
 	}
 	missed := map[string]bool{}
 	for object := range p.Applied() {
-		if object.Standing != catalog.Unknown {
+		if object.Availability != catalog.Unknown {
 			continue
 		}
 		if _, asked := missed[object.Kind]; !asked {
 			missed[object.Kind] = p.MayHaveMissed(known.CRD.Kind, object.Kind)
 		}
-		f := Finding{
-			Path: atKind, Absence: true,
+		f := diag.Diagnostic{
+			Path: diag.AtKind, Absence: true,
 			Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group),
 			Help:    "name the CRD's file or directory in crds, or add it to the package as local config",
 		}
@@ -69,7 +72,7 @@ func checkUnknownKind(p *Pass) {
 			f.Help = "did you mean " + meant + "? If not, " + f.Help
 		}
 		if p.Settings.UnknownKinds == settings.RefuseUnknown {
-			f.Severity = Error
+			f.Severity = diag.Error
 		} else {
 			f.Message, f.Group = f.Message+", so it goes unchecked", object.GVK.Group
 		}

@@ -7,20 +7,23 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-var _ = register(Rule{
-	ID: "unknown-selector", Code: "KNV1013", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unknown-selector", Code: "KNV1013", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `An annotation names a selector that the source does not declare.
 
 Declare the ClusterSelector or NamespaceSelector, or correct the name. In a
 hierarchy a NamespaceSelector serves only its own directory and those below.`,
-	Example: Example{Diff: exampleNamespaceSelector + `
- ---` + exampleConfigMap + `
+	Example: example.Example{Diff: exampleNamespaceSelector + `
+ ---` + example.ConfigMap + `
    annotations:
 -    configmanagement.gke.io/namespace-selector: prd
 +    configmanagement.gke.io/namespace-selector: prod`},
@@ -36,7 +39,7 @@ const exampleNamespaceSelector = `
    selector:
      matchLabels: {env: prod}`
 
-func checkUnknownSelector(p *Pass) {
+func checkUnknownSelector(p *analysis.Pass) {
 	checkCluster := selectorChecker(p, known.SelectClusters, known.ClusterSelector)
 	checkNamespace := selectorChecker(p, known.SelectNamespaces, known.NamespaceSelector)
 	for object := range p.Selected() {
@@ -51,7 +54,7 @@ func checkUnknownSelector(p *Pass) {
 }
 
 // selectorChecker returns the check of the annotation that names a selector of one kind.
-func selectorChecker(p *Pass, key string, kind schema.GroupKind) func(*target.Object) {
+func selectorChecker(p *analysis.Pass, key string, kind schema.GroupKind) func(*target.Object) {
 	var names []string
 	for _, declared := range p.OfKind(kind) {
 		names = append(names, declared.Name)
@@ -67,19 +70,19 @@ func selectorChecker(p *Pass, key string, kind schema.GroupKind) func(*target.Ob
 			if helps[name] == "" {
 				helps[name] = unknownSelectorHelp(p, kind, name, names)
 			}
-			p.Report(object, Finding{Path: atAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name), Help: helps[name], Absence: true})
+			p.Report(object, diag.Diagnostic{Path: diag.AtAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name), Help: helps[name], Absence: true})
 		// Config Sync compares the paths as plain strings.
 		case selector != nil && kind == known.NamespaceSelector && p.Tree != nil && target.InTree(selector.Object) && target.InTree(object) &&
 			!selector.Ambiguous && !strings.HasPrefix(object.Doc.File.Name, selector.Doc.File.Dir()):
-			p.Report(object, Finding{
-				Path: atAnnotations.Key(key), Help: "move the selector up to a directory above both",
+			p.Report(object, diag.Diagnostic{
+				Path: diag.AtAnnotations.Key(key), Help: "move the selector up to a directory above both",
 				Message: fmt.Sprintf("%s is declared in %s, and serves only that directory and those below", selector, selector.Doc.File.Dir()),
 			})
 		}
 	}
 }
 
-func unknownSelectorHelp(p *Pass, kind schema.GroupKind, name string, names []string) string {
+func unknownSelectorHelp(p *analysis.Pass, kind schema.GroupKind, name string, names []string) string {
 	const help = "declare it in this source, or delete the annotation"
 	meant, near := nearest.To(name, names)
 	switch {

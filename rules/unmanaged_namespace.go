@@ -3,28 +3,31 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "unmanaged-namespace", Code: "KNV1056", Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unmanaged-namespace", Code: "KNV1056", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `A managed object ends up in a Namespace whose management is disabled.
 
 Config Sync manages nothing inside such a Namespace. Disable the object too, or
 manage the Namespace. Inherited and selected copies count.`,
-	Example: Example{Diff: exampleNamespace + `
+	Example: example.Example{Diff: exampleNamespace + `
    annotations:
      configmanagement.gke.io/managed: disabled
- ---` + exampleConfigMap + `
+ ---` + example.ConfigMap + `
    namespace: shop
 +  annotations:
 +    configmanagement.gke.io/managed: disabled`},
 	Check: checkUnmanagedNamespace,
 })
 
-func checkUnmanagedNamespace(p *Pass) {
-	disabled := map[string]target.ClusterSet{}
+func checkUnmanagedNamespace(p *analysis.Pass) {
+	disabled := map[string]clusterset.Set{}
 	for _, namespace := range p.OfKind(known.Namespace) {
 		if namespace.Unmanaged && !namespace.Unsure && namespace.Name != "" {
 			disabled[namespace.Name] = disabled[namespace.Name].Or(namespace.On)
@@ -35,8 +38,8 @@ func checkUnmanagedNamespace(p *Pass) {
 	}
 	for _, c := range p.Copies {
 		if on := disabled[c.Namespace].And(c.On); on != "" && !c.Unsure && !c.Unmanaged {
-			p.ReportCopy(c, Finding{
-				Path: atNamespace, On: on,
+			p.ReportCopy(c, diag.Diagnostic{
+				Path: diag.AtNamespace, On: on,
 				Message: fmt.Sprintf("%s is managed, but goes to the namespace %s, which is not", c.Object, c.Namespace),
 				Help:    "annotate it with " + known.Managed + ": disabled too, or take that annotation off the Namespace",
 			})

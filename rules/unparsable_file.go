@@ -4,18 +4,21 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-var _ = register(Rule{
-	ID: "unparsable-file", Code: "KNV1006", Aliases: codes("KNV2001"), MoreAliases: codes("KNV2010", "KNV9999"), Severity: Error, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unparsable-file", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), MoreAliases: diag.Codes("KNV2010", "KNV9999"), Severity: diag.Error, Blocks: diag.BlocksSync,
 	Doc: `A file cannot be read, does not parse, or holds something that is no Kubernetes object.
 
 Appliers read every YAML file of a package, and stop at one that they cannot
 decode. Correct the file. If it is not a manifest, as a Helm template or a
 values file is not, move it out of the package or name it in exclude.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
  data:
 -  schedule: */5 * * * *
 +  schedule: "*/5 * * * *"`},
@@ -24,9 +27,9 @@ values file is not, move it out of the package or name it in exclude.`,
 
 const notAManifest = "if this is not a manifest, move it out of the package or name it in exclude"
 
-func checkUnparsableFile(p *Pass) {
+func checkUnparsableFile(p *analysis.Pass) {
 	for _, defect := range p.Defects {
-		f := Finding{At: defect.At}
+		f := diag.Diagnostic{At: defect.At}
 		syntax, isSyntax := errors.AsType[*tree.SyntaxError](defect.Err)
 		switch {
 		case defect.Cause == manifest.NoAPIVersion:
@@ -48,9 +51,9 @@ func checkUnparsableFile(p *Pass) {
 		}
 		// Config Sync decodes a List whole, and comes to its items later.
 		if defect.Doc.IsList {
-			f.Aliases = codes("KNV2010")
+			f.Aliases = diag.Codes("KNV2010")
 			if defect.Cause == manifest.NotAMap {
-				f.Aliases = codes("KNV9999")
+				f.Aliases = diag.Codes("KNV9999")
 			}
 		}
 		p.ReportDocument(defect.Doc, f)

@@ -3,32 +3,34 @@ package rules
 import (
 	"time"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "unquoted-for-kpt", Severity: Error, For: KptOnly,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unquoted-for-kpt", Severity: diag.Error, Requires: analysis.PackageInventory,
 	Doc: `A bare date or a numeric key stands where text belongs.
 
 kpt cannot turn a map with a numeric or boolean key into JSON, and stops. It
 refuses a bare date in a label or annotation, and elsewhere rewrites 2026-01-02
 as 2026-01-02T00:00:00Z. Other appliers take both as text. Put them in quotes.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
  data:
 -  8080: shop/web:80
-+  "8080": shop/web:80` + exampleKptfile},
++  "8080": shop/web:80` + example.Kptfile},
 	Check: checkUnquotedForKpt,
 })
 
-func checkUnquotedForKpt(p *Pass) {
+func checkUnquotedForKpt(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		var root *tree.Node
 		for _, quirk := range object.Quirks {
 			switch quirk.Kind {
 			case tree.NonStringKey:
-				p.Report(object, Finding{
+				p.Report(object, diag.Diagnostic{
 					Path: quirk.Path, At: quirk.At, Help: "put the key in quotes",
 					Message: "the key " + quirk.Path[len(quirk.Path)-1].Key + " is not a string, so kpt cannot read the object",
 				})
@@ -42,13 +44,13 @@ func checkUnquotedForKpt(p *Pass) {
 	}
 }
 
-func reportBareDate(p *Pass, object *target.Object, at diag.Path, date *tree.Node) {
-	f := Finding{Path: at, Help: "put the value in quotes", Fix: quoting(date)}
+func reportBareDate(p *analysis.Pass, object *target.Object, at diag.Path, date *tree.Node) {
+	f := diag.Diagnostic{Path: at, Help: "put the value in quotes", Fix: quoting(date)}
 	parsed, err := time.Parse(time.RFC3339Nano, date.Str())
 	switch {
 	case date.Kind() != tree.String:
 		return
-	case at.HasPrefix(atAnnotations) || at.HasPrefix(atLabels):
+	case at.HasPrefix(diag.AtAnnotations) || at.HasPrefix(diag.AtLabels):
 		f.Message = "kpt reads this bare date as a timestamp, and refuses it in a label or annotation"
 	case err != nil || parsed.Format(time.RFC3339Nano) != date.Text:
 		f.Message = "kpt reads this bare date as a timestamp, and would send other text than is written"

@@ -5,18 +5,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
-var _ = register(Rule{
-	ID: "unread-live-objects", Severity: Warning,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unread-live-objects", Severity: diag.Warning,
 	Doc: `The snapshot could not read some objects, so what depends on them goes unchecked.
 
 They are not taken to be absent. Record the snapshot as a user who may get and
 list them.`,
-	Example: Example{Diff: exampleShopConfigMap + exampleSnapshotHead + `
+	Example: example.Example{Diff: example.ShopConfigMap + example.SnapshotHead + `
 -unread:
 +searched:
  - kind: ConfigMap
@@ -25,13 +28,13 @@ list them.`,
 	Check: checkUnreadLiveObjects,
 })
 
-func checkUnreadLiveObjects(p *Pass) {
+func checkUnreadLiveObjects(p *analysis.Pass) {
 	if p.Live == nil {
 		return
 	}
 	markUncompared(p)
 	for _, area := range slices.CompactFunc(slices.Clone(p.Live.Unread()), func(a, b snapshot.Area) bool { return a.GroupKind() == b.GroupKind() }) {
-		p.ReportPackage(Finding{
+		p.ReportPackage(diag.Diagnostic{
 			Message: fmt.Sprintf("the snapshot could not read %s objects (%s), so checks that need them are left unchecked", area.GroupKind(), cmp.Or(area.Reason, "forbidden")),
 			Help:    "record the snapshot as a user who may get and list them",
 		})
@@ -40,7 +43,7 @@ func checkUnreadLiveObjects(p *Pass) {
 
 // markUncompared counts as unchecked what may be live, but could not be compared: an object that was
 // not read, one that only some clusters get, and one whose namespace is left to the kubeconfig.
-func markUncompared(p *Pass) {
+func markUncompared(p *analysis.Pass) {
 	somewhere := map[known.ID]bool{}
 	for _, live := range p.Live.All() {
 		somewhere[known.ID{GroupKind: live.GroupKind(), Name: live.Name}] = true

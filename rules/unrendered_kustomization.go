@@ -3,13 +3,15 @@ package rules
 import (
 	"path"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
-var _ = register(Rule{
-	ID: "unrendered-kustomization", Code: "KNV1068", Aliases: codes("KNV2001", "KNV2010"), Severity: Error, For: ConfigSyncSource, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "unrendered-kustomization", Code: "KNV1068", Aliases: diag.Codes("KNV2001", "KNV2010"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
 	Doc: `A subdirectory has a kustomization, and the top of the source has none.
 
 Config Sync renders only a kustomization in the sync directory itself, and
@@ -17,8 +19,8 @@ refuses a source that has one only further down. Add one at the top, or point
 the sync at the subdirectory. To check a repository of many kustomizations, run
 knvet vet ./... instead. nomos vet takes such a file for a manifest, and prints
 KNV2001 or KNV2010.`,
-	Example: Example{Diff: `
-== base/app.yaml` + exampleConfigMap + `
+	Example: example.Example{Diff: `
+== base/app.yaml` + example.ConfigMap + `
 == base/kustomization.yaml
  resources: [app.yaml]
 == kustomization.yaml
@@ -26,10 +28,10 @@ KNV2001 or KNV2010.`,
 	Check: checkUnrenderedKustomization,
 })
 
-func checkUnrenderedKustomization(p *Pass) {
+func checkUnrenderedKustomization(p *analysis.Pass) {
 	for _, file := range p.Package.Kustomizations {
-		if source.Reads(p.Applier, file) && source.Reads(settings.ConfigSync, file) {
-			p.ReportDocument(&manifest.Document{File: file}, Finding{
+		if p.Applier.Reads(file) && applier.ConfigSync.Reads(file) {
+			p.ReportDocument(&manifest.Document{File: file}, diag.Diagnostic{
 				Message: "this kustomization is in a subdirectory, and the top of the source has none to render it",
 				Help:    "add one at the top that lists it, or check each by itself with knvet vet " + path.Join(p.Package.Path(), "..."),
 			})

@@ -1,13 +1,19 @@
 package rules
 
-// UnusedSuppression is reported by the engine, once it knows what each suppression hid.
-var UnusedSuppression = register(Rule{
-	ID: "unused-suppression", Severity: Warning,
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+)
+
+// The report stage raises it, once it knows what each suppression hid.
+var _ = analysis.Register(analysis.Rule{
+	ID: analysis.UnusedSuppression, Severity: diag.Warning,
 	Doc: `A knvet/ignore annotation or an ignore entry hides nothing.
 
 The fault has been mended, or the name is misspelt. Left there, it would hide
 the next such fault. Delete it.`,
-	Example: Example{Diff: exampleConfigMap + `
+	Example: example.Example{Diff: example.ConfigMap + `
 -  annotations:
 -    knvet/ignore: KNV1052`},
 })

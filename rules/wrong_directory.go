@@ -3,24 +3,26 @@ package rules
 import (
 	"fmt"
 
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var _ = register(Rule{
-	ID: "wrong-directory", Code: "KNV1039", MoreAliases: codes("KNV1024", "KNV1033", "KNV9998"), Severity: Error, For: HierarchyOnly, Stops: WholePackage,
+var _ = analysis.Register(analysis.Rule{
+	ID: "wrong-directory", Code: "KNV1039", MoreAliases: diag.Codes("KNV1024", "KNV1033", "KNV9998"), Severity: diag.Error, Requires: analysis.Hierarchy, Blocks: diag.BlocksSync,
 	Doc: `An object is under the wrong top directory of a hierarchy.
 
 Repo and HierarchyConfig go in system/; Cluster and ClusterSelector in
 clusterregistry/; Namespaces, NamespaceSelectors and namespaced kinds in
 namespaces/; and other cluster-scoped kinds in cluster/.`,
-	Example: Example{Diff: exampleHierarchy + moved("cluster/app.yaml", "namespaces/shop/app.yaml", exampleConfigMap)},
+	Example: example.Example{Diff: example.Hierarchy + example.Moved("cluster/app.yaml", "namespaces/shop/app.yaml", example.ConfigMap)},
 	Check:   checkWrongDirectory,
 })
 
-func checkWrongDirectory(p *Pass) {
+func checkWrongDirectory(p *analysis.Pass) {
 	for object := range p.Selected() {
 		top, home := target.TopDir(object.Doc.File), homeDirectory(object)
 		// The rules on namespaces have said it already.
@@ -29,8 +31,8 @@ func checkWrongDirectory(p *Pass) {
 		if top == home || said || object.Is(known.Sync) || home == "" && (top == known.ClusterDir || top == known.NamespacesDir) {
 			continue
 		}
-		f := Finding{
-			Path: atKind, Aliases: olderPlacementCodes(object),
+		f := diag.Diagnostic{
+			Path: diag.AtKind, Aliases: olderPlacementCodes(object),
 			Message: fmt.Sprintf("%s does not belong under %s/", object.Kind, top), Help: "move it under " + home + "/",
 		}
 		if home == "" {
@@ -60,9 +62,9 @@ func homeDirectory(o *target.Object) string {
 func olderPlacementCodes(o *target.Object) []diag.Code {
 	switch {
 	case target.TopDir(o.Doc.File) == known.SystemDir:
-		return codes("KNV1024")
+		return diag.Codes("KNV1024")
 	case homeDirectory(o) == known.SystemDir:
-		return codes("KNV1033")
+		return diag.Codes("KNV1033")
 	default:
 		return nil
 	}

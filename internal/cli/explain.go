@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knvet/knvet/internal/explain"
-	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 func newExplain() *cobra.Command {
@@ -27,7 +27,7 @@ reads the text from stdin.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			query := strings.Join(args, " ")
 			if query == "-" || len(args) == 0 && !isTerminal(cmd.InOrStdin()) {
-				piped, err := manifest.ReadStream(cmd.InOrStdin())
+				piped, err := workspace.ReadStream(cmd.InOrStdin())
 				if err != nil {
 					return fmt.Errorf("stdin: %w", err)
 				}

@@ -3,14 +3,15 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/knvet/knvet/internal/engine"
 	"github.com/knvet/knvet/internal/read/render"
-	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
@@ -38,49 +39,22 @@ func (f *packageFlags) addTo(cmd *cobra.Command) {
 	flags.Bool("no-api-server-check", false, "accepted, as nomos vet takes it; no server is ever asked")
 }
 
-// jobs returns a job for each package that the arguments name, and notes on what a search passed over.
-func (f *packageFlags) jobs(cmd *cobra.Command, args []string) ([]engine.Job, []string, error) {
-	common, err := f.settingsWith(func() (*settings.Config, error) {
-		if f.config == "" {
-			return nil, nil
-		}
-		return source.ReadConfig(f.config)
-	})
-	if err != nil {
-		return nil, nil, err
+// finder returns what finds the packages that the arguments name.
+func (f *packageFlags) finder(cmd *cobra.Command, args []string, files workspace.FS) discover.Paths {
+	return discover.Paths{
+		Args: slices.Concat(args, f.paths), Config: f.config, Flags: f.apply,
+		Stdin: func() ([]byte, error) { return workspace.ReadStream(cmd.InOrStdin()) },
+		Env:   render.Env{Files: files, Allow: f.allow},
 	}
-	inputs, notes, err := source.Inputs(append(args, f.paths...), cmd.InOrStdin(), common.Exclude)
-	jobs := make([]engine.Job, len(inputs))
-	for i, input := range inputs {
-		jobs[i] = func() (pkg *source.Package, s settings.Settings, err error) {
-			if s = common; f.config == "" {
-				s, err = f.settingsWith(input.Config)
-			}
-			if err == nil {
-				pkg, err = input.Open(s, f.allow)
-			}
-			return pkg, s, err
-		}
-	}
-	return jobs, notes, err
 }
 
-// settingsWith lays the flags over a config, which may be nil.
-func (f *packageFlags) settingsWith(load func() (*settings.Config, error)) (settings.Settings, error) {
-	s := settings.Default()
-	config, err := load()
-	if err == nil && config != nil {
-		err = s.Load(*config)
-	}
-	if err != nil {
-		return s, err
-	}
+func (f *packageFlags) apply(s *settings.Settings) error {
 	for _, flag := range f.settings {
-		if err := flag.definition.Apply(&s, flag.value); err != nil {
-			return s, fmt.Errorf("--%s: %w", flag.definition.Name, err)
+		if err := flag.definition.Apply(s, flag.value); err != nil {
+			return fmt.Errorf("--%s: %w", flag.definition.Name, err)
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // settingFlag is a setting spelt as a flag. A list may be given more than once.

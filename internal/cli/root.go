@@ -2,10 +2,15 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strconv"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,17 +21,40 @@ import (
 )
 
 // Main runs the process's command line, and returns its exit status.
-func Main() int { return Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	ended := make(chan int, 1)
+	go func() { ended <- run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
+	select {
+	case status := <-ended:
+		return status
+	case <-ctx.Done():
+	}
+	// A read of stdin or one long validation cannot be cancelled, so the wait is short.
+	select {
+	case <-ended:
+	case <-time.After(time.Second):
+	}
+	return diag.ExitCannotRun
+}
 
 // Run runs a command line, and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return run(context.Background(), args, stdin, stdout, stderr)
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	status := diag.ExitClean
 	root := newRoot(&status)
 	root.SetArgs(joinThreshold(args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := parallel.Guard(root.Execute); err != nil {
+	if err := parallel.Guard(func() error { return root.ExecuteContext(ctx) }); err != nil {
+		if ctx.Err() != nil {
+			err = errors.New("interrupted")
+		}
 		_, _ = fmt.Fprintln(stderr, "knvet:", format.Sanitize(err.Error()))
 		return diag.ExitCannotRun
 	}
@@ -52,7 +80,7 @@ Exit status: 0 if nothing is at or above fail-on, 1 for findings, 2 if it could 
 			if isTerminal(cmd.InOrStdin()) {
 				return cmd.Help()
 			}
-			*status, err = function.Run(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			*status, err = function.Run(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 			return err
 		},
 	}

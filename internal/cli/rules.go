@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/report/format"
-	"github.com/knvet/knvet/rules"
 )
 
 func newRules() *cobra.Command {
@@ -40,7 +40,7 @@ func writeRuleTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	// The table holds every line until Flush.
 	_, _ = fmt.Fprintln(table, "RULE\tCODE\tSEVERITY\tSUMMARY")
-	for _, rule := range rules.All() {
+	for _, rule := range analysis.All() {
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.ID, cmp.Or(rule.Code, "-"), rule.Severity, rule.Summary())
 	}
 	return table.Flush()
@@ -48,7 +48,7 @@ func writeRuleTable(w io.Writer) error {
 
 // listedRule is part of the command's contract.
 type listedRule struct {
-	ID       string        `json:"id"`
+	ID       diag.RuleID   `json:"id"`
 	Code     diag.Code     `json:"code,omitempty"`
 	Aliases  []diag.Code   `json:"aliases,omitempty"`
 	Severity diag.Severity `json:"severity"`
@@ -57,7 +57,7 @@ type listedRule struct {
 }
 
 func listRules() (list []listedRule) {
-	for _, rule := range rules.All() {
+	for _, rule := range analysis.All() {
 		codes := rule.Codes()
 		list = append(list, listedRule{rule.ID, rule.Code, codes[min(len(codes), 1):], rule.Severity, rule.Summary(), rule.Doc})
 	}

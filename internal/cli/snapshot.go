@@ -13,11 +13,11 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
-	"github.com/knvet/knvet/internal/engine"
 	"github.com/knvet/knvet/internal/kube/release"
-	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/record"
 	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -78,24 +78,25 @@ func (c *snapshotCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *snapshotCommand) resolve(cmd *cobra.Command, args []string) (packages []*target.Target, notes []string, err error) {
-	jobs, notes, err := c.jobs(cmd, args)
+	finder := c.finder(cmd, args, workspace.Disk{})
+	finder.Flags = func(s *settings.Settings) error {
+		err := c.apply(s)
+		// The snapshot that the settings name may be the one to make, and its release one that knvet does not know.
+		s.Live, s.KubernetesVersion = "", cmp.Or(s.KubernetesVersion, new(release.Newest.Version()))
+		return err
+	}
+	repository, err := finder.Find(cmd.Context())
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, job := range jobs {
-		t, err := engine.Resolve(func() (*source.Package, settings.Settings, error) {
-			pkg, s, err := job()
-			// The snapshot that the settings name may be the one to make, and its release one that knvet does not know.
-			s.Live, s.KubernetesVersion = "", cmp.Or(s.KubernetesVersion, new(release.Newest.Version()))
-			return pkg, s, err
-		})
-		if err != nil {
-			return nil, nil, err
-		}
+	if packages, err = cluster.Resolve(cmd.Context(), repository); err != nil {
+		return nil, nil, err
+	}
+	notes = repository.Notes
+	for _, t := range packages {
 		if len(t.Defects) > 0 || t.Unrendered > 0 || t.Package.RenderFailure != nil {
 			notes = append(notes, t.Package.Path()+" could not be read in full, so the snapshot may lack some of its objects; knvet vet says why")
 		}
-		packages = append(packages, t)
 	}
 	return packages, notes, nil
 }

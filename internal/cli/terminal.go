@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/discover"
 )
 
 func isTerminal(stream any) bool {
@@ -33,23 +34,23 @@ const (
 
 // progress keeps one line of a terminal up to date during a long run.
 type progress struct {
-	total               int
-	packages, documents atomic.Int64
-	done                chan struct{}
-	drawing             sync.WaitGroup
+	total, packages, documents atomic.Int64
+	done                       chan struct{}
+	drawing                    sync.WaitGroup
 }
 
-func startProgress(stderr io.Writer, packages int) *progress {
-	p := &progress{total: packages, done: make(chan struct{})}
+func startProgress(stderr io.Writer) *progress {
+	p := &progress{done: make(chan struct{})}
 	if takesEscapes(stderr) {
 		p.drawing.Go(func() { p.draw(stderr) })
 	}
 	return p
 }
 
-func (p *progress) opened(documents int) {
+func (p *progress) opened(sync *discover.Sync, total int) {
+	p.total.Store(int64(total))
 	p.packages.Add(1)
-	p.documents.Add(int64(documents))
+	p.documents.Add(int64(len(sync.Package.Documents)))
 }
 
 func (p *progress) draw(stderr io.Writer) {
@@ -72,8 +73,8 @@ func (p *progress) String() string {
 	switch packages := p.packages.Load(); {
 	case packages == 0:
 		return "reading"
-	case p.total > 1:
-		return fmt.Sprintf("checking package %d of %d", packages, p.total)
+	case p.total.Load() > 1:
+		return fmt.Sprintf("checking package %d of %d", packages, p.total.Load())
 	default:
 		return "checking " + format.Count(int(p.documents.Load()), "document")
 	}

@@ -5,21 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/engine"
-	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/baseline"
 	"github.com/knvet/knvet/internal/report/fix"
 	"github.com/knvet/knvet/internal/report/format"
-	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 type vetCommand struct {
@@ -125,29 +124,17 @@ func (v *vetCommand) checker(cmd *cobra.Command, args []string) (check func() (*
 			return nil, fmt.Errorf("--baseline: %w", err)
 		}
 	}
-	jobs, notes, err := v.jobs(cmd, args)
-	if err != nil {
-		return nil, err
-	}
+	// Stdin can be read only once, and --fix checks again after each round of repairs.
+	stdin := sync.OnceValues(v.finder(cmd, args, nil).Stdin)
 	return func() (*diag.Result, error) {
-		meter := startProgress(cmd.ErrOrStderr(), len(jobs))
+		meter := startProgress(cmd.ErrOrStderr())
 		defer meter.stop()
-		adjusted := make([]engine.Job, len(jobs))
-		for i, job := range jobs {
-			adjusted[i] = func() (*source.Package, settings.Settings, error) {
-				pkg, s, err := job()
-				if err == nil {
-					pkg.Documents = v.repairs.Overlay(v.withoutBaseline(pkg.Documents))
-					meter.opened(len(pkg.Documents))
-				}
-				return pkg, s, err
-			}
-		}
-		result, err := engine.Run(adjusted...)
+		finder := v.finder(cmd, args, v.repairs.Overlay(v.withoutBaseline(workspace.Disk{})))
+		finder.Stdin, finder.Progress = stdin, meter.opened
+		result, err := engine.Run(cmd.Context(), finder)
 		if err != nil {
 			return nil, err
 		}
-		result.Summary.Notes = append(result.Summary.Notes, notes...)
 		if accepted != nil {
 			accepted.Hide(result, checkedPaths(slices.Concat(args, v.paths)))
 		}
@@ -166,18 +153,11 @@ func checkedPaths(args []string) []string {
 }
 
 // withoutBaseline keeps a baseline that is named like a manifest from being read as one.
-func (v *vetCommand) withoutBaseline(documents []*manifest.Document) []*manifest.Document {
-	own, err := os.Stat(cmp.Or(v.baseline, v.writeBaseline))
-	if err != nil {
-		return documents
+func (v *vetCommand) withoutBaseline(files workspace.FS) workspace.FS {
+	if name := cmp.Or(v.baseline, v.writeBaseline); source.IsManifestName(name) {
+		return workspace.Overlay{FS: files, Files: map[string][]byte{workspace.RealPath(files, name): {}}}
 	}
-	return slices.DeleteFunc(slices.Clone(documents), func(d *manifest.Document) bool {
-		if filepath.Base(d.File.Absolute) != own.Name() {
-			return false
-		}
-		info, err := os.Stat(d.File.Absolute)
-		return err == nil && os.SameFile(info, own)
-	})
+	return files
 }
 
 // record writes the baseline, and leaves in the result what no baseline may hide.

@@ -1,10 +1,12 @@
-// Package diag defines what every stage reports. It imports nothing of knvet's.
+// Package diag defines what every stage reports.
 package diag
 
 import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/knvet/knvet/internal/kube/clusterset"
 )
 
 // Severity grades a finding.
@@ -20,30 +22,71 @@ const (
 // Code is one of Config Sync's error codes, such as KNV1052.
 type Code string
 
-// Diagnostic is one fault. Its JSON form is part of the command's contract.
+// RuleID names a rule, such as cluster-scoped-namespace.
+type RuleID string
+
+// Diagnostic is one fault, from the check that finds it to the report. Its
+// JSON form is part of the command's contract.
 type Diagnostic struct {
-	Rule     string    `json:"rule"`
-	Code     Code      `json:"code,omitempty"`
-	Aliases  []Code    `json:"aliases,omitempty"`
-	Severity Severity  `json:"severity"`
-	Message  string    `json:"message"`
-	Effect   string    `json:"-"`
-	Help     string    `json:"help,omitempty"`
-	File     string    `json:"file,omitempty"`
-	Line     int       `json:"line,omitempty"`
-	Column   int       `json:"column,omitempty"`
-	Field    Path      `json:"field,omitempty"`
+	// A check may leave these to its rule. Aliases add to the rule's.
+	Rule     RuleID   `json:"rule"`
+	Code     Code     `json:"code,omitempty"`
+	Aliases  []Code   `json:"aliases,omitempty"`
+	Severity Severity `json:"severity"`
+
+	// Message gives the cause, Effect what follows from it, and Help the cure.
+	// They start in lower case and have no full stop.
+	Message string `json:"message"`
+	Effect  string `json:"-"`
+	Help    string `json:"help,omitempty"`
+
+	// The report stage finds the place, from Path or At.
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	// Path is spelt as in the manifest. It may end in fields that are missing there.
+	Path     Path      `json:"field,omitempty"`
 	Resource *Resource `json:"resource,omitempty"`
 	Clusters []string  `json:"clusters,omitempty"`
+	Syncs    []string  `json:"syncs,omitempty"`
+	Blocks   Blocks    `json:"-"`
 
-	// Blocking is set if the finding is at or above its package's fail-on.
-	Blocking bool `json:"-"`
+	// At is the position in the document, where Path does not lead to it.
+	At  Position `json:"-"`
+	Fix *Fix     `json:"-"`
+	// On holds the clusters where the fault shows, if not all that get the object.
+	On clusterset.Set `json:"-"`
+	// Absence is set if the fault is that something is missing from the package.
+	// That only warns when files are given one by one.
+	Absence bool `json:"-"`
+	// Findings of a rule with the same Group become one, with a count of their objects.
+	Group string `json:"-"`
+
+	// Fails is set if the finding is at or above its package's fail-on.
+	Fails bool `json:"-"`
 	// Index is the position of the object's document in its file.
 	Index   int      `json:"-"`
-	Fix     *Fix     `json:"-"`
 	Excerpt *Excerpt `json:"-"`
-	// Group is set if the finding stands for all of its rule that share it, and names only the first.
-	Group string `json:"-"`
+}
+
+// Blocks says how much of an apply an error stops. The zero value leaves it to the rule.
+type Blocks string
+
+const (
+	// BlocksSync is refused by the applier before anything is sent.
+	BlocksSync Blocks = "sync"
+	// BlocksObject is refused or skipped, and the rest applied.
+	BlocksObject Blocks = "object"
+	// BlocksNothing lets the apply go through, though not as its author meant.
+	BlocksNothing Blocks = "nothing"
+)
+
+// Position counts lines and characters from 1, within a document. It is zero if unknown.
+type Position struct{ Line, Column int32 }
+
+// Compare orders positions as they come in the text.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
 }
 
 // Resource names the object that a finding is about, as its manifest does.
@@ -60,6 +103,9 @@ type Fix struct {
 	// Text is the scalar as written, for Quote. It is empty for a Secret's value.
 	Text string
 }
+
+// Removal is the fix that deletes a finding's field.
+var Removal = &Fix{Action: Remove}
 
 // Action is what a Fix does to its field.
 type Action int
@@ -98,3 +144,6 @@ func ParseCode(text string) (Code, bool) {
 	digits := strings.TrimPrefix(strings.ToUpper(text), "KNV")
 	return Code("KNV" + digits), len(digits) == 4 && strings.Trim(digits, "0123456789") == ""
 }
+
+// Codes lists codes, for a rule's or a finding's aliases.
+func Codes(list ...Code) []Code { return list }

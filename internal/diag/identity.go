@@ -1,14 +1,12 @@
 package diag
 
-import (
-	"strings"
-)
+import "strings"
 
 // Identity is what stays the same of a finding as its file is edited: no
 // position, wording, value or API version. Baselines store it, so its JSON form is fixed.
 type Identity struct {
 	File      string `json:"file,omitempty"`
-	Rule      string `json:"rule"`
+	Rule      RuleID `json:"rule"`
 	APIGroup  string `json:"apiGroup,omitempty"`
 	Kind      string `json:"kind,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
@@ -26,8 +24,8 @@ func (f *Diagnostic) Identity(file string) Identity {
 			id.APIGroup = group
 		}
 	}
-	unnumbered := make(Path, len(f.Field))
-	for i, step := range f.Field {
+	unnumbered := make(Path, len(f.Path))
+	for i, step := range f.Path {
 		unnumbered[i].Key = step.Key
 	}
 	id.Field = unnumbered.String()

@@ -16,6 +16,16 @@ type Step struct {
 	InList bool
 }
 
+// Paths that many rules report.
+var (
+	AtKind        = At("kind")
+	AtAPIVersion  = At("apiVersion")
+	AtName        = At("metadata", "name")
+	AtNamespace   = At("metadata", "namespace")
+	AtAnnotations = At("metadata", "annotations")
+	AtLabels      = At("metadata", "labels")
+)
+
 // At returns the path through the given keys.
 func At(keys ...string) Path {
 	return Path(nil).Key(keys...)

@@ -6,13 +6,13 @@ import "slices"
 type Result struct {
 	Findings []Diagnostic `json:"findings"`
 	Summary  Summary      `json:"summary"`
-	// Incomplete is set if an internal fault left an object's fate unknown.
+	// Incomplete is set if an internal fault left an object's outcome unknown.
 	Incomplete bool `json:"-"`
 }
 
 // Failed reports whether a finding is at or above fail-on.
 func (r *Result) Failed() bool {
-	return slices.ContainsFunc(r.Findings, func(f Diagnostic) bool { return f.Blocking })
+	return slices.ContainsFunc(r.Findings, func(f Diagnostic) bool { return f.Fails })
 }
 
 // Recount brings the summary's errors and warnings in line with the findings.

@@ -1,71 +1,74 @@
-// Package engine is the whole run: read, resolve, check, and gather the
-// findings for a report. The function and the command both call Run.
+// Package engine is the whole run. The function and the command both call Run.
 package engine
 
 import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/report/locate"
 	"github.com/knvet/knvet/internal/report/suppress"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/cluster"
+	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
-	"github.com/knvet/knvet/rules"
+	_ "github.com/knvet/knvet/rules" // Each rule registers itself.
 )
 
-// Job opens one package, with its settings. It is called when the package's
-// turn comes, so that a run holds only a few at a time.
-type Job func() (*source.Package, settings.Settings, error)
-
-// Run checks each package by itself, and returns one result for them all. An
-// error means that it could not run; it never panics.
-func Run(jobs ...Job) (*diag.Result, error) {
-	var shared references
-	outcomes := make([]outcome, len(jobs))
-	err := parallel.Each(len(jobs), func(i int) error {
-		pkg, s, err := jobs[i]()
-		if err == nil {
-			outcomes[i], err = check(pkg, s, &shared)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return combine(outcomes), nil
-}
-
-// Resolve reads a package and works out what its clusters would receive, without checking it.
-func Resolve(job Job) (t *target.Target, err error) {
+// Run reads, resolves and checks what the finder finds, and returns one result
+// for it all. An error means that it could not run; it never panics.
+func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err error) {
 	err = parallel.Guard(func() error {
-		pkg, s, err := job()
+		repository, err := finder.Find(ctx)
+		if err != nil {
+			return err
+		}
+		targets, err := cluster.Resolve(ctx, repository)
+		if err != nil {
+			return err
+		}
+		outcomes, err := checkAll(ctx, targets)
 		if err == nil {
-			t, err = resolve(pkg, s, &references{}, nil)
+			result = combine(outcomes, repository.Notes)
 		}
 		return err
 	})
-	return t, err
+	return result, err
 }
 
-func check(pkg *source.Package, s settings.Settings, shared *references) (outcome, error) {
-	filter, err := suppress.New(s)
+// checkAll takes one release at a time, since the server's feature gates are process-wide.
+func checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) {
+	byRelease := map[release.Minor][]int{}
+	for i, t := range targets {
+		byRelease[t.Version.Minor] = append(byRelease[t.Version.Minor], i)
+	}
+	outcomes, server := make([]outcome, len(targets)), &validate.Server{}
+	for _, minor := range slices.Sorted(maps.Keys(byRelease)) {
+		batch := byRelease[minor]
+		if err := parallel.Each(ctx, len(batch), func(i int) (err error) {
+			outcomes[batch[i]], err = check(ctx, server, targets[batch[i]])
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+func check(ctx context.Context, server *validate.Server, t *target.Target) (outcome, error) {
+	filter, err := suppress.New(t.Settings)
 	if err != nil {
 		return outcome{}, err
 	}
-	var early earlyVerdicts
-	t, err := resolve(pkg, s, shared, &early)
+	verdicts, err := server.Validate(ctx, t)
 	if err != nil {
 		return outcome{}, err
 	}
-	return checkTarget(t, filter, &early), nil
-}
-
-func checkTarget(t *target.Target, filter *suppress.Filter, early *earlyVerdicts) outcome {
-	verdicts := judge(t, early)
-	reports, unchecked := rules.Run(t, verdicts)
-	reports = filter.Apply(t, reports)
-	return outcome{
-		findings: locate(t, reports),
-		summary:  summarise(t, verdicts, unchecked, filter.Hidden),
-		ignores:  filter.Entries,
-	}
+	reports, unchecked := analysis.Run(t, server, verdicts)
+	findings := locate.Findings(t, filter.Apply(t, reports))
+	return outcome{findings: findings, summary: summarise(t, verdicts, unchecked, filter.Hidden), ignores: filter.Entries}, nil
 }

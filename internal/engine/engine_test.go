@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,25 +10,27 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/render"
-	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/report/suppress"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/rules"
+	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
-func job(text string, s settings.Settings) Job {
-	return func() (*source.Package, settings.Settings, error) {
-		input, err := source.FromStream(strings.NewReader(text))
-		if err != nil {
-			return nil, s, err
-		}
-		pkg, err := input.Open(s, render.Permissions{})
-		return pkg, s, err
+// finder stands in for discovery.
+type finder func(context.Context) (*discover.Repository, error)
+
+func (f finder) Find(ctx context.Context) (*discover.Repository, error) { return f(ctx) }
+
+func piped(text string, s settings.Settings) discover.Paths {
+	return discover.Paths{
+		Args: []string{"-"}, Env: render.Env{Files: workspace.Disk{}},
+		Stdin: func() ([]byte, error) { return []byte(text), nil },
+		Flags: func(flags *settings.Settings) error { *flags = s; return nil },
 	}
 }
 
@@ -48,7 +51,7 @@ spec:
 
 // The race detector's main course: packages, documents and rules all run at once.
 func TestManyPackagesOfDifferentReleases(t *testing.T) {
-	var jobs []Job
+	all := &discover.Repository{Files: workspace.Disk{}}
 	for minor := release.Oldest + 1; minor <= release.Newest; minor++ {
 		text := widgets
 		for size := range 41 {
@@ -57,12 +60,14 @@ func TestManyPackagesOfDifferentReleases(t *testing.T) {
 		}
 		s := settings.Default()
 		s.KubernetesVersion = new(minor.Version())
-		jobs = append(jobs, job(strings.Repeat("\n", int(minor))+text, s))
+		found, err := piped(strings.Repeat("\n", int(minor))+text, s).Find(t.Context())
+		require.NoError(t, err)
+		all.Syncs = append(all.Syncs, found.Syncs...)
 	}
-	result, err := Run(jobs...)
+	result, err := Run(t.Context(), finder(func(context.Context) (*discover.Repository, error) { return all, nil }))
 	require.NoError(t, err)
-	assert.Equal(t, 83*len(jobs), result.Summary.Objects)
-	require.Len(t, result.Findings, len(jobs))
+	assert.Equal(t, 83*len(all.Syncs), result.Summary.Objects)
+	require.Len(t, result.Findings, len(all.Syncs))
 	for _, f := range result.Findings {
 		assert.Equal(t, "w40", f.Resource.Name)
 	}
@@ -74,7 +79,7 @@ func TestAWrongGuessAtTheApplierChangesNothing(t *testing.T) {
 		"# not a kpt.dev/v1 package\n" + norway: 1,
 		strings.Repeat("#", 4096) + "\n{apiVersion: kpt.dev/v1, kind: Kptfile, metadata: {name: a}}\n" + norway: 0,
 	} {
-		result, err := Run(job(text, settings.Default()))
+		result, err := Run(t.Context(), piped(text, settings.Default()))
 		require.NoError(t, err)
 		assert.Equal(t, errorCount, result.Summary.Errors, result.Summary.Applier)
 	}
@@ -83,24 +88,25 @@ func TestAWrongGuessAtTheApplierChangesNothing(t *testing.T) {
 func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 	s := settings.Default()
 	s.FailOn = settings.FailNever
-	target, err := Resolve(job(widgets+"---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, annotations: {knvet/ignore: internal-fault}}}", s))
+	found, err := piped(widgets+"---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, annotations: {knvet/ignore: internal-fault}}}", s).Find(t.Context())
 	require.NoError(t, err)
-	target.Declared[1].CRD.Definition = apiserver.NewDefinition(func() *tree.Node { panic("boom") })
+	targets, err := cluster.Resolve(t.Context(), found)
+	require.NoError(t, err)
+	broken := targets[0].Declared[1].CRD
+	broken.Source, broken.Manifest = nil, func() *tree.Node { panic("boom") }
 
-	filter, err := suppress.New(s)
+	outcomes, err := checkAll(t.Context(), targets)
 	require.NoError(t, err)
-	result := combine([]outcome{checkTarget(target, filter, &earlyVerdicts{})})
+	result := combine(outcomes, nil)
 	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())
 	require.NotEmpty(t, result.Findings)
-	assert.Equal(t, rules.InternalFault.ID, result.Findings[0].Rule)
+	assert.Equal(t, analysis.InternalFault, result.Findings[0].Rule)
 	assert.Equal(t, "w", result.Findings[0].Resource.Name)
 }
 
 func TestRunReturnsFailuresAndPanicsAsErrors(t *testing.T) {
-	_, err := Run(func() (*source.Package, settings.Settings, error) {
-		return nil, settings.Settings{}, errors.New("no such package")
-	})
+	_, err := Run(t.Context(), finder(func(context.Context) (*discover.Repository, error) { return nil, errors.New("no such package") }))
 	assert.EqualError(t, err, "no such package")
-	_, err = Run(func() (*source.Package, settings.Settings, error) { panic("boom") })
+	_, err = Run(t.Context(), finder(func(context.Context) (*discover.Repository, error) { panic("boom") }))
 	assert.EqualError(t, err, "internal fault: boom")
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/report/format"
-	"github.com/knvet/knvet/rules"
 )
 
 func namesFor(t *testing.T, query string) (names []string) {
@@ -37,9 +37,9 @@ func TestEveryCodeIsExplained(t *testing.T) {
 
 func TestTablesNameOnlyRulesThatExist(t *testing.T) {
 	var ids, named []string
-	for _, rule := range rules.All() {
-		ids = append(ids, rule.ID)
-		assert.Equal(t, []string{rule.ID}, namesFor(t, rule.ID))
+	for _, rule := range analysis.All() {
+		ids = append(ids, string(rule.ID))
+		assert.Equal(t, []string{string(rule.ID)}, namesFor(t, string(rule.ID)))
 	}
 	for id := range symptoms() {
 		named = append(named, id)

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/support/nearest"
-	"github.com/knvet/knvet/rules"
 )
 
 // Find returns the topics that a query is about. The query is codes and rule
@@ -113,9 +113,9 @@ func (x index) closest(text string) (found []Topic) {
 	}
 	// Only a catch-all gives way to a rule that does not have it as a code.
 	open := code.Name == "" || code.Name == "KNV2009"
-	for _, rule := range rules.All() {
+	for _, rule := range analysis.All() {
 		if (open || slices.Contains(rule.Codes(), diag.Code(code.Name))) && hasAny(text, phrasesOf(rule)) {
-			found = append(found, x[rule.ID])
+			found = append(found, x[string(rule.ID)])
 		}
 	}
 	switch {
@@ -130,8 +130,8 @@ func (x index) closest(text string) (found []Topic) {
 }
 
 // phrasesOf returns a rule's symptoms, with the messages that its documentation quotes.
-func phrasesOf(rule *rules.Rule) []string {
-	phrases := symptoms()[rule.ID]
+func phrasesOf(rule *analysis.Rule) []string {
+	phrases := symptoms()[string(rule.ID)]
 	for i, quoted := range strings.Split(normal(rule.Doc), `"`) {
 		if i%2 == 1 && strings.Contains(quoted, " ") && len(quoted) > 12 {
 			phrases = append(phrases, quoted)

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/rules"
+	_ "github.com/knvet/knvet/rules" // Each rule registers itself.
 )
 
 // Topic is one answer of knvet explain.
@@ -15,7 +16,7 @@ type Topic struct {
 	// Name is a code, a rule id or a message in quotes.
 	Name, Title, Text string
 	// Shown are the rules to give in full, and Others those to list.
-	Shown, Others []*rules.Rule
+	Shown, Others []*analysis.Rule
 	// Unseen tells of the cases that no rule catches.
 	Unseen string
 	// plain is set if the topic is no more than its one rule.
@@ -29,8 +30,8 @@ func All() []Topic {
 
 func topics() index {
 	x, codes := index{}, map[diag.Code]Code{}
-	for _, rule := range rules.All() {
-		x[rule.ID] = Topic{Name: rule.ID, Title: rule.Summary(), Shown: []*rules.Rule{rule}, plain: true}
+	for _, rule := range analysis.All() {
+		x[string(rule.ID)] = Topic{Name: string(rule.ID), Title: rule.Summary(), Shown: []*analysis.Rule{rule}, plain: true}
 		for _, code := range rule.Codes() {
 			codes[code] = Code{Code: code}
 		}
@@ -44,8 +45,8 @@ func topics() index {
 	return x
 }
 
-func rulesWhere(keep func(*rules.Rule) bool) []*rules.Rule {
-	return slices.DeleteFunc(slices.Clone(rules.All()), func(r *rules.Rule) bool { return !keep(r) })
+func rulesWhere(keep func(*analysis.Rule) bool) []*analysis.Rule {
+	return slices.DeleteFunc(slices.Clone(analysis.All()), func(r *analysis.Rule) bool { return !keep(r) })
 }
 
 // mostShown is how many rules a topic gives in full.
@@ -53,15 +54,15 @@ const mostShown = 3
 
 func codeTopic(c Code) Topic {
 	t := Topic{Name: string(c.Code), Title: c.Title, Text: c.Text, Unseen: c.Unseen}
-	has := func(r *rules.Rule) bool { return slices.Contains(r.Codes(), c.Code) }
-	if t.Shown = rulesWhere(func(r *rules.Rule) bool { return r.Code == c.Code }); len(t.Shown) == 0 {
+	has := func(r *analysis.Rule) bool { return slices.Contains(r.Codes(), c.Code) }
+	if t.Shown = rulesWhere(func(r *analysis.Rule) bool { return r.Code == c.Code }); len(t.Shown) == 0 {
 		t.Shown = rulesWhere(has)
 	}
-	if main := rulesWhere(func(r *rules.Rule) bool { return r.ID == c.Main }); len(main) > 0 && (len(t.Shown) == 0 || len(t.Shown) > mostShown) {
+	if main := rulesWhere(func(r *analysis.Rule) bool { return string(r.ID) == c.Main }); len(main) > 0 && (len(t.Shown) == 0 || len(t.Shown) > mostShown) {
 		t.Shown = main
 	}
 	t.Shown = t.Shown[:min(len(t.Shown), mostShown)]
-	t.Others = rulesWhere(func(r *rules.Rule) bool { return has(r) && !slices.Contains(t.Shown, r) })
+	t.Others = rulesWhere(func(r *analysis.Rule) bool { return has(r) && !slices.Contains(t.Shown, r) })
 	if t.Title == "" {
 		t.Title, t.plain = t.Shown[0].Summary(), len(t.Shown) == 1
 	}
@@ -75,12 +76,12 @@ func codeTopic(c Code) Topic {
 }
 
 func messageTopic(m Message) Topic {
-	return Topic{Name: `"` + m.Phrases[0] + `"`, Text: m.Text, Unseen: m.Unseen, Shown: rulesWhere(func(r *rules.Rule) bool {
-		return slices.Contains(m.Rules, r.ID) || m.Rules == nil && m.Unseen == "" && r.Code == m.Code && r.For != rules.ConfigSyncOnly && needsSnapshot(r)
+	return Topic{Name: `"` + m.Phrases[0] + `"`, Text: m.Text, Unseen: m.Unseen, Shown: rulesWhere(func(r *analysis.Rule) bool {
+		return slices.Contains(m.Rules, string(r.ID)) || m.Rules == nil && m.Unseen == "" && r.Code == m.Code && r.Requires != analysis.SourceRules && needsSnapshot(r)
 	})}
 }
 
-func needsSnapshot(r *rules.Rule) bool { return strings.Contains(r.Example.Args, "--live") }
+func needsSnapshot(r *analysis.Rule) bool { return strings.Contains(r.Example.Args, "--live") }
 
 func join(codes []diag.Code, separator string) string {
 	names := make([]string, len(codes))

@@ -7,9 +7,9 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/gke"
 	"github.com/knvet/knvet/internal/report/format"
-	"github.com/knvet/knvet/rules"
 )
 
 const pageWidth = 80
@@ -66,8 +66,8 @@ func (p *page) topic(t Topic) {
 	}
 }
 
-func (p *page) rule(r *rules.Rule) {
-	name := r.ID
+func (p *page) rule(r *analysis.Rule) {
+	name := string(r.ID)
 	if codes := r.Codes(); codes != nil {
 		name += " (" + join(codes, ", ") + ")"
 	}
@@ -81,13 +81,13 @@ func (p *page) rule(r *rules.Rule) {
 		}
 		p.add(strings.Join(lines, "\n"))
 	}
-	p.prose(fmt.Sprintf("knvet catches this beforehand, from %s. Severity: %s. Checked for: %s.", Input(r), r.Severity, r.For))
+	p.prose(fmt.Sprintf("knvet catches this beforehand, from %s. Severity: %s. Checked for: %s.", Input(r), r.Severity, r.Requires))
 }
 
 // Input says what knvet needs for a rule to fire.
-func Input(r *rules.Rule) string {
+func Input(r *analysis.Rule) string {
 	switch {
-	case strings.HasPrefix(r.ID, gke.RulePrefix):
+	case strings.HasPrefix(string(r.ID), gke.RulePrefix):
 		return "the package and the cluster's GKE version or features (kubernetes-version, gke-features)"
 	case needsSnapshot(r):
 		return "the package and a snapshot of the cluster (knvet snapshot, then --live)"

@@ -2,6 +2,7 @@
 package function
 
 import (
+	"context"
 	"strings"
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
@@ -11,17 +12,18 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 // Check runs the engine on a package of items. config is the functionConfig, or nil.
-func Check(pkg *source.Package, config *tree.Node) (*diag.Result, settings.Settings, error) {
+func Check(ctx context.Context, pkg *source.Package, config *tree.Node) (*diag.Result, settings.Settings, error) {
 	s := settings.Default()
 	if err := s.Load(settings.Config{Object: config, File: "functionConfig"}); err != nil {
 		return nil, s, err
 	}
 	pkg.Exclude = s.Exclude
-	result, err := engine.Run(func() (*source.Package, settings.Settings, error) { return pkg, s, nil })
+	result, err := engine.Run(ctx, discover.Items{Package: pkg, Settings: s})
 	return result, s, err
 }
 
@@ -33,8 +35,8 @@ func Results(findings []diag.Diagnostic) sdk.Results {
 		if r := f.Resource; r != nil {
 			result.ResourceRef = &sdk.ResourceRef{APIVersion: r.APIVersion, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 		}
-		if len(f.Field) > 0 {
-			result.Field = &sdk.Field{Path: f.Field.String()}
+		if len(f.Path) > 0 {
+			result.Field = &sdk.Field{Path: f.Path.String()}
 			if f.Fix != nil && f.Fix.Text != "" {
 				result.Field.ProposedValue = f.Fix.Text
 			}
@@ -68,7 +70,7 @@ func message(f diag.Diagnostic) string {
 }
 
 func tags(f diag.Diagnostic) map[string]string {
-	tags := map[string]string{"rule": f.Rule}
+	tags := map[string]string{"rule": string(f.Rule)}
 	if f.Code != "" {
 		tags["code"] = string(f.Code)
 	}

@@ -2,6 +2,7 @@ package function
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/resourcelist"
 	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
@@ -20,18 +22,18 @@ import (
 // Run reads a ResourceList and writes it back with results. It returns the exit
 // status, which is 0 only if the output was written whole: a host takes items
 // that do not come back for deleted ones.
-func Run(stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	list, err := read(stdin)
 	if err != nil {
 		return diag.ExitCannotRun, fmt.Errorf("%w; as a function knvet reads a ResourceList, and knvet vet checks manifests", err)
 	}
 	out := bufio.NewWriter(stdout)
-	result, s, err := Check(source.FromResourceList(list), list.Config)
+	result, s, err := Check(ctx, source.FromResourceList(list), list.Config)
 	if err != nil {
 		return diag.ExitCannotRun, errors.Join(err, list.Write(out, sdk.Results{Failure(err)}), out.Flush())
 	}
 	results := Results(result.Findings)
-	underKustomize := slices.ContainsFunc(list.Items, func(item *manifest.Document) bool { return item.Marks.Kustomize })
+	underKustomize := slices.ContainsFunc(list.Items, func(item *manifest.Document) bool { return item.IsFromKustomize() })
 	if underKustomize {
 		tellKustomizeUser(stderr, results, s.KustomizeRole)
 	}
@@ -47,7 +49,7 @@ func Run(stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 }
 
 func read(stdin io.Reader) (*resourcelist.List, error) {
-	data, err := manifest.ReadStream(stdin)
+	data, err := workspace.ReadStream(stdin)
 	if err != nil {
 		return nil, err
 	}

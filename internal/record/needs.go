@@ -9,7 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -45,20 +45,20 @@ func (n *needs) ofPackage(t *target.Target) {
 	}
 	if owner, owned := t.Owner(); owned {
 		n.want(query{ID: owner.Group})
-		if t.Applier == settings.Kpt {
+		if t.Applier.Inventory == applier.PackageInventory {
 			n.want(query{ID: target.NamespaceID(owner.Group.Namespace)})
 		}
 	}
 	n.want(query{ID: known.ID{GroupKind: admissionPolicy}})
 	n.want(query{ID: known.ID{GroupKind: policyBinding}})
-	if t.Applier == settings.ConfigSync {
+	if t.Applier.Inventory == applier.SyncInventory {
 		n.want(query{ID: t.Sync()})
 		n.want(query{ID: known.ID{GroupKind: known.ClusterRoleBinding}, only: snapshot.ReconcilerBindings})
 	}
 	for _, namespace := range n.namespaces(t) {
 		n.want(query{ID: target.NamespaceID(namespace)})
 		n.want(query{ID: known.ID{GroupKind: limitRange, Namespace: namespace}})
-		if t.Applier == settings.ConfigSync {
+		if t.Applier.Inventory == applier.SyncInventory {
 			n.want(query{ID: known.ID{GroupKind: known.RoleBinding, Namespace: namespace}, only: snapshot.ReconcilerBindings})
 		}
 	}
@@ -71,7 +71,7 @@ func (n *needs) place(t *target.Target, c target.Copy) (id known.ID, placed bool
 	case !served:
 	case !kind.namespaced:
 		id.Namespace = ""
-	case id.Namespace == "" && t.Applier == settings.ConfigSync:
+	case id.Namespace == "" && t.Applier.Inventory == applier.SyncInventory:
 		id.Namespace = "default"
 	case id.Namespace == "":
 		return id, false
@@ -103,7 +103,7 @@ func (n *needs) ofLiveObjects(t *target.Target) {
 			n.want(query{ID: id})
 		}
 	}
-	if t.Applier == settings.ConfigSync {
+	if t.Applier.Inventory == applier.SyncInventory {
 		for _, binding := range slices.Concat(n.ofKind(known.RoleBinding), n.ofKind(known.ClusterRoleBinding)) {
 			if role, bound := snapshot.BoundRole(binding, known.Reconciler(t.Sync())); bound {
 				n.want(query{ID: role})

@@ -12,7 +12,6 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/depends"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // statusMatters lists the kinds whose update validation reads the status.
@@ -21,7 +20,7 @@ var statusMatters = []string{"CustomResourceDefinition.apiextensions.k8s.io", "J
 // harmless are the annotations that stay on what holds a Secret. Any other may be some tool's copy or hash of it.
 var harmless = []string{
 	known.OwningInventory, known.OnRemove, known.Deletion, known.Mutation, known.Managed,
-	target.ManagerMark, target.ResourceIDMark, depends.On, corev1.ServiceAccountNameKey,
+	known.ManagerMark, known.ResourceIDMark, depends.On, corev1.ServiceAccountNameKey,
 }
 
 // scrub removes Secrets' values, and what changes on a cluster without bearing on any check.

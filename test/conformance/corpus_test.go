@@ -19,7 +19,7 @@ import (
 
 const customDefinitions = "testdata/custom/definitions.yaml"
 
-// manifest is one object to judge.
+// manifest is one object to check.
 type manifest struct {
 	content map[string]any
 	// origin names the manifest of the corpus, and change what was done to it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: web\n"
@@ -54,8 +55,8 @@ func TestPastALimitTheRunStopsAndNamesIt(t *testing.T) {
 
 func TestAPackageTooLargeIsRefusedUnread(t *testing.T) {
 	enter(t, map[string]string{"dump/a.yaml": "", "dump/b.yaml": "", "app.yaml": account})
-	require.NoError(t, os.Truncate("dump/a.yaml", manifest.MaxBytes/2))
-	require.NoError(t, os.Truncate("dump/b.yaml", manifest.MaxBytes/2))
+	require.NoError(t, os.Truncate("dump/a.yaml", workspace.MaxBytes/2))
+	require.NoError(t, os.Truncate("dump/b.yaml", workspace.MaxBytes/2))
 	status, _, stderr := run("", "vet")
 	assert.Equal(t, diag.ExitCannotRun, status)
 	assert.Contains(t, stderr, "limit of 256 MiB")

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/rules"
 )
 
 const seeds = 150
@@ -26,7 +26,7 @@ type item struct{ file, text string }
 
 // pool holds the block-style objects of every rule's example, faulty and repaired.
 func pool() (objects []string) {
-	for _, rule := range rules.All() {
+	for _, rule := range analysis.All() {
 		for _, files := range []map[string]string{rule.Example.Bad(), rule.Example.Repaired()} {
 			for _, name := range slices.Sorted(maps.Keys(files)) {
 				for text := range strings.SplitSeq(files[name], "---\n") {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -26,8 +27,8 @@ var (
 
 // Review returns what admission has against the objects that the applier sends.
 // It reads no object unless something configures a plugin.
-func Review(t *target.Target) []Objection {
-	sources := newSources(t)
+func Review(t *target.Target, server *validate.Server) []Objection {
+	sources := newSources(t, server)
 	if !sources.configureAdmission() {
 		return nil
 	}
@@ -53,7 +54,7 @@ func (s *sources) configureAdmission() bool {
 
 func (c *cluster) review(sent target.Copy) []Objection {
 	on := sent.On.And(c.on)
-	if on == "" || !c.Sends(sent.Object) || sent.Standing == catalog.Unserved {
+	if on == "" || !c.Sends(sent.Object) || sent.Availability == catalog.Unserved {
 		return nil
 	}
 	r := c.newRequest(sent)

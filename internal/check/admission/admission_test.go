@@ -33,7 +33,7 @@ func vet(t *testing.T, stdin string, args ...string) []reported {
 	return result.Findings
 }
 
-func TestEachObjectMeetsTheFateOfItsFile(t *testing.T) {
+func TestEachObjectHasTheOutcomeOfItsFile(t *testing.T) {
 	cases, err := filepath.Glob("testdata/*.txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, cases)

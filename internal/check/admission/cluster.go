@@ -8,15 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	corev1defaults "k8s.io/kubernetes/pkg/apis/core/v1"
 
+	"github.com/knvet/knvet/internal/check/validate"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // cluster is how admission is configured on some clusters. Once made, it is only read.
 type cluster struct {
 	*target.Target
-	on         target.ClusterSet
+	server     *validate.Server
+	on         clusterset.Set
 	namespaces map[string]*corev1.Namespace
 	// ranges is by namespace. localRanges name none, and so hold in all.
 	ranges      map[string][]*corev1.LimitRange
@@ -25,9 +28,9 @@ type cluster struct {
 	params      map[schema.GroupVersionKind][]param
 }
 
-func newCluster(s *sources, policies *policySet, on target.ClusterSet) *cluster {
+func newCluster(s *sources, policies *policySet, on clusterset.Set) *cluster {
 	c := &cluster{
-		Target: s.Target, on: on, bindings: policies.bound(s, on),
+		Target: s.Target, server: s.server, on: on, bindings: policies.bound(s, on),
 		namespaces: map[string]*corev1.Namespace{},
 		ranges:     map[string][]*corev1.LimitRange{},
 		params:     map[schema.GroupVersionKind][]param{},
@@ -63,7 +66,7 @@ func newCluster(s *sources, policies *policySet, on target.ClusterSet) *cluster 
 // alone. If the applier may have set them, dropping one from the manifest removes it.
 func (c *cluster) othersLabels(namespace string) labels.Set {
 	live := c.Live.Get(target.NamespaceID(namespace))
-	if live == nil || c.Applier == settings.Server ||
+	if live == nil || c.Applier.Inventory == applier.NoInventory ||
 		slices.ContainsFunc([]string{known.OwningInventory, known.Managed, corev1.LastAppliedConfigAnnotation}, live.HasAnnotation) {
 		return nil
 	}

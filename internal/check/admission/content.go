@@ -21,9 +21,9 @@ func (c *cluster) stored(gvk schema.GroupVersionKind, root *tree.Node, namespace
 	request := apiserver.Request{Release: c.Version.Minor, GVK: gvk, Object: root, Namespace: namespace}
 	object := root.Object()
 	switch kind := c.Catalog.Lookup(gvk); {
-	case kind.Standing != catalog.Served:
+	case kind.Availability != catalog.Served:
 	case kind.CRD != nil:
-		request.Definition = kind.CRD.Definition
+		request.Definition = c.server.Definition(kind.CRD)
 		object, _ = apiserver.DefaultedCustom(request)
 	default:
 		defaulted, decoded := apiserver.Defaulted(request)

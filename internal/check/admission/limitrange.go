@@ -15,7 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 )
 
-// limitRanges judges the resources of a Pod, workload or claim by the LimitRanges of its namespace.
+// limitRanges checks the resources of a Pod, workload or claim by the LimitRanges of its namespace.
 func (r *request) limitRanges() []Objection {
 	ranges := r.ranges()
 	if len(ranges) == 0 || !workload.IsBuiltin(r.GroupKind()) && !r.Is(claimKind) {

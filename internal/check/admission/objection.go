@@ -2,6 +2,7 @@ package admission
 
 import (
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -10,7 +11,7 @@ type Objection struct {
 	Plugin  Plugin
 	Outcome Outcome
 	Object  *target.Object
-	On      target.ClusterSet
+	On      clusterset.Set
 	// Path may end in fields that the manifest lacks.
 	Path          diag.Path
 	Message, Help string
@@ -38,7 +39,7 @@ const (
 	Stalled
 	// Warned is an object that is stored with a warning.
 	Warned
-	// Undecided is an object whose fate rests on something that knvet cannot know.
+	// Undecided is an object whose outcome rests on something that knvet cannot know.
 	Undecided
 	// Unusable is a local-config policy or binding that no server would accept, and so checks nothing.
 	Unusable

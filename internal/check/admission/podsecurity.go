@@ -31,7 +31,7 @@ func unlabelledPolicy() psa.Policy {
 	return psa.Policy{Enforce: open, Audit: open, Warn: open}
 }
 
-// podSecurity judges a Namespace's labels, and a Pod or workload by the labels of its Namespace.
+// podSecurity checks a Namespace's labels, and a Pod or workload by the labels of its Namespace.
 func (r *request) podSecurity() []Objection {
 	if r.Is(known.Namespace) {
 		return r.badPodSecurityLabels()

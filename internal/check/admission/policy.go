@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	admissiondefaults "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // policy is a ValidatingAdmissionPolicy, compiled when an object first matches it.
@@ -72,7 +72,7 @@ func (s *sources) takesEffect(source source) bool {
 }
 
 // bound returns the bindings that the clusters get together with their policy.
-func (set *policySet) bound(s *sources, on target.ClusterSet) []binding {
+func (set *policySet) bound(s *sources, on clusterset.Set) []binding {
 	byName := map[string]*policy{}
 	for _, source := range s.within(policyKind, on) {
 		byName[source.Name] = set.policies[source.Object]

@@ -10,8 +10,6 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // What knvet cannot know. Each completes "it depends on".
@@ -59,26 +57,14 @@ func (r *request) inputs(attributes serveradmission.Attributes, kind schema.Grou
 	return inputs
 }
 
-func (c *cluster) applierLabels() map[string]string {
-	if c.Applier == settings.ConfigSync {
-		return map[string]string{"app.kubernetes.io/managed-by": known.ConfigManagementGroup}
-	}
-	return nil
-}
-
 // filledIn lists the fields that the applier or the server sets if a manifest does not.
 func (r *request) filledIn() [][]string {
 	fields := [][]string{{"metadata", "name"}, {"metadata", "uid"}, {"metadata", "creationTimestamp"}, {"metadata", "managedFields"}}
 	if r.live != nil {
 		fields = append(fields, []string{"metadata", "generation"}, []string{"metadata", "resourceVersion"}, []string{"status"})
 	}
-	if r.cluster.Applier != settings.Server {
-		fields = append(fields, []string{"metadata", "annotations", known.OwningInventory})
-	}
-	if r.cluster.Applier == settings.ConfigSync {
-		for _, key := range []string{known.Managed, target.ManagerMark, target.ResourceIDMark} {
-			fields = append(fields, []string{"metadata", "annotations", key})
-		}
+	for _, key := range r.cluster.Applier.Annotations {
+		fields = append(fields, []string{"metadata", "annotations", key})
 	}
 	if !r.cluster.ServerSide {
 		fields = append(fields, []string{"metadata", "annotations", corev1.LastAppliedConfigAnnotation})
@@ -106,7 +92,7 @@ func (r *request) fillIn(object, old content) {
 			parent[keys[last]] = unknown(unknownValue)
 		}
 	}
-	for key, value := range r.cluster.applierLabels() {
+	for key, value := range r.cluster.Applier.Labels {
 		child(metadataOf(object), "labels")[key] = value
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 )
 
-// validateLocal judges a local-config policy or binding as the newest server would, whatever the cluster's release.
+// validateLocal checks a local-config policy or binding as the newest server would, whatever the cluster's release.
 func (s *sources) validateLocal(local source) error {
 	object, err := legacyscheme.Scheme.New(local.GroupKind().WithVersion("v1"))
 	must(err)

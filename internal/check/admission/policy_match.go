@@ -47,7 +47,7 @@ func (r *request) requestNamespace() string {
 
 // labels are those that the server sees.
 func (r *request) labels() labels.Set {
-	set := labels.Merge(r.Labels(), r.cluster.applierLabels())
+	set := labels.Merge(r.Labels(), r.cluster.Applier.Labels)
 	if r.Is(known.Namespace) {
 		set[corev1.LabelMetadataName] = r.Name
 	}

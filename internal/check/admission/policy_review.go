@@ -16,7 +16,7 @@ import (
 // exemptKinds are never shown to a policy, so that a bad one can be removed.
 var exemptKinds = []string{"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"}
 
-// policies judges the object by every binding that matches it.
+// policies checks the object by every binding that matches it.
 func (r *request) policies() []Objection {
 	if len(r.cluster.bindings) == 0 || r.GVK.Group == policyGroup && slices.Contains(exemptKinds, r.Kind) {
 		return nil
@@ -69,7 +69,7 @@ func (r *request) failures(b binding, inputs map[string]any) []failure {
 // schemaDoubt names what may make the server's object differ from knvet's.
 func (r *request) schemaDoubt(seenAs schema.GroupVersionKind) string {
 	switch {
-	case r.Standing != catalog.Served:
+	case r.Availability != catalog.Served:
 		return unknownDefaults
 	case seenAs != r.GVK && r.CRD != nil && r.CRD.Source != nil && r.CRD.Source.Tree().Get("spec", "conversion", "strategy").Str() == "Webhook":
 		return unknownConversion

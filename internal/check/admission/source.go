@@ -6,6 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/validate"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/catalog"
@@ -16,7 +18,7 @@ import (
 type source struct {
 	*manifest.Object
 	namespace string
-	on        target.ClusterSet
+	on        clusterset.Set
 	// declared is nil for an object of the snapshot.
 	declared *target.Object
 }
@@ -26,10 +28,13 @@ func (s source) isLocal() bool { return s.declared != nil && s.declared.Local }
 // sources finds them, strongest first: applied objects, local config, the snapshot.
 type sources struct {
 	*target.Target
+	server *validate.Server
 	byKind map[schema.GroupKind][]source
 }
 
-func newSources(t *target.Target) *sources { return &sources{t, map[schema.GroupKind][]source{}} }
+func newSources(t *target.Target, server *validate.Server) *sources {
+	return &sources{t, server, map[schema.GroupKind][]source{}}
+}
 
 func (s *sources) ofKind(kind schema.GroupKind) []source {
 	found, done := s.byKind[kind]
@@ -37,7 +42,7 @@ func (s *sources) ofKind(kind schema.GroupKind) []source {
 		return found
 	}
 	for _, c := range s.Copies {
-		if c.Is(kind) && s.Sends(c.Object) && c.Standing != catalog.Unserved {
+		if c.Is(kind) && s.Sends(c.Object) && c.Availability != catalog.Unserved {
 			found = append(found, source{c.Object.Object, c.Namespace, c.On, c.Object})
 		}
 	}
@@ -62,14 +67,14 @@ func (s *sources) isRefused(source source) bool {
 	if source.declared == nil || source.isLocal() {
 		return false
 	}
-	return slices.ContainsFunc(apiserver.Create(s.Request(source.declared)).Faults, func(f apiserver.Fault) bool {
+	return slices.ContainsFunc(s.server.Create(s.Target, source.declared).Faults, func(f apiserver.Fault) bool {
 		return f.Reason == apiserver.Invalid || f.Reason == apiserver.UnknownField || f.Reason == apiserver.WrongType
 	})
 }
 
 // alike splits the clusters into sets that get the same sources. Usually there is one.
-func (s *sources) alike(paramKinds []schema.GroupVersionKind) []target.ClusterSet {
-	sets, applied := []target.ClusterSet{s.Everywhere}, map[target.ClusterSet]bool{s.Everywhere: true}
+func (s *sources) alike(paramKinds []schema.GroupVersionKind) []clusterset.Set {
+	sets, applied := []clusterset.Set{s.Everywhere}, map[clusterset.Set]bool{s.Everywhere: true}
 	kinds := []schema.GroupKind{known.Namespace, limitRangeKind, policyKind, bindingKind}
 	for _, kind := range paramKinds {
 		kinds = append(kinds, kind.GroupKind())
@@ -80,18 +85,18 @@ func (s *sources) alike(paramKinds []schema.GroupVersionKind) []target.ClusterSe
 				continue
 			}
 			applied[source.on] = true
-			var split []target.ClusterSet
+			var split []clusterset.Set
 			for _, set := range sets {
 				split = append(split, set.And(source.on), set.Without(source.on))
 			}
-			sets = slices.DeleteFunc(split, func(set target.ClusterSet) bool { return set == "" })
+			sets = slices.DeleteFunc(split, func(set clusterset.Set) bool { return set == "" })
 		}
 	}
 	return sets
 }
 
 // within returns the strongest source of each name that the clusters get.
-func (s *sources) within(kind schema.GroupKind, on target.ClusterSet) []source {
+func (s *sources) within(kind schema.GroupKind, on clusterset.Set) []source {
 	seen := map[[2]string]bool{}
 	var found []source
 	for _, source := range s.ofKind(kind) {

@@ -28,7 +28,7 @@ func requestFor(t testing.TB, m release.Minor, manifest string) Request {
 func placesOf(faults []Fault) []string {
 	reasons := map[Reason]string{
 		UnknownField: "UnknownField", WrongType: "WrongType", RepeatedEntry: "RepeatedEntry", Invalid: "Invalid",
-		Frozen: "Frozen", TooLarge: "TooLarge", Dropped: "Dropped", Advice: "Advice", Internal: "Internal",
+		Immutable: "Immutable", TooLarge: "TooLarge", Dropped: "Dropped", Advice: "Advice", Internal: "Internal",
 	}
 	var places []string
 	for _, fault := range faults {

@@ -78,7 +78,7 @@ func (o *customObject) meaningOf(parent, n *tree.Node, s *structural.Structural,
 	if right, found := nearest.To(n.Key, names); found && missed < 0 {
 		return o.path.Key(right), "did you mean " + right + "?"
 	}
-	if right, found := o.missedNamesake(parent, n, s); found && missed < 0 {
+	if right, found := o.similarRequired(parent, n, s); found && missed < 0 {
 		return o.path.Key(right), "did you mean " + right + "?"
 	}
 	if isResource && slices.Contains([]string{"name", "namespace", "labels", "annotations"}, n.Key) {
@@ -94,8 +94,8 @@ func (o *customObject) meaningOf(parent, n *tree.Node, s *structural.Structural,
 	return place.Key(n.Key), fmt.Sprintf("does it belong in %s?", place)
 }
 
-// missedNamesake finds a required field that is absent and shares its start with an unknown one, as expr with expression.
-func (o *customObject) missedNamesake(parent, n *tree.Node, s *structural.Structural) (name string, found bool) {
+// similarRequired finds a required field that is absent and shares its start with an unknown one, as expr with expression.
+func (o *customObject) similarRequired(parent, n *tree.Node, s *structural.Structural) (name string, found bool) {
 	if s.ValueValidation == nil {
 		return "", false
 	}

@@ -49,8 +49,8 @@ func Emulate(m release.Minor, work func()) {
 	work()
 }
 
-// guarded runs judge as the request's release, and turns a panic into a fault.
-func guarded(request Request, judge func() Verdict) (verdict Verdict) {
+// guarded runs check as the request's release, and turns a panic into a fault.
+func guarded(request Request, check func() Verdict) (verdict Verdict) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			verdict = Verdict{Faults: []Fault{internalFault(request, cause)}}
@@ -59,7 +59,7 @@ func guarded(request Request, judge func() Verdict) (verdict Verdict) {
 	if hasExpressions(request) {
 		pinCompiler()
 	}
-	Emulate(request.Release, func() { verdict = judge() })
+	Emulate(request.Release, func() { verdict = check() })
 	return verdict
 }
 

@@ -13,27 +13,27 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 )
 
-// formerlyFrozen refuses the changes that only later releases allow.
-func formerlyFrozen(request Request, after, before runtime.Object) field.ErrorList {
+// formerlyImmutable refuses the changes that only later releases allow.
+func formerlyImmutable(request Request, after, before runtime.Object) field.ErrorList {
 	f := &former{Request: request}
 	switch after := after.(type) {
 	case *apps.StatefulSet:
-		frozenUntil(f, 33, "revisionHistoryLimit", after.Spec.RevisionHistoryLimit, before.(*apps.StatefulSet).Spec.RevisionHistoryLimit)
+		immutableUntil(f, 33, "revisionHistoryLimit", after.Spec.RevisionHistoryLimit, before.(*apps.StatefulSet).Spec.RevisionHistoryLimit)
 	case *batch.Job:
-		frozenUntil(f, 27, "completions", after.Spec.Completions, before.(*batch.Job).Spec.Completions)
+		immutableUntil(f, 27, "completions", after.Spec.Completions, before.(*batch.Job).Spec.Completions)
 	case *storage.CSIDriver:
 		old := before.(*storage.CSIDriver).Spec
-		frozenUntil(f, 30, "fsGroupPolicy", after.Spec.FSGroupPolicy, old.FSGroupPolicy)
-		frozenUntil(f, 30, "podInfoOnMount", after.Spec.PodInfoOnMount, old.PodInfoOnMount)
+		immutableUntil(f, 30, "fsGroupPolicy", after.Spec.FSGroupPolicy, old.FSGroupPolicy)
+		immutableUntil(f, 30, "podInfoOnMount", after.Spec.PodInfoOnMount, old.PodInfoOnMount)
 	case *core.PersistentVolumeClaim:
 		// The class may always move from the annotation to the field.
 		if old := before.(*core.PersistentVolumeClaim); old.Spec.StorageClassName == nil && old.Annotations[core.BetaStorageClassAnnotation] == "" {
-			frozenUntil(f, 26, "storageClassName", after.Spec.StorageClassName, nil)
+			immutableUntil(f, 26, "storageClassName", after.Spec.StorageClassName, nil)
 		}
 	}
 	return f.errs
 }
 
-func frozenUntil[T any](f *former, allowed release.Minor, key string, value, old *T) {
+func immutableUntil[T any](f *former, allowed release.Minor, key string, value, old *T) {
 	f.until(allowed, !equality.Semantic.DeepEqual(value, old), field.NewPath("spec", key), value, apivalidation.FieldImmutableErrorMsg)
 }

@@ -44,13 +44,13 @@ func (c laterCheck) raised(kind string, err *field.Error) bool {
 		!slices.ContainsFunc(c.fields, func(part string) bool { return !strings.Contains(err.Field, part) })
 }
 
-// isFrozen recognises the refusal of a change, which holds on a release that does not check the field's value.
-func isFrozen(err *field.Error) bool { return err.Detail == apivalidation.FieldImmutableErrorMsg }
+// isImmutable recognises the refusal of a change, which holds on a release that does not check the field's value.
+func isImmutable(err *field.Error) bool { return err.Detail == apivalidation.FieldImmutableErrorMsg }
 
 // asOfRelease turns the newest release's errors for an object into those of the request's release.
 func (d *decoder) asOfRelease(internal runtime.Object, errs field.ErrorList) field.ErrorList {
 	errs = slices.DeleteFunc(append(errs, d.errs...), func(err *field.Error) bool {
-		return !isFrozen(err) && slices.ContainsFunc(laterChecks[:], func(c laterCheck) bool { return d.Release < c.since && c.raised(d.GVK.Kind, err) })
+		return !isImmutable(err) && slices.ContainsFunc(laterChecks[:], func(c laterCheck) bool { return d.Release < c.since && c.raised(d.GVK.Kind, err) })
 	})
 	if set, is := internal.(*apps.StatefulSet); is && len(errs) > 0 {
 		errs = d.statefulSetErrors(set, errs)

@@ -19,7 +19,7 @@ func (d *decoder) statefulSetErrors(set *apps.StatefulSet, errs field.ErrorList)
 		unshiftVolume(set, err)
 		inPod := strings.HasPrefix(err.Field, "spec.template.spec") && err.Field != "spec.template.spec.restartPolicy" &&
 			!strings.Contains(err.Detail, "in StatefulSet")
-		d.tolerated[err] = d.Release < 34 && !isFrozen(err) && (inPod || strings.HasPrefix(err.Field, "spec.volumeClaimTemplates"))
+		d.tolerated[err] = d.Release < 34 && !isImmutable(err) && (inPod || strings.HasPrefix(err.Field, "spec.volumeClaimTemplates"))
 		return d.Release < 27 && err.Field == "metadata.name" && len(validation.IsDNS1123Subdomain(set.Name)) == 0
 	})
 }

@@ -88,7 +88,7 @@ func (d *decoder) interpret(n *tree.Node, s *shape, structure reflect.Value) (he
 // fieldAbove returns the field of a map that is written just before another, or nil.
 func fieldAbove(parent, field *tree.Node) *tree.Node {
 	// Keys are in the order of the text.
-	i, _ := slices.BinarySearchFunc(parent.Children, field.Start, func(child tree.Node, start tree.Position) int { return child.Start.Compare(start) })
+	i, _ := slices.BinarySearchFunc(parent.Children, field.Start, func(child tree.Node, start diag.Position) int { return child.Start.Compare(start) })
 	if i == 0 || i == len(parent.Children) || parent.Children[i].Key != field.Key {
 		return nil
 	}

@@ -122,7 +122,7 @@ func (u builtinUpdate) validateUpdate(object, old *tree.Node) assessment {
 	ctx := u.context("update", before.(metav1.Object).GetNamespace())
 	u.strategy.PrepareForUpdate(ctx, after, before)
 	errs = d.asOfRelease(after, append(errs, rest.ValidateUpdate(ctx, after, before, linear(u.strategy))...))
-	if errs = append(errs, formerlyFrozen(u.request, after, before)...); len(errs) == 0 {
+	if errs = append(errs, formerlyImmutable(u.request, after, before)...); len(errs) == 0 {
 		return assessment{}
 	}
 	a := assessment{details: map[string]string{}, content: u.content(after)}

@@ -61,9 +61,9 @@ func (c *comparison) refusedChanges(ofManifest map[string]bool) (faults []Fault)
 		case len(refused) == 0:
 			fault.Message, fault.Help = "the live object cannot be changed so: "+fault.Message, "keep what the live object has, or make the change in steps"
 		default:
-			fault = c.frozenFault(fault, refused)
+			fault = c.immutableFault(fault, refused)
 		}
-		if fault.Reason, fault.Path, fault.Fix = Frozen, c.inManifest(fault.Path), nil; !said[fault.Path.String()] {
+		if fault.Reason, fault.Path, fault.Fix = Immutable, c.inManifest(fault.Path), nil; !said[fault.Path.String()] {
 			said[fault.Path.String()], faults = true, append(faults, fault)
 		}
 	}
@@ -126,7 +126,7 @@ func changesAt(path diag.Path, from, to *tree.Node) (changes []change) {
 
 func isBlank(n *tree.Node) bool { return !n.IsSet() || !isScalar(n) && len(n.Children) == 0 }
 
-func (c *comparison) frozenFault(fault Fault, changes []change) Fault {
+func (c *comparison) immutableFault(fault Fault, changes []change) Fault {
 	var parts []string
 	for _, one := range changes[:min(len(changes), mostNamed)] {
 		parts = append(parts, c.describe(one))

@@ -9,7 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 )
 
-func TestFrozenFieldsFollowTheRelease(t *testing.T) {
+func TestImmutableFieldsFollowTheRelease(t *testing.T) {
 	// <A|B> is A in the live object, and B in the manifest.
 	alternatives := regexp.MustCompile(`<([^|]*)\|([^>]*)>`)
 	const claim = "accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}"
@@ -32,7 +32,7 @@ func TestFrozenFieldsFollowTheRelease(t *testing.T) {
 			verdict := Update(requestFor(t, m, alternatives.ReplaceAllString(c.manifest, "$2")), Live{GVK: live.GVK, Object: live.Object})
 			assert.False(t, verdict.Unchecked, "%s on %s", c.field, m)
 			for _, fault := range verdict.Faults {
-				assert.Equal(t, Frozen, fault.Reason, "%s on %s: %s", c.field, m, fault.Message)
+				assert.Equal(t, Immutable, fault.Reason, "%s on %s: %s", c.field, m, fault.Message)
 				assert.Equal(t, c.field, fault.Path.String())
 				refusedBy = refusedBy.With(m)
 			}

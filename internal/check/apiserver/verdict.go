@@ -55,14 +55,14 @@ const (
 	RepeatedEntry
 	// Invalid is anything else that validation refuses.
 	Invalid
-	// Frozen is a change to a live object that the server refuses.
-	Frozen
+	// Immutable is a change to a live object that the server refuses.
+	Immutable
 	// TooLarge is an object that cannot be stored, or applied client-side.
 	TooLarge
 	// Dropped is a field that the server accepts and discards.
 	Dropped
 	// Advice is a warning of the server's own.
 	Advice
-	// Internal is a panic in the server's code: the object's fate is unknown.
+	// Internal is a panic in the server's code: the object's outcome is unknown.
 	Internal
 )

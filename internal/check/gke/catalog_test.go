@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 func TestTheAdvisoriesAreWellFormed(t *testing.T) {
@@ -42,7 +44,7 @@ func TestTheAdvisoriesAreWellFormed(t *testing.T) {
 		}
 	}
 	assert.Equal(t, slices.Sorted(maps.Keys(triggers())), slices.Sorted(maps.Keys(usedTriggers)))
-	assert.ElementsMatch(t, Features, slices.Collect(maps.Keys(usedFeatures)))
+	assert.ElementsMatch(t, settings.GKEFeatures, slices.Collect(maps.Keys(usedFeatures)))
 }
 
 func TestABadRangeIsRefused(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 func version(t *testing.T, text string) release.Version {
@@ -72,7 +73,7 @@ func TestWhichVersionsAreExposed(t *testing.T) {
 		{"gpu-device-plugin", "1.27.3-gke.1", "1.27.2-gke.1", certain},
 		{"gpu-device-plugin", "1.28.3-gke.1", "1.28.2-gke.1", spared},
 	} {
-		cluster := Cluster{version(t, c.plane), version(t, cmp.Or(c.nodes, c.plane)), Features}
+		cluster := Cluster{version(t, c.plane), version(t, cmp.Or(c.nodes, c.plane)), settings.GKEFeatures}
 		assert.Equal(t, c.want, threatOf(cluster, c.id).exposure, "%+v", c)
 	}
 }
@@ -108,6 +109,6 @@ func TestTheAdviceNamesTheFixOfTheSameMinor(t *testing.T) {
 		{"pvc-resize-stuck", "1.32.4-gke.1415001", "move to 1.32.4-gke.1353003 or a later 1.32 build (but not 1.32.4-gke.1415001, 1.32.4-gke.1533000, listed as affected)"},
 	} {
 		v := version(t, c[1])
-		assert.Equal(t, c[2], threatOf(Cluster{v, v, Features}, c[0]).upgrade(v))
+		assert.Equal(t, c[2], threatOf(Cluster{v, v, settings.GKEFeatures}, c[0]).upgrade(v))
 	}
 }

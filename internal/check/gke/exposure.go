@@ -39,7 +39,7 @@ func (a *Advisory) exposureAt(b build) exposure {
 	return spared
 }
 
-// exposureOf judges all the builds that a version stands for. The answer can
+// exposureOf checks all the builds that a version stands for. The answer can
 // only change at the edge of a range, so those are the builds to try.
 func (a *Advisory) exposureOf(v release.Version) exposure {
 	var edges []build

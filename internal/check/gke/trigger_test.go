@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 func objectsOf(t *testing.T, text string) []Object {
@@ -21,7 +22,7 @@ func objectsOf(t *testing.T, text string) []Object {
 	file.SetData([]byte(strings.ReplaceAll(text, "\n{", "\n---\n{")))
 	var objects []Object
 	for _, document := range file.Documents() {
-		document.Read(manifest.Habits{}, func(o *manifest.Object, _ *tree.Node) { objects = append(objects, Object{Object: o}) })
+		document.Read(manifest.ParseOptions{}, func(o *manifest.Object, _ *tree.Node) { objects = append(objects, Object{Object: o}) })
 	}
 	require.Len(t, objects, strings.Count(text, "{apiVersion"))
 	return objects
@@ -53,7 +54,7 @@ func firstThreat(t *testing.T, a *Advisory) Threat {
 	t.Helper()
 	b := a.Affected[len(a.Affected)-1].first
 	v := release.Version{Minor: release.Minor(b >> (patchBits + buildBits)), Patch: int(b >> buildBits % (1 << patchBits)), Build: int(b % (1 << buildBits))}
-	threat := threatOf(Cluster{v, v, Features}, a.ID)
+	threat := threatOf(Cluster{v, v, settings.GKEFeatures}, a.ID)
 	require.NotNil(t, threat.Advisory)
 	return threat
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	_ "github.com/knvet/knvet/rules"
 	"log"
 	"os"
 	"path/filepath"

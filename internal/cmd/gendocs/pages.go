@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/explain"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/rules"
 )
 
 func rulesPage() string {
@@ -19,7 +19,7 @@ func rulesPage() string {
 		"In an example, `-` marks the fault and `+` its repair, and `==` starts a file.\n" +
 		"To hide a finding or change its severity, see [Settings](settings.md#suppression).\n\n" +
 		"| Rule | Code | Severity | Fault |\n|---|---|---|---|\n")
-	for _, rule := range rules.All() {
+	for _, rule := range analysis.All() {
 		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", link(rule), rule.Code, rule.Severity, format.Markdown(rule.Summary()))
 	}
 	page.WriteString("\n## By code\n\n| Code | Meaning | Rules |\n|---|---|---|\n")
@@ -32,17 +32,17 @@ func rulesPage() string {
 			fmt.Fprintf(&page, "| %s | %s | %s |\n", topic.Name, format.Markdown(topic.Title), strings.Join(links, ", "))
 		}
 	}
-	for _, rule := range rules.All() {
+	for _, rule := range analysis.All() {
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n", rule.ID, format.RuleMarkdown(rule))
 		if codes := rule.Codes(); codes != nil {
 			fmt.Fprintf(&page, "Codes: %s. ", strings.Trim(fmt.Sprint(codes), "[]"))
 		}
-		fmt.Fprintf(&page, "Severity: %s. Checked for: %s. Needs %s.\n", rule.Severity, rule.For, explain.Input(rule))
+		fmt.Fprintf(&page, "Severity: %s. Checked for: %s. Needs %s.\n", rule.Severity, rule.Requires, explain.Input(rule))
 	}
 	return page.String()
 }
 
-func link(rule *rules.Rule) string { return fmt.Sprintf("[%s](#%[1]s)", rule.ID) }
+func link(rule *analysis.Rule) string { return fmt.Sprintf("[%s](#%[1]s)", rule.ID) }
 
 const (
 	tableStart = "<!-- make docs writes this table. -->\n"

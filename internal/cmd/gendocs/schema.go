@@ -3,10 +3,10 @@ package main
 import (
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/rules"
 )
 
 // schema is the part of JSON Schema that the config needs.
@@ -65,8 +65,8 @@ func configSchema() (string, error) {
 	severity := object(map[string]schema{})
 	severity.PatternProperties = map[string]schema{codePattern: grade}
 	var ids []string
-	for _, rule := range rules.All() {
-		ids, severity.Properties[rule.ID] = append(ids, rule.ID), grade.described(rule.Summary())
+	for _, rule := range analysis.All() {
+		ids, severity.Properties[string(rule.ID)] = append(ids, string(rule.ID)), grade.described(rule.Summary())
 	}
 	text := typed("string")
 	ignore := object(map[string]schema{

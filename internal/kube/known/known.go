@@ -74,6 +74,18 @@ const (
 	DeletionPropagation = ConfigSyncGroup + "/deletion-propagation-policy"
 )
 
+// The marks that Config Sync leaves on what it applies.
+const (
+	ManagerMark    = ConfigSyncGroup + "/manager"
+	ResourceIDMark = ConfigSyncGroup + "/resource-id"
+)
+
+// ConfigSyncManager is Config Sync's name in managedFields.
+const ConfigSyncManager = "configsync.gke.io"
+
+// KptfileName is the name of the file that makes a directory a kpt package.
+const KptfileName = "Kptfile"
+
 // InventoryID is the label that makes an object an inventory.
 const InventoryID = "cli-utils.sigs.k8s.io/inventory-id"
 

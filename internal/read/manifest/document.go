@@ -3,7 +3,9 @@ package manifest
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Document is one YAML or JSON document, or one item of a ResourceList.
@@ -32,8 +35,10 @@ type Document struct {
 	// is then the object as its author wrote it, unless it was generated.
 	Rendered bool
 	Written  *Object
+	// Origin knows the fields that were set elsewhere. It may be nil.
+	Origin Origin
 
-	// Read fills in the rest.
+	// Parse fills in the rest.
 	Objects []*Object
 	Defects []Defect
 	Marks   HostMarks
@@ -41,14 +46,14 @@ type Document struct {
 	IsList bool
 
 	// before counts the characters that precede Data on its first line.
-	before int
-	habits Habits
-	// disputed is set if other habits could give another result.
-	disputed bool
+	before  int
+	options *ParseOptions
+	// ambiguous is set if other options could give another result.
+	ambiguous bool
 }
 
-// Habits are the ways in which appliers differ as they read a document.
-type Habits struct {
+// ParseOptions are the ways in which appliers differ as they read a document.
+type ParseOptions struct {
 	Dialect tree.Dialect
 	// AnyKindIsList unwraps every object that has a list of items.
 	AnyKindIsList bool
@@ -62,7 +67,7 @@ type Habits struct {
 type Defect struct {
 	Doc   *Document
 	Cause Cause
-	At    tree.Position
+	At    diag.Position
 	// Found is what stands in place of a map, for NotAMap.
 	Found tree.Kind
 	// Err is set for Unparsable.
@@ -81,12 +86,22 @@ const (
 	BadAPIVersion
 )
 
-// Read parses the document and hands each object to visit while its tree is at hand.
-func (d *Document) Read(habits Habits, visit func(*Object, *tree.Node)) {
-	d.Objects, d.Defects, d.IsList, d.habits = nil, nil, false, habits
+// Parse returns the document with its objects and defects. It never changes d,
+// and returns d itself if that was parsed to the same result.
+func (d *Document) Parse(options ParseOptions) *Document {
+	if d.options != nil && (!d.ambiguous || *d.options == options) {
+		return d
+	}
+	parsed := *d
+	parsed.Objects, parsed.Defects, parsed.IsList, parsed.options = nil, nil, false, &options
+	parsed.fill()
+	return &parsed
+}
+
+func (d *Document) fill() {
 	root, quirks, err := d.parse()
-	if d.disputed = d.hasTextAfterDashes(); d.disputed && !habits.TextAfterDashes {
-		err = &tree.SyntaxError{Position: tree.Position{Line: 1, Column: 4}, Problem: TextAfterDashes}
+	if d.ambiguous = d.hasTextAfterDashes(); d.ambiguous && !d.options.TextAfterDashes {
+		err = &tree.SyntaxError{Position: diag.Position{Line: 1, Column: 4}, Problem: TextAfterDashes}
 	}
 	if err != nil {
 		defect := Defect{Doc: d, Cause: Unparsable, Err: err}
@@ -103,8 +118,8 @@ func (d *Document) Read(habits Habits, visit func(*Object, *tree.Node)) {
 		d.Marks = marksOf(root)
 		root = withoutHostMarks(root)
 	}
-	d.disputed = d.disputed || len(quirks) > 0 || root.Get("items") != nil
-	d.collect(root, nil, nil, quirksByItem(quirks), visit)
+	d.ambiguous = d.ambiguous || len(quirks) > 0 || root.Get("items") != nil
+	d.collect(root, nil, nil, quirksByItem(quirks))
 }
 
 // TextAfterDashes is the Problem of a document that starts on the line of its separator.
@@ -124,48 +139,40 @@ func (d *Document) Where() string {
 	return cmp.Or(d.File.Path, "item "+strconv.Itoa(d.Index+1))
 }
 
-// Disputed reports whether reading with these habits could change the result.
-func (d *Document) Disputed(habits Habits) bool { return d.disputed && habits != d.habits }
-
 func (d *Document) parse() (*tree.Node, []tree.Quirk, error) {
 	switch {
 	case d.File.Err != nil:
 		return nil, nil, d.File.Err
 	case d.Node != nil:
-		return tree.FromYAML(d.Node, d.habits.Dialect)
+		return tree.FromYAML(d.Node, d.options.Dialect)
 	case d.Dashed:
-		return tree.ParseItem(d.Data, d.habits.Dialect)
+		return tree.ParseItem(d.Data, d.options.Dialect)
 	case d.File.IsJSON() && d.Line > 0:
 		return tree.ParseJSON(d.Data)
 	default:
-		return tree.Parse(d.Data, d.habits.Dialect)
+		return tree.Parse(d.Data, d.options.Dialect)
 	}
 }
 
-func (d *Document) collect(node, list *tree.Node, at diag.Path, quirks map[string][]tree.Quirk, visit func(*Object, *tree.Node)) {
+func (d *Document) collect(node, list *tree.Node, at diag.Path, quirks map[string][]tree.Quirk) {
 	if d.isList(node) {
 		d.IsList = true
 		items := node.Get("items").Items()
 		for i := range items {
-			d.collect(&items[i], node, at.Key("items").Index(i), quirks, visit)
+			d.collect(&items[i], node, at.Key("items").Index(i), quirks)
 		}
 		return
 	}
 	object := &Object{Doc: d, APIVersion: node.Get("apiVersion").Str(), Kind: node.Get("kind").Str()}
-	if d.habits.ItemsInherit && object.APIVersion == "" && object.Kind == "" {
+	if d.options.ItemsInherit && object.APIVersion == "" && object.Kind == "" {
 		object.APIVersion, object.Kind = list.Get("apiVersion").Str(), strings.TrimSuffix(list.Get("kind").Str(), "List")
 	}
 	if defect := object.identify(node); defect.Cause != 0 {
 		d.Defects = append(d.Defects, defect)
 		return
 	}
-	if list != nil {
-		// Parsing a whole List again for each of its items would be quadratic.
-		object.Keep(node)
-	}
-	object.Quirks = quirks[at.String()]
+	object.packed, object.Quirks = node.Pack(), quirks[at.String()]
 	d.Objects = append(d.Objects, object)
-	visit(object, node)
 }
 
 func (d *Document) isList(node *tree.Node) bool {
@@ -174,7 +181,7 @@ func (d *Document) isList(node *tree.Node) bool {
 		return false
 	}
 	named := strings.HasSuffix(kind, "List")
-	return items.Kind() == tree.List && (named || d.habits.AnyKindIsList) || items.Kind() == tree.Null && named
+	return items.Kind() == tree.List && (named || d.options.AnyKindIsList) || items.Kind() == tree.Null && named
 }
 
 // quirksByItem sorts quirks by the path of the List item that could hold them.
@@ -194,11 +201,33 @@ func quirksByItem(quirks []tree.Quirk) map[string][]tree.Quirk {
 	return byItem
 }
 
-// Objects returns the objects of documents that have been read, in order.
+// Objects returns the objects of documents that have been parsed, in order.
 func Objects(documents []*Document) []*Object {
 	objects := make([]*Object, 0, len(documents))
 	for _, document := range documents {
 		objects = append(objects, document.Objects...)
 	}
 	return objects
+}
+
+// ParseAll parses documents in parallel. It stops early only at a limit passed
+// in input that every applier would have to read.
+func ParseAll(ctx context.Context, documents []*Document, options ParseOptions) ([]*Document, error) {
+	parsed := make([]*Document, len(documents))
+	return parsed, parallel.Each(ctx, len(documents), func(i int) error {
+		if parsed[i] = documents[i].Parse(options); parsed[i].File.Explicit {
+			return parsed[i].PastLimit()
+		}
+		return nil
+	})
+}
+
+// PastLimit returns an error if parsing met one of knvet's limits.
+func (d *Document) PastLimit() error {
+	for _, defect := range d.Defects {
+		if _, past := errors.AsType[tree.LimitError](defect.Err); past {
+			return fmt.Errorf("%s: %w", d.Where(), defect.Err)
+		}
+	}
+	return nil
 }

@@ -1,5 +1,5 @@
 // Package manifest turns bytes into objects that know their positions. It
-// keeps each document's bytes and a small header, and parses again on demand.
+// keeps each object's header, and the rest of its tree packed.
 package manifest
 
 import (
@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 // File is one file of a package, or what stands for one.
@@ -27,8 +29,8 @@ type File struct {
 	UTF16 bool
 	// Err says why the file could not be read.
 	Err error
-	// Handed is set on input that every applier reads: named, piped or rendered.
-	Handed bool
+	// Explicit is set on input that every applier reads: named, piped or rendered.
+	Explicit bool
 	// KrmIgnored is set if a .krmignore hides the file from kpt.
 	KrmIgnored bool
 }
@@ -41,6 +43,14 @@ func (f *File) SetData(saved []byte) {
 
 // Dir is the file's directory within the package: "." at the top.
 func (f *File) Dir() string { return path.Dir(f.Name) }
+
+// IsKptfile goes by the file's name.
+func (f *File) IsKptfile() bool { return path.Base(f.Name) == known.KptfileName }
+
+// IsHidden reports whether the file's name, or that of a directory above it in the package, starts with a dot.
+func (f *File) IsHidden() bool {
+	return strings.HasPrefix(f.Name, ".") || strings.Contains(f.Name, "/.")
+}
 
 // IsJSON reports whether the file's name promises JSON.
 func (f *File) IsJSON() bool { return strings.HasSuffix(f.Name, ".json") }
@@ -97,4 +107,12 @@ func jsonValues(data []byte) [][]byte {
 		values, rest = append(values, rest[:end:end]), rest[end:]
 	}
 	return values
+}
+
+// Objects parses the file's documents, and returns their objects.
+func (f *File) Objects(options ParseOptions) (objects []*Object) {
+	for _, document := range f.Documents() {
+		objects = append(objects, document.Parse(options).Objects...)
+	}
+	return objects
 }

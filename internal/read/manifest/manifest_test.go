@@ -24,38 +24,38 @@ var samples = []string{
 	"# \u2028#\n" + account + "x: &x {a: 1}\ny: *x\n",
 }
 
-func read(text string, habits Habits) []*Document {
+func read(text string, options ParseOptions) []*Document {
 	file := &File{Name: "app.yaml", Path: "app.yaml"}
 	file.SetData([]byte(text))
 	documents := file.Documents()
-	for _, document := range documents {
-		document.Read(habits, func(*Object, *tree.Node) {})
+	for i, document := range documents {
+		documents[i] = document.Parse(options)
 	}
 	return documents
 }
 
-func TestListsFollowTheAppliersHabits(t *testing.T) {
-	kinds := func(text string, habits Habits) (kinds []string) {
-		for _, object := range Objects(read(text, habits)) {
+func TestListsFollowTheParseOptions(t *testing.T) {
+	kinds := func(text string, options ParseOptions) (kinds []string) {
+		for _, object := range Objects(read(text, options)) {
 			kinds = append(kinds, object.Kind)
 		}
 		return kinds
 	}
 	basket := "{apiVersion: example.com/v1, kind: Basket, items: [{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod}]}]}"
-	assert.Equal(t, []string{"Basket"}, kinds(basket, Habits{}))
-	assert.Equal(t, []string{"Pod"}, kinds(basket, Habits{AnyKindIsList: true}))
-	assert.Empty(t, kinds(samples[2], Habits{}))
-	assert.Equal(t, []string{"Role"}, kinds(samples[2], Habits{ItemsInherit: true}))
+	assert.Equal(t, []string{"Basket"}, kinds(basket, ParseOptions{}))
+	assert.Equal(t, []string{"Pod"}, kinds(basket, ParseOptions{AnyKindIsList: true}))
+	assert.Empty(t, kinds(samples[2], ParseOptions{}))
+	assert.Equal(t, []string{"Role"}, kinds(samples[2], ParseOptions{ItemsInherit: true}))
 }
 
 func TestQuirksOfAListGoToItsItems(t *testing.T) {
-	objects := Objects(read("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod}\n- {apiVersion: v1, kind: Pod, a: 1, a: 2}\n", Habits{}))
+	objects := Objects(read("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod}\n- {apiVersion: v1, kind: Pod, a: 1, a: 2}\n", ParseOptions{}))
 	assert.Empty(t, objects[0].Quirks)
-	assert.Equal(t, []tree.Quirk{{Kind: tree.RepeatedKey, Path: diag.At("a"), At: tree.Position{Line: 5, Column: 37}}}, objects[1].Quirks)
+	assert.Equal(t, []tree.Quirk{{Kind: tree.RepeatedKey, Path: diag.At("a"), At: diag.Position{Line: 5, Column: 37}}}, objects[1].Quirks)
 }
 
 func TestAMissingFieldIsPlacedAtItsParent(t *testing.T) {
-	object := Objects(read("# é\u2028\n---\n# \u0085#\n"+account, Habits{}))[0]
+	object := Objects(read("# é\u2028\n---\n# \u0085#\n"+account, ParseOptions{}))[0]
 	locator := object.Doc.Locator()
 	place := locator.Place(locator.Find(object, diag.At("metadata", "labels", "app")).Start)
 	assert.Equal(t, Place{Line: 6, Column: 1, Excerpt: &diag.Excerpt{Lines: []string{"kind: ServiceAccount", "metadata:"}, End: 9}}, place)
@@ -64,7 +64,7 @@ func TestAMissingFieldIsPlacedAtItsParent(t *testing.T) {
 func TestColumnsCountTheJSONObjectsBeforeOnTheLine(t *testing.T) {
 	const pod = `{"kind":"Pod","apiVersion":"é"}`
 	var places [][2]int
-	for _, object := range Objects(read(pod+pod+" "+pod+"\n"+pod+pod, Habits{})) {
+	for _, object := range Objects(read(pod+pod+" "+pod+"\n"+pod+pod, ParseOptions{})) {
 		locator := object.Doc.Locator()
 		place := locator.Place(locator.Find(object, atKind).Start)
 		places = append(places, [2]int{place.Line, place.Column})
@@ -92,7 +92,7 @@ func FuzzDocuments(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		documents, end := read(text, Habits{AnyKindIsList: true}), 0
+		documents, end := read(text, ParseOptions{AnyKindIsList: true}), 0
 		for i, d := range documents {
 			if d.File.Err != nil {
 				return
@@ -114,7 +114,7 @@ func FuzzPositions(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range read(text, Habits{ItemsInherit: true, TextAfterDashes: true}) {
+		for _, d := range read(text, ParseOptions{ItemsInherit: true, TextAfterDashes: true}) {
 			locator, lines := d.Locator(), strings.Split(string(d.File.Data), "\n")
 			for _, defect := range d.Defects {
 				locator.Place(defect.At)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -65,4 +66,9 @@ func withoutHostMarks(root *tree.Node) *tree.Node {
 		})
 	}
 	return root
+}
+
+// IsFromKustomize reports whether kustomize sent the item, which need not be parsed yet.
+func (d *Document) IsFromKustomize() bool {
+	return (d.Node != nil || bytes.Contains(d.Data, []byte(kustomizeIDMark))) && d.Parse(ParseOptions{}).Marks.Kustomize
 }

@@ -23,8 +23,8 @@ type Object struct {
 	// Quirks have paths from the top of the object.
 	Quirks []tree.Quirk
 
-	kept *tree.Node
-	line int32
+	packed tree.Packed
+	line   int32
 }
 
 // identify fills in the header, or says why the node is no object.
@@ -53,23 +53,11 @@ func (o *Object) identify(node *tree.Node) Defect {
 	return defect
 }
 
-// Keep holds on to the object's tree, for one that will be needed many times.
-func (o *Object) Keep(root *tree.Node) { o.kept = root }
+// Tree returns the whole object, unpacked anew for each call.
+func (o *Object) Tree() *tree.Node { return o.packed.Unpack() }
 
-// Tree returns the whole object. It parses the document again unless the tree was kept.
-func (o *Object) Tree() *tree.Node {
-	if o.kept != nil {
-		return o.kept
-	}
-	root, _, err := o.Doc.parse()
-	if err != nil {
-		panic(fmt.Errorf("%s no longer parses: %w", o.Doc.File.Path, err))
-	}
-	if o.Doc.FromHost {
-		return withoutHostMarks(root)
-	}
-	return root
-}
+// Content is equal for objects that are written alike.
+func (o *Object) Content() tree.Packed { return o.packed }
 
 // GroupKind is the object's kind, whatever its version.
 func (o *Object) GroupKind() schema.GroupKind { return o.GVK.GroupKind() }
@@ -132,6 +120,6 @@ func (o *Object) String() string {
 
 // Embedded returns the object that a node of o's tree holds, if it holds one.
 func (o *Object) Embedded(node *tree.Node) (*Object, bool) {
-	inner := &Object{Doc: o.Doc, APIVersion: node.Get("apiVersion").Str(), Kind: node.Get("kind").Str(), kept: node}
+	inner := &Object{Doc: o.Doc, APIVersion: node.Get("apiVersion").Str(), Kind: node.Get("kind").Str(), packed: node.Pack()}
 	return inner, inner.identify(node).Cause == 0
 }

@@ -51,7 +51,7 @@ func (d *Document) Locator() *Locator {
 	return l
 }
 
-// Tree is object.Tree, parsed once.
+// Tree is object.Tree, unpacked once.
 func (l *Locator) Tree(object *Object) *tree.Node {
 	if l.trees[object] == nil {
 		l.trees[object] = object.Tree()
@@ -73,7 +73,7 @@ func (l *Locator) Find(object *Object, path diag.Path) *tree.Node {
 }
 
 // Place turns a position in the document into one in its file.
-func (l *Locator) Place(at tree.Position) Place {
+func (l *Locator) Place(at diag.Position) Place {
 	if l.doc.Line == 0 {
 		return Place{}
 	}

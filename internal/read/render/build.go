@@ -1,16 +1,17 @@
-// Package render builds a kustomization in-process, as Config Sync would, and
-// traces each object back to the file that it came from.
 package render
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,24 +23,28 @@ import (
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
-
-// Permissions let a build run other programs or use the network. They come
-// from flags alone, so that no package can grant them to itself.
-type Permissions struct{ Helm, Exec, Remote bool }
 
 // building serialises builds, since kustomize takes its OpenAPI schema, its
 // transport and its stderr from globals.
 var building sync.Mutex
 
-// Build returns the documents that the kustomization in dir renders to, or why
-// it does not build. The error is for a missing permission or a limit passed.
-func Build(dir string, allow Permissions) ([]*manifest.Document, *Failure, error) {
-	b, err := newBuild(dir, allow)
+// Kustomize builds the kustomization in a directory.
+type Kustomize struct{ Dir string }
+
+// Render implements Renderer.
+func (k Kustomize) Render(_ context.Context, env Env) (*Output, error) {
+	b, err := newBuild(k.Dir, env.Allow)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	documents, failure, err := b.render()
+	return &Output{Documents: documents, Failure: failure, Inputs: slices.Sorted(maps.Keys(b.files))}, err
+}
+
+func (b *build) render() ([]*manifest.Document, *Failure, error) {
 	resources, cause := b.run()
 	if b.refusal != nil {
 		return nil, nil, b.refusal
@@ -47,7 +52,7 @@ func Build(dir string, allow Permissions) ([]*manifest.Document, *Failure, error
 	// kustomize passes on only the text of most errors.
 	if cause != nil && strings.Contains(cause.Error(), exec.ErrNotFound.Error()) {
 		program := regexp.MustCompile(`"[^"]*": ` + regexp.QuoteMeta(exec.ErrNotFound.Error())).FindString(strings.ReplaceAll(cause.Error(), `\`, ""))
-		return nil, nil, fmt.Errorf("building %s: %s", dir, program)
+		return nil, nil, fmt.Errorf("building %s: %s", b.dir, program)
 	}
 	if cause != nil {
 		return nil, b.explain(cause), nil
@@ -124,7 +129,7 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 	if b.refusal != nil {
 		return nil, b.refusal
 	}
-	saved, err := manifest.ReadRegular(path)
+	saved, err := workspace.Disk{}.ReadFile(path)
 	if err != nil {
 		b.refuseLimit(path, err)
 		return nil, err
@@ -155,6 +160,6 @@ func (b *build) file(absolute string) *manifest.File {
 		name = absolute
 	}
 	return &manifest.File{
-		Name: filepath.ToSlash(name), Path: filepath.ToSlash(filepath.Join(b.dir, name)), Absolute: absolute, Handed: true,
+		Name: filepath.ToSlash(name), Path: filepath.ToSlash(filepath.Join(b.dir, name)), Absolute: absolute, Explicit: true,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -18,7 +19,7 @@ import (
 type Failure struct {
 	// Doc and At are the place to look at.
 	Doc           *manifest.Document
-	At            tree.Position
+	At            diag.Position
 	Problem, Help string
 }
 

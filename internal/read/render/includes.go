@@ -8,16 +8,17 @@ import (
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // Tops returns the kustomizations to build so that each is built at least once:
 // those that no other includes, and one of each cycle. A component cannot be
 // built alone. included tells the files that some kustomization names.
-func Tops(kustomizations []*manifest.File) (tops []*manifest.File, included func(*manifest.File) bool) {
+func Tops(files workspace.FS, kustomizations []*manifest.File) (tops []*manifest.File, included func(*manifest.File) bool) {
 	edges, named := map[string][]string{}, map[string]bool{}
 	var buildable []*manifest.File
 	for _, file := range kustomizations {
-		file.Load()
+		file.Load(files)
 		root, _, _ := tree.Parse(file.Data, tree.YAML11)
 		dir := dirOf(file)
 		for _, list := range []string{"resources", "bases", "components", "generators", "transformers", "validators"} {

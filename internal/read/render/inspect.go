@@ -137,6 +137,6 @@ func (b *build) requireHelm(file *manifest.File) {
 // require ends the run unless the build is allowed to do what the file asks.
 func (b *build) require(allowed bool, file *manifest.File, asks, flag string) {
 	if !allowed && b.refusal == nil {
-		b.refusal = fmt.Errorf("%s %s; allow that with %s", file.Path, asks, flag)
+		b.refusal = &PermissionError{file, asks, flag}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // references returns the CRDs and snapshots that are marked as local config, in
@@ -21,7 +22,7 @@ func (b *build) references() []*manifest.Document {
 		path := filepath.Join(b.root, entry.Name())
 		if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) && b.files[path] == nil {
 			file := b.file(path)
-			file.Load()
+			file.Load(workspace.Disk{})
 			files = append(files, file)
 		}
 	}
@@ -31,7 +32,7 @@ func (b *build) references() []*manifest.Document {
 			continue
 		}
 		for _, document := range file.Documents() {
-			document.Read(manifest.Habits{Dialect: tree.YAML12}, func(*manifest.Object, *tree.Node) {})
+			document = document.Parse(manifest.ParseOptions{Dialect: tree.YAML12})
 			if !document.IsList && slices.ContainsFunc(document.Objects, isReference) {
 				document.Rendered = true
 				documents = append(documents, document)

@@ -30,8 +30,8 @@ func (b *build) trace(resources resmap.ResMap) ([]*manifest.Document, error) {
 			return nil, err
 		}
 		if origin != nil && origin.Path != "" {
-			if written[document.File] == nil {
-				written[document.File] = objectsIn(document.File)
+			if _, parsed := written[document.File]; !parsed {
+				written[document.File] = document.File.Objects(manifest.ParseOptions{Dialect: tree.YAML12})
 			}
 			document.Written = ancestor(r, written[document.File])
 		}
@@ -46,20 +46,10 @@ func (b *build) fileOf(origin *resource.Origin) *manifest.File {
 	}
 	name := cmp.Or(origin.Path, origin.ConfiguredIn)
 	if origin.Repo != "" || strings.Contains(name, "://") {
-		return &manifest.File{Name: path.Base(name), Path: strings.TrimPrefix(origin.Repo+"/"+name, "/"), Handed: true}
+		return &manifest.File{Name: path.Base(name), Path: strings.TrimPrefix(origin.Repo+"/"+name, "/"), Explicit: true}
 	}
 	absolute := filepath.Join(b.root, name)
 	return cmp.Or(b.files[absolute], b.files[resolve(b.root, name)], b.file(absolute))
-}
-
-func objectsIn(file *manifest.File) []*manifest.Object {
-	objects := []*manifest.Object{}
-	for _, document := range file.Documents() {
-		document.Read(manifest.Habits{Dialect: tree.YAML12}, func(object *manifest.Object, _ *tree.Node) {
-			objects = append(objects, object)
-		})
-	}
-	return objects
 }
 
 // ancestor picks the object that a resource was made from. Overlays add

@@ -54,8 +54,8 @@ func Parse(data []byte) (*List, error) {
 
 // Miscut reports whether an item failed to parse by itself, as one does whose
 // alias names an anchor in another. ParseWhole then has the last word.
-func (l *List) Miscut() bool {
-	return l.sections != nil && slices.ContainsFunc(l.Items, func(item *manifest.Document) bool {
+func (l *List) Miscut(parsed []*manifest.Document) bool {
+	return l.sections != nil && slices.ContainsFunc(parsed, func(item *manifest.Document) bool {
 		return len(item.Defects) > 0 && item.Defects[0].Cause == manifest.Unparsable
 	})
 }
@@ -136,7 +136,7 @@ func (l *List) addJSONItems(array []byte) error {
 }
 
 // unplaced stands for the file of an item whose host names none.
-var unplaced = &manifest.File{Handed: true}
+var unplaced = &manifest.File{Explicit: true}
 
 // Item returns the document for an item, given as its bytes or its node.
 func Item(index int, content manifest.Document) *manifest.Document {

@@ -43,10 +43,12 @@ var layouts = map[string]string{
 func take(data []byte) (*List, error) {
 	list, err := Parse(data)
 	for err == nil {
+		var parsed []*manifest.Document
 		for _, item := range list.Items {
-			item.Read(manifest.Habits{Dialect: tree.YAML12}, func(*manifest.Object, *tree.Node) {})
+			parsed = append(parsed, item.Parse(manifest.ParseOptions{Dialect: tree.YAML12}))
 		}
-		if !list.Miscut() {
+		if !list.Miscut(parsed) {
+			list.Items = parsed
 			break
 		}
 		err = list.ParseWhole()

@@ -21,7 +21,7 @@ func (p *Package) placeItems() {
 		name := path.Join(strings.TrimPrefix(filepath.ToSlash(marks.PackagePath), root), filepath.ToSlash(marks.Path))
 		name = strings.TrimPrefix(name, "/")
 		if files[name] == nil {
-			files[name] = &manifest.File{Name: name, Path: name, Handed: marks.Kustomize || !isManifestName(name)}
+			files[name] = &manifest.File{Name: name, Path: name, Explicit: marks.Kustomize || !IsManifestName(name)}
 		}
 		item.File, item.Index = files[name], marks.Index
 	}
@@ -46,4 +46,12 @@ func outermostPackage(items []*manifest.Document) string {
 func Within(name, dir string) bool {
 	rest, found := strings.CutPrefix(name, dir)
 	return dir == "." || found && (rest == "" || rest[0] == '/')
+}
+
+// Below reports whether a slash-separated directory, or one of its parents, is among dirs.
+func Below(dir string, dirs map[string]bool) bool {
+	for !dirs[dir] && dir != path.Dir(dir) {
+		dir = path.Dir(dir)
+	}
+	return dirs[dir]
 }

@@ -1,20 +1,17 @@
-// Package source finds packages and reads them into documents: from
+// Package source reads a package into documents: from
 // directories, files, streams, kustomizations and ResourceLists.
 package source
 
 import (
-	"errors"
-	"fmt"
+	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/resourcelist"
-	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Package is everything that one applier run would be given.
@@ -32,9 +29,10 @@ type Package struct {
 	RenderFailure *render.Failure
 
 	// Exclude leaves out hosts' items and rendered objects, by the files that they came from.
-	Exclude []settings.Glob
+	Exclude []Glob
 
-	list *resourcelist.List
+	list   *resourcelist.List
+	parsed bool
 }
 
 // FromResourceList returns the package that a host sent.
@@ -45,46 +43,28 @@ func FromResourceList(list *resourcelist.List) *Package {
 // Path is what a finding about the whole package gives as its file.
 func (p *Package) Path() string { return filepath.ToSlash(p.Dir) }
 
-// Parse reads every document, in parallel. visit is called from several goroutines.
-func (p *Package) Parse(habits manifest.Habits, visit func(*manifest.Object, *tree.Node)) error {
-	if err := ParseAll(p.Documents, habits, visit); err != nil {
-		return err
+// Parse returns the package with its documents parsed. It never changes p.
+func (p *Package) Parse(ctx context.Context, options manifest.ParseOptions) (_ *Package, err error) {
+	parsed := *p
+	if parsed.Documents, err = manifest.ParseAll(ctx, p.Documents, options); err != nil {
+		return nil, err
 	}
-	if p.list != nil && p.list.Miscut() {
+	if p.list != nil && p.list.Miscut(parsed.Documents) {
 		if err := p.list.ParseWhole(); err != nil {
-			return err
+			return nil, err
 		}
-		p.Documents = p.list.Items
-		return p.Parse(habits, visit)
+		parsed.Documents = p.list.Items
+		return parsed.Parse(ctx, options)
 	}
-	p.placeItems()
-	p.Documents = slices.DeleteFunc(slices.Clone(p.Documents), func(d *manifest.Document) bool {
-		return settings.MatchAny(p.Exclude, d.File.Name, d.File.Absolute)
-	})
-	p.setKustomizationsAside()
-	return nil
-}
-
-// ParseAll reads documents in parallel.
-func ParseAll(documents []*manifest.Document, habits manifest.Habits, visit func(*manifest.Object, *tree.Node)) error {
-	return parallel.Each(len(documents), func(i int) error {
-		documents[i].Read(habits, visit)
-		// Stop early only where every applier would have to read the document.
-		if documents[i].File.Handed {
-			return PastLimit(documents[i])
-		}
-		return nil
-	})
-}
-
-// PastLimit returns an error if a document that was read is past one of knvet's limits.
-func PastLimit(document *manifest.Document) error {
-	for _, defect := range document.Defects {
-		if _, past := errors.AsType[tree.LimitError](defect.Err); past {
-			return fmt.Errorf("%s: %w", document.Where(), defect.Err)
-		}
+	if !p.parsed {
+		parsed.placeItems()
 	}
-	return nil
+	parsed.Documents = slices.DeleteFunc(parsed.Documents, func(d *manifest.Document) bool {
+		return MatchAny(p.Exclude, d.File.Name, d.File.Absolute)
+	})
+	parsed.setKustomizationsAside()
+	parsed.parsed = true
+	return &parsed, nil
 }
 
 // setKustomizationsAside keeps kustomization files from being taken for manifests.
@@ -99,4 +79,11 @@ func (p *Package) setKustomizationsAside() {
 	if p.Partial || slices.ContainsFunc(p.Kustomizations, func(f *manifest.File) bool { return f.Dir() == "." }) {
 		p.Kustomizations = nil
 	}
+}
+
+// HoldsRepo reports whether a document that has been parsed declares a Repo. It
+// goes by the text of one that has a fault, which must not change the format.
+func HoldsRepo(d *manifest.Document) bool {
+	return slices.ContainsFunc(d.Objects, func(o *manifest.Object) bool { return o.Is(known.Repo) }) ||
+		len(d.Defects) > 0 && regexp.MustCompile(`kind\W+Repo\b`).Match(d.Data)
 }

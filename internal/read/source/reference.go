@@ -1,31 +1,30 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // ReadReference reads a file or directory that the settings name, such as CRDs
 // or a snapshot. A document that does not parse is an error, and one that is
-// no object is passed over. visit is called from several goroutines.
-func ReadReference(name string, visit func(*manifest.Object, *tree.Node)) ([]*manifest.Document, error) {
-	files, err := referenceFiles(name)
+// no object is passed over.
+func ReadReference(ctx context.Context, from workspace.FS, name string) ([]*manifest.Document, error) {
+	files, err := referenceFiles(from, name)
 	if err != nil {
 		return nil, err
 	}
-	documents, err := documentsOf(files)
+	documents, err := Documents(ctx, from, files)
 	if err != nil {
 		return nil, err
 	}
-	if err := ParseAll(documents, HabitsOf(settings.Server), visit); err != nil {
+	if documents, err = manifest.ParseAll(ctx, documents, manifest.ParseOptions{ItemsInherit: true}); err != nil {
 		return nil, err
 	}
 	for _, document := range documents {
@@ -41,42 +40,17 @@ func ReadReference(name string, visit func(*manifest.Object, *tree.Node)) ([]*ma
 	return documents, nil
 }
 
-func referenceFiles(name string) ([]*manifest.File, error) {
-	info, err := os.Stat(name)
+func referenceFiles(from workspace.FS, name string) ([]*manifest.File, error) {
+	info, err := from.Stat(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, manifest.WithoutPath(err))
+		return nil, fmt.Errorf("%s: %w", name, workspace.WithoutPath(err))
 	}
 	if !info.IsDir() {
-		file, err := namedFile(name, info)
+		file, err := NamedFile(name, info)
 		return []*manifest.File{file}, err
 	}
-	root, err := newDirectory(name, nil)
-	return slices.DeleteFunc(root.manifests(".", true, ignoreState{}), func(f *manifest.File) bool {
-		return !Reads(settings.Server, f) || known.IsKustomization(f.Name)
+	root, err := NewDirectory(from, name, nil)
+	return slices.DeleteFunc(root.Manifests(), func(f *manifest.File) bool {
+		return !f.Explicit && (f.IsKptfile() || f.IsHidden()) || known.IsKustomization(f.Name)
 	}), err
-}
-
-// ReadConfig reads the file that --config names.
-func ReadConfig(name string) (*settings.Config, error) {
-	documents, err := ReadReference(name, func(*manifest.Object, *tree.Node) {})
-	if err != nil {
-		return nil, err
-	}
-	objects := manifest.Objects(documents)
-	if i := slices.IndexFunc(objects, func(o *manifest.Object) bool { return o.Kind == settings.Kind }); i >= 0 {
-		return new(configOf(objects[i])), nil
-	}
-	if len(objects) == 1 && objects[0].Is(known.ConfigMap) {
-		return new(configOf(objects[0])), nil
-	}
-	return nil, fmt.Errorf("%s holds no config: it needs apiVersion %s and kind %s", name, settings.APIVersion, settings.Kind)
-}
-
-func configOf(object *manifest.Object) settings.Config {
-	file := object.Doc.File
-	config := settings.Config{Object: object.Tree(), File: file.Path, Line: object.Doc.Line}
-	if file.Absolute != "" {
-		config.Dir = filepath.Dir(file.Path)
-	}
-	return config
 }

@@ -16,7 +16,7 @@ func ParseJSON(data []byte) (*Node, []Quirk, error) {
 	if err := checkSize(data); err != nil {
 		return nil, nil, err
 	}
-	r := jsonReader{data: data, decoder: json.NewDecoder(bytes.NewReader(data)), at: Position{1, 1}}
+	r := jsonReader{data: data, decoder: json.NewDecoder(bytes.NewReader(data)), at: diag.Position{Line: 1, Column: 1}}
 	if !json.Valid(data) {
 		return nil, nil, r.syntaxError()
 	}
@@ -35,13 +35,13 @@ type jsonReader struct {
 	decoder *json.Decoder
 	// at is the position of offset.
 	offset int
-	at     Position
+	at     diag.Position
 }
 
-func (r *jsonReader) advance(offset int) Position {
+func (r *jsonReader) advance(offset int) diag.Position {
 	for _, c := range r.data[r.offset:offset] {
 		if c == '\n' {
-			r.at = Position{r.at.Line + 1, 1}
+			r.at = diag.Position{Line: r.at.Line + 1, Column: 1}
 		} else if utf8.RuneStart(c) {
 			r.at.Column++
 		}
@@ -66,7 +66,7 @@ func (r *jsonReader) syntaxError() error {
 }
 
 // next returns the next token and where it starts.
-func (r *jsonReader) next() (json.Token, Position, error) {
+func (r *jsonReader) next() (json.Token, diag.Position, error) {
 	rest := bytes.TrimLeft(r.data[r.decoder.InputOffset():], " \t\r\n,:")
 	token, err := r.decoder.Token()
 	return token, r.advance(len(r.data) - len(rest)), err

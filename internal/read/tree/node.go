@@ -3,7 +3,6 @@
 package tree
 
 import (
-	"cmp"
 	"strconv"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -30,14 +29,6 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "null", "a boolean", "a number", "a number", "a string", "a list", "a map"}[k]
 }
 
-// Position counts lines and characters from 1, within the document. It is zero if unknown.
-type Position struct{ Line, Column int32 }
-
-// Compare orders positions as they come in the text.
-func (p Position) Compare(other Position) int {
-	return cmp.Or(cmp.Compare(p.Line, other.Line), cmp.Compare(p.Column, other.Column))
-}
-
 // Node is a value. A nil *Node is an absent one, and all methods accept it.
 // Trees are shared between goroutines: never change one.
 type Node struct {
@@ -48,7 +39,7 @@ type Node struct {
 	// Children are a list's items or a map's fields, in the order written. Keys are unique.
 	Children []Node
 	// Start is where the key is written or, in a list, the item. ValueStart is where the value is.
-	Start, ValueStart Position
+	Start, ValueStart diag.Position
 	// Bare is set on a scalar that is written without quotes, tag, anchor or alias.
 	Bare bool
 
@@ -64,9 +55,9 @@ func (n *Node) Kind() Kind {
 }
 
 // Position returns Start, and zero for an absent node.
-func (n *Node) Position() Position {
+func (n *Node) Position() diag.Position {
 	if n == nil {
-		return Position{}
+		return diag.Position{}
 	}
 	return n.Start
 }

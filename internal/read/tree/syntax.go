@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/knvet/knvet/internal/diag"
 )
 
 // SyntaxError says why a document does not parse. It never quotes the
 // document, which may hold a secret.
 type SyntaxError struct {
-	Position
+	diag.Position
 	Problem string
 }
 
@@ -50,7 +52,7 @@ func explain(data []byte, err error) error {
 	if strings.HasPrefix(problem, "unknown anchor") {
 		problem = "an alias names no anchor of this document"
 	}
-	return &SyntaxError{Position: Position{Line: int32(line)}, Problem: problem}
+	return &SyntaxError{Position: diag.Position{Line: int32(line)}, Problem: problem}
 }
 
 // firstFailingLine finds the shortest start of the document that fails in the

@@ -54,9 +54,9 @@ func TestQuirks(t *testing.T) {
 	require.NoError(t, err)
 	item := diag.At("a").Index(0)
 	assert.Equal(t, []Quirk{
-		{RepeatedKey, item.Key("k"), Position{3, 3}},
-		{NonStringKey, item.Key("80"), Position{4, 3}},
-		{BareDate, item.Key("80"), Position{4, 7}},
+		{RepeatedKey, item.Key("k"), diag.Position{Line: 3, Column: 3}},
+		{NonStringKey, item.Key("80"), diag.Position{Line: 4, Column: 3}},
+		{BareDate, item.Key("80"), diag.Position{Line: 4, Column: 7}},
 	}, quirks)
 	assert.EqualValues(t, 2, root.At(item.Key("k")).Int(), "the later value counts")
 }
@@ -65,9 +65,9 @@ func TestJSONHasPositionsAndItsOwnEscapes(t *testing.T) {
 	root, quirks, err := Parse([]byte("{\n\t\"é\": \"\\ud83d\\ude00\", \"b\": [1,\n 2], \"b\": [3]}"), YAML11)
 	require.NoError(t, err)
 	assert.Equal(t, "😀", root.Get("é").Str())
-	assert.Equal(t, Position{2, 2}, root.Get("é").Start)
-	assert.Equal(t, Position{3, 12}, root.Get("b").Items()[0].Start)
-	assert.Equal(t, []Quirk{{RepeatedKey, diag.At("b"), Position{3, 6}}}, quirks)
+	assert.Equal(t, diag.Position{Line: 2, Column: 2}, root.Get("é").Start)
+	assert.Equal(t, diag.Position{Line: 3, Column: 12}, root.Get("b").Items()[0].Start)
+	assert.Equal(t, []Quirk{{RepeatedKey, diag.At("b"), diag.Position{Line: 3, Column: 6}}}, quirks)
 }
 
 func TestSyntaxErrorsGiveTheLineAndNoContent(t *testing.T) {

@@ -23,7 +23,7 @@ const (
 type Quirk struct {
 	Kind QuirkKind
 	Path diag.Path
-	At   Position
+	At   diag.Position
 }
 
 // QuirkKind says which spelling.
@@ -59,11 +59,11 @@ type builder struct {
 	aliasNodes, aliasBytes int
 }
 
-func positionOf(source *yaml.Node) Position {
-	return Position{int32(source.Line), int32(source.Column)}
+func positionOf(source *yaml.Node) diag.Position {
+	return diag.Position{Line: int32(source.Line), Column: int32(source.Column)}
 }
 
-func (b *builder) note(kind QuirkKind, at Position, keys ...string) {
+func (b *builder) note(kind QuirkKind, at diag.Position, keys ...string) {
 	b.quirks = append(b.quirks, Quirk{Kind: kind, Path: b.path.Key(keys...), At: at})
 }
 

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/rules"
 )
 
 // entry stands for Count findings that are alike.
@@ -34,7 +34,7 @@ func New(name string, findings []diag.Diagnostic) *Baseline {
 	b := &Baseline{name: name, dir: realPath(filepath.Dir(name))}
 	counts := map[entry]int{}
 	for _, f := range findings {
-		if f.Rule != rules.InternalFault.ID {
+		if f.Rule != analysis.InternalFault {
 			counts[entry{Identity: f.Identity(b.relative(f.File)), Group: f.Group, Severity: f.Severity}]++
 		}
 	}
@@ -47,7 +47,7 @@ func New(name string, findings []diag.Diagnostic) *Baseline {
 }
 
 func (e entry) order() []string {
-	return []string{e.File, e.Kind, e.APIGroup, e.Namespace, e.Name, e.Rule, e.Field, e.Group, string(e.Severity)}
+	return []string{e.File, e.Kind, e.APIGroup, e.Namespace, e.Name, string(e.Rule), e.Field, e.Group, string(e.Severity)}
 }
 
 // realPath is absolute and, as far as it exists, free of links, so that every spelling of a path gives the same.
@@ -98,8 +98,8 @@ func (b *Baseline) Hide(result *diag.Result, checked []string) {
 		if found[i].Count == 0 {
 			continue
 		}
-		if twins := hidden[found[i].Identity]; twins > 0 {
-			f.Help += fmt.Sprintf("; the baseline hides %d more like it here, and cannot tell which is new", twins)
+		if same := hidden[found[i].Identity]; same > 0 {
+			f.Help += fmt.Sprintf("; the baseline hides %d more like it here, and cannot tell which is new", same)
 		}
 		fresh = append(fresh, f)
 	}
@@ -123,7 +123,7 @@ func match(found, recorded []entry, keyOf func(entry) (entry, bool), eligible fu
 			key, _ := keyOf(*f)
 			for _, e := range byKey[key] {
 				covers := e.Severity == f.Severity || !sameSeverity && e.Severity == diag.Error
-				if covers && f.Count > 0 && e.Count > 0 && f.Rule != rules.InternalFault.ID {
+				if covers && f.Count > 0 && e.Count > 0 && f.Rule != analysis.InternalFault {
 					f.Count, e.Count = 0, e.Count-1
 				}
 			}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/rules"
 )
 
 func TestWhatABaselineHides(t *testing.T) {
@@ -25,7 +25,7 @@ func TestWhatABaselineHides(t *testing.T) {
 	}
 	asError := with(old, func(f *diag.Diagnostic) { f.Severity = diag.Error })
 	grouped := with(old, func(f *diag.Diagnostic) { f.Group = "example.com" })
-	crash := with(old, func(f *diag.Diagnostic) { f.Rule = rules.InternalFault.ID })
+	crash := with(old, func(f *diag.Diagnostic) { f.Rule = analysis.InternalFault })
 	for name, c := range map[string]struct {
 		recorded, found diag.Diagnostic
 		hidden          int

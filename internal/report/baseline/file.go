@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // version is that of the format. Users store baselines, so every version ever written must stay readable.
@@ -22,11 +22,11 @@ type header struct {
 
 // Read loads a baseline.
 func Read(name string) (*Baseline, error) {
-	data, err := manifest.ReadRegular(name)
+	data, err := workspace.Disk{}.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; record one with --write-baseline", name)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, manifest.WithoutPath(err))
+		return nil, fmt.Errorf("%s: %w", name, workspace.WithoutPath(err))
 	}
 	var head header
 	if err := json.Unmarshal(data, &head); err != nil || head.Version == nil {
@@ -51,9 +51,9 @@ func Read(name string) (*Baseline, error) {
 // Write stores the baseline with one entry a line, which keeps diffs and merges small.
 // It replaces no file but a baseline, since a slip of the hand could name a manifest.
 func (b *Baseline) Write() error {
-	present, err := manifest.ReadRegular(b.name)
+	present, err := workspace.Disk{}.ReadFile(b.name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w", b.name, manifest.WithoutPath(err))
+		return fmt.Errorf("%s: %w", b.name, workspace.WithoutPath(err))
 	}
 	if len(bytes.TrimSpace(present)) > 0 && !bytes.Contains(present, []byte(`"knvetBaseline"`)) {
 		return fmt.Errorf("%s is not a knvet baseline, so it is left as it is; choose another name, such as .knvet-baseline", b.name)
@@ -70,7 +70,7 @@ func (b *Baseline) Write() error {
 		data = append(append(data, '\n'), line...)
 	}
 	if err := maybe.WriteFile(realPath(b.name), append(data, "\n]}\n"...), 0o666); err != nil {
-		return fmt.Errorf("%s: %w", b.name, manifest.WithoutPath(err))
+		return fmt.Errorf("%s: %w", b.name, workspace.WithoutPath(err))
 	}
 	return nil
 }

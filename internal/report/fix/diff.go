@@ -48,7 +48,7 @@ func (f *file) masks(text []byte) map[int]string {
 	masks := map[int]string{}
 	for _, document := range f.documents(text) {
 		// A document that may hold a Secret gets no excerpt.
-		if document.Locator().Place(tree.Position{Line: 1}).Excerpt != nil {
+		if document.Locator().Place(diag.Position{Line: 1}).Excerpt != nil {
 			continue
 		}
 		fields, number := fieldsByLine(document.Data), 0

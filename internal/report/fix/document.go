@@ -52,10 +52,10 @@ func repairDocument(data []byte, line int, findings []*diag.Diagnostic) ([]byte,
 
 // changesFor finds the field that each finding points at.
 func changesFor(root *tree.Node, line int, findings []*diag.Diagnostic) (changes []*change) {
-	positionOf := func(f *diag.Diagnostic) tree.Position {
-		return tree.Position{Line: int32(f.Line - line + 1), Column: int32(f.Column)}
+	positionOf := func(f *diag.Diagnostic) diag.Position {
+		return diag.Position{Line: int32(f.Line - line + 1), Column: int32(f.Column)}
 	}
-	written := map[tree.Position][]diag.Path{}
+	written := map[diag.Position][]diag.Path{}
 	for _, f := range findings {
 		written[positionOf(f)] = nil
 	}
@@ -65,12 +65,12 @@ func changesFor(root *tree.Node, line int, findings []*diag.Diagnostic) (changes
 		}
 	})
 	type key struct {
-		at     tree.Position
+		at     diag.Position
 		action diag.Action
 	}
 	known := map[key]*change{}
 	for _, f := range findings {
-		path, k := solePath(written[positionOf(f)], f.Field), key{positionOf(f), f.Fix.Action}
+		path, k := solePath(written[positionOf(f)], f.Path), key{positionOf(f), f.Fix.Action}
 		if path == nil {
 			f.Fix = nil
 			continue

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // file is a manifest on disk, with its repairs so far.
@@ -21,7 +22,7 @@ type file struct {
 
 // open returns nil for a file that could not be written back byte for byte.
 func open(path, name string) *file {
-	saved, err := manifest.ReadRegular(path)
+	saved, err := workspace.Disk{}.ReadFile(path)
 	if err != nil {
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -87,28 +87,16 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// Overlay returns a package's documents with those of repaired files replaced.
-func (p *Plan) Overlay(documents []*manifest.Document) []*manifest.Document {
+// Overlay shows the files with the repairs made so far.
+func (p *Plan) Overlay(files workspace.FS) workspace.FS {
 	if len(p.files) == 0 {
-		return documents
+		return files
 	}
-	var overlaid []*manifest.Document
-	replaced := map[*manifest.File]bool{}
-	for _, document := range documents {
-		source := document.File
-		if _, seen := replaced[source]; !seen && source.Absolute != "" && !document.Rendered {
-			path, _ := resolve(source.Absolute)
-			if replaced[source] = p.files[path] != nil; replaced[source] {
-				repaired := *source
-				repaired.Data = p.files[path].text
-				overlaid = append(overlaid, repaired.Documents()...)
-			}
-		}
-		if !replaced[source] {
-			overlaid = append(overlaid, document)
-		}
+	repaired := map[string][]byte{}
+	for path, f := range p.files {
+		repaired[path] = f.encode(f.text)
 	}
-	return overlaid
+	return workspace.Overlay{FS: files, Files: repaired}
 }
 
 func (p *Plan) sorted() []*file {
@@ -120,7 +108,7 @@ func (p *Plan) Write() error {
 	var failures []error
 	for _, f := range p.sorted() {
 		if err := f.write(); err != nil {
-			failures = append(failures, fmt.Errorf("%s is not fixed: %w", f.name, manifest.WithoutPath(err)))
+			failures = append(failures, fmt.Errorf("%s is not fixed: %w", f.name, workspace.WithoutPath(err)))
 		}
 	}
 	if len(failures) > 1 {
@@ -130,7 +118,7 @@ func (p *Plan) Write() error {
 }
 
 func (f *file) write() error {
-	present, err := manifest.ReadRegular(f.path)
+	present, err := workspace.Disk{}.ReadFile(f.path)
 	if err != nil {
 		return err
 	}

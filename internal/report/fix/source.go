@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -38,7 +39,7 @@ func parse(data []byte) *source {
 }
 
 // offset returns the length of the text for a position that is not in it.
-func (s *source) offset(at tree.Position) int {
+func (s *source) offset(at diag.Position) int {
 	if at.Line < 1 || int(at.Line) >= len(s.lines) {
 		return len(s.data)
 	}
@@ -99,7 +100,7 @@ func (s *source) nextLine(i int) int {
 func (s *source) startsLine(i int) bool { return isBreak(s.at(s.skipBack(i, isBlank) - 1)) }
 
 // content returns where a node's own text starts, after its anchor and tag.
-func (s *source) content(at tree.Position) int {
+func (s *source) content(at diag.Position) int {
 	i := s.offset(at)
 	for s.at(i) == '&' || s.at(i) == '!' {
 		i = s.skip(s.skip(i, func(c byte) bool { return !isSpace(c) }), isSpace)

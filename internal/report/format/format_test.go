@@ -28,7 +28,7 @@ func written(t *testing.T, name string, findings ...diag.Diagnostic) string {
 
 func hostileFinding() diag.Diagnostic {
 	return diag.Diagnostic{
-		Rule: "invalid-name", Severity: diag.Error, Blocking: true, Message: hostile, Help: hostile, File: hostile, Line: 2, Column: 1,
+		Rule: "invalid-name", Severity: diag.Error, Fails: true, Message: hostile, Help: hostile, File: hostile, Line: 2, Column: 1,
 		Field: diag.At(hostile), Resource: &diag.Resource{Kind: hostile, Name: hostile}, Clusters: []string{hostile},
 		Excerpt: &diag.Excerpt{Lines: []string{hostile, hostile}, End: len(hostile)},
 	}

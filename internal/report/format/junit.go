@@ -49,7 +49,7 @@ func writeJUnit(w *bufio.Writer, result *diag.Result, _ Options) error {
 	names := map[[2]string]int{}
 	for _, f := range result.Findings {
 		c := junitCase{
-			Name:  Sanitize(strings.TrimSpace(f.Rule + " " + subject(f))),
+			Name:  Sanitize(strings.TrimSpace(string(f.Rule) + " " + subject(f))),
 			Class: cmp.Or(Sanitize(f.File), "knvet"), File: Sanitize(f.File), Line: f.Line,
 			Output: strings.Join(append([]string{headline(f)}, details(f)...), "\n"),
 		}
@@ -58,7 +58,7 @@ func writeJUnit(w *bufio.Writer, result *diag.Result, _ Options) error {
 		if names[name]++; names[name] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", names[name])
 		}
-		if f.Blocking {
+		if f.Fails {
 			c.Failure, c.Output = &junitFailure{Message: Sanitize(f.Message), Type: Label(f), Text: c.Output}, ""
 		}
 		report.add(c)

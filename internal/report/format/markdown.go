@@ -3,7 +3,7 @@ package format
 import (
 	"strings"
 
-	"github.com/knvet/knvet/rules"
+	"github.com/knvet/knvet/internal/check/analysis"
 )
 
 // Markdown escapes plain text.
@@ -12,7 +12,7 @@ func Markdown(text string) string {
 }
 
 // RuleMarkdown gives a rule's documentation and its example.
-func RuleMarkdown(rule *rules.Rule) string {
+func RuleMarkdown(rule *analysis.Rule) string {
 	text := Markdown(rule.Doc) + "\n"
 	if rule.Example.Args != "" {
 		text += "\nWith `" + rule.Example.Args + "`:\n"

@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/rules"
 )
 
 // sarifFingerprint is not GitHub's primaryLocationLineHash: its upload action
@@ -23,8 +23,8 @@ func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
 	}
 	run.Tool.Driver = sarifDriver{Name: "knvet", Version: options.Version, InformationURI: "https://github.com/knvet/knvet"}
 	indexes := map[string]int{}
-	for i, rule := range rules.All() {
-		indexes[rule.ID], run.Tool.Driver.Rules = i, append(run.Tool.Driver.Rules, describeRule(rule))
+	for i, rule := range analysis.All() {
+		indexes[string(rule.ID)], run.Tool.Driver.Rules = i, append(run.Tool.Driver.Rules, describeRule(rule))
 	}
 	pathOf, repeats := repositoryPaths(), map[diag.Identity]int{}
 	for _, f := range result.Findings {
@@ -37,7 +37,7 @@ func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
 		}
 		digest := sha256.Sum256(identity)
 		run.Results = append(run.Results, sarifResult{
-			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: f.Severity, Message: sarifMessage(f),
+			RuleID: string(f.Rule), RuleIndex: indexes[string(f.Rule)], Level: f.Severity, Message: sarifMessage(f),
 			Locations:    []sarifLocation{locationOf(f, path)},
 			Fingerprints: map[string]string{sarifFingerprint: fmt.Sprintf("%x:%d", digest[:12], repeats[id])},
 		})
@@ -45,9 +45,9 @@ func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
 	return WriteJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
-func describeRule(rule *rules.Rule) sarifRule {
+func describeRule(rule *analysis.Rule) sarifRule {
 	described := sarifRule{
-		ID: rule.ID, Name: rule.ID, Short: sarifText{Text: rule.Summary()}, Full: sarifText{Text: rule.Summary()},
+		ID: string(rule.ID), Name: string(rule.ID), Short: sarifText{Text: rule.Summary()}, Full: sarifText{Text: rule.Summary()},
 		Help: sarifText{Text: rule.Doc, Markdown: RuleMarkdown(rule)},
 	}
 	// GitHub takes at most 1,024 characters.

@@ -75,7 +75,7 @@ func (t *textWriter) finding(f diag.Diagnostic) {
 		f.Help += " (knvet vet --fix does it)"
 	}
 	note("help: ", f.Help)
-	note("more: ", "knvet explain "+f.Rule)
+	note("more: ", "knvet explain "+string(f.Rule))
 	t.line()
 }
 

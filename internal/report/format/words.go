@@ -10,7 +10,7 @@ import (
 )
 
 // Label is a finding's code or, if it has none, its rule.
-func Label(f diag.Diagnostic) string { return cmp.Or(string(f.Code), f.Rule) }
+func Label(f diag.Diagnostic) string { return cmp.Or(string(f.Code), string(f.Rule)) }
 
 // position gives file:line:column, as far as they are known.
 func position(f diag.Diagnostic) string {
@@ -26,8 +26,8 @@ func subject(f diag.Diagnostic) string {
 	if r := f.Resource; r != nil {
 		parts = append(parts, strings.TrimSpace(r.Kind+" "+r.Name))
 	}
-	if len(f.Field) > 0 {
-		parts = append(parts, f.Field.String())
+	if len(f.Path) > 0 {
+		parts = append(parts, f.Path.String())
 	}
 	return strings.Join(parts, ", ")
 }
@@ -51,7 +51,7 @@ func Count(n int, noun string) string {
 
 // details gives all that a finding says beyond its message and its file, a line each.
 func details(f diag.Diagnostic) (lines []string) {
-	for _, part := range [][2]string{{"in: ", subject(f)}, {"", f.Effect}, {"clusters: ", Clusters(f)}, {"help: ", f.Help}, {"more: knvet explain ", f.Rule}} {
+	for _, part := range [][2]string{{"in: ", subject(f)}, {"", f.Effect}, {"clusters: ", Clusters(f)}, {"help: ", f.Help}, {"more: knvet explain ", string(f.Rule)}} {
 		if part[1] != "" {
 			lines = append(lines, Sanitize(part[0]+part[1]))
 		}

@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/rules"
 )
 
 // Entry is one rule id or code of an ignore entry in the settings.
@@ -22,7 +23,7 @@ type Entry struct {
 }
 
 // selects takes the namespaces that the report's object ends up in.
-func (e *Entry) selects(r *rules.Report, namespaces []string) bool {
+func (e *Entry) selects(r *analysis.Report, namespaces []string) bool {
 	if e.ignore.Files != nil && !e.selectsFile(r) {
 		return false
 	}
@@ -37,17 +38,17 @@ func (e *Entry) selects(r *rules.Report, namespaces []string) bool {
 		!slices.ContainsFunc(namespaces, func(namespace string) bool { return !matches(e.ignore.Namespace, namespace) })
 }
 
-func (e *Entry) selectsFile(r *rules.Report) bool {
+func (e *Entry) selectsFile(r *analysis.Report) bool {
 	if r.Doc != nil {
-		return settings.MatchAny(e.ignore.Files, r.Doc.File.Name, r.Doc.File.Absolute)
+		return source.MatchAny(e.ignore.Files, r.Doc.File.Name, r.Doc.File.Absolute)
 	}
 	absolute, err := filepath.Abs(r.File)
-	return r.File != "" && err == nil && settings.MatchAny(e.ignore.Files, r.File, absolute)
+	return r.File != "" && err == nil && source.MatchAny(e.ignore.Files, r.File, absolute)
 }
 
-// excusesIdle reports whether the entry hides the warnings about its config's other entries.
-func (e *Entry) excusesIdle() bool {
-	return e.name == name(rules.UnusedSuppression.ID) && e.selects(&rules.Report{File: e.ignore.File}, nil)
+// hidesUnused reports whether the entry hides the warnings about its config's other entries.
+func (e *Entry) hidesUnused() bool {
+	return e.name == name(analysis.UnusedSuppression) && e.selects(&analysis.Report{Diagnostic: diag.Diagnostic{File: e.ignore.File}}, nil)
 }
 
 func matches(pattern, value string) bool {
@@ -55,8 +56,8 @@ func matches(pattern, value string) bool {
 	return pattern == "" || pattern == value || matched
 }
 
-// Idle reports the entries that hid nothing in any of the packages that share them.
-func Idle(entries []Entry) (findings []diag.Diagnostic) {
+// Unused reports the entries that hid nothing in any of the packages that share them.
+func Unused(entries []Entry) (findings []diag.Diagnostic) {
 	type key struct {
 		file  string
 		index int
@@ -65,16 +66,16 @@ func Idle(entries []Entry) (findings []diag.Diagnostic) {
 	settled, excused := map[key]bool{}, map[string]bool{}
 	for _, e := range entries {
 		k := key{e.ignore.File, e.ignore.Index, e.name}
-		settled[k] = settled[k] || e.used || e.name == name(rules.UnusedSuppression.ID)
-		excused[k.file] = excused[k.file] || e.excusesIdle()
+		settled[k] = settled[k] || e.used || e.name == name(analysis.UnusedSuppression)
+		excused[k.file] = excused[k.file] || e.hidesUnused()
 	}
 	for _, e := range entries {
 		if k := (key{e.ignore.File, e.ignore.Index, e.name}); !settled[k] && !excused[k.file] {
 			settled[k] = true
 			findings = append(findings, diag.Diagnostic{
-				Rule: rules.UnusedSuppression.ID, Severity: e.severity, Blocking: e.failOn.Fails(e.severity),
+				Rule: analysis.UnusedSuppression, Severity: e.severity, Fails: e.failOn.Fails(e.severity),
 				Message: fmt.Sprintf("this ignore entry names %s, and hides nothing with it", e.name), Help: cmp.Or(e.name.hint(), "take it out of the config"),
-				File: e.ignore.File, Line: e.ignore.Line, Column: e.ignore.Column, Field: diag.At("spec", "ignore").Index(e.ignore.Index),
+				File: e.ignore.File, Line: e.ignore.Line, Column: e.ignore.Column, Path: diag.At("spec", "ignore").Index(e.ignore.Index),
 			})
 		}
 	}

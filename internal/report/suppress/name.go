@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/support/nearest"
-	"github.com/knvet/knvet/rules"
 )
 
 // name is a rule id or a code, in its usual spelling.
@@ -20,8 +20,8 @@ func nameOf(text string) name {
 }
 
 // namesOf returns the names that a report answers to, the most exact first.
-func namesOf(r *rules.Report) []name {
-	names := []name{name(r.Rule.ID), name(r.Rule.Code)}
+func namesOf(r *analysis.Report) []name {
+	names := []name{name(r.Rule), name(r.Code)}
 	for _, alias := range r.Aliases {
 		names = append(names, name(alias))
 	}
@@ -30,15 +30,15 @@ func namesOf(r *rules.Report) []name {
 
 // hint is empty if some rule answers to the name.
 func (n name) hint() string {
-	if n == name(rules.InternalFault.ID) {
+	if n == name(analysis.InternalFault) {
 		return "an internal fault can be neither hidden nor graded; leave the file out with exclude"
 	}
 	var ids []string
-	for _, rule := range rules.All() {
-		if rule.ID == string(n) || slices.Contains(rule.Codes(), diag.Code(n)) {
+	for _, rule := range analysis.All() {
+		if string(rule.ID) == string(n) || slices.Contains(rule.Codes(), diag.Code(n)) {
 			return ""
 		}
-		ids = append(ids, rule.ID)
+		ids = append(ids, string(rule.ID))
 	}
 	if strings.ContainsAny(string(n), " ;\n") {
 		return "put commas between the names"

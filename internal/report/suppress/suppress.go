@@ -8,11 +8,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
-	"github.com/knvet/knvet/rules"
 )
 
 // Filter serves one package.
@@ -52,7 +52,7 @@ func New(s settings.Settings) (*Filter, error) {
 }
 
 // Apply returns the reports that are not hidden, graded as the settings say.
-func (f *Filter) Apply(t *target.Target, reports []*rules.Report) []*rules.Report {
+func (f *Filter) Apply(t *target.Target, reports []*analysis.Report) []*analysis.Report {
 	if slices.ContainsFunc(f.Entries, func(e Entry) bool { return e.ignore.Namespace != "" }) {
 		f.namespaces = map[*target.Object][]string{}
 		for _, c := range t.Copies {
@@ -60,10 +60,10 @@ func (f *Filter) Apply(t *target.Target, reports []*rules.Report) []*rules.Repor
 		}
 	}
 	reports = slices.DeleteFunc(reports, f.hides)
-	reports = append(reports, slices.DeleteFunc(f.idleAnnotations(t), f.hides)...)
+	reports = append(reports, slices.DeleteFunc(f.unusedAnnotations(t), f.hides)...)
 	for _, r := range reports {
 		for _, n := range namesOf(r) {
-			if severity, set := f.severity[n]; set && r.Rule != rules.InternalFault {
+			if severity, set := f.severity[n]; set && r.Rule != analysis.InternalFault {
 				r.Severity = severity
 				break
 			}
@@ -74,13 +74,13 @@ func (f *Filter) Apply(t *target.Target, reports []*rules.Report) []*rules.Repor
 		if (t.Package.Partial || t.Package.RenderFailure != nil) && f.Entries[i].name.hint() == "" {
 			f.Entries[i].used = true
 		}
-		f.Entries[i].severity = cmp.Or(f.severity[name(rules.UnusedSuppression.ID)], rules.UnusedSuppression.Severity)
+		f.Entries[i].severity = cmp.Or(f.severity[name(analysis.UnusedSuppression)], diag.Warning)
 	}
 	return reports
 }
 
-func (f *Filter) hides(r *rules.Report) bool {
-	if r.Rule == rules.InternalFault {
+func (f *Filter) hides(r *analysis.Report) bool {
+	if r.Rule == analysis.InternalFault {
 		return false
 	}
 	names, hidden := namesOf(r), false
@@ -112,14 +112,15 @@ func annotatedNames(object *target.Object) (names []name) {
 	return names
 }
 
-func (f *Filter) idleAnnotations(t *target.Target) (reports []*rules.Report) {
+func (f *Filter) unusedAnnotations(t *target.Target) (reports []*analysis.Report) {
 	for object := range t.Selected() {
 		for _, n := range annotatedNames(object) {
-			if f.used[annotation{object, n}] || n == name(rules.UnusedSuppression.ID) || t.Package.Partial && n.hint() == "" {
+			if f.used[annotation{object, n}] || n == name(analysis.UnusedSuppression) || t.Package.Partial && n.hint() == "" {
 				continue
 			}
-			reports = append(reports, &rules.Report{Rule: rules.UnusedSuppression, Object: object, Doc: object.Doc, Finding: rules.Finding{
-				Path: diag.At("metadata", "annotations", known.Ignore), Severity: rules.UnusedSuppression.Severity,
+			reports = append(reports, &analysis.Report{Object: object, Doc: object.Doc, Diagnostic: diag.Diagnostic{
+				Rule: analysis.UnusedSuppression,
+				Path: diag.At("metadata", "annotations", known.Ignore), Severity: diag.Warning,
 				Message: fmt.Sprintf("%s names %s, and hides nothing with it", known.Ignore, n), Help: cmp.Or(n.hint(), "take it out of the annotation"),
 			}})
 		}

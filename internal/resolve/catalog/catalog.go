@@ -28,12 +28,12 @@ func scopeOf(namespaced bool) Scope {
 	return ClusterScoped
 }
 
-// Standing says whether a cluster would serve a kind at a version.
-type Standing uint8
+// Availability says whether a cluster would serve a kind at a version.
+type Availability uint8
 
 const (
 	// Unknown is a custom kind for which no CRD is at hand.
-	Unknown Standing = iota
+	Unknown Availability = iota
 	// Served is a kind and version that can be checked.
 	Served
 	// Unserved is one that the release, or the kind's CRD, lacks.
@@ -42,8 +42,8 @@ const (
 
 // Type is what the catalog knows of a kind at a version.
 type Type struct {
-	Standing Standing
-	Scope    Scope
+	Availability Availability
+	Scope        Scope
 	// Resource is the plural in the kind's URL, if it is served.
 	Resource string
 	// CRD is nil for a built-in or unknown kind.
@@ -95,7 +95,7 @@ func (c *Catalog) KindsIn(group string) []string {
 func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
 	listed := c.Listed[gvk.GroupKind()]
 	if builtin, served := c.Release.Lookup(gvk); served {
-		return Type{Standing: Served, Scope: cmp.Or(listed, scopeOf(builtin.Namespaced)), Resource: builtin.Resource}
+		return Type{Availability: Served, Scope: cmp.Or(listed, scopeOf(builtin.Namespaced)), Resource: builtin.Resource}
 	}
 	if crd := c.CRD(gvk.GroupKind()); crd != nil {
 		t := crd.Type(gvk.Version)
@@ -107,16 +107,16 @@ func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
 		t.Scope = cmp.Or(listed, scopeOf(namespaced))
 	}
 	if _, misspelt := release.Misspelt(gvk); misspelt || release.IsBuiltinGroup(gvk.Group) {
-		t.Standing = Unserved
+		t.Availability = Unserved
 	}
 	return t
 }
 
 // Type returns what the CRD says of a version.
 func (c *CRD) Type(version string) Type {
-	t := Type{Standing: Unserved, Scope: c.Scope, Resource: c.Resource, CRD: c}
+	t := Type{Availability: Unserved, Scope: c.Scope, Resource: c.Resource, CRD: c}
 	if c.Serves(version) || c.Garbled {
-		t.Standing = Served
+		t.Availability = Served
 	}
 	if len(c.Served) == 0 {
 		t.Scope = UnknownScope

@@ -3,16 +3,16 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// CRD is what defines a custom kind. Its schema is compiled when first needed.
+// CRD is what defines a custom kind.
 type CRD struct {
 	// Source is a CustomResourceDefinition or a ConstraintTemplate, and nil for
 	// the kinds of Config Sync and kpt, which are known without one.
@@ -24,17 +24,25 @@ type CRD struct {
 	// Served lists the versions that can be applied.
 	Served []string
 	// Garbled is set if the versions could not be read, which is the CRD's own fault.
-	Garbled    bool
-	Definition *apiserver.Definition
+	Garbled bool
+	// Manifest returns the CRD or template. It is nil if only the objects' metadata can be checked.
+	Manifest func() *tree.Node
 }
+
+// Finder returns the CRD of a kind, or nil.
+type Finder func(schema.GroupKind) *CRD
 
 // Defines reports whether objects like this one define a kind.
 func Defines(object *manifest.Object) bool {
 	return object.Is(known.CRD) || object.Is(known.ConstraintTemplate)
 }
 
-// NewCRD summarises an object that Defines a kind. It returns nil if no kind is named.
-func NewCRD(source *manifest.Object, root *tree.Node) *CRD {
+// NewCRD summarises an object that Defines a kind. It returns nil for any other, or if no kind is named.
+func NewCRD(source *manifest.Object) *CRD {
+	if !Defines(source) {
+		return nil
+	}
+	root := source.Tree()
 	crd := fromDefinition(source, root.Get("spec"))
 	if source.Is(known.ConstraintTemplate) {
 		crd = fromTemplate(source, root.Get("spec", "crd", "spec"))
@@ -47,11 +55,11 @@ func NewCRD(source *manifest.Object, root *tree.Node) *CRD {
 
 func fromDefinition(source *manifest.Object, spec *tree.Node) *CRD {
 	crd := &CRD{
-		Source:     source,
-		Kind:       schema.GroupKind{Group: spec.Get("group").Str(), Kind: spec.Get("names", "kind").Str()},
-		Resource:   spec.Get("names", "plural").Str(),
-		Scope:      scopeOf(spec.Get("scope").Str() != "Cluster"),
-		Definition: apiserver.NewDefinition(source.Tree),
+		Source:   source,
+		Kind:     schema.GroupKind{Group: spec.Get("group").Str(), Kind: spec.Get("names", "kind").Str()},
+		Resource: spec.Get("names", "plural").Str(),
+		Scope:    scopeOf(spec.Get("scope").Str() != "Cluster"),
+		Manifest: source.Tree,
 	}
 	versions := spec.Get("versions").Items()
 	for _, version := range versions {
@@ -71,12 +79,12 @@ func fromDefinition(source *manifest.Object, spec *tree.Node) *CRD {
 func fromTemplate(source *manifest.Object, spec *tree.Node) *CRD {
 	kind := spec.Get("names", "kind").Str()
 	return &CRD{
-		Source:     source,
-		Kind:       schema.GroupKind{Group: "constraints.gatekeeper.sh", Kind: kind},
-		Resource:   strings.ToLower(kind),
-		Scope:      ClusterScoped,
-		Served:     []string{"v1", "v1beta1", "v1alpha1"},
-		Definition: apiserver.DefinitionFromTemplate(source.Tree),
+		Source:   source,
+		Kind:     schema.GroupKind{Group: "constraints.gatekeeper.sh", Kind: kind},
+		Resource: strings.ToLower(kind),
+		Scope:    ClusterScoped,
+		Served:   []string{"v1", "v1beta1", "v1alpha1"},
+		Manifest: source.Tree,
 	}
 }
 
@@ -84,19 +92,28 @@ func fromTemplate(source *manifest.Object, spec *tree.Node) *CRD {
 func (c *CRD) Serves(version string) bool { return slices.Contains(c.Served, version) }
 
 // own returns the CRD of a kind that Config Sync or kpt installs, or nil.
-func own(kind schema.GroupKind) *CRD {
-	crd := &CRD{Kind: kind, Resource: strings.ToLower(kind.Kind) + "s", Scope: ClusterScoped, Served: []string{"v1"}, Definition: apiserver.SchemaOnly()}
+func own(kind schema.GroupKind) *CRD { return ownCRDs()[kind] }
+
+var ownCRDs = sync.OnceValue(func() map[schema.GroupKind]*CRD {
+	crds := map[schema.GroupKind]*CRD{}
+	for _, kind := range []schema.GroupKind{
+		known.Repo, known.HierarchyConfig, known.ClusterSelector, known.NamespaceSelector, known.Sync, known.Cluster,
+		known.RootSync, known.RepoSync, known.ResourceGroup, {Group: known.ConfigManagementGroup, Kind: "ConfigManagement"},
+	} {
+		crds[kind] = newOwn(kind)
+	}
+	return crds
+})
+
+func newOwn(kind schema.GroupKind) *CRD {
+	crd := &CRD{Kind: kind, Resource: strings.ToLower(kind.Kind) + "s", Scope: ClusterScoped, Served: []string{"v1"}}
 	switch kind {
-	case known.Repo, known.HierarchyConfig, known.ClusterSelector, known.NamespaceSelector, known.Sync,
-		schema.GroupKind{Group: known.ConfigManagementGroup, Kind: "ConfigManagement"}:
 	case known.Cluster:
 		crd.Served = []string{"v1alpha1"}
 	case known.RootSync, known.RepoSync:
-		crd.Scope, crd.Served, crd.Definition = Namespaced, []string{"v1beta1", "v1alpha1"}, syncDefinition(kind)
+		crd.Scope, crd.Served, crd.Manifest = Namespaced, []string{"v1beta1", "v1alpha1"}, syncDefinition(kind)
 	case known.ResourceGroup:
 		crd.Scope, crd.Served = Namespaced, []string{"v1alpha1"}
-	default:
-		return nil
 	}
 	return crd
 }

@@ -1,15 +1,16 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"reflect"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Library is the CRDs that the crds setting names.
@@ -22,23 +23,17 @@ type Library struct {
 // Shadow is a CRD that loses to another.
 type Shadow struct{ Loser, Winner *CRD }
 
-// LoadLibrary reads the CRDs in files and directories. It keeps only a summary
-// of each, so that hundreds cost little until an object needs one.
-func LoadLibrary(paths []string) (*Library, error) {
-	var summaries sync.Map
+// LoadLibrary reads the CRDs in files and directories. Their schemas are left
+// alone until an object needs one.
+func LoadLibrary(ctx context.Context, files workspace.FS, paths []string) (*Library, error) {
 	library, first := &Library{}, map[schema.GroupKind]*CRD{}
 	for _, path := range paths {
-		documents, err := source.ReadReference(path, func(object *manifest.Object, root *tree.Node) {
-			if Defines(object) {
-				summaries.Store(object, NewCRD(object, root))
-			}
-		})
+		documents, err := source.ReadReference(ctx, files, path)
 		if err != nil {
 			return nil, fmt.Errorf("crds: %w", err)
 		}
-		for _, object := range manifest.Objects(documents) {
-			summary, _ := summaries.Load(object)
-			switch crd, _ := summary.(*CRD); {
+		for _, crd := range parallel.Map(manifest.Objects(documents), NewCRD) {
+			switch {
 			case crd == nil:
 			case first[crd.Kind] == nil:
 				first[crd.Kind] = crd

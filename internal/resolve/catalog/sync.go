@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -72,8 +71,8 @@ func IsRootSyncOnly(field string) bool {
 
 // syncDefinition checks the types of the known fields, which no release of an
 // API version can change. It lets other fields pass, as a release can add some.
-func syncDefinition(kind schema.GroupKind) *apiserver.Definition {
-	return apiserver.NewDefinition(func() *tree.Node {
+func syncDefinition(kind schema.GroupKind) func() *tree.Node {
+	return func() *tree.Node {
 		type object = map[string]any
 		validation := object{"openAPIV3Schema": openSchema(SyncFields())}
 		crd, err := tree.From(object{
@@ -85,7 +84,7 @@ func syncDefinition(kind schema.GroupKind) *apiserver.Definition {
 			panic(err)
 		}
 		return crd
-	})
+	}
 }
 
 func openSchema(field *tree.Node) map[string]any {

@@ -22,8 +22,8 @@ const (
 	Mutation = mutation.Annotation
 )
 
-// Wishes is what an object's annotations ask for.
-type Wishes struct {
+// Dependencies is what an object's annotations ask for.
+type Dependencies struct {
 	// Refs holds each target of each annotation once.
 	Refs []Ref
 	// Malformed and Repeated are entries of depends-on.
@@ -41,12 +41,12 @@ type Ref struct {
 }
 
 // Read returns nil if the object has neither annotation. A value that is no string is another rule's fault.
-func Read(o *manifest.Object) *Wishes {
+func Read(o *manifest.Object) *Dependencies {
 	on, mutations := o.Annotations.Get(On), o.Annotations.Get(Mutation)
 	if on == nil && mutations == nil {
 		return nil
 	}
-	w := &Wishes{}
+	w := &Dependencies{}
 	if on.Kind() == tree.String {
 		w.readDependsOn(on.Text)
 	}
@@ -57,7 +57,7 @@ func Read(o *manifest.Object) *Wishes {
 }
 
 // readDependsOn goes entry by entry, since the library's own loop stops at the first fault.
-func (w *Wishes) readDependsOn(text string) {
+func (w *Dependencies) readDependsOn(text string) {
 	seen := map[object.ObjMetadata]int{}
 	for entry := range strings.SplitSeq(text, ",") {
 		target, err := dependson.ParseObjMetadata(entry)
@@ -74,7 +74,7 @@ func (w *Wishes) readDependsOn(text string) {
 	}
 }
 
-func (w *Wishes) readMutations(text string) {
+func (w *Dependencies) readMutations(text string) {
 	holder := &unstructured.Unstructured{}
 	holder.SetAnnotations(map[string]string{Mutation: text})
 	substitutions, err := mutation.ReadAnnotation(holder)

@@ -49,13 +49,13 @@ func LeadingKeys(path string) (keys []string) {
 
 // Placeholders returns the fields whose written value the applier replaces, so that no server ever sees it.
 func Placeholders(o *manifest.Object) (paths []diag.Path) {
-	wishes := Read(o)
-	if wishes == nil || len(wishes.Substitutions) == 0 {
+	dependencies := Read(o)
+	if dependencies == nil || len(dependencies.Substitutions) == 0 {
 		return nil
 	}
 	const mark = "knvet: replaced at apply time"
 	content := o.Tree().Object()
-	for _, s := range wishes.Substitutions {
+	for _, s := range dependencies.Substitutions {
 		values, _ := Select(content, s.TargetPath)
 		if len(values) != 1 {
 			continue

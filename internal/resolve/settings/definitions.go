@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/knvet/knvet/internal/check/gke"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 // Type is the shape of a setting's value.
@@ -46,8 +46,8 @@ func (d Definition) Field() string {
 
 // Definitions lists every setting that has all three spellings.
 var Definitions = []Definition{
-	choice("applier", "what applies the package; inferred if unset",
-		func(s *Settings) *Applier { return &s.Applier }, ConfigSync, Kpt, Server),
+	{Name: "applier", Type: Text, Choices: applier.Names(), set: func(s *Settings, v Value) error { s.Applier = applier.Named(v.text()); return nil },
+		Doc: "what applies the package; inferred if unset"},
 	{Name: "kubernetes-version", Type: Text, set: setKubernetesVersion,
 		Doc: "the cluster's version, as 1.30, v1.30.5 or 1.30.5-gke.1443001; the snapshot's or the newest if unset"},
 	choice("source-format", "Config Sync's source format; hierarchy if system/ holds a Repo",
@@ -72,7 +72,7 @@ var Definitions = []Definition{
 		Doc: "a snapshot of the cluster, from knvet snapshot or kubectl get -o yaml"},
 	{Name: "node-version", Type: Text, set: setNodeVersion,
 		Doc: "the nodes' GKE version; the control plane's if unset"},
-	{Name: "gke-features", Type: List, Choices: append([]string{noFeatures}, gke.Features...), set: setGKEFeatures,
+	{Name: "gke-features", Type: List, Choices: append([]string{noFeatures}, GKEFeatures...), set: setGKEFeatures,
 		Doc: "the GKE cluster's features, or none; unknown if unset"},
 	{Name: "exclude", Type: List, set: setExclude,
 		Doc: "globs of files to leave out"},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -12,7 +13,7 @@ import (
 type Ignore struct {
 	// Rules are rule ids, codes or aliases.
 	Rules                 []string
-	Files                 []Glob
+	Files                 []source.Glob
 	Kind, Namespace, Name string
 	Reason                string
 

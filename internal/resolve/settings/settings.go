@@ -8,16 +8,8 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
-)
-
-// Applier is what sends a package to the cluster.
-type Applier string
-
-// The appliers.
-const (
-	ConfigSync Applier = "config-sync"
-	Kpt        Applier = "kpt"
-	Server     Applier = "server"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 // SourceFormat is how Config Sync reads a source.
@@ -75,7 +67,7 @@ const (
 
 // Settings steer one run. A zero field is unset.
 type Settings struct {
-	Applier           Applier
+	Applier           *applier.Profile
 	KubernetesVersion *release.Version
 	SourceFormat      SourceFormat
 	Namespace         string
@@ -90,7 +82,7 @@ type Settings struct {
 	NodeVersion       *release.Version
 	// GKEFeatures is nil if they are unknown, and empty for none.
 	GKEFeatures   []string
-	Exclude       []Glob
+	Exclude       []source.Glob
 	FailOn        FailOn
 	KustomizeRole KustomizeRole
 
@@ -106,4 +98,11 @@ func Default() Settings {
 		s.CRDs = append(s.CRDs, SplitList(paths)...)
 	}
 	return s
+}
+
+// GKEFeatures are the tokens of the gke-features setting, less "none".
+var GKEFeatures = []string{
+	"autopilot", "threat-detection", "network-policy", "image-streaming", "kms",
+	"dataplane-v2", "intranode-visibility", "workload-identity", "legacy-network",
+	"multi-nic", "no-subsetting", "ubuntu-nodes", "windows-nodes",
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -98,7 +99,7 @@ func TestGlobs(t *testing.T) {
 	} {
 		globs, err := Value{Items: []string{pattern}, Dir: top}.globs()
 		require.NoError(t, err)
-		assert.Equal(t, want, MatchAny(globs, "vendor/chart/a.yaml", filepath.Join(top, "pkg/vendor/chart/a.yaml")), pattern)
+		assert.Equal(t, want, source.MatchAny(globs, "vendor/chart/a.yaml", filepath.Join(top, "pkg/vendor/chart/a.yaml")), pattern)
 	}
 }
 
@@ -117,6 +118,6 @@ func FuzzLoad(f *testing.F) {
 		if s.KubernetesVersion != nil {
 			require.NoError(t, s.KubernetesVersion.Check())
 		}
-		MatchAny(s.Exclude, "a/b.yaml", "/a/b.yaml")
+		source.MatchAny(s.Exclude, "a/b.yaml", "/a/b.yaml")
 	})
 }

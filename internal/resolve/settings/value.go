@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -100,3 +101,5 @@ func unknownKey(key string, known []string) error {
 	}
 	return fmt.Errorf("unknown setting %q; the known ones are %s", key, strings.Join(known, ", "))
 }
+
+func (v Value) globs() ([]source.Glob, error) { return source.NewGlobs(v.Dir, v.Items) }

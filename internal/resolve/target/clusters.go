@@ -8,19 +8,20 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
-// Cluster is one cluster that the package is evaluated for. The one without a
+// NamedCluster is one cluster that the package is evaluated for. The one without a
 // name stands for every cluster that the source does not name.
-type Cluster struct {
+type NamedCluster struct {
 	Name   string
 	Labels labels.Set
 }
 
 // ClusterNames lists a set for a finding. It is empty if no cluster has a name.
-func (t *Target) ClusterNames(set ClusterSet) []string {
+func (t *Target) ClusterNames(set clusterset.Set) []string {
 	if t.Clusters[0].Name == "" {
 		return nil
 	}
@@ -38,11 +39,11 @@ func (t *Target) selectClusters() {
 	for i, cluster := range t.Clusters {
 		byName[strings.ToLower(cluster.Name)], everywhere[i] = i, i
 	}
-	t.Everywhere = ClusterSetOf(everywhere...)
-	matches := map[*Selector]ClusterSet{}
+	t.Everywhere = clusterset.Of(everywhere...)
+	matches := map[*Selector]clusterset.Set{}
 	for _, object := range t.Declared {
 		object.On = t.Everywhere
-		if t.Applier != settings.ConfigSync || known.IsSelecting(object.GroupKind()) {
+		if !t.Applier.SelectsObjects || known.IsSelecting(object.GroupKind()) {
 			continue
 		}
 		names, inline := object.Annotation(known.SelectClusterNames)
@@ -62,9 +63,9 @@ func (t *Target) selectClusters() {
 	t.dropWithNamespaces()
 }
 
-func (t *Target) listClusters() []Cluster {
-	if t.Applier != settings.ConfigSync {
-		return []Cluster{{}}
+func (t *Target) listClusters() []NamedCluster {
+	if !t.Applier.SelectsObjects {
+		return []NamedCluster{{}}
 	}
 	declared, named := map[string]labels.Set{}, map[string]string{}
 	note := func(names ...string) {
@@ -87,45 +88,45 @@ func (t *Target) listClusters() []Cluster {
 			}
 		}
 	}
-	var clusters []Cluster
+	var clusters []NamedCluster
 	for _, name := range slices.Sorted(maps.Values(named)) {
-		clusters = append(clusters, Cluster{Name: name, Labels: declared[name]})
+		clusters = append(clusters, NamedCluster{Name: name, Labels: declared[name]})
 	}
 	if len(t.Settings.Clusters) == 0 || len(clusters) == 0 {
-		clusters = append(clusters, Cluster{})
+		clusters = append(clusters, NamedCluster{})
 	}
 	return clusters
 }
 
-func (t *Target) clustersMatching(selector *Selector) ClusterSet {
+func (t *Target) clustersMatching(selector *Selector) clusterset.Set {
 	var indexes []int
 	for i, cluster := range t.Clusters {
 		if selector.Matcher.Matches(cluster.Labels) {
 			indexes = append(indexes, i)
 		}
 	}
-	return ClusterSetOf(indexes...)
+	return clusterset.Of(indexes...)
 }
 
-func clustersNamed(names string, byName map[string]int) ClusterSet {
+func clustersNamed(names string, byName map[string]int) clusterset.Set {
 	var indexes []int
 	for _, name := range settings.SplitList(strings.ToLower(names)) {
 		if i, found := byName[name]; found {
 			indexes = append(indexes, i)
 		}
 	}
-	return ClusterSetOf(indexes...)
+	return clusterset.Of(indexes...)
 }
 
 // dropWithNamespaces keeps objects from the clusters that get no declaration of their Namespace.
 func (t *Target) dropWithNamespaces() {
-	if t.Applier != settings.ConfigSync {
+	if !t.Applier.SelectsObjects {
 		return
 	}
 	if t.Format == settings.Hierarchy {
 		t.Tree = newTree(t.OfKind(known.Namespace))
 	}
-	selected := map[string]ClusterSet{}
+	selected := map[string]clusterset.Set{}
 	for _, namespace := range t.OfKind(known.Namespace) {
 		selected[namespace.Name] = selected[namespace.Name].Or(namespace.On)
 	}

@@ -65,7 +65,7 @@ func newInventory(object *Object, form InventoryForm) Inventory {
 func (t *Target) findInventories() {
 	subpackages := map[string]bool{}
 	for _, document := range t.Documents {
-		if source.IsKptfile(document.File) && document.File.Dir() != "." && !t.Package.Partial {
+		if document.File.IsKptfile() && document.File.Dir() != "." && !t.Package.Partial {
 			subpackages[document.File.Dir()] = true
 		}
 	}

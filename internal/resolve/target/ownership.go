@@ -6,14 +6,9 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
-)
-
-// The marks that Config Sync leaves on what it applies.
-const (
-	ManagerMark    = known.ConfigSyncGroup + "/manager"
-	ResourceIDMark = known.ConfigSyncGroup + "/resource-id"
 )
 
 // Owner is the inventory under which a package is applied.
@@ -25,19 +20,19 @@ type Owner struct {
 
 // Owner returns false if the applier keeps no inventory, or the package does not say which.
 func (t *Target) Owner() (Owner, bool) {
-	if sync := t.Sync(); t.Applier == settings.ConfigSync {
+	if sync := t.Sync(); t.Applier.Inventory == applier.SyncInventory {
 		return Owner{known.ID{GroupKind: known.ResourceGroup, Namespace: sync.Namespace, Name: sync.Name}, sync.Namespace + "_" + sync.Name}, true
 	}
 	inventory, complete := t.Inventory()
 	group := known.ID{GroupKind: known.ResourceGroup, Namespace: inventory.Namespace.Value, Name: inventory.Name.Value}
-	return Owner{group, inventory.ID.Value}, complete && t.Applier == settings.Kpt
+	return Owner{group, inventory.ID.Value}, complete && t.Applier.Inventory == applier.PackageInventory
 }
 
-// FormerID returns the id of kpt's inventory on the cluster, if the package gives it another.
-func (t *Target) FormerID() (string, bool) {
+// LiveInventoryID returns the id of kpt's inventory on the cluster, if the package gives it another.
+func (t *Target) LiveInventoryID() (string, bool) {
 	owner, owned := t.Owner()
 	live := t.Live.Get(owner.Group)
-	if !owned || live == nil || t.Applier != settings.Kpt {
+	if !owned || live == nil || t.Applier.Inventory != applier.PackageInventory {
 		return "", false
 	}
 	id, labelled := live.Label(known.InventoryID)
@@ -46,7 +41,7 @@ func (t *Target) FormerID() (string, bool) {
 
 // Actuates reports whether the copy is in the set that the applier orders and sends. kpt's inventory is not.
 func (t *Target) Actuates(c Copy) bool {
-	return t.Sends(c.Object) && c.Name != "" && (t.Applier != settings.Kpt || !c.Is(known.ResourceGroup))
+	return t.Sends(c.Object) && c.Name != "" && (t.Applier.Inventory != applier.PackageInventory || !c.Is(known.ResourceGroup))
 }
 
 // LiveOf returns the object that the copy would update, or nil. A snapshot is of
@@ -61,7 +56,7 @@ func (t *Target) LiveOf(c Copy) *manifest.Object {
 // Policy returns the inventory policy that the applier follows.
 func (t *Target) Policy() settings.InventoryPolicy {
 	switch {
-	case t.Applier == settings.Kpt:
+	case t.Applier.Inventory == applier.PackageInventory:
 		return t.Settings.InventoryPolicy
 	case t.IsRepoSync():
 		return settings.Adopt
@@ -73,7 +68,7 @@ func (t *Target) Policy() settings.InventoryPolicy {
 // MayTouch reports whether the inventory policy lets the applier change or delete a live object.
 func (t *Target) MayTouch(live *manifest.Object) bool {
 	owner, owned := t.Owner()
-	former, changed := t.FormerID()
+	former, changed := t.LiveInventoryID()
 	switch id, marked := live.Annotation(known.OwningInventory); {
 	case !owned || t.Policy() == settings.ForceAdopt:
 		return true
@@ -88,8 +83,8 @@ func (t *Target) MayTouch(live *manifest.Object) bool {
 // Manager returns the RootSync or RepoSync that manages a live object.
 func Manager(live *manifest.Object) (sync known.ID, managed bool) {
 	mode, _ := live.Annotation(known.Managed)
-	manager, _ := live.Annotation(ManagerMark)
-	if id, marked := live.Annotation(ResourceIDMark); mode != "enabled" || manager == "" || marked && id != resourceID(snapshot.IDOf(live)) {
+	manager, _ := live.Annotation(known.ManagerMark)
+	if id, marked := live.Annotation(known.ResourceIDMark); mode != "enabled" || manager == "" || marked && id != resourceID(snapshot.IDOf(live)) {
 		return sync, false
 	}
 	scope, name, named := strings.Cut(manager, "_")
@@ -111,7 +106,7 @@ func resourceID(id known.ID) string {
 // Rival returns the other sync that manages a live object, under Config Sync.
 func (t *Target) Rival(live *manifest.Object) (known.ID, bool) {
 	sync, managed := Manager(live)
-	return sync, managed && t.Applier == settings.ConfigSync && sync != t.Sync()
+	return sync, managed && t.Applier.Inventory == applier.SyncInventory && sync != t.Sync()
 }
 
 // Disowned reports whether the applier would skip the copy because the live object is not its own.
@@ -126,8 +121,7 @@ func (t *Target) Disowned(c Copy) bool {
 
 // IgnoresMutation reports whether Config Sync would only create the object, and never change it.
 func (t *Target) IgnoresMutation(o *Object) bool {
-	value, _ := o.Annotation(known.Mutation)
-	return value == "ignore" && t.Applier == settings.ConfigSync
+	return t.Applier.CreateOnly.On(o.Object)
 }
 
 // SyncOverride returns spec.override of the source's own RootSync or RepoSync, as the cluster or else the package has it.

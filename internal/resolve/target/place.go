@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/catalog"
@@ -36,7 +37,7 @@ func (t *Target) place() error {
 	p := placer{Target: t, labels: map[*Object]labels.Set{}, matches: map[reach][]*Object{}}
 	t.Copies = make([]Copy, 0, len(t.Declared))
 	for object := range t.Selected() {
-		if t.Applier == settings.ConfigSync && known.IsDirective(object.GroupKind()) {
+		if t.Applier.SelectsObjects && known.IsDirective(object.GroupKind()) {
 			continue
 		}
 		p.placeOne(object)
@@ -56,7 +57,7 @@ func (p placer) placeOne(o *Object) {
 	switch {
 	case o.Scope == catalog.ClusterScoped:
 		p.put(o, "", o.On)
-	case p.Applier != settings.ConfigSync:
+	case !p.Applier.SelectsObjects:
 		p.put(o, cmp.Or(o.Namespace, p.Settings.Namespace), o.On)
 	case p.Format == settings.Hierarchy:
 		p.placeInTree(o)
@@ -101,7 +102,7 @@ func (p placer) copyInto(o *Object, namespaces []*Object) {
 	}
 }
 
-func (p placer) put(o *Object, namespace string, on ClusterSet) {
+func (p placer) put(o *Object, namespace string, on clusterset.Set) {
 	if on != "" {
 		p.Copies = append(p.Copies, Copy{Object: o, Namespace: namespace, On: on})
 	}

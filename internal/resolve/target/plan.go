@@ -6,7 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -15,23 +17,23 @@ import (
 // Plan is how kpt or Config Sync would go about an apply: in what order, what
 // it would skip and what it would prune. Its numbers index Target.Copies.
 type Plan struct {
-	// Wishes holds the objects that have an ordering annotation.
-	Wishes map[*Object]*depends.Wishes
+	// Dependencies holds the objects that have an ordering annotation.
+	Dependencies map[*Object]*depends.Dependencies
 	// Links says which copy waits for which, the written ones first.
 	Links []Link
 	// Outside holds the references to what is neither applied nor pruned.
 	Outside []Need
-	// Departures are what the applier applied before and the package no longer has.
-	Departures []*Departure
+	// PruneCandidates are what the applier applied before and the package no longer has.
+	PruneCandidates []*PruneCandidate
 	// Implied are the Namespaces that a RootSync adds to its source.
 	Implied map[string]bool
 
 	t *Target
-	// vague holds the copies whose namespace is open, under an ID without one.
-	vague     map[known.ID][]int
-	departing map[known.ID]*Departure
-	waiters   map[int][]int
-	skipped   map[int]bool
+	// withoutNamespace holds the copies whose namespace is open, under an ID without one.
+	withoutNamespace map[known.ID][]int
+	candidates       map[known.ID]*PruneCandidate
+	waiters          map[int][]int
+	skipped          map[int]bool
 }
 
 // Link is an edge of the applier's graph, on some clusters.
@@ -39,14 +41,14 @@ type Link struct {
 	depends.Edge
 	// Annotation is empty for the link from an object to its Namespace or CRD.
 	Annotation string
-	On         ClusterSet
+	On         clusterset.Set
 }
 
 // Need is a copy's reference to another object, on some clusters.
 type Need struct {
 	Copy Copy
 	Ref  depends.Ref
-	On   ClusterSet
+	On   clusterset.Set
 }
 
 // lazyPlan keeps a package that needs no plan from paying for one.
@@ -62,33 +64,33 @@ func (t *Target) Plan() *Plan {
 }
 
 func newPlan(t *Target) *Plan {
-	p := &Plan{t: t, Wishes: map[*Object]*depends.Wishes{}}
-	if t.Applier == settings.Server {
+	p := &Plan{t: t, Dependencies: map[*Object]*depends.Dependencies{}}
+	if t.Applier.Inventory == applier.NoInventory {
 		return p
 	}
 	for object := range t.Applied() {
-		if wishes := depends.Read(object.Object); wishes != nil {
-			p.Wishes[object] = wishes
+		if dependencies := depends.Read(object.Object); dependencies != nil {
+			p.Dependencies[object] = dependencies
 		}
 	}
-	if len(p.Wishes) == 0 && t.Live == nil {
+	if len(p.Dependencies) == 0 && t.Live == nil {
 		return p
 	}
-	p.findVague()
+	p.findWithoutNamespace()
 	p.implyNamespaces()
-	p.findDepartures()
+	p.findPruneCandidates()
 	p.link()
-	p.holdDepartures()
+	p.holdPruneCandidates()
 	p.findSkipped()
 	return p
 }
 
-func (p *Plan) findVague() {
-	p.vague = map[known.ID][]int{}
+func (p *Plan) findWithoutNamespace() {
+	p.withoutNamespace = map[known.ID][]int{}
 	for i, c := range p.t.Copies {
 		if c.Unsure || c.Object.Namespace == "" && c.Scope != catalog.ClusterScoped && (c.Namespace == "" || c.Scope == catalog.UnknownScope) {
 			id := known.ID{GroupKind: c.GroupKind(), Name: c.Name}
-			p.vague[id] = append(p.vague[id], i)
+			p.withoutNamespace[id] = append(p.withoutNamespace[id], i)
 		}
 	}
 }
@@ -103,9 +105,9 @@ func (p *Plan) Matches(id known.ID) (found []int) {
 	if len(found) > 0 {
 		return found
 	}
-	for _, i := range p.vague[known.ID{GroupKind: id.GroupKind, Name: id.Name}] {
+	for _, i := range p.withoutNamespace[known.ID{GroupKind: id.GroupKind, Name: id.Name}] {
 		c := p.t.Copies[i]
-		open := c.Unsure || c.Namespace == "" && (p.t.Applier == settings.Kpt || id.Namespace == "default")
+		open := c.Unsure || c.Namespace == "" && (p.t.Applier.Inventory == applier.PackageInventory || id.Namespace == "default")
 		if id.Namespace == "" && c.Scope == catalog.UnknownScope || id.Namespace != "" && open {
 			found = append(found, i)
 		}
@@ -145,7 +147,7 @@ func (o *Object) CRDID() (known.ID, bool) {
 	if o.CRD != nil && o.CRD.Source != nil {
 		return known.ID{GroupKind: known.CRD, Name: o.CRD.Source.Name}, o.CRD.Source.Is(known.CRD)
 	}
-	if o.Standing != catalog.Unknown {
+	if o.Availability != catalog.Unknown {
 		return known.ID{}, false
 	}
 	plural, _ := meta.UnsafeGuessKindToResource(o.GVK)
@@ -154,8 +156,8 @@ func (o *Object) CRDID() (known.ID, bool) {
 
 func (p *Plan) link() {
 	for i, c := range p.t.Copies {
-		if wishes := p.Wishes[c.Object]; wishes != nil && p.t.Actuates(c) {
-			for _, ref := range wishes.Refs {
+		if dependencies := p.Dependencies[c.Object]; dependencies != nil && p.t.Actuates(c) {
+			for _, ref := range dependencies.Refs {
 				p.linkTo(i, ref)
 			}
 		}
@@ -185,11 +187,11 @@ func (p *Plan) linkTo(from int, ref depends.Ref) {
 			need.On = need.On.Without(other.On)
 		}
 	}
-	switch departure := p.departing[ref.ID]; {
+	switch candidate := p.candidates[ref.ID]; {
 	case need.On == "" || ref.GroupKind == known.Namespace && ref.Namespace == "" && p.Implied[ref.Name]:
-	case departure != nil && c.On == p.t.Everywhere:
-		if !slices.Contains(departure.Waiters[max(len(departure.Waiters)-1, 0):], from) {
-			departure.Waiters = append(departure.Waiters, from)
+	case candidate != nil && c.On == p.t.Everywhere:
+		if !slices.Contains(candidate.Waiters[max(len(candidate.Waiters)-1, 0):], from) {
+			candidate.Waiters = append(candidate.Waiters, from)
 		}
 	case ref.Annotation != "":
 		p.Outside = append(p.Outside, need)
@@ -212,8 +214,8 @@ func (p *Plan) findSkipped() {
 			causes = append(causes, i)
 		}
 	}
-	for _, departure := range p.Departures {
-		causes = append(causes, departure.Waiters...)
+	for _, candidate := range p.PruneCandidates {
+		causes = append(causes, candidate.Waiters...)
 	}
 	for _, i := range p.Behind(causes, len(p.t.Copies)) {
 		p.skipped[i] = true

@@ -9,27 +9,27 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/depends"
-	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
-// Departure is an object that the applier applied before, and that the package no longer has.
-type Departure struct {
+// PruneCandidate is an object that the applier applied before, and that the package no longer has.
+type PruneCandidate struct {
 	known.ID
 	// Live is nil if only the inventory tells of the object.
-	Live *manifest.Object
-	Fate Fate
+	Live   *manifest.Object
+	Action PruneAction
 	// Waiters are the copies that depend on it, which the applier therefore skips.
 	Waiters []int
 }
 
-// Fate is what becomes of a Departure.
-type Fate uint8
+// PruneAction is what becomes of a PruneCandidate.
+type PruneAction uint8
 
 const (
 	// Deleted is pruned.
-	Deleted Fate = iota
+	Deleted PruneAction = iota
 	// Kept is left on the cluster on purpose.
 	Kept
 	// Foreign is not the inventory's to delete, under its policy.
@@ -41,10 +41,10 @@ const (
 )
 
 // Pruned returns what the apply would delete. It is empty without a snapshot.
-func (t *Target) Pruned() (pruned []*Departure) {
-	for _, departure := range t.Plan().Departures {
-		if departure.Fate == Deleted {
-			pruned = append(pruned, departure)
+func (t *Target) Pruned() (pruned []*PruneCandidate) {
+	for _, candidate := range t.Plan().PruneCandidates {
+		if candidate.Action == Deleted {
+			pruned = append(pruned, candidate)
 		}
 	}
 	return pruned
@@ -66,7 +66,7 @@ func InventoryEntries(group *tree.Node) (ids []known.ID) {
 func (t *Target) Previous() map[known.ID]*manifest.Object {
 	previous := map[known.ID]*manifest.Object{}
 	owner, owned := t.Owner()
-	if _, changed := t.FormerID(); !owned || changed {
+	if _, changed := t.LiveInventoryID(); !owned || changed {
 		return previous
 	}
 	if group := t.Live.Get(owner.Group); group != nil {
@@ -76,7 +76,7 @@ func (t *Target) Previous() map[known.ID]*manifest.Object {
 			}
 		}
 	}
-	if t.Applier == settings.ConfigSync {
+	if t.Applier.Inventory == applier.SyncInventory {
 		for _, live := range t.Live.All() {
 			if sync, managed := Manager(live); managed && sync == t.Sync() {
 				previous[snapshot.IDOf(live)] = live
@@ -88,26 +88,23 @@ func (t *Target) Previous() map[known.ID]*manifest.Object {
 	return previous
 }
 
-func (p *Plan) findDepartures() {
-	p.departing = map[known.ID]*Departure{}
+func (p *Plan) findPruneCandidates() {
+	p.candidates = map[known.ID]*PruneCandidate{}
 	for id, live := range p.t.Previous() {
 		implied := id.GroupKind == known.Namespace && p.Implied[id.Name]
 		if len(p.Matches(id)) == 0 && !implied && !p.t.MayHaveMissed(id.Kind, id.Name) {
-			p.departing[id] = &Departure{ID: id, Live: live, Fate: p.t.fateOf(id, live)}
+			p.candidates[id] = &PruneCandidate{ID: id, Live: live, Action: p.t.pruneActionOf(id, live)}
 		}
 	}
-	p.Departures = slices.SortedFunc(maps.Values(p.departing), func(a, b *Departure) int {
+	p.PruneCandidates = slices.SortedFunc(maps.Values(p.candidates), func(a, b *PruneCandidate) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 }
 
-// systemNamespaces are those that Config Sync never prunes.
-var systemNamespaces = []string{"default", "kube-system", "kube-public", "kube-node-lease", "gatekeeper-system"}
-
-func (t *Target) fateOf(id known.ID, live *manifest.Object) Fate {
+func (t *Target) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
 	owner, _ := t.Owner()
 	switch {
-	case live != nil && isKept(live), t.Applier == settings.ConfigSync && id.GroupKind == known.Namespace && slices.Contains(systemNamespaces, id.Name):
+	case live != nil && isKept(live), id.GroupKind == known.Namespace && slices.Contains(t.Applier.KeptNamespaces, id.Name):
 		return Kept
 	case live != nil && !t.MayTouch(live):
 		return Foreign
@@ -124,35 +121,35 @@ func isKept(live *manifest.Object) bool {
 	return onRemove == "keep" || deletion == "detach"
 }
 
-// holdDepartures spares what the applier will not delete ahead of its dependents.
-func (p *Plan) holdDepartures() {
-	var staying []*Departure
-	for _, departure := range p.Departures {
-		if departure.Fate == Deleted && len(departure.Waiters) > 0 {
-			departure.Fate = Needed
+// holdPruneCandidates spares what the applier will not delete ahead of its dependents.
+func (p *Plan) holdPruneCandidates() {
+	var staying []*PruneCandidate
+	for _, candidate := range p.PruneCandidates {
+		if candidate.Action == Deleted && len(candidate.Waiters) > 0 {
+			candidate.Action = Needed
 		}
-		if departure.Fate != Deleted {
-			staying = append(staying, departure)
+		if candidate.Action != Deleted {
+			staying = append(staying, candidate)
 		}
 	}
 	for ; len(staying) > 0; staying = staying[1:] {
 		for _, id := range p.neededBy(staying[0]) {
-			if needed := p.departing[id]; needed != nil && needed.Fate == Deleted {
-				needed.Fate, staying = Needed, append(staying, needed)
+			if needed := p.candidates[id]; needed != nil && needed.Action == Deleted {
+				needed.Action, staying = Needed, append(staying, needed)
 			}
 		}
 	}
 }
 
-func (p *Plan) neededBy(departure *Departure) []known.ID {
-	ids := []known.ID{NamespaceID(departure.Namespace)}
-	if crd := p.t.Catalog.CRD(departure.GroupKind); crd != nil && crd.Source != nil {
+func (p *Plan) neededBy(candidate *PruneCandidate) []known.ID {
+	ids := []known.ID{NamespaceID(candidate.Namespace)}
+	if crd := p.t.Catalog.CRD(candidate.GroupKind); crd != nil && crd.Source != nil {
 		ids = append(ids, known.ID{GroupKind: known.CRD, Name: crd.Source.Name})
 	}
-	if departure.Live == nil {
+	if candidate.Live == nil {
 		return ids
 	}
-	for _, ref := range cmp.Or(depends.Read(departure.Live), &depends.Wishes{}).Refs {
+	for _, ref := range cmp.Or(depends.Read(candidate.Live), &depends.Dependencies{}).Refs {
 		ids = append(ids, ref.ID)
 	}
 	return ids

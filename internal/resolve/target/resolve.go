@@ -14,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
@@ -25,6 +26,9 @@ type Input struct {
 	Settings settings.Settings
 	Choice   Choice
 	Library  *catalog.Library
+	// ClusterCRDs has those that the cluster's syncs apply, and RepositoryCRDs any other in the repository.
+	ClusterCRDs, RepositoryCRDs catalog.Finder
+	Declaration                 *Declaration
 	// Live is the snapshot that the settings name, or nil.
 	Live *snapshot.Snapshot
 }
@@ -32,6 +36,7 @@ type Input struct {
 // Resolve returns the target. It fails only on a limit or on input that contradicts the settings.
 func Resolve(in Input) (*Target, error) {
 	t := &Target{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
+	t.Declaration = in.Declaration
 	t.ServerSide = IsServerSide(t.Settings, t.Applier)
 	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
 		if err := step(); err != nil {
@@ -41,12 +46,12 @@ func Resolve(in Input) (*Target, error) {
 	t.findInventories()
 	t.findSelectors()
 	t.selectClusters()
-	t.lookUpTypes()
+	t.lookUpTypes(in)
 	return t, t.place()
 }
 
 func (t *Target) chooseFormat() error {
-	if t.Applier != settings.ConfigSync {
+	if !t.Applier.SelectsObjects {
 		return nil
 	}
 	t.Format = t.Settings.SourceFormat
@@ -80,7 +85,7 @@ func (t *Target) collect() error {
 	unrendered := t.unrenderedDirs()
 	for _, document := range t.Package.Documents {
 		switch {
-		case source.IsKptfile(document.File) && t.Applier != settings.Kpt:
+		case document.File.IsKptfile() && !t.Applier.ReadsKptfile:
 			// Only kpt reads it, but it tells of the package.
 			document = &manifest.Document{File: document.File, Objects: document.Objects}
 		case !t.reads(document.File):
@@ -89,7 +94,7 @@ func (t *Target) collect() error {
 			t.Unrendered += len(document.Objects)
 			continue
 		}
-		if err := source.PastLimit(document); err != nil {
+		if err := document.PastLimit(); err != nil {
 			return err
 		}
 		t.Documents = append(t.Documents, document)
@@ -114,7 +119,7 @@ func (t *Target) add(object *Object) {
 }
 
 func (t *Target) reads(file *manifest.File) bool {
-	return source.Reads(t.Applier, file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
+	return t.Applier.Reads(file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
 }
 
 // unrenderedDirs returns the directories of the kustomizations that Config Sync
@@ -122,7 +127,7 @@ func (t *Target) reads(file *manifest.File) bool {
 func (t *Target) unrenderedDirs() map[string]bool {
 	dirs := map[string]bool{}
 	for _, file := range t.Package.Kustomizations {
-		if t.Applier == settings.ConfigSync && source.Reads(t.Applier, file) {
+		if t.Applier.ValidatesSource && t.Applier.Reads(file) {
 			dirs[file.Dir()] = true
 		}
 	}
@@ -145,7 +150,7 @@ func (t *Target) isLocal(o *manifest.Object) bool {
 		return true
 	}
 	// Config Sync looks for the annotation before it unwraps a List.
-	return IsMarkedLocal(o) && (!o.Doc.IsList || t.Applier != settings.ConfigSync)
+	return IsMarkedLocal(o) && (!o.Doc.IsList || t.Applier.LocalConfig != applier.LocalConfigByDocument)
 }
 
 // IsMarkedLocal reports whether the object has the local-config annotation, with any value but false.
@@ -159,7 +164,7 @@ func (t *Target) findSnapshot() (err error) {
 	var items []*manifest.Object
 	for _, document := range t.Package.Documents {
 		for _, object := range document.Objects {
-			if object.Is(known.ClusterSnapshot) && source.Reads(t.Applier, document.File) {
+			if object.Is(known.ClusterSnapshot) && t.Applier.Reads(document.File) {
 				items = append(items, object)
 			}
 		}

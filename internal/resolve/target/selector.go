@@ -19,8 +19,8 @@ type Selector struct {
 	Malformed error
 	// Matcher is nil if the selector is malformed, empty or invalid.
 	Matcher labels.Selector
-	// Twin is an earlier selector of the same kind and name.
-	Twin *Selector
+	// Earlier is an earlier selector of the same kind and name.
+	Earlier *Selector
 	// Ambiguous is set on the first of several that have one name.
 	Ambiguous bool
 }
@@ -45,10 +45,10 @@ func (t *Target) findSelectors() {
 			s.Matcher = matcher
 		}
 		id := known.ID{GroupKind: object.GroupKind(), Name: object.Name}
-		if s.Twin = t.selectors[id]; s.Twin == nil {
+		if s.Earlier = t.selectors[id]; s.Earlier == nil {
 			t.selectors[id] = s
 		} else {
-			s.Twin.Ambiguous = true
+			s.Earlier.Ambiguous = true
 		}
 		t.Selectors = append(t.Selectors, s)
 	}

@@ -11,10 +11,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
@@ -23,6 +25,9 @@ import (
 // Target is a package as its applier would see it. Rules only read it.
 type Target struct {
 	Choice
+	Declaration *Declaration
+	// Cluster holds this sync and the others that go to the same cluster.
+	Cluster  *Cluster
 	Settings settings.Settings
 	Package  *source.Package
 	// Format is set under Config Sync only.
@@ -44,8 +49,8 @@ type Target struct {
 
 	Inventories []Inventory
 	// Clusters are those evaluated, and Everywhere is the set of them all.
-	Clusters   []Cluster
-	Everywhere ClusterSet
+	Clusters   []NamedCluster
+	Everywhere clusterset.Set
 	// Selectors holds the ClusterSelectors and NamespaceSelectors.
 	Selectors []*Selector
 	// Tree is set for a hierarchy.
@@ -68,7 +73,7 @@ type Object struct {
 	// Unmanaged is set if the object tells Config Sync to leave it alone.
 	Unmanaged bool
 	// On holds the clusters that select the object.
-	On ClusterSet
+	On clusterset.Set
 	// Unsure is set if a fault keeps knvet from telling where the object goes.
 	// It is checked by itself, but not against others.
 	Unsure bool
@@ -78,7 +83,7 @@ type Object struct {
 type Copy struct {
 	*Object
 	Namespace string
-	On        ClusterSet
+	On        clusterset.Set
 }
 
 // ID identifies the copy on a cluster.
@@ -88,7 +93,7 @@ func (c Copy) ID() known.ID {
 
 // Sends reports whether the applier would send the object to some cluster.
 func (t *Target) Sends(o *Object) bool {
-	if t.Applier == settings.ConfigSync && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
+	if t.Applier.SelectsObjects && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
 		return false
 	}
 	return !o.Local && o.On != ""
@@ -126,8 +131,8 @@ func (t *Target) Find(id known.ID) iter.Seq[Copy] {
 	}
 }
 
-// Namesakes yields each set of two or more copies that share an identity.
-func (t *Target) Namesakes() iter.Seq[[]Copy] {
+// Duplicates yields each set of two or more copies that share an identity.
+func (t *Target) Duplicates() iter.Seq[[]Copy] {
 	return func(yield func([]Copy) bool) {
 		if len(t.byID) == len(t.Copies) {
 			return
@@ -152,7 +157,7 @@ func (t *Target) MayHaveMissed(words ...string) bool {
 
 // IsRepoSync reports whether the source is a namespace's own.
 func (t *Target) IsRepoSync() bool {
-	return t.Applier == settings.ConfigSync && t.Settings.Namespace != ""
+	return t.Applier.Inventory == applier.SyncInventory && t.Settings.Namespace != ""
 }
 
 // Sync identifies the RootSync or RepoSync that syncs the source. Its name may be assumed.

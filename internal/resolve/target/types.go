@@ -6,21 +6,21 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 // variant is a CRD of the package and the clusters that get it.
 type variant struct {
 	crd *catalog.CRD
-	on  ClusterSet
+	on  clusterset.Set
 }
 
 // lookUpTypes fills the catalog, strongest source first, and gives each object its type.
-func (t *Target) lookUpTypes() {
+func (t *Target) lookUpTypes(in Input) {
 	t.Catalog = &catalog.Catalog{Release: t.Version.Minor}
-	if listing := t.Package.APIResources; listing != nil && t.Applier == settings.ConfigSync {
+	if listing := t.Package.APIResources; listing != nil && t.Applier.ValidatesSource {
 		t.Catalog.Listed, _ = catalog.ParseAPIResources(string(listing.Data))
 	}
 	variants := map[schema.GroupKind][]variant{}
@@ -29,7 +29,7 @@ func (t *Target) lookUpTypes() {
 		if !catalog.Defines(object.Object) {
 			continue
 		}
-		switch crd := catalog.NewCRD(object.Object, object.Tree()); {
+		switch crd := catalog.NewCRD(object.Object); {
 		case object.Local:
 			local = append(local, crd)
 		case crd != nil && object.On != "":
@@ -37,11 +37,14 @@ func (t *Target) lookUpTypes() {
 			variants[crd.Kind] = append(variants[crd.Kind], variant{crd, object.On})
 		}
 	}
-	others := slices.Concat(local, t.Library.CRDs)
+	others := slices.Concat(local, t.missingFrom(in.ClusterCRDs), t.Library.CRDs)
 	for _, live := range t.Live.OfKind(known.CRD) {
-		others = append(others, catalog.NewCRD(live, live.Tree()))
+		others = append(others, catalog.NewCRD(live))
 	}
 	t.Catalog.Add(others...)
+	last := t.missingFrom(in.RepositoryCRDs)
+	t.Catalog.Add(last...)
+	others = append(others, last...)
 	// A cluster that gets no variant of a CRD knows its kind only from elsewhere.
 	elsewhere := sync.OnceValue(func() *catalog.Catalog {
 		c := &catalog.Catalog{Release: t.Catalog.Release, Listed: t.Catalog.Listed}
@@ -65,4 +68,17 @@ func (t *Target) lookUpTypes() {
 			}
 		}
 	}
+}
+
+// missingFrom returns what the finder, which may be nil, has for the package's kinds that are still unknown.
+func (t *Target) missingFrom(find catalog.Finder) (crds []*catalog.CRD) {
+	if find == nil {
+		return nil
+	}
+	for kind, objects := range t.byKind {
+		if t.Catalog.Lookup(objects[0].GVK).Availability == catalog.Unknown {
+			crds = append(crds, find(kind))
+		}
+	}
+	return crds
 }

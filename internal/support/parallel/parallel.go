@@ -2,16 +2,18 @@
 package parallel
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
 )
 
-// Each calls work for 0 to n-1 and stops starting calls once one has failed.
+// Each calls work for 0 to n-1 and stops starting calls once one has failed
+// or ctx is done.
 // It returns the error of the lowest index, so the outcome does not depend on
 // scheduling. A panic in work becomes an error.
-func Each(n int, work func(i int) error) error {
+func Each(ctx context.Context, n int, work func(i int) error) error {
 	var (
 		next    atomic.Int64
 		workers sync.WaitGroup
@@ -20,7 +22,10 @@ func Each(n int, work func(i int) error) error {
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if failures[i] = Guard(func() error { return work(i) }); failures[i] != nil {
+				if failures[i] = ctx.Err(); failures[i] == nil {
+					failures[i] = Guard(func() error { return work(i) })
+				}
+				if failures[i] != nil {
 					next.Store(int64(n))
 				}
 			}
@@ -39,7 +44,7 @@ func Each(n int, work func(i int) error) error {
 // raised again in the caller, where it can be recovered.
 func Map[In, Out any](items []In, work func(In) Out) []Out {
 	results := make([]Out, len(items))
-	if err := Each(len(items), func(i int) error {
+	if err := Each(context.Background(), len(items), func(i int) error {
 		results[i] = work(items[i])
 		return nil
 	}); err != nil {

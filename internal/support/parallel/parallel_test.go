@@ -9,7 +9,7 @@ import (
 
 func TestEachReturnsTheFirstError(t *testing.T) {
 	for range 100 {
-		assert.EqualError(t, Each(100, func(i int) error {
+		assert.EqualError(t, Each(t.Context(), 100, func(i int) error {
 			if i >= 40 {
 				return fmt.Errorf("item %d", i)
 			}

@@ -22,6 +22,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
@@ -39,22 +40,22 @@ func TestKnvetAndTheServerAgreeWithTheCases(t *testing.T) {
 			server := cluster.Start(t, casesRelease, cluster.Options{Admission: []string{"PodSecurity", "LimitRanger"}})
 			findings := vet(t, archive)
 			for _, part := range archive.Files {
-				fate, manifests := strings.TrimSuffix(part.Name, ".yaml"), strings.Split(string(part.Data), "---\n")
-				if fate == "live" || fate == "cluster" {
+				outcome, manifests := strings.TrimSuffix(part.Name, ".yaml"), strings.Split(string(part.Data), "---\n")
+				if outcome == "live" || outcome == "cluster" {
 					server.Install(t, manifests...)
 					continue
 				}
 				// The plugins learn of their configuration a moment after it is stored.
 				assert.EventuallyWithT(t, func(attempt *assert.CollectT) {
 					for _, manifest := range manifests {
-						got, why := fateOnServer(t, server, manifest)
-						assert.Equal(attempt, fate, got, "the server, of\n%s%s", manifest, why)
+						got, why := outcomeOnServer(t, server, manifest)
+						assert.Equal(attempt, outcome, got, "the server, of\n%s%s", manifest, why)
 					}
 				}, time.Minute, time.Second)
 				for _, manifest := range manifests {
-					assert.Equal(t, fate, fateInFindings(t, findings, manifest), "knvet, of\n%s", manifest)
+					assert.Equal(t, outcome, outcomeInFindings(t, findings, manifest), "knvet, of\n%s", manifest)
 				}
-				t.Logf("%d %s", len(manifests), fate)
+				t.Logf("%d %s", len(manifests), outcome)
 			}
 		})
 	}
@@ -99,7 +100,7 @@ func parse(t *testing.T, manifest string) *tree.Node {
 	return root
 }
 
-func fateInFindings(t *testing.T, findings []reported, manifest string) string {
+func outcomeInFindings(t *testing.T, findings []reported, manifest string) string {
 	root := parse(t, manifest)
 	resource := diag.Resource{
 		APIVersion: root.Get("apiVersion").Str(), Kind: root.Get("kind").Str(),
@@ -117,8 +118,8 @@ func fateInFindings(t *testing.T, findings []reported, manifest string) string {
 	}
 }
 
-// fateOnServer stands in for a workload's controller, which the server lacks.
-func fateOnServer(t *testing.T, server *cluster.Cluster, manifest string) (fate, why string) {
+// outcomeOnServer stands in for a workload's controller, which the server lacks.
+func outcomeOnServer(t *testing.T, server *cluster.Cluster, manifest string) (outcome, why string) {
 	send := func(manifest string) cluster.Answer {
 		answer, err := server.Send(t.Context(), manifest, cluster.Mode{DryRun: true})
 		require.NoError(t, err)

@@ -45,7 +45,7 @@ var statefulAdmission = []string{
 	"ValidatingAdmissionWebhook",
 }
 
-// Options vary a server. With none, it judges each object by itself.
+// Options vary a server. With none, it checks each object by itself.
 type Options struct {
 	// Admission turns plugins on, such as PodSecurity, LimitRanger or NamespaceLifecycle.
 	// ValidatingAdmissionPolicy is on in every release that has it on by default.

@@ -1,0 +1,127 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/validate"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// Pass is one rule's view of one package.
+type Pass struct {
+	*target.Target
+	// Verdicts holds the API server's answers. An applied object that it lacks has no fault.
+	Verdicts validate.Verdicts
+
+	rule      *Rule
+	reports   []*Report
+	copies    map[copyKey]*Report
+	unchecked []*target.Object
+	// Objections is shared by the rules on admission.
+	Objections func() []admission.Objection
+}
+
+// Report is a finding with its subject: an object, a document, a path or nothing.
+type Report struct {
+	diag.Diagnostic
+	Object *target.Object
+	Doc    *manifest.Document
+
+	rule *Rule
+
+	// softened is the report as it was before it became a warning for want of a set applier.
+	softened *diag.Diagnostic
+	// namespaces counts the copies of the object that have the fault.
+	namespaces map[string]bool
+}
+
+// Report records a fault of an object.
+func (p *Pass) Report(object *target.Object, f diag.Diagnostic) {
+	p.add(&Report{Diagnostic: f, Object: object, Doc: object.Doc})
+}
+
+// ReportDocument records a fault at f.At in a document that is no object.
+func (p *Pass) ReportDocument(document *manifest.Document, f diag.Diagnostic) {
+	p.add(&Report{Diagnostic: f, Doc: document})
+}
+
+// ReportPackage records a fault of the package as a whole.
+func (p *Pass) ReportPackage(f diag.Diagnostic) {
+	f.File = p.Package.Path()
+	p.add(&Report{Diagnostic: f})
+}
+
+type copyKey struct {
+	object *target.Object
+	path   string
+}
+
+// ReportCopy records a fault that shows in one copy of an object. Faults in
+// the same field of its other copies join the first.
+func (p *Pass) ReportCopy(c target.Copy, f diag.Diagnostic) {
+	f.On = cmp.Or(f.On, c.On)
+	key := copyKey{c.Object, f.Path.String()}
+	if p.copies == nil {
+		p.copies = map[copyKey]*Report{}
+	}
+	if p.copies[key] == nil {
+		p.copies[key] = &Report{Diagnostic: f, Object: c.Object, Doc: c.Doc, namespaces: map[string]bool{}}
+		p.add(p.copies[key])
+	}
+	p.copies[key].On = p.copies[key].On.Or(f.On)
+	p.copies[key].namespaces[c.Namespace] = true
+}
+
+// MarkUnchecked counts the object as unchecked in the summary.
+func (p *Pass) MarkUnchecked(object *target.Object) { p.unchecked = append(p.unchecked, object) }
+
+func (p *Pass) add(r *Report) {
+	r.rule, r.Rule, r.Code = p.rule, p.rule.ID, p.rule.Code
+	r.Severity = cmp.Or(r.Severity, p.rule.Severity)
+	r.Aliases = slices.Concat(p.rule.Aliases, r.Aliases)
+	if p.rule.Requires == LikelySourceRules && !p.Applier.ValidatesSource {
+		if slices.ContainsFunc(p.Inventories, func(i target.Inventory) bool { return i.Object == r.Object }) {
+			return
+		}
+		if r.Severity == diag.Error {
+			r.softened = new(r.Diagnostic)
+			r.Severity = diag.Warning
+			r.Help += "; only Config Sync refuses this, and setting applier to config-sync makes it an error"
+		}
+	}
+	if r.Absence && p.Package.Partial && r.Severity == diag.Error {
+		r.Severity = diag.Warning
+		r.Help += "; only some files were given, so check the whole directory to be sure"
+	}
+	if r.Severity == diag.Error {
+		r.Blocks, r.Effect = effectOf(cmp.Or(r.Blocks, p.rule.Blocks), p.Applier)
+	}
+	p.reports = append(p.reports, r)
+}
+
+// finish completes the reports once the rule has seen every copy.
+func (p *Pass) finish() {
+	for _, r := range p.copies {
+		if len(r.namespaces) > 1 {
+			r.Message += fmt.Sprintf(" (in %d namespaces)", len(r.namespaces))
+		}
+	}
+}
+
+// effectOf says what an error stops under an applier. Where it stops nothing, the message tells the harm.
+func effectOf(blocks diag.Blocks, p *applier.Profile) (diag.Blocks, string) {
+	switch {
+	case blocks == diag.BlocksSync && p.StopsAll != "":
+		return blocks, p.StopsAll
+	case blocks == diag.BlocksSync || blocks == diag.BlocksObject:
+		return diag.BlocksObject, "the apply of this object would fail"
+	default:
+		return "", ""
+	}
+}

@@ -1,0 +1,29 @@
+package analysis
+
+import (
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// ServerFaults returns the check that reports the API server's faults of one reason.
+func ServerFaults(reason apiserver.Reason) func(*Pass) {
+	return func(p *Pass) { p.EachFault(reason, p.Report) }
+}
+
+func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, diag.Diagnostic)) {
+	if len(p.Verdicts) == 0 {
+		return
+	}
+	for _, object := range p.Declared {
+		for _, fault := range p.Verdicts[object].Faults {
+			if fault.Reason == reason {
+				report(object, FromFault(fault))
+			}
+		}
+	}
+}
+
+func FromFault(fault apiserver.Fault) diag.Diagnostic {
+	return diag.Diagnostic{Path: fault.Path, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
+}

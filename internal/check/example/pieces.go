@@ -1,0 +1,123 @@
+package example
+
+// Pieces that many examples share. Each starts a file, and some end where more can follow.
+const (
+	ConfigMap = `
+ apiVersion: v1
+ kind: ConfigMap
+ metadata:
+   name: settings`
+
+	Deployment = `
+ apiVersion: apps/v1
+ kind: Deployment
+ metadata:
+   name: web
+ spec:
+   selector:
+     matchLabels: {app: web}
+   template:
+     metadata:
+       labels: {app: web}
+     spec:
+       containers:
+       - name: web
+         image: web:1.4`
+
+	Kptfile = `
+== Kptfile
+ apiVersion: kpt.dev/v1
+ kind: Kptfile
+ metadata:
+   name: shop`
+
+	Inventory = `
+== resourcegroup.yaml
+ apiVersion: kpt.dev/v1alpha1
+ kind: ResourceGroup
+ metadata:
+   name: inventory
+   namespace: shop
+   labels:
+     cli-utils.sigs.k8s.io/inventory-id: shop-1`
+
+	Repo = `
+== system/repo.yaml
+ apiVersion: configmanagement.gke.io/v1
+ kind: Repo
+ metadata:
+   name: repo
+ spec:
+   version: 1.0.0`
+
+	Hierarchy = Repo + `
+== namespaces/shop/namespace.yaml
+ apiVersion: v1
+ kind: Namespace
+ metadata:
+   name: shop`
+
+	HierarchyConfig = `
+== system/hierarchy.yaml
+ apiVersion: configmanagement.gke.io/v1
+ kind: HierarchyConfig
+ metadata:
+   name: rules
+ spec:
+   resources:`
+
+	RootSync = `
+ apiVersion: configsync.gke.io/v1beta1
+ kind: RootSync
+ metadata:
+   name: apps
+   namespace: config-management-system
+ spec:
+   git:
+     repo: https://git.example.com/apps`
+)
+
+// Pieces of examples. A snapshot travels in the package, and its objects follow Snapshot.
+const (
+	SnapshotHead = `
+== cluster.yaml
+ apiVersion: fn.kpt.dev/v1alpha1
+ kind: ClusterSnapshot
+ metadata:
+   name: cluster
+   annotations:
+     config.kubernetes.io/local-config: "true"`
+
+	Snapshot = SnapshotHead + `
+ objects:`
+
+	ShopConfigMap = ConfigMap + `
+   namespace: shop`
+
+	LiveConfigMap = `
+ - apiVersion: v1
+   kind: ConfigMap
+   metadata:
+     name: settings
+     namespace: shop`
+
+	LiveInventory = `
+ - apiVersion: kpt.dev/v1alpha1
+   kind: ResourceGroup
+   metadata:
+     name: inventory
+     namespace: shop
+     labels:
+       cli-utils.sigs.k8s.io/inventory-id: shop-1
+   spec:
+     resources:`
+
+	LiveRootInventory = `
+ - apiVersion: kpt.dev/v1alpha1
+   kind: ResourceGroup
+   metadata:
+     name: root-sync
+     namespace: config-management-system
+   spec:
+     resources:`
+)

@@ -1,0 +1,86 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/depends"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// updatesOf returns, for each object that is live somewhere, the indexes of all its copies.
+func updatesOf(t *target.Target) map[*target.Object][]int {
+	if t.Live == nil {
+		return nil
+	}
+	copies := map[*target.Object][]int{}
+	for _, c := range t.Copies {
+		if t.LiveOf(c) != nil {
+			copies[c.Object] = nil
+		}
+	}
+	for i, c := range t.Copies {
+		if indexes, live := copies[c.Object]; live {
+			copies[c.Object] = append(indexes, i)
+		}
+	}
+	return copies
+}
+
+// validateCopies gives one verdict on an object's copies: updates of those that are live, and a creation for the rest.
+func (s *Server) validateCopies(t *target.Target, object *target.Object, copies []int) (all apiserver.Verdict) {
+	type key struct {
+		reason apiserver.Reason
+		path   string
+	}
+	request, said, created := s.Request(t, object), map[key]bool{}, false
+	add := func(verdict apiserver.Verdict) {
+		all.Unchecked = all.Unchecked || verdict.Unchecked
+		fresh := slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return said[key{f.Reason, f.Path.String()}] })
+		for _, fault := range fresh {
+			said[key{fault.Reason, fault.Path.String()}] = true
+		}
+		all.Faults = append(all.Faults, fresh...)
+	}
+	for _, i := range copies {
+		if live := t.LiveOf(t.Copies[i]); live != nil {
+			if over, readable := asLive(t, object, live); readable {
+				verdict := apiserver.Update(request, over)
+				if t.Plan().Skips(i) || t.IgnoresMutation(object) {
+					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable })
+				}
+				add(verdict)
+				continue
+			}
+			all.Unchecked = true
+		}
+		if !created {
+			created = true
+			add(s.Create(t, object))
+		}
+	}
+	return all
+}
+
+// asLive returns what an object would be merged into. It returns false if only
+// the CRD's webhook could bring the live object to the manifest's version.
+func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
+	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.Source != nil &&
+		o.CRD.Source.Tree().Get("spec", "conversion", "strategy").Str() == "Webhook"
+	return apiserver.Live{GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers}, !needsWebhook
+}
+
+// withoutPlaceholders drops the faults of values that an apply-time mutation replaces before the server sees them.
+func withoutPlaceholders(t *target.Target, object *target.Object, faults []apiserver.Fault) []apiserver.Fault {
+	if len(faults) == 0 || t.Plan().Dependencies[object] == nil {
+		return faults
+	}
+	placeholders := depends.Placeholders(object.Object)
+	return slices.DeleteFunc(faults, func(f apiserver.Fault) bool {
+		return f.Reason != apiserver.UnknownField && slices.ContainsFunc(placeholders, func(path diag.Path) bool {
+			return f.Path.HasPrefix(path) || f.Reason == apiserver.Immutable && path.HasPrefix(f.Path)
+		})
+	})
+}

@@ -1,0 +1,29 @@
+package workspace
+
+import "path/filepath"
+
+// Overlay shows some files with other content than they have.
+type Overlay struct {
+	FS
+	// Files is by absolute path, with links resolved.
+	Files map[string][]byte
+}
+
+// ReadFile implements FS.
+func (o Overlay) ReadFile(path string) ([]byte, error) {
+	if data, replaced := o.Files[RealPath(o.FS, path)]; replaced {
+		return data, nil
+	}
+	return o.FS.ReadFile(path)
+}
+
+// RealPath returns the absolute path with links resolved, or as it is if it leads nowhere.
+func RealPath(files FS, path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := files.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

@@ -1,0 +1,4 @@
+package format
+
+// The tests need the rules to be registered.
+import _ "github.com/knvet/knvet/rules"

@@ -1,0 +1,139 @@
+// Package locate finds the line that each finding is about.
+package locate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/clusterset"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+// Findings turns reports into findings. Only now are positions looked for, and
+// each document that has findings is parsed once for all of them.
+func Findings(t *target.Target, reports []*analysis.Report) []diag.Diagnostic {
+	byDocument := map[*manifest.Document][]int{}
+	reports = collapseGroups(reports)
+	for i, r := range reports {
+		document := r.Doc
+		if document != nil && document.Written != nil {
+			document = document.Written.Doc
+		}
+		byDocument[document] = append(byDocument[document], i)
+	}
+	findings := make([]diag.Diagnostic, len(reports))
+	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
+		var locator *manifest.Locator
+		if document != nil {
+			locator = document.Locator()
+		}
+		for _, i := range byDocument[document] {
+			findings[i] = findingOf(t, reports[i], locator)
+		}
+		return
+	})
+	return findings
+}
+
+// collapseGroups keeps the first report of each group, with a count of its objects.
+func collapseGroups(reports []*analysis.Report) []*analysis.Report {
+	type key struct {
+		rule  diag.RuleID
+		group string
+	}
+	first, members := map[key]*analysis.Report{}, map[key]map[*target.Object]bool{}
+	reports = slices.DeleteFunc(reports, func(r *analysis.Report) bool {
+		if r.Group == "" {
+			return false
+		}
+		k := key{r.Rule, r.Group}
+		if first[k] == nil {
+			first[k], members[k] = r, map[*target.Object]bool{}
+		}
+		members[k][r.Object] = true
+		first[k].On = clustersOf(first[k]).Or(clustersOf(r))
+		return first[k] != r
+	})
+	for k, r := range first {
+		if len(members[k]) > 1 {
+			r.Message += fmt.Sprintf(" (the first of %d objects)", len(members[k]))
+		}
+	}
+	return reports
+}
+
+func clustersOf(r *analysis.Report) clusterset.Set {
+	if r.On == "" && r.Object != nil && !r.Object.Unsure {
+		return r.Object.On
+	}
+	return r.On
+}
+
+func findingOf(t *target.Target, r *analysis.Report, locator *manifest.Locator) diag.Diagnostic {
+	f := r.Diagnostic
+	f.Clusters, f.Fails, f.Group = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity), ""
+	if r.Doc == nil {
+		return f
+	}
+	f.File, f.Index = r.Doc.File.Path, r.Doc.Index
+	if r.Object == nil {
+		if r.Doc.Data != nil {
+			place(&f, locator.Place(r.At))
+		}
+		return f
+	}
+	f.Resource = r.Object.Ref()
+	if r.Doc.Rendered {
+		placeRendered(&f, r, locator)
+		return f
+	}
+	node := locator.Find(r.Object.Object, r.Path)
+	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == diag.Error && !r.Object.Is(known.Secret) {
+		f.Help = "the value looks like a template that has not been rendered: check the rendered output, or " + f.Help
+	}
+	place(&f, locator.Place(cmp.Or(r.At, node.Start)))
+	if f.Fix != nil && r.Object.Is(known.Secret) && !r.Path.HasPrefix(diag.At("metadata", "labels")) {
+		f.Fix = &diag.Fix{Action: f.Fix.Action}
+	}
+	return f
+}
+
+func place(f *diag.Diagnostic, at manifest.Place) {
+	f.Line, f.Column, f.Excerpt = at.Line, at.Column, at.Excerpt
+}
+
+// placeRendered points at the line of the original file, if the field is written there.
+func placeRendered(f *diag.Diagnostic, r *analysis.Report, locator *manifest.Locator) {
+	// Other overlays may rely on the original as it is.
+	f.Fix = nil
+	if r.Doc.Origin != nil {
+		if site, found := r.Doc.Origin.Find(r.Object.Object, r.Path); found {
+			f.File, f.Index = site.Doc.File.Path, site.Doc.Index
+			place(f, site.Doc.Locator().Place(site.At))
+			if site.Note != "" {
+				f.Help += "; " + site.Note
+			}
+			return
+		}
+	}
+	if r.Doc.Written == nil {
+		return
+	}
+	switch node, trace := locator.Trace(r.Object.Object, r.Path); trace {
+	case manifest.Added:
+		f.Help += "; the field is not in this file: a patch or transformer of the kustomization sets it"
+	case manifest.Changed:
+		f.Help += "; the kustomization changes the value that is written here"
+		fallthrough
+	default:
+		place(f, locator.Place(node.Start))
+	}
+}

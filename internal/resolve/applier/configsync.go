@@ -1,0 +1,37 @@
+package applier
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// ConfigSync is the reconciler of a RootSync or RepoSync.
+var ConfigSync = register(Profile{
+	Name: "config-sync", Title: "Config Sync",
+
+	ReadsFile: func(file *manifest.File) bool {
+		return !file.IsKptfile() && !slices.ContainsFunc(strings.Split(file.Name, "/"), func(part string) bool {
+			return part == ".github" || part == ".gitlab" || part == ".gitlab-ci.yml"
+		})
+	},
+	Parse:       manifest.ParseOptions{AnyKindIsList: true, TextAfterDashes: true},
+	LocalConfig: LocalConfigByDocument,
+
+	ValidatesSource: true,
+	SelectsObjects:  true,
+	Duplicates:      DuplicatesRefused,
+	StopsAll:        "Config Sync would refuse the whole commit",
+
+	ServerSide: true, AlwaysServerSide: true,
+	FieldManagers: []string{known.ConfigSyncManager},
+	Labels:        map[string]string{"app.kubernetes.io/managed-by": known.ConfigManagementGroup},
+	Annotations:   []string{known.OwningInventory, known.Managed, known.ManagerMark, known.ResourceIDMark},
+	CreateOnly:    Annotation{known.Mutation, "ignore"},
+
+	Inventory:      SyncInventory,
+	Keep:           Annotation{known.Deletion, "detach"},
+	KeptNamespaces: []string{"default", "kube-system", "kube-public", "kube-node-lease", "gatekeeper-system"},
+})

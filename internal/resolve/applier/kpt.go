@@ -1,0 +1,27 @@
+package applier
+
+import (
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Kpt is kpt live apply.
+var Kpt = register(Profile{
+	Name: "kpt", Title: "kpt live apply",
+
+	ReadsFile:          func(file *manifest.File) bool { return !file.IsJSON() && !file.KrmIgnored },
+	Parse:              manifest.ParseOptions{Dialect: tree.YAML12},
+	ReadsKptfile:       true,
+	LocalConfig:        LocalConfigParsed,
+	RefusesRepeatedKey: true,
+
+	Duplicates: DuplicatesLost,
+	StopsAll:   "kpt live apply would stop and apply nothing",
+
+	FieldManagers: []string{"kubectl"},
+	Annotations:   []string{known.OwningInventory},
+
+	Inventory: PackageInventory,
+	Keep:      Annotation{known.OnRemove, "keep"},
+})

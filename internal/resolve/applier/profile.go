@@ -1,0 +1,128 @@
+// Package applier describes each tool that sends manifests to a cluster. An
+// applier is one file with one Profile. Other code asks how an applier
+// behaves, and never which one it is.
+package applier
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// Profile is how one applier behaves.
+type Profile struct {
+	// Name is the value of the applier setting, and Title the subject of a sentence.
+	Name, Title string
+
+	// Reading.
+
+	// ReadsFile tells the files of a directory that it takes for manifests.
+	ReadsFile func(*manifest.File) bool
+	Parse     manifest.ParseOptions
+	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
+	ReadsKptfile bool
+	LocalConfig  LocalConfig
+	// RefusesRepeatedKey is unset if the later value wins.
+	RefusesRepeatedKey bool
+	// DropsNullMetadata is set if a label or annotation without a value does no harm.
+	DropsNullMetadata bool
+
+	// Checks of its own, before it sends anything.
+
+	// ValidatesSource is set if it holds the source to Config Sync's rules.
+	ValidatesSource bool
+	// SelectsObjects is set if it has source formats, selectors and unmanaged objects.
+	SelectsObjects bool
+	// DropsStrayNamespace is set if a cluster-scoped object may have a namespace.
+	DropsStrayNamespace bool
+	Duplicates          Duplicates
+	// StopsAll is the effect of a fault that it finds before it sends anything. It
+	// is empty if it sends the other objects all the same.
+	StopsAll string
+
+	// Applying.
+
+	// ServerSide is its default, which the setting may change unless it is AlwaysServerSide.
+	ServerSide, AlwaysServerSide bool
+	// FieldManagers are the names that it may have in managedFields.
+	FieldManagers []string
+	// Labels are what it adds to each object, and Annotations the keys of those that it adds.
+	Labels      map[string]string
+	Annotations []string
+	// CreateOnly marks an object that it creates and never updates.
+	CreateOnly Annotation
+
+	// Pruning.
+
+	Inventory Inventory
+	// Keep marks an object that it never prunes, and KeptNamespaces are those that need no mark.
+	Keep           Annotation
+	KeptNamespaces []string
+}
+
+// LocalConfig is what an applier does with the local-config annotation.
+type LocalConfig uint8
+
+const (
+	// LocalConfigIgnored is never looked at again.
+	LocalConfigIgnored LocalConfig = iota
+	// LocalConfigParsed must be as well-formed as any manifest, and is then left out.
+	LocalConfigParsed
+	// LocalConfigByDocument is left out before Lists are unwrapped, if its annotations are all text.
+	LocalConfigByDocument
+)
+
+// Duplicates is what an applier does with an object that is declared twice.
+type Duplicates uint8
+
+const (
+	// DuplicatesAllowed is a supported way to override an object.
+	DuplicatesAllowed Duplicates = iota
+	// DuplicatesLost makes it skip the earlier one in silence.
+	DuplicatesLost
+	// DuplicatesRefused stops the apply.
+	DuplicatesRefused
+)
+
+// Inventory is where an applier's cli-utils inventory comes from. One that has
+// it also honours depends-on, apply-time-mutation and the lifecycle annotations.
+type Inventory uint8
+
+const (
+	// NoInventory is for an applier that does not build on cli-utils.
+	NoInventory Inventory = iota
+	// PackageInventory is declared in the package.
+	PackageInventory
+	// SyncInventory is kept for each RootSync and RepoSync.
+	SyncInventory
+)
+
+// Annotation is a key with the value that counts. The zero value is on no object.
+type Annotation struct{ Key, Value string }
+
+// On reports whether the object has the annotation.
+func (a Annotation) On(object *manifest.Object) bool {
+	value, found := object.Annotation(a.Key)
+	return a.Key != "" && found && value == a.Value
+}
+
+func (a Annotation) String() string { return a.Key + ": " + a.Value }
+
+// Reads reports whether the applier reads the file. One that is not known yet, and so nil, may read any.
+func (p *Profile) Reads(file *manifest.File) bool {
+	return p == nil || file.Explicit || p.ReadsFile(file)
+}
+
+var registered = map[string]*Profile{}
+
+func register(profile Profile) *Profile {
+	registered[profile.Name] = &profile
+	return &profile
+}
+
+// Named returns the applier of a name, or nil.
+func Named(name string) *Profile { return registered[name] }
+
+// Names lists the appliers' names in order.
+func Names() []string { return slices.Sorted(maps.Keys(registered)) }

@@ -1,0 +1,47 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+)
+
+// references loads the files that settings name, once for all the packages of a run.
+type references struct {
+	files                workspace.FS
+	libraries, snapshots sync.Map
+}
+
+func (r *references) library(ctx context.Context, paths []string) (*catalog.Library, error) {
+	return once(&r.libraries, strings.Join(paths, "\x00"), func() (*catalog.Library, error) { return catalog.LoadLibrary(ctx, r.files, paths) })
+}
+
+func (r *references) snapshot(ctx context.Context, path string) (*snapshot.Snapshot, error) {
+	if path == "" {
+		return nil, nil
+	}
+	return once(&r.snapshots, path, func() (*snapshot.Snapshot, error) {
+		documents, err := source.ReadReference(ctx, r.files, path)
+		if err != nil {
+			return nil, fmt.Errorf("live: %w", err)
+		}
+		objects := manifest.Objects(documents)
+		if len(objects) == 0 && !slices.ContainsFunc(documents, func(d *manifest.Document) bool { return d.IsList }) {
+			return nil, fmt.Errorf("live: %s holds no Kubernetes object; the command that wrote it may have failed", path)
+		}
+		return snapshot.New(objects)
+	})
+}
+
+func once[T any](cache *sync.Map, key string, load func() (T, error)) (T, error) {
+	loader, _ := cache.LoadOrStore(key, sync.OnceValues(load))
+	return loader.(func() (T, error))()
+}

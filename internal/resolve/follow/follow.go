@@ -1,0 +1,78 @@
+// Package follow says how an object that declares syncs leads to them. Each
+// kind of such object has a Follower, which discovery calls.
+package follow
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// Follower follows the objects of one kind.
+type Follower struct {
+	Kind schema.GroupKind
+	// Sources returns the directories that an object names, from the object alone. Discovery
+	// tells entry points by them, and whether a source without a known URL is this repository.
+	Sources func(*manifest.Object) []Source
+	// Follow returns the syncs that the object declares. It builds nothing, and
+	// may be called again once more of the cluster is known.
+	Follow func(Context, *manifest.Object) []Sync
+}
+
+// Source is a path in a Git repository or an OCI artifact.
+type Source struct {
+	// Key is the same for all syncs that read one source: its URL, or the name of its source object.
+	Key string
+	// URL is empty if it is unknown.
+	URL      string
+	Artifact bool
+	// Path starts at the top of the source, and Field is where the declaring object gives it.
+	Path  string
+	Field diag.Path
+}
+
+// Sync is one sync that an object declares.
+type Sync struct {
+	// Discovery fills in Object and Parent, and Name if it is empty.
+	target.Declaration
+	Applier *applier.Profile
+	// Dir is the directory that it applies, and empty if it has none here.
+	Dir string
+	// Renderer makes its objects. If it is nil, Dir is read as a package of the applier.
+	// With neither, the sync is empty.
+	Renderer render.Renderer
+	// Configure stores the settings that the declaration decides. It may be nil.
+	Configure func(*settings.Settings)
+	// Destination names its cluster, and is empty for that of the declaring object.
+	Destination string
+}
+
+// Context is what is known where an object is declared.
+type Context interface {
+	Files() workspace.FS
+	// Settings are those of the sync that applies the object.
+	Settings() settings.Settings
+	// Parent is that sync.
+	Parent() *target.Declaration
+
+	// Locate returns where a source's top and path lie, as paths from the working directory.
+	// If it is another repository, or lacks the path, Locate notes that in the sync and returns false.
+	Locate(Source, *Sync) (top, dir string, found bool)
+	// IsHere reports whether a URL is this repository's or one that sources maps, and gives its top.
+	IsHere(url string) (top string, here bool)
+
+	// Find returns an object as a sync of the same cluster applies it, or nil. After a
+	// nil, the cluster's other syncs are read first, and the object is followed again.
+	Find(known.ID) *manifest.Object
+	// OfKind returns the objects of a kind in the cluster's syncs that have been read so far.
+	OfKind(schema.GroupKind) []*manifest.Object
+	// Written returns the objects of a kind as they stand in any file of the repository.
+	Written(schema.GroupKind) []*manifest.Object
+}

@@ -1,0 +1,21 @@
+package target
+
+import (
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// Declaration is what a repository says of a sync, beyond its settings.
+type Declaration struct {
+	// Name is as "Kustomization flux-system/apps", or the path of a sync that nothing declares.
+	Name string
+	// Object declares the sync, and Field is where it names the source. Both are nil for an entry point.
+	Object *manifest.Object
+	Field  diag.Path
+	// Parent is the sync that applies Object.
+	Parent *Declaration
+	// Unchecked is set if the sync could not be followed. Its package is then empty.
+	Unchecked *diag.Unchecked
+	// Faults are those of Object that showed as it was followed. Each names its rule.
+	Faults []diag.Diagnostic
+}

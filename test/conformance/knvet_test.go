@@ -52,11 +52,11 @@ func vet(t testing.TB, minor release.Minor, clientSide bool, texts []string) [][
 		output, err := command.Output()
 		var report struct{ Findings []reported }
 		require.NoError(t, json.Unmarshal(output, &report), "%v: %s", err, &complaints)
-		if !slices.ContainsFunc(format.Findings, reported.isInternal) {
+		if !slices.ContainsFunc(report.Findings, reported.isInternal) {
 			require.NoError(t, err, complaints.String())
 		}
-		for _, finding := range format.Findings {
-			i, err := strconv.Atoi(filepath.Dir(diag.File))
+		for _, finding := range report.Findings {
+			i, err := strconv.Atoi(filepath.Dir(finding.File))
 			require.NoError(t, err, "a finding in no package: %s", finding)
 			findings[i] = append(findings[i], finding)
 		}

@@ -22,7 +22,9 @@ func objectsOf(t *testing.T, text string) []Object {
 	file.SetData([]byte(strings.ReplaceAll(text, "\n{", "\n---\n{")))
 	var objects []Object
 	for _, document := range file.Documents() {
-		document.Read(manifest.ParseOptions{}, func(o *manifest.Object, _ *tree.Node) { objects = append(objects, Object{Object: o}) })
+		for _, o := range document.Parse(manifest.ParseOptions{}).Objects {
+			objects = append(objects, Object{Object: o})
+		}
 	}
 	require.Len(t, objects, strings.Count(text, "{apiVersion"))
 	return objects

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
@@ -47,11 +48,11 @@ func TestDownloadsNeedPermission(t *testing.T) {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "app.yaml"), []byte(configMap), 0o644))
 			requests.Store(0)
 
-			_, _, err := render.Build(dir, render.Permissions{Helm: true, Exec: true})
+			_, err := render.Kustomize{Dir: dir}.Render(t.Context(), render.Env{Files: workspace.Disk{}, Allow: render.Permissions{Helm: true, Exec: true}})
 			require.ErrorContains(t, err, "kustomization.yaml fetches a remote base or file; allow that with --enable-remote")
 			assert.Zero(t, requests.Load())
 
-			_, _, err = render.Build(dir, render.Permissions{Remote: true})
+			_, err = render.Kustomize{Dir: dir}.Render(t.Context(), render.Env{Files: workspace.Disk{}, Allow: render.Permissions{Remote: true}})
 			require.NoError(t, err)
 			assert.Positive(t, requests.Load())
 		})

@@ -22,7 +22,7 @@ func offers(data []byte) (findings []*diag.Diagnostic) {
 		return nil
 	}
 	walk(root, nil, func(node *tree.Node, path diag.Path) {
-		f := &diag.Diagnostic{Line: int(node.Start.Line), Column: int(node.Start.Column), Field: path.Key()}
+		f := &diag.Diagnostic{Line: int(node.Start.Line), Column: int(node.Start.Column), Path: path.Key()}
 		if strings.HasPrefix(node.Key, "x") {
 			f.Fix = &diag.Fix{Action: diag.Remove}
 		} else if strings.HasPrefix(node.Key, "q") && node.IsSet() && node.Kind() < tree.String {

@@ -29,7 +29,7 @@ func written(t *testing.T, name string, findings ...diag.Diagnostic) string {
 func hostileFinding() diag.Diagnostic {
 	return diag.Diagnostic{
 		Rule: "invalid-name", Severity: diag.Error, Fails: true, Message: hostile, Help: hostile, File: hostile, Line: 2, Column: 1,
-		Field: diag.At(hostile), Resource: &diag.Resource{Kind: hostile, Name: hostile}, Clusters: []string{hostile},
+		Path: diag.At(hostile), Resource: &diag.Resource{Kind: hostile, Name: hostile}, Clusters: []string{hostile},
 		Excerpt: &diag.Excerpt{Lines: []string{hostile, hostile}, End: len(hostile)},
 	}
 }
@@ -61,8 +61,8 @@ func TestJSONDecodesToTheSameText(t *testing.T) {
 func TestJUnitNamesEachCaseOnce(t *testing.T) {
 	var report junitReport
 	require.NoError(t, xml.Unmarshal([]byte(written(t, "junit", hostileFinding(), hostileFinding())), &report))
-	cases := format.Suites[0].Cases
-	assert.Equal(t, 2, format.Failures)
+	cases := report.Suites[0].Cases
+	assert.Equal(t, 2, report.Failures)
 	assert.NotEqual(t, cases[0].Name, cases[1].Name)
 	assert.Equal(t, Sanitize(hostile), cases[0].Failure.Message)
 }
@@ -74,9 +74,9 @@ func TestSARIFMeetsCodeScanning(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(written(t, "sarif", findings...)), &log))
 		return log.Runs[0]
 	}
-	first := diag.Diagnostic{Rule: "wrong-type", File: "a:b/c d#.yaml", Line: 3, Column: 5, Field: diag.At("env").Index(0), Message: "{0} [a](b)"}
+	first := diag.Diagnostic{Rule: "wrong-type", File: "a:b/c d#.yaml", Line: 3, Column: 5, Path: diag.At("env").Index(0), Message: "{0} [a](b)"}
 	moved := first
-	moved.Line, moved.Field, moved.Message = 9, diag.At("env").Index(4), "reworded"
+	moved.Line, moved.Path, moved.Message = 9, diag.At("env").Index(4), "reworded"
 	got := run(first, moved, diag.Diagnostic{Rule: "no-objects"})
 
 	assert.Equal(t, "./a:b/c%20d%23.yaml", got.Results[0].Locations[0].Physical.Artifact.URI)
@@ -106,9 +106,9 @@ func TestSARIFMeetsThePublishedSchema(t *testing.T) {
 		report, err := sarif.FromString(text)
 		require.NoError(t, err)
 		// It writes these even if they were absent, so they need the schema's defaults.
-		run := format.Runs[0]
+		run := report.Runs[0]
 		run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\r\n", "\n"}
-		return format.Validate()
+		return report.Validate()
 	}
 	text := written(t, "sarif", hostileFinding(), diag.Diagnostic{Rule: "no-objects", Severity: diag.Warning})
 	require.NoError(t, validate(text))

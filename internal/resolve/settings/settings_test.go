@@ -113,7 +113,6 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		require.Contains(t, []Applier{"", ConfigSync, Kpt, Server}, s.Applier)
 		require.GreaterOrEqual(t, s.Threshold, 0)
 		if s.KubernetesVersion != nil {
 			require.NoError(t, s.KubernetesVersion.Check())

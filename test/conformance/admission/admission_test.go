@@ -22,7 +22,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
@@ -90,7 +89,7 @@ func vet(t *testing.T, archive *txtar.Archive) []reported {
 	require.NoError(t, err)
 	var report struct{ Findings []reported }
 	require.NoError(t, json.Unmarshal(output, &report))
-	return format.Findings
+	return report.Findings
 }
 
 func parse(t *testing.T, manifest string) *tree.Node {

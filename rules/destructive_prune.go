@@ -12,7 +12,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "destructive-prune", Severity: diag.Warning, Requires: analysis.Inventory,
+	ID: "destructive-prune", Severity: diag.Warning,
 	Doc: `The apply would delete a Namespace, a CRD or a volume claim.
 
 It is in the inventory and no longer in the package. A Namespace takes all that

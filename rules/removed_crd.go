@@ -38,7 +38,7 @@ an earlier one, or put the CRD back. This needs a snapshot.`,
 // orphans yields the objects whose CRD Config Sync applied last time and no longer finds, whatever their clusters.
 func orphans(p *analysis.Pass) iter.Seq2[*target.Object, known.ID] {
 	return func(yield func(*target.Object, known.ID) bool) {
-		if p.Live == nil || !p.Applier.ValidatesSource {
+		if !p.KnowsPast() || !p.Applier.ValidatesSource {
 			return
 		}
 		previous := p.Previous()

@@ -39,7 +39,7 @@ func (p *Pass) AndItsDependents(i int) string {
 
 // EachLive visits the copies that would update a live object.
 func (p *Pass) EachLive(visit func(i int, c target.Copy, live *manifest.Object)) {
-	if p.Live == nil {
+	if !p.KnowsPast() {
 		return
 	}
 	for i, c := range p.Copies {

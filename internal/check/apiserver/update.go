@@ -16,6 +16,8 @@ type Live struct {
 	Object *tree.Node
 	// Managers are the names under which the applier may have applied it server-side.
 	Managers []string
+	// Applied is set if Object is the manifest that the applier sent last, not the server's record of it.
+	Applied bool
 }
 
 // updatable is a kind as far as updating goes. Content is in the version of the request.
@@ -40,7 +42,7 @@ type assessment struct {
 // What would be refused in a new object stands only if the update is refused for it too.
 func Update(request Request, live Live) Verdict {
 	created := Create(request)
-	if created.Unchecked || hasReason(created.Faults, Internal) || isStub(live.Object, request.Object) {
+	if created.Unchecked || hasReason(created.Faults, Internal) || !live.Applied && isStub(live.Object, request.Object) {
 		return created
 	}
 	var verdict Verdict
@@ -94,7 +96,7 @@ func update(request Request, live Live, created Verdict) (verdict Verdict, compa
 		return f.Reason == Invalid && len(undecoded) == 0 && !refused[pathShape(f.Path)] && !f.Path.HasPrefix(diag.At("metadata", "managedFields"))
 	})
 	verdict.Faults = append(verdict.Faults, c.refusedChanges(shapesOf(created.Faults))...)
-	verdict.Unchecked = isSecret(request) && lacksValues(live.Object) && live.Object.Get("immutable").Bool()
+	verdict.Unchecked = isSecret(request) && !live.Applied && lacksValues(live.Object) && live.Object.Get("immutable").Bool()
 	return verdict, true
 }
 

@@ -69,7 +69,7 @@ func (u builtinUpdate) stored(live Live) map[string]any {
 	}
 	old.(metav1.Object).SetManagedFields(nil)
 	assumeSettled(old, live.Object.Get("status"))
-	if secret, is := old.(*core.Secret); is && lacksValues(live.Object) {
+	if secret, is := old.(*core.Secret); is && !live.Applied && lacksValues(live.Object) {
 		wanted, _ := u.read(u.request.Object)
 		assumeSameValues(secret, wanted.(*core.Secret))
 	}

@@ -42,12 +42,24 @@ func (m mergeRules) apply(request Request, live Live, stored, manifest map[strin
 	}
 	metadata := live.Object.Get("metadata")
 	lastApplied := metadata.Get("annotations", corev1.LastAppliedConfigAnnotation).Str()
+	if live.Applied {
+		// A tree always encodes.
+		text, _ := json.Marshal(lastManifest(live))
+		lastApplied = string(text)
+	}
 	merged, err := m.clientSide([]byte(lastApplied), manifest, stored)
 	if err != nil {
 		return mergeResult{}, err
 	}
 	object, _, err := tree.ParseJSON(merged)
 	return mergeResult{object, lastApplied != ""}, err
+}
+
+// lastManifest returns the content of an Applied object, whose status the applier did not send.
+func lastManifest(live Live) map[string]any {
+	content := live.Object.Object()
+	delete(content, "status")
+	return content
 }
 
 func (m mergeRules) clientSide(lastApplied []byte, manifest, stored map[string]any) ([]byte, error) {
@@ -89,6 +101,17 @@ func (m mergeRules) serverSide(live Live, stored, manifest *unstructured.Unstruc
 		unstructuredscheme.NewUnstructuredDefaulter(), unstructuredscheme.NewUnstructuredCreator(), m.gvk, m.gvk.GroupVersion(), "", nil)
 	if err != nil {
 		return mergeResult{}, err
+	}
+	if live.Applied {
+		last, empty := &unstructured.Unstructured{Object: lastManifest(live)}, &unstructured.Unstructured{}
+		last.SetGroupVersionKind(m.gvk)
+		last.SetManagedFields(nil)
+		empty.SetGroupVersionKind(m.gvk)
+		// What does not fit the schema of today leaves the earlier fields in place.
+		if created, err := fields.Apply(empty, last, manager, true); err == nil {
+			stored.SetManagedFields(created.(*unstructured.Unstructured).GetManagedFields())
+			exact = true
+		}
 	}
 	result, err := fields.Apply(stored, manifest, manager, true)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 
 // updatesOf returns, for each object that is live somewhere, the indexes of all its copies.
 func updatesOf(t *target.Target) map[*target.Object][]int {
-	if t.Live == nil {
+	if !t.KnowsPast() {
 		return nil
 	}
 	copies := map[*target.Object][]int{}
@@ -69,7 +69,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
 	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.Source != nil &&
 		o.CRD.Source.Tree().Get("spec", "conversion", "strategy").Str() == "Webhook"
-	return apiserver.Live{GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers}, !needsWebhook
+	return apiserver.Live{GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Applied: t.FromBase(live)}, !needsWebhook
 }
 
 // withoutPlaceholders drops the faults of values that an apply-time mutation replaces before the server sees them.

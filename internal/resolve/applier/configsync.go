@@ -31,7 +31,7 @@ var ConfigSync = register(Profile{
 	Annotations:   []string{known.OwningInventory, known.Managed, known.ManagerMark, known.ResourceIDMark},
 	CreateOnly:    Annotation{known.Mutation, "ignore"},
 
-	Inventory:      SyncInventory,
+	Inventory: SyncInventory, AlwaysPrunes: true,
 	Keep:           Annotation{known.Deletion, "detach"},
 	KeptNamespaces: []string{"default", "kube-system", "kube-public", "kube-node-lease", "gatekeeper-system"},
 })

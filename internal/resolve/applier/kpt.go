@@ -22,6 +22,6 @@ var Kpt = register(Profile{
 	FieldManagers: []string{"kubectl"},
 	Annotations:   []string{known.OwningInventory},
 
-	Inventory: PackageInventory,
-	Keep:      Annotation{known.OnRemove, "keep"},
+	Inventory: PackageInventory, AlwaysPrunes: true,
+	Keep: Annotation{known.OnRemove, "keep"},
 })

@@ -52,6 +52,9 @@ type Profile struct {
 	Annotations []string
 	// CreateOnly marks an object that it creates and never updates.
 	CreateOnly Annotation
+	// Recreates tells the objects that it deletes and creates anew on each apply, such
+	// as hooks, and Forces those that it recreates only if they cannot be updated.
+	Recreates, Forces Mark
 
 	// Pruning.
 
@@ -59,7 +62,17 @@ type Profile struct {
 	// Keep marks an object that it never prunes, and KeptNamespaces are those that need no mark.
 	Keep           Annotation
 	KeptNamespaces []string
+	// AlwaysPrunes is unset if it prunes only where a sync asks for that.
+	AlwaysPrunes bool
+	// Spares tells other objects that it never prunes, and SparesOnRemoval, if set, those that outlive their sync.
+	Spares, SparesOnRemoval Mark
 }
+
+// Mark tells objects by their labels or annotations. A nil one is on no object.
+type Mark func(*manifest.Object) bool
+
+// Of reports whether the object has the mark.
+func (m Mark) Of(object *manifest.Object) bool { return m != nil && m(object) }
 
 // LocalConfig is what an applier does with the local-config annotation.
 type LocalConfig uint8

@@ -14,6 +14,12 @@ type Declaration struct {
 	Field  diag.Path
 	// Parent is the sync that applies Object.
 	Parent *Declaration
+	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.
+	Prune, PruneOnRemoval bool
+	// Force is set if it recreates an object that cannot be updated.
+	Force bool
+	// DependsOn names the syncs that it waits for.
+	DependsOn []string
 	// Unchecked is set if the sync could not be followed. Its package is then empty.
 	Unchecked *diag.Unchecked
 	// Faults are those of Object that showed as it was followed. Each names its rule.

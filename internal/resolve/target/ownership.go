@@ -44,13 +44,16 @@ func (t *Target) Actuates(c Copy) bool {
 	return t.Sends(c.Object) && c.Name != "" && (t.Applier.Inventory != applier.PackageInventory || !c.Is(known.ResourceGroup))
 }
 
-// LiveOf returns the object that the copy would update, or nil. A snapshot is of
-// one cluster, so it says nothing of a copy that only some clusters get.
+// LiveOf returns the object that the copy would update, or nil: the snapshot's, or else the
+// base's. A snapshot is of one cluster, so it says nothing of a copy that only some clusters get.
 func (t *Target) LiveOf(c Copy) *manifest.Object {
-	if t.Live == nil || c.Unsure || c.On != t.Everywhere || !t.Actuates(c) {
+	if !t.KnowsPast() || c.Unsure || !t.Actuates(c) {
 		return nil
 	}
-	return t.Live.Get(c.ID())
+	if live := t.Live.Get(c.ID()); live != nil && c.On == t.Everywhere {
+		return live
+	}
+	return t.liveInBase(c)
 }
 
 // Policy returns the inventory policy that the applier follows.
@@ -70,7 +73,7 @@ func (t *Target) MayTouch(live *manifest.Object) bool {
 	owner, owned := t.Owner()
 	former, changed := t.LiveInventoryID()
 	switch id, marked := live.Annotation(known.OwningInventory); {
-	case !owned || t.Policy() == settings.ForceAdopt:
+	case !owned || t.FromBase(live) || t.Policy() == settings.ForceAdopt:
 		return true
 	case !marked:
 		return t.Policy() == settings.Adopt
@@ -106,7 +109,7 @@ func resourceID(id known.ID) string {
 // Rival returns the other sync that manages a live object, under Config Sync.
 func (t *Target) Rival(live *manifest.Object) (known.ID, bool) {
 	sync, managed := Manager(live)
-	return sync, managed && t.Applier.Inventory == applier.SyncInventory && sync != t.Sync()
+	return sync, managed && !t.FromBase(live) && t.Applier.Inventory == applier.SyncInventory && sync != t.Sync()
 }
 
 // Disowned reports whether the applier would skip the copy because the live object is not its own.

@@ -57,7 +57,7 @@ type lazyPlan struct {
 	plan *Plan
 }
 
-// Plan returns the plan, which is empty for a package that has neither an ordering annotation nor a snapshot.
+// Plan returns the plan, which is empty for a package that has no ordering annotation, snapshot or base.
 func (t *Target) Plan() *Plan {
 	t.lazy.once.Do(func() { t.lazy.plan = newPlan(t) })
 	return t.lazy.plan
@@ -66,6 +66,10 @@ func (t *Target) Plan() *Plan {
 func newPlan(t *Target) *Plan {
 	p := &Plan{t: t, Dependencies: map[*Object]*depends.Dependencies{}}
 	if t.Applier.Inventory == applier.NoInventory {
+		if t.Base != nil {
+			p.findWithoutNamespace()
+			p.findPruneCandidates()
+		}
 		return p
 	}
 	for object := range t.Applied() {
@@ -73,7 +77,7 @@ func newPlan(t *Target) *Plan {
 			p.Dependencies[object] = dependencies
 		}
 	}
-	if len(p.Dependencies) == 0 && t.Live == nil {
+	if len(p.Dependencies) == 0 && !t.KnowsPast() {
 		return p
 	}
 	p.findWithoutNamespace()
@@ -199,7 +203,7 @@ func (p *Plan) linkTo(from int, ref depends.Ref) {
 }
 
 func (p *Plan) findSkipped() {
-	if p.t.Live == nil {
+	if !p.t.KnowsPast() {
 		return
 	}
 	p.waiters, p.skipped = map[int][]int{}, map[int]bool{}

@@ -40,7 +40,7 @@ const (
 	HoldsInventory
 )
 
-// Pruned returns what the apply would delete. It is empty without a snapshot.
+// Pruned returns what the apply would delete. It is empty without a snapshot or a base.
 func (t *Target) Pruned() (pruned []*PruneCandidate) {
 	for _, candidate := range t.Plan().PruneCandidates {
 		if candidate.Action == Deleted {
@@ -62,8 +62,24 @@ func InventoryEntries(group *tree.Node) (ids []known.ID) {
 	return ids
 }
 
-// Previous returns what the applier applied last time, each with its live object if the snapshot has that.
+// Previous returns what the applier applied last time, each with its live object if that is known.
 func (t *Target) Previous() map[known.ID]*manifest.Object {
+	previous := t.previousInSnapshot()
+	owner, _ := t.Owner()
+	for id, earlier := range t.Base.applied() {
+		switch live := t.Live.Get(id); {
+		case live == nil:
+			previous[id] = earlier
+		case t.Live.Get(owner.Group) == nil:
+			if _, contested := t.Rival(live); !contested {
+				previous[id] = live
+			}
+		}
+	}
+	return previous
+}
+
+func (t *Target) previousInSnapshot() map[known.ID]*manifest.Object {
 	previous := map[known.ID]*manifest.Object{}
 	owner, owned := t.Owner()
 	if _, changed := t.LiveInventoryID(); !owned || changed {
@@ -104,7 +120,8 @@ func (p *Plan) findPruneCandidates() {
 func (t *Target) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
 	owner, _ := t.Owner()
 	switch {
-	case live != nil && isKept(live), id.GroupKind == known.Namespace && slices.Contains(t.Applier.KeptNamespaces, id.Name):
+	case !t.Applier.AlwaysPrunes && !t.Declaration.Prune, live != nil && t.spares(live),
+		id.GroupKind == known.Namespace && slices.Contains(t.Applier.KeptNamespaces, id.Name):
 		return Kept
 	case live != nil && !t.MayTouch(live):
 		return Foreign
@@ -115,7 +132,11 @@ func (t *Target) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
 	}
 }
 
-func isKept(live *manifest.Object) bool {
+// spares reports whether a live object is marked to outlive its manifest.
+func (t *Target) spares(live *manifest.Object) bool {
+	if t.Applier.Inventory == applier.NoInventory {
+		return t.Applier.Keep.On(live) || t.Applier.Spares.Of(live) || t.Applier.Recreates.Of(live)
+	}
 	onRemove, _ := live.Annotation(known.OnRemove)
 	deletion, _ := live.Annotation(known.Deletion)
 	return onRemove == "keep" || deletion == "detach"

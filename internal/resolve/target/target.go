@@ -38,6 +38,8 @@ type Target struct {
 	Library    *catalog.Library
 	// Live is nil without a snapshot.
 	Live *snapshot.Snapshot
+	// Base is nil unless a change is being checked. It is set before the first check.
+	Base *Base
 
 	// Documents are those that the applier reads, and Defects what in them is no object.
 	Documents []*manifest.Document

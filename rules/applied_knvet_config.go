@@ -9,7 +9,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "applied-knvet-config", Severity: diag.Error,
+	ID: "applied-knvet-config", Severity: diag.Error, Blocks: diag.BlocksObject,
 	Doc: `A Knvet or ClusterSnapshot object is not marked as local config.
 
 No cluster serves these kinds, so the apply would fail on them.`,
@@ -24,10 +24,10 @@ No cluster serves these kinds, so the apply would fail on them.`,
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
 			if (object.Is(known.Knvet) || object.Is(known.ClusterSnapshot)) && !target.IsMarkedLocal(object.Object) {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, p.Applier.OnUnknownKind.Of(diag.Diagnostic{
 					Path: diag.AtAnnotations, Help: "annotate it with " + markLocal,
 					Message: object.String() + " lacks local-config, so it would be sent to a cluster that has no such kind",
-				})
+				}))
 			}
 		}
 	},

@@ -13,7 +13,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "blocked-prune", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory,
+	ID: "blocked-prune", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksObject,
 	Doc: `An object has left the package, and others that stay depend on it.
 
 The applier then skips both sides, with "dependency scheduled for delete" or

@@ -12,7 +12,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "cannot-adopt", Code: "KNV1060", Severity: diag.Error, Requires: analysis.PackageInventory,
+	ID: "cannot-adopt", Code: "KNV1060", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksObject,
 	Doc: `kpt live apply would skip an object that its inventory does not own, and still exit 0.
 
 kpt compares the live object's config.k8s.io/owning-inventory with the

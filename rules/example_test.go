@@ -81,6 +81,9 @@ func TestRulesAreWellFormed(t *testing.T) {
 		assert.False(t, ids[rule.ID], "%s is registered twice", rule.ID)
 		ids[rule.ID] = true
 		assert.Contains(t, []diag.Severity{diag.Error, diag.Warning}, rule.Severity, rule.ID)
+		if rule.Severity == diag.Error {
+			assert.NotEmpty(t, rule.Blocks, "%s must say what its errors block", rule.ID)
+		}
 		assert.Regexp(t, `^[^\n]+\.\n\n\S`, rule.Doc, "%s needs a summary line and a paragraph", rule.ID)
 		for _, code := range rule.Codes() {
 			assert.Regexp(t, `^KNV\d{4}$`, code, rule.ID)

@@ -15,7 +15,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "forbidden-kind", Code: "KNV2013", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.SourceRules,
+	ID: "forbidden-kind", Code: "KNV2013", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksObject,
 	Doc: `The cluster's RBAC does not let the reconciler manage a kind that the source declares.
 
 A reconciler watches and applies as its ServiceAccount in

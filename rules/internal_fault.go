@@ -7,7 +7,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: analysis.InternalFault, Severity: diag.Error,
+	ID: analysis.InternalFault, Severity: diag.Error, Blocks: diag.BlocksNothing,
 	Doc: `Validation crashed on an object, so its outcome is unknown.
 
 This is a defect of knvet or of a Kubernetes library, not proof of one in the

@@ -12,7 +12,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "management-conflict", Code: "KNV1060", Severity: diag.Error, Requires: analysis.SourceRules,
+	ID: "management-conflict", Code: "KNV1060", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksObject,
 	Doc: `Another RootSync, RepoSync or inventory manages a declared object.
 
 Two RootSyncs keep taking the object from each other. A RepoSync skips one that

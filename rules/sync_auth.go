@@ -12,7 +12,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-auth", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true,
+	ID: "sync-auth", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true, Blocks: diag.BlocksNothing,
 	Doc: `The auth of a RootSync or RepoSync does not fit its other fields.
 
 Some kinds of auth need secretRef.name and the others forbid it.
@@ -50,7 +50,7 @@ func checkSyncAuth(p *analysis.Pass) {
 		case slices.Contains(without, auth) && block.SecretRef.Name != "":
 			report("secretRef", "auth "+auth+" takes no secretRef", "delete secretRef, or set auth to "+strings.Join(withSecret, " or "))
 		case !slices.Contains(withSecret, auth) && !slices.Contains(without, auth):
-			f := diag.Diagnostic{Path: at.Key("auth"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a kind of auth for %s", auth, key)}
+			f := bySchema(diag.Diagnostic{Path: at.Key("auth"), Message: fmt.Sprintf("%q is not a kind of auth for %s", auth, key)})
 			if f.Help = "use one of " + strings.Join(slices.Concat(without, withSecret), ", "); auth == "" {
 				f.Message = f.Path.String() + " is required"
 			}

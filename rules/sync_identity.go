@@ -11,7 +11,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-identity", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules,
+	ID: "sync-identity", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksNothing,
 	Doc: `A RootSync or RepoSync has the wrong namespace, too long a name, or a bad deletion policy.
 
 A RootSync lives in config-management-system and a RepoSync anywhere else. The

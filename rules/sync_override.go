@@ -12,7 +12,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-override", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules,
+	ID: "sync-override", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksNothing,
 	Doc: `The override of a RootSync or RepoSync has a Role without a namespace, or a negative resource.
 
 ` + stalls,

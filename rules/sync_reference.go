@@ -17,7 +17,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-reference", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules,
+	ID: "sync-reference", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksNothing,
 	Doc: `A Secret or ConfigMap that a RootSync or RepoSync names lacks what the sync needs.
 
 A git Secret needs the keys of its kind of auth, a CA Secret the key cert, and a

@@ -13,7 +13,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-source", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true,
+	ID: "sync-source", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true, Blocks: diag.BlocksNothing,
 	Doc: `A RootSync or RepoSync does not say fully where its source is.
 
 sourceType is git, oci or helm, and the block of that name must give the
@@ -25,7 +25,10 @@ these faults at once, as KNV2009. With the rest the new sync stays Stalled.`,
 })
 
 // bySchema marks what the CRD of a sync refuses before Config Sync's own checks run.
-var bySchema = diag.Codes("KNV2009")
+func bySchema(f diag.Diagnostic) diag.Diagnostic {
+	f.Aliases, f.Blocks = diag.Codes("KNV2009"), diag.BlocksObject
+	return f
+}
 
 func checkSyncSource(p *analysis.Pass) {
 	for _, sync := range p.Syncs() {
@@ -34,14 +37,14 @@ func checkSyncSource(p *analysis.Pass) {
 			continue // The server's verdict has the value of the wrong type.
 		}
 		if format := spec.SourceFormat; format != "" && format != "unstructured" && (format != "hierarchy" || sync.Is(known.RepoSync)) {
-			p.Report(sync, diag.Diagnostic{
-				Path: diag.At("spec", "sourceFormat"), Aliases: bySchema, Help: "use unstructured or, for a RootSync, hierarchy",
+			p.Report(sync, bySchema(diag.Diagnostic{
+				Path: diag.At("spec", "sourceFormat"), Help: "use unstructured or, for a RootSync, hierarchy",
 				Message: fmt.Sprintf("%q is not a sourceFormat of a %s", format, sync.Kind),
-			})
+			}))
 		}
 		switch block, key := spec.Source(); {
 		case !slices.Contains([]string{"git", "oci", "helm"}, key):
-			p.Report(sync, diag.Diagnostic{Path: diag.At("spec", "sourceType"), Aliases: bySchema, Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"})
+			p.Report(sync, bySchema(diag.Diagnostic{Path: diag.At("spec", "sourceType"), Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"}))
 		case block == nil:
 			p.Report(sync, diag.Diagnostic{
 				Path: diag.At("spec", key), Message: fmt.Sprintf("the sourceType is %s, but spec.%s is missing", key, key),
@@ -57,7 +60,7 @@ func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *target.SyncSou
 	at := diag.At("spec", key)
 	require := func(needed bool, field, value string) {
 		if needed && value == "" {
-			p.Report(sync, diag.Diagnostic{Path: at.Key(field), Aliases: bySchema, Message: at.Key(field).String() + " is required", Help: "set it"})
+			p.Report(sync, bySchema(diag.Diagnostic{Path: at.Key(field), Message: at.Key(field).String() + " is required", Help: "set it"}))
 		}
 	}
 	require(key != "oci", "repo", block.Repo)

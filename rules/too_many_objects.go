@@ -11,7 +11,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "too-many-objects", Code: "KNV1070", Severity: diag.Error,
+	ID: "too-many-objects", Code: "KNV1070", Severity: diag.Error, Blocks: diag.BlocksNothing,
 	Doc: `A cluster would receive more objects than the threshold setting allows.
 
 The inventory of a sync is one object, and etcd stores none above 1.5 MiB.

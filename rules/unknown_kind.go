@@ -77,7 +77,7 @@ func checkUnknownKind(p *analysis.Pass) {
 			f.Message, f.Group = f.Message+", so it goes unchecked", object.GVK.Group
 		}
 		if !missed[object.Kind] {
-			p.Report(object, f)
+			p.Report(object, p.Applier.OnUnknownKind.Of(f))
 		}
 	}
 }

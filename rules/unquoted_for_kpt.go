@@ -11,7 +11,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unquoted-for-kpt", Severity: diag.Error, Requires: analysis.PackageInventory,
+	ID: "unquoted-for-kpt", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
 	Doc: `A bare date or a numeric key stands where text belongs.
 
 kpt cannot turn a map with a numeric or boolean key into JSON, and stops. It
@@ -53,7 +53,7 @@ func reportBareDate(p *analysis.Pass, object *target.Object, at diag.Path, date 
 	case at.HasPrefix(diag.AtAnnotations) || at.HasPrefix(diag.AtLabels):
 		f.Message = "kpt reads this bare date as a timestamp, and refuses it in a label or annotation"
 	case err != nil || parsed.Format(time.RFC3339Nano) != date.Text:
-		f.Message = "kpt reads this bare date as a timestamp, and would send other text than is written"
+		f.Message, f.Blocks = "kpt reads this bare date as a timestamp, and would send other text than is written", diag.BlocksNothing
 	default:
 		return
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -9,11 +10,14 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unserved-kind", Code: "KNV1021", MoreAliases: diag.Codes("KNV1006"), Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true,
+	ID: "unserved-kind", Code: "KNV1021", MoreAliases: diag.Codes("KNV1006", "KNV2009"), Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true,
 	Doc: `The cluster does not serve this kind at this API version.
 
 The kind is misspelt, its version has been removed or is newer than the
@@ -39,7 +43,7 @@ func checkUnservedKind(p *analysis.Pass) {
 		if object.Availability != catalog.Unserved || !p.Sends(object) && !known.IsDirective(object.GroupKind()) {
 			continue
 		}
-		f := diag.Diagnostic{Path: diag.AtAPIVersion}
+		f := unservedEffect(p, object).Of(diag.Diagnostic{Path: diag.AtAPIVersion})
 		switch crd := object.CRD; {
 		case crd == nil:
 			f.Message, f.Help = p.Version.Minor.WhyNotServed(object.GVK)
@@ -55,7 +59,39 @@ func checkUnservedKind(p *analysis.Pass) {
 		}
 		if object.Is(known.Repo) {
 			f.Aliases = diag.Codes("KNV1006")
+		} else if isKnownKind(p, object) {
+			f.Aliases = diag.Codes("KNV2009")
 		}
 		p.Report(object, f)
 	}
+}
+
+// isKnownKind reports whether the cluster has the object's kind at some version.
+func isKnownKind(p *analysis.Pass, o *target.Object) bool {
+	if o.CRD != nil {
+		return len(o.CRD.Served) > 0
+	}
+	successor, found := p.Version.Minor.Successor(o.GVK)
+	return found && successor.Group == o.GVK.Group
+}
+
+func unservedEffect(p *analysis.Pass, o *target.Object) applier.Effect {
+	switch {
+	case !isKnownKind(p, o):
+		return p.Applier.OnUnknownKind
+	case isVersionSwitchedOff(p, o):
+		return applier.Effect{}
+	default:
+		return p.Applier.OnUnknownVersion
+	}
+}
+
+// isVersionSwitchedOff reports whether the package's own CRD lists the object's version with served: false.
+// An applier that reads that CRD expects the version to come, and so sends the object.
+func isVersionSwitchedOff(p *analysis.Pass, o *target.Object) bool {
+	return o.CRD != nil && slices.ContainsFunc(p.OfKind(known.CRD), func(crd *target.Object) bool {
+		return crd.Object == o.CRD.Source && slices.ContainsFunc(crd.Tree().Get("spec", "versions").Items(), func(version tree.Node) bool {
+			return version.Get("name").Str() == o.GVK.Version
+		})
+	})
 }

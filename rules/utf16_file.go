@@ -8,7 +8,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "utf16-file", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), Severity: diag.Error, Requires: analysis.Inventory,
+	ID: "utf16-file", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksNothing,
 	Doc: `A file of several documents is saved as UTF-16.
 
 Windows PowerShell writes that with >. kpt and Config Sync look for --- in the

@@ -49,7 +49,8 @@ type Diagnostic struct {
 	Resource *Resource `json:"resource,omitempty"`
 	Clusters []string  `json:"clusters,omitempty"`
 	Syncs    []string  `json:"syncs,omitempty"`
-	Blocks   Blocks    `json:"-"`
+	// Blocks is reported for an error only, and not if the apply would go through.
+	Blocks Blocks `json:"blocks,omitempty"`
 
 	// At is the position in the document, where Path does not lead to it.
 	At  Position `json:"-"`

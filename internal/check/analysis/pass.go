@@ -99,9 +99,7 @@ func (p *Pass) add(r *Report) {
 		r.Severity = diag.Warning
 		r.Help += "; only some files were given, so check the whole directory to be sure"
 	}
-	if r.Severity == diag.Error {
-		r.Blocks, r.Effect = effectOf(cmp.Or(r.Blocks, p.rule.Blocks), p.Applier)
-	}
+	p.stateEffect(r)
 	p.reports = append(p.reports, r)
 }
 
@@ -114,14 +112,17 @@ func (p *Pass) finish() {
 	}
 }
 
-// effectOf says what an error stops under an applier. Where it stops nothing, the message tells the harm.
-func effectOf(blocks diag.Blocks, p *applier.Profile) (diag.Blocks, string) {
-	switch {
-	case blocks == diag.BlocksSync && p.StopsAll != "":
-		return blocks, p.StopsAll
-	case blocks == diag.BlocksSync || blocks == diag.BlocksObject:
-		return diag.BlocksObject, "the apply of this object would fail"
-	default:
-		return "", ""
+// stateEffect says what an error stops under the applier, unless the finding has words of its own for that.
+func (p *Pass) stateEffect(r *Report) {
+	effect := applier.Effect{Blocks: cmp.Or(r.Blocks, p.rule.Blocks), Text: r.Effect}
+	if effect.Text == "" {
+		effect = p.Applier.EffectOf(effect.Blocks)
 	}
+	if r.Severity != diag.Error {
+		effect = applier.Effect{}
+	}
+	if effect.Blocks == diag.BlocksNothing {
+		effect.Blocks = ""
+	}
+	r.Diagnostic = effect.Of(r.Diagnostic)
 }

@@ -22,7 +22,8 @@ type Rule struct {
 	Severity diag.Severity
 	// Requires is nil for a rule that always runs.
 	Requires *Requirement
-	// Blocks is what an error usually stops.
+	// Blocks is what an error usually stops, which a rule of errors must say. The applier
+	// decides what that comes to: see applier.Profile.EffectOf.
 	Blocks diag.Blocks
 	// Preempts is set if the API server refuses the same thing, so that its
 	// finding on the same field gives way. Yields is set on the server's side.

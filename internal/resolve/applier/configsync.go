@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 )
@@ -26,10 +27,12 @@ var ConfigSync = register(Profile{
 	StopsAll:        "Config Sync would refuse the whole commit",
 
 	ServerSide: true, AlwaysServerSide: true,
-	FieldManagers: []string{known.ConfigSyncManager},
-	Labels:        map[string]string{"app.kubernetes.io/managed-by": known.ConfigManagementGroup},
-	Annotations:   []string{known.OwningInventory, known.Managed, known.ManagerMark, known.ResourceIDMark},
-	CreateOnly:    Annotation{known.Mutation, "ignore"},
+	OnUnknownKind:    Effect{diag.BlocksObject, "Config Sync would skip this object and apply the rest"},
+	OnUnknownVersion: Effect{Blocks: diag.BlocksSync},
+	FieldManagers:    []string{known.ConfigSyncManager},
+	Labels:           map[string]string{"app.kubernetes.io/managed-by": known.ConfigManagementGroup},
+	Annotations:      []string{known.OwningInventory, known.Managed, known.ManagerMark, known.ResourceIDMark},
+	CreateOnly:       Annotation{known.Mutation, "ignore"},
 
 	Inventory: SyncInventory, AlwaysPrunes: true,
 	Keep:           Annotation{known.Deletion, "detach"},

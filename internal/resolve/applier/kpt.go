@@ -1,6 +1,7 @@
 package applier
 
 import (
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -19,8 +20,10 @@ var Kpt = register(Profile{
 	Duplicates: DuplicatesLost,
 	StopsAll:   "kpt live apply would stop and apply nothing",
 
-	FieldManagers: []string{"kubectl"},
-	Annotations:   []string{known.OwningInventory},
+	OnUnknownKind:    Effect{Blocks: diag.BlocksSync},
+	OnUnknownVersion: Effect{Blocks: diag.BlocksSync},
+	FieldManagers:    []string{"kubectl"},
+	Annotations:      []string{known.OwningInventory},
 
 	Inventory: PackageInventory, AlwaysPrunes: true,
 	Keep: Annotation{known.OnRemove, "keep"},

@@ -45,6 +45,11 @@ type Profile struct {
 
 	// ServerSide is its default, which the setting may change unless it is AlwaysServerSide.
 	ServerSide, AlwaysServerSide bool
+	// OnRefusal is the effect when the server refuses an object. By default only that object fails.
+	OnRefusal Effect
+	// OnUnknownKind is the effect of a kind that the cluster does not have, and OnUnknownVersion that
+	// of a version that the kind does not have. By default both are as OnRefusal.
+	OnUnknownKind, OnUnknownVersion Effect
 	// FieldManagers are the names that it may have in managedFields.
 	FieldManagers []string
 	// Labels are what it adds to each object, and Annotations the keys of those that it adds.

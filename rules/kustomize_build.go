@@ -18,7 +18,7 @@ and checks the output. Nothing else can be checked until it builds.`,
 -- app.yml
 +- app.yaml`},
 	Check: func(p *analysis.Pass) {
-		if failure := p.Package.RenderFailure; failure != nil {
+		if failure := p.Package.RenderFailure; failure != nil && failure.Rule == "" {
 			p.ReportDocument(failure.Doc, diag.Diagnostic{At: failure.At, Message: "kustomize build fails: " + failure.Problem, Help: failure.Help})
 		}
 	},

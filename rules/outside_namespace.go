@@ -25,7 +25,7 @@ another namespace. Delete the field, or move the object to a root source.`,
 
 func checkOutsideNamespace(p *analysis.Pass) {
 	own := p.Settings.Namespace
-	if own == "" {
+	if own == "" || p.Applier.AllowsOtherNamespaces {
 		return
 	}
 	for object := range p.Selected() {

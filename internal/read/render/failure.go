@@ -17,6 +17,8 @@ import (
 
 // Failure says why a kustomization does not build.
 type Failure struct {
+	// Rule reports it. That is kustomize-build if it is empty.
+	Rule diag.RuleID
 	// Doc and At are the place to look at.
 	Doc           *manifest.Document
 	At            diag.Position

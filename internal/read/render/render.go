@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -25,6 +28,15 @@ type Env struct {
 	Allow Permissions
 	// Timeout is how long one render may take.
 	Timeout time.Duration
+	Cluster Cluster
+}
+
+// Cluster is what a chart can ask about the cluster that it is rendered for.
+type Cluster struct {
+	// Version is nil if nothing states it.
+	Version *release.Version
+	// Kinds are those that it serves beyond the release's defaults.
+	Kinds []schema.GroupVersionKind
 }
 
 // Output is what a renderer made, or why it could not.

@@ -36,7 +36,9 @@ type Profile struct {
 	SelectsObjects bool
 	// DropsStrayNamespace is set if a cluster-scoped object may have a namespace.
 	DropsStrayNamespace bool
-	Duplicates          Duplicates
+	// AllowsOtherNamespaces is set if the sync's namespace is only a default.
+	AllowsOtherNamespaces bool
+	Duplicates            Duplicates
 	// StopsAll is the effect of a fault that it finds before it sends anything. It
 	// is empty if it sends the other objects all the same.
 	StopsAll string

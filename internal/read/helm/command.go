@@ -1,0 +1,92 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// template runs helm template on the chart that is staged in dir.
+func (j *job) template(ctx context.Context, dir string) ([]byte, error) {
+	// Values go by stdin, so that a Secret's are never stored.
+	values, err := json.Marshal(merged(j.layers))
+	if err != nil {
+		return nil, err
+	}
+	run := func(more ...string) (result, error) {
+		return j.run(ctx, dir, values, slices.Concat(j.flags(), more, []string{"--", j.Name, "./" + stagedName}))
+	}
+	first, err := run()
+	if err != nil || !first.failed {
+		return first.output, err
+	}
+	// A chart may insist on a CRD that the cluster has and the repository does not show.
+	if wanted := j.probedCustomAPIs(); len(wanted) > 0 && refusal.MatchString(first.message) {
+		if second, err := run(apiVersionsFlag(wanted)); err != nil || !second.failed {
+			return second.output, err
+		}
+	}
+	if invalidYAML.MatchString(first.message) {
+		// Only then does helm print the text that it cannot parse.
+		debug, err := run("--debug")
+		if err != nil {
+			return nil, err
+		}
+		first.output = debug.output
+	}
+	return nil, j.explain(first)
+}
+
+// flags keeps the repository's text inside the values of flags.
+func (j *job) flags() []string {
+	flags := []string{
+		"template", "--skip-tests", "--values=-", "--namespace=" + j.Namespace,
+		"--kube-version=" + j.kubeVersion(), apiVersionsFlag(j.apiVersions()),
+	}
+	if !j.SkipCRDs {
+		flags = append(flags, "--include-crds")
+	}
+	if j.SkipHooks {
+		flags = append(flags, "--no-hooks")
+	}
+	for _, parameter := range j.Parameters {
+		flags = append(flags, parameter.flag())
+	}
+	return flags
+}
+
+type result struct {
+	output []byte
+	failed bool
+	// message is helm's error, less its prefix.
+	message string
+}
+
+func (j *job) run(ctx context.Context, dir string, stdin []byte, args []string) (result, error) {
+	if j.env.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, j.env.Timeout)
+		defer cancel()
+	}
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(ctx, "helm", args...)
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = dir, bytes.NewReader(stdin), &stdout, &stderr
+	err := command.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
+		return result{}, fmt.Errorf("rendering %s: %w", j.file().Path, errors.Join(ctx.Err(), err))
+	}
+	return result{output: stdout.Bytes(), failed: err != nil, message: messageOf(stderr.String())}, nil
+}
+
+func messageOf(stderr string) string {
+	if _, message, found := strings.Cut("\n"+stderr, "\nError: "); found {
+		stderr = message
+	}
+	message, _, _ := strings.Cut(stderr, "\nUse --debug flag")
+	return strings.TrimSpace(message)
+}

@@ -1,0 +1,168 @@
+package helm
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// origin traces the fields of one template's output. Helm keeps no such
+// record, so it compares the output with the template's text and with the values.
+type origin struct {
+	job      *job
+	template template
+	outline  func() []*entry
+	layers   func() []layer
+	// documentFile is what the template's documents give as their file.
+	documentFile *manifest.File
+}
+
+func (j *job) newOrigin(t template, layers func() []layer) *origin {
+	o := &origin{job: j, template: t, layers: layers, documentFile: t.file}
+	o.outline = sync.OnceValue(func() []*entry { return outline(t.text) })
+	if t.file == nil {
+		declaring := j.file()
+		o.documentFile = &manifest.File{Name: t.source, Path: declaring.Path, Absolute: declaring.Absolute, Explicit: true}
+	}
+	return o
+}
+
+// Find implements manifest.Origin.
+func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {
+	root := rendered.Tree()
+	present := path
+	for root.At(present) == nil {
+		present = present[:len(present)-1]
+	}
+	at, rest := &entry{line: 1}, present
+	if document, _ := bestFit(o.outline(), root, -1); document != nil {
+		at, rest = document.follow(root, present)
+	}
+	spelt := at.isLiteral() && !at.isItem || len(rest) == 0 && (at.isLiteral() || len(at.children) > 0)
+	if !spelt && len(present) > 0 {
+		if site, found := o.findInValues(root.At(present), present, at); found {
+			return site, true
+		}
+	}
+	return o.job.siteIn(o.template, at.line), true
+}
+
+var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+
+// references returns the values that a piece of the template names.
+func (o *origin) references(text string) (paths []diag.Path) {
+	for _, match := range valuesReference.FindAllStringSubmatch(text, -1) {
+		keys := strings.Split(match[1][1:], ".")
+		if paths = append(paths, o.template.prefix.Key(keys...)); keys[0] == "global" {
+			paths = append(paths, diag.At(keys...))
+		}
+	}
+	return paths
+}
+
+// findInValues looks for the value that a rendered node most likely came from.
+func (o *origin) findInValues(node *tree.Node, path diag.Path, at *entry) (manifest.Site, bool) {
+	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.references(at.value), nearby: o.references(at.actions)}
+	var best struct {
+		score int
+		layer layer
+		node  *tree.Node
+		path  diag.Path
+	}
+	layers := o.layers()
+	for i, l := range layers {
+		walk(l.root, nil, func(candidate *tree.Node, within diag.Path) {
+			full := slices.Concat(l.prefix, within)
+			if len(full) == 0 || !full.HasPrefix(o.template.prefix) && full[0].Key != "global" {
+				return
+			}
+			score := match.score(candidate, full, l.isDefault)
+			if score > best.score && !slices.ContainsFunc(layers[:i], func(stronger layer) bool { return stronger.overrides(full) }) {
+				best.score, best.layer, best.node, best.path = score, l, candidate, within
+			}
+		})
+	}
+	if best.layer.site == nil {
+		return manifest.Site{}, false
+	}
+	site := best.layer.site(best.node, best.path)
+	site.Note = cmp.Or(site.Note, "the value reaches the object through "+o.template.source)
+	return site, true
+}
+
+func walk(node *tree.Node, path diag.Path, visit func(*tree.Node, diag.Path)) {
+	visit(node, path)
+	for i := range node.Children {
+		if child := &node.Children[i]; node.Kind() == tree.List {
+			walk(child, path.Index(i), visit)
+		} else {
+			walk(child, path.Key(child.Key), visit)
+		}
+	}
+}
+
+// overrides reports whether the layer replaces the value at a path. Only maps merge.
+func (l layer) overrides(path diag.Path) bool {
+	if !path.HasPrefix(l.prefix) {
+		return false
+	}
+	node := l.root
+	for _, step := range path[len(l.prefix):] {
+		if node.Kind() != tree.Map {
+			break
+		}
+		node = node.Get(step.Key)
+	}
+	return node != nil
+}
+
+// valueMatch is a rendered node, with the values that the template names on its line and next to it.
+type valueMatch struct {
+	node           *tree.Node
+	plain          any
+	path           diag.Path
+	onLine, nearby []diag.Path
+}
+
+// minDistinctive is the length from which a string is unlikely to recur by chance.
+const minDistinctive = 4
+
+// score is 0 if the value cannot be the node's source, and higher the more signs there are that it is.
+func (m valueMatch) score(value *tree.Node, path diag.Path, isDefault bool) (score int) {
+	isScalar := value.Kind() < tree.List && m.node.Kind() < tree.List
+	equal := isScalar && (value.Text == m.node.Text || value.Plain() == m.plain || value.Float() != 0 && value.Float() == m.node.Float()) ||
+		!isScalar && len(value.Children) == len(m.node.Children) && reflect.DeepEqual(value.Plain(), m.plain)
+	if !equal && (!isScalar || value.Text == "" || !strings.Contains(m.node.Text, value.Text)) {
+		return 0
+	}
+	distinctive := len(value.Str()) >= minDistinctive || len(value.Children) > 0
+	if slices.ContainsFunc(m.onLine, path.HasPrefix) {
+		score += 1000
+	}
+	if !equal {
+		if distinctive && !isDefault {
+			score++
+		}
+		return score
+	}
+	if slices.ContainsFunc(m.nearby, path.HasPrefix) {
+		score += 100
+	}
+	if distinctive {
+		score += 2
+	}
+	for i := 1; i <= min(len(path), len(m.path)); i++ {
+		if a, b := path[len(path)-i], m.path[len(m.path)-i]; a.Key != b.Key || a.InList != b.InList {
+			break
+		}
+		score += 3
+	}
+	return score
+}

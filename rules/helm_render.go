@@ -1,0 +1,30 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: helm.Rule, Severity: diag.Error, Blocks: diag.BlocksSync,
+	Doc: `A Helm chart does not render.
+
+A template does not parse or run, its output is not YAML, the chart refuses its
+values, or a file or a dependency is missing. Nothing else in the release can be
+checked until it renders.`,
+	Example: example.Example{Args: "--enable-helm", Diff: `
+== Chart.yaml
+ apiVersion: v2
+ name: web
+ version: 1.0.0
+== values.yaml
+-mode: [fast
++mode: [fast]`},
+	Check: func(p *analysis.Pass) {
+		if failure := p.Package.RenderFailure; failure != nil && failure.Rule == helm.Rule {
+			p.ReportDocument(failure.Doc, diag.Diagnostic{At: failure.At, Message: failure.Problem, Help: failure.Help})
+		}
+	},
+})

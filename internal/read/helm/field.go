@@ -15,19 +15,7 @@ type Field struct {
 }
 
 // site returns the line to edit, also if the object was itself rendered.
-func (f Field) site() manifest.Site {
-	doc := f.Object.Doc
-	if doc.Origin != nil {
-		if site, found := doc.Origin.Find(f.Object, f.Path); found {
-			return site
-		}
-	}
-	if doc.Written == nil {
-		return manifest.Site{Doc: doc, At: doc.Locator().Find(f.Object, f.Path).Start}
-	}
-	node, _ := doc.Written.Doc.Locator().Trace(f.Object, f.Path)
-	return manifest.Site{Doc: doc.Written.Doc, At: node.Position()}
-}
+func (f Field) site() manifest.Site { return f.Object.Site(f.Path) }
 
 var blockStart = regexp.MustCompile(`:\s+\|[-+]?\s*(#.*)?$`)
 

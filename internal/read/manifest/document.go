@@ -31,10 +31,10 @@ type Document struct {
 	Node *yaml.Node
 	// FromHost is set if a host has added its own annotations.
 	FromHost bool
-	// Rendered is set if knvet built the document from a kustomization. Written
-	// is then the object as its author wrote it, unless it was generated.
+	// Rendered is set if knvet built the document, from a kustomization or a chart.
 	Rendered bool
-	Written  *Object
+	// FindWritten is what Written calls. It may be nil.
+	FindWritten func() *Object
 	// Origin knows the fields that were set elsewhere. It may be nil.
 	Origin Origin
 
@@ -50,6 +50,15 @@ type Document struct {
 	options *ParseOptions
 	// ambiguous is set if other options could give another result.
 	ambiguous bool
+}
+
+// Written returns a rendered document's object as its author wrote it, or nil
+// if it was generated. The first call parses the file, so ask only for a finding.
+func (d *Document) Written() *Object {
+	if d.FindWritten == nil {
+		return nil
+	}
+	return d.FindWritten()
 }
 
 // ParseOptions are the ways in which appliers differ as they read a document.

@@ -101,8 +101,8 @@ func (o *Object) Ref() *diag.Resource {
 
 // Where names the object's place for a message: its file, and its line if that is known.
 func (o *Object) Where() string {
-	if o.Doc.Written != nil {
-		return o.Doc.Written.Where()
+	if written := o.Doc.Written(); written != nil {
+		return written.Where()
 	}
 	if o.Doc.Line == 0 {
 		return o.Doc.Where()

@@ -19,7 +19,7 @@ const (
 // Trace follows a field of a rendered object back to the object as written,
 // whose document the Locator is for. A missing field gives its nearest parent.
 func (l *Locator) Trace(rendered *Object, path diag.Path) (*tree.Node, Trace) {
-	after, before := l.Tree(rendered), l.Tree(rendered.Doc.Written)
+	after, before := l.Tree(rendered), l.Tree(rendered.Doc.Written())
 	for _, step := range path {
 		child := l.index.Child(after, step)
 		if child == nil {

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/yaml"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -31,12 +32,9 @@ import (
 // transport and its stderr from globals.
 var building sync.Mutex
 
-// Kustomize builds the kustomization in a directory.
-type Kustomize struct{ Dir string }
-
 // Render implements Renderer.
 func (k Kustomize) Render(_ context.Context, env Env) (*Output, error) {
-	b, err := newBuild(k.Dir, env.Allow)
+	b, err := newBuild(k, env)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +69,12 @@ type build struct {
 	// dir is as the user gave it, and root is absolute with links resolved.
 	dir, root string
 	allow     Permissions
+	from      workspace.FS
+	bound     string
+	rootOnly  bool
+	// given stands in for files, and inputs are the documents among them.
+	given  map[string][]byte
+	inputs map[string]*manifest.Document
 	// top is the kustomization being built.
 	top *manifest.File
 	// read holds what has been read, in order, and files the same by absolute path.
@@ -84,18 +88,70 @@ type build struct {
 	flaw    *Failure
 }
 
-func newBuild(dir string, allow Permissions) (*build, error) {
-	disk := filesys.MakeFsOnDisk()
-	root, _, err := disk.CleanedAbs(dir)
-	return &build{
-		FileSystem: disk, dir: dir, root: root.String(), allow: allow,
-		files: map[string]*manifest.File{}, plugins: map[string]bool{},
-	}, err
+func newBuild(k Kustomize, env Env) (_ *build, err error) {
+	b := &build{
+		FileSystem: filesys.MakeFsOnDisk(), from: env.Files, dir: k.Dir, root: workspace.RealPath(env.Files, k.Dir), allow: env.Allow,
+		files: map[string]*manifest.File{}, plugins: map[string]bool{}, rootOnly: k.RootOnly,
+		given: map[string][]byte{}, inputs: map[string]*manifest.Document{},
+	}
+	if bound := cmp.Or(k.Within, env.Root); bound != "" && !env.Allow.Remote && !env.Allow.Helm {
+		b.bound = workspace.RealPath(env.Files, bound)
+	}
+	if k.Top == nil {
+		return b, nil
+	}
+	top := k.Top.Kustomization
+	top.Resources = nil
+	for i, document := range k.Input {
+		if name := fmt.Sprintf(".input-%d.yaml", i); len(document.Parse(manifest.ParseOptions{}).Objects) > 0 {
+			path := filepath.Join(b.root, name)
+			top.Resources, b.given[path], b.inputs[path] = append(top.Resources, name), document.Data, document
+		}
+	}
+	top.Resources = append(top.Resources, k.Top.Resources...)
+	name := "kustomization.yaml"
+	if file := KustomizationFile(env.Files, k.Dir); file != nil {
+		name = file.Name
+	}
+	b.given[filepath.Join(b.root, name)], err = yaml.Marshal(top)
+	return b, err
+}
+
+// CleanedAbs implements filesys.FileSystem.
+func (b *build) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	if b.given[path] == nil {
+		var err error
+		if path, err = b.from.EvalSymlinks(path); err != nil {
+			return "", "", err
+		}
+	}
+	if workspace.IsDir(b.from, path) {
+		return filesys.ConfirmedDir(path), "", nil
+	}
+	return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
+}
+
+// Exists implements filesys.FileSystem.
+func (b *build) Exists(path string) bool {
+	_, err := b.from.Stat(path)
+	return err == nil
+}
+
+func (b *build) load(path string) ([]byte, error) {
+	if data := b.given[path]; data != nil {
+		return data, nil
+	}
+	if inside, err := filepath.Rel(b.bound, workspace.RealPath(b.from, path)); b.bound != "" && (err != nil || !filepath.IsLocal(inside)) {
+		return nil, fmt.Errorf("%s lies outside the repository", path)
+	}
+	return b.from.ReadFile(path)
 }
 
 func (b *build) run() (resources resmap.ResMap, err error) {
 	options := krusty.MakeDefaultOptions()
-	options.LoadRestrictions = types.LoadRestrictionsNone
+	if !b.rootOnly {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
 	if b.allow.Exec {
 		options.PluginConfig = types.MakePluginConfig(types.PluginRestrictionsNone, types.BploUseStaticallyLinked)
 		options.PluginConfig.FnpLoadingOptions.EnableExec = true
@@ -129,7 +185,7 @@ func (b *build) ReadFile(path string) ([]byte, error) {
 	if b.refusal != nil {
 		return nil, b.refusal
 	}
-	saved, err := workspace.Disk{}.ReadFile(path)
+	saved, err := b.load(path)
 	if err != nil {
 		b.refuseLimit(path, err)
 		return nil, err

@@ -20,10 +20,10 @@ func Tops(files workspace.FS, kustomizations []*manifest.File) (tops []*manifest
 	for _, file := range kustomizations {
 		file.Load(files)
 		root, _, _ := tree.Parse(file.Data, tree.YAML11)
-		dir := dirOf(file)
+		dir := dirOf(files, file)
 		for _, list := range []string{"resources", "bases", "components", "generators", "transformers", "validators"} {
 			for _, entry := range root.Get(list).Items() {
-				path := resolve(dir, entry.Text)
+				path := resolve(files, dir, entry.Text)
 				edges[dir], named[path] = append(edges[dir], path), true
 			}
 		}
@@ -41,24 +41,26 @@ func Tops(files workspace.FS, kustomizations []*manifest.File) (tops []*manifest
 			}
 		}
 	}
-	outermost := slices.DeleteFunc(slices.Clone(buildable), func(file *manifest.File) bool { return named[dirOf(file)] })
+	outermost := slices.DeleteFunc(slices.Clone(buildable), func(file *manifest.File) bool { return named[dirOf(files, file)] })
 	for _, file := range slices.Concat(outermost, buildable) {
-		if dir := dirOf(file); !reached[dir] {
+		if dir := dirOf(files, file); !reached[dir] {
 			tops = append(tops, file)
 			reach(dir)
 		}
 	}
-	return tops, func(file *manifest.File) bool { return named[resolve("", file.Absolute)] }
+	return tops, func(file *manifest.File) bool { return named[resolve(files, "", file.Absolute)] }
 }
 
-func dirOf(file *manifest.File) string { return resolve("", filepath.Dir(file.Absolute)) }
+func dirOf(files workspace.FS, file *manifest.File) string {
+	return resolve(files, "", filepath.Dir(file.Absolute))
+}
 
 // resolve returns the absolute path that an entry of a kustomization in dir leads to, through any links.
-func resolve(dir, entry string) string {
+func resolve(files workspace.FS, dir, entry string) string {
 	if !filepath.IsAbs(entry) {
 		entry = filepath.Join(dir, entry)
 	}
-	if resolved, err := filepath.EvalSymlinks(entry); err == nil {
+	if resolved, err := files.EvalSymlinks(entry); err == nil {
 		return resolved
 	}
 	return entry

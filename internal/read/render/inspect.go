@@ -17,7 +17,7 @@ import (
 // inspect looks at a file before kustomize does. It returns what kustomize
 // should read in its place, if anything.
 func (b *build) inspect(file *manifest.File) (edited []byte, err error) {
-	isKustomization, isPlugin := known.IsKustomization(file.Name), b.plugins[resolve("", file.Absolute)]
+	isKustomization, isPlugin := known.IsKustomization(file.Name), b.plugins[resolve(b.from, "", file.Absolute)]
 	if isKustomization && b.top == nil {
 		b.top = file
 	}
@@ -86,7 +86,7 @@ func (b *build) noteEntry(file *manifest.File, entry string, isPlugin bool) {
 		b.requireRemote(file)
 	}
 	if isPlugin {
-		b.plugins[resolve(filepath.Dir(file.Absolute), entry)] = true
+		b.plugins[resolve(b.from, filepath.Dir(file.Absolute), entry)] = true
 	}
 }
 

@@ -2,14 +2,12 @@ package render
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // references returns the CRDs and snapshots that are marked as local config, in
@@ -17,12 +15,12 @@ import (
 // they are there for knvet to read.
 func (b *build) references() []*manifest.Document {
 	files := slices.Clone(b.read)
-	beside, _ := os.ReadDir(b.root)
+	beside, _ := b.from.ReadDir(b.root)
 	for _, entry := range beside {
 		path := filepath.Join(b.root, entry.Name())
 		if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) && b.files[path] == nil {
 			file := b.file(path)
-			file.Load(workspace.Disk{})
+			file.Load(b.from)
 			files = append(files, file)
 		}
 	}

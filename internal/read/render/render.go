@@ -25,8 +25,10 @@ type Renderer interface {
 // Env is what every renderer of a run works with.
 type Env struct {
 	Files workspace.FS
+	// Root is the directory that no render may read outside of. If it is empty, there is none.
+	Root  string
 	Allow Permissions
-	// Timeout is how long one render may take.
+	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
 	Cluster Cluster
 }
@@ -39,6 +41,12 @@ type Cluster struct {
 	Kinds []schema.GroupVersionKind
 }
 
+// DefaultTimeout is the default of the setting build-timeout.
+const DefaultTimeout = 2 * time.Minute
+
+// MaxMemory is the most that one render may take, in bytes.
+const MaxMemory = 2 << 30
+
 // Output is what a renderer made, or why it could not.
 type Output struct {
 	// Documents are not yet parsed.
@@ -46,8 +54,26 @@ type Output struct {
 	Failure   *Failure
 	// Unchecked is set if the files may be sound, but knvet cannot render them.
 	Unchecked *diag.Unchecked
-	// Inputs are the absolute paths of the files that it read.
+	// Inputs are the absolute paths of the files that it read, also if it failed.
 	Inputs []string
+	// Warnings tell of what builds, though not as its author meant.
+	Warnings []Warning
+	// Outside lists the files that a kustomization loads from outside its own directory.
+	Outside []OutsideFile
+}
+
+// Warning is a fault that does not stop a render.
+type Warning struct {
+	Rule diag.RuleID
+	manifest.Site
+	Problem, Help string
+}
+
+// OutsideFile is a file that kustomize refuses under its default load restriction.
+type OutsideFile struct {
+	// Site is the entry that loads it, and Name the path as written there.
+	manifest.Site
+	Name string
 }
 
 // Permissions let a render run other programs or use the network. They come

@@ -29,11 +29,14 @@ func (b *build) trace(resources resmap.ResMap) ([]*manifest.Document, error) {
 		if document.Data, err = r.MarshalJSON(); err != nil {
 			return nil, err
 		}
-		if origin != nil && origin.Path != "" {
+		if input := b.inputs[document.File.Absolute]; input != nil {
+			document.File, document.FindWritten, document.Origin = input.File, input.FindWritten, input.Origin
+		} else if origin != nil && origin.Path != "" {
 			if _, parsed := written[document.File]; !parsed {
 				written[document.File] = document.File.Objects(manifest.ParseOptions{Dialect: tree.YAML12})
 			}
-			document.Written = ancestor(r, written[document.File])
+			original := ancestor(r, written[document.File])
+			document.FindWritten = func() *manifest.Object { return original }
 		}
 		documents = append(documents, document)
 	}
@@ -49,7 +52,7 @@ func (b *build) fileOf(origin *resource.Origin) *manifest.File {
 		return &manifest.File{Name: path.Base(name), Path: strings.TrimPrefix(origin.Repo+"/"+name, "/"), Explicit: true}
 	}
 	absolute := filepath.Join(b.root, name)
-	return cmp.Or(b.files[absolute], b.files[resolve(b.root, name)], b.file(absolute))
+	return cmp.Or(b.files[absolute], b.files[resolve(b.from, b.root, name)], b.file(absolute))
 }
 
 // ancestor picks the object that a resource was made from. Overlays add

@@ -27,6 +27,8 @@ type Package struct {
 	APIResources *manifest.File
 	// RenderFailure is set if the package's kustomization does not build.
 	RenderFailure *render.Failure
+	// RenderWarnings tell of what builds, though not as its author meant.
+	RenderWarnings []render.Warning
 
 	// Exclude leaves out hosts' items and rendered objects, by the files that they came from.
 	Exclude []Glob

@@ -23,20 +23,13 @@ func Findings(t *target.Target, reports []*analysis.Report) []diag.Diagnostic {
 	byDocument := map[*manifest.Document][]int{}
 	reports = collapseGroups(reports)
 	for i, r := range reports {
-		document := r.Doc
-		if document != nil && document.Written != nil {
-			document = document.Written.Doc
-		}
-		byDocument[document] = append(byDocument[document], i)
+		byDocument[r.Doc] = append(byDocument[r.Doc], i)
 	}
 	findings := make([]diag.Diagnostic, len(reports))
 	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
-		var locator *manifest.Locator
-		if document != nil {
-			locator = document.Locator()
-		}
+		locators := manifest.Locators{}
 		for _, i := range byDocument[document] {
-			findings[i] = findingOf(t, reports[i], locator)
+			findings[i] = findingOf(t, reports[i], locators)
 		}
 		return
 	})
@@ -77,7 +70,7 @@ func clustersOf(r *analysis.Report) clusterset.Set {
 	return r.On
 }
 
-func findingOf(t *target.Target, r *analysis.Report, locator *manifest.Locator) diag.Diagnostic {
+func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators) diag.Diagnostic {
 	f := r.Diagnostic
 	f.Clusters, f.Fails, f.Group = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity), ""
 	if r.Doc == nil {
@@ -86,15 +79,16 @@ func findingOf(t *target.Target, r *analysis.Report, locator *manifest.Locator) 
 	f.File, f.Index = r.Doc.File.Path, r.Doc.Index
 	if r.Object == nil {
 		if r.Doc.Data != nil {
-			place(&f, locator.Place(r.At))
+			place(&f, locators.Of(r.Doc).Place(r.At))
 		}
 		return f
 	}
 	f.Resource = r.Object.Ref()
 	if r.Doc.Rendered {
-		placeRendered(&f, r, locator)
+		placeRendered(&f, r, locators)
 		return f
 	}
+	locator := locators.Of(r.Doc)
 	node := locator.Find(r.Object.Object, r.Path)
 	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == diag.Error && !r.Object.Is(known.Secret) {
 		f.Help = "the value looks like a template that has not been rendered: check the rendered output, or " + f.Help
@@ -110,30 +104,14 @@ func place(f *diag.Diagnostic, at manifest.Place) {
 	f.Line, f.Column, f.Excerpt = at.Line, at.Column, at.Excerpt
 }
 
-// placeRendered points at the line of the original file, if the field is written there.
-func placeRendered(f *diag.Diagnostic, r *analysis.Report, locator *manifest.Locator) {
+// placeRendered points at the line that set the field, in whichever file that is.
+func placeRendered(f *diag.Diagnostic, r *analysis.Report, locators manifest.Locators) {
 	// Other overlays may rely on the original as it is.
 	f.Fix = nil
-	if r.Doc.Origin != nil {
-		if site, found := r.Doc.Origin.Find(r.Object.Object, r.Path); found {
-			f.File, f.Index = site.Doc.File.Path, site.Doc.Index
-			place(f, site.Doc.Locator().Place(site.At))
-			if site.Note != "" {
-				f.Help += "; " + site.Note
-			}
-			return
-		}
-	}
-	if r.Doc.Written == nil {
-		return
-	}
-	switch node, trace := locator.Trace(r.Object.Object, r.Path); trace {
-	case manifest.Added:
-		f.Help += "; the field is not in this file: a patch or transformer of the kustomization sets it"
-	case manifest.Changed:
-		f.Help += "; the kustomization changes the value that is written here"
-		fallthrough
-	default:
-		place(f, locator.Place(node.Start))
+	site := locators.Site(r.Object.Object, r.Path)
+	f.File, f.Index = site.Doc.File.Path, site.Doc.Index
+	place(f, locators.Of(site.Doc).Place(site.At))
+	if site.Note != "" {
+		f.Help += "; " + site.Note
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -78,6 +79,8 @@ var Definitions = []Definition{
 		Doc: "globs of files to leave out"},
 	choice("fail-on", "the least severity that fails the run; error if unset",
 		func(s *Settings) *FailOn { return &s.FailOn }, FailOnError, FailOnWarning, FailNever),
+	{Name: "build-timeout", Type: Text, set: setBuildTimeout,
+		Doc: "how long one kustomize build or Helm render may take, as 30s; 2m if unset"},
 	choice("kustomize-role", "the list of the kustomization that names knvet",
 		func(s *Settings) *KustomizeRole { return &s.KustomizeRole }, Validator, Transformer),
 }
@@ -119,6 +122,13 @@ func setNamespace(s *Settings, v Value) error {
 func setThreshold(s *Settings, v Value) (err error) {
 	if s.Threshold, err = strconv.Atoi(v.text()); err != nil || s.Threshold < 0 {
 		return fmt.Errorf("%q is not a whole number from 0 to %d", v.text(), math.MaxInt)
+	}
+	return nil
+}
+
+func setBuildTimeout(s *Settings, v Value) (err error) {
+	if s.BuildTimeout, err = time.ParseDuration(v.text()); err != nil || s.BuildTimeout <= 0 {
+		return fmt.Errorf("%q is not a length of time, such as 30s or 5m", v.text())
 	}
 	return nil
 }

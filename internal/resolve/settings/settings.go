@@ -5,6 +5,7 @@ package settings
 import (
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
@@ -85,6 +86,7 @@ type Settings struct {
 	Exclude       []source.Glob
 	FailOn        FailOn
 	KustomizeRole KustomizeRole
+	BuildTimeout  time.Duration
 
 	Ignore []Ignore
 	// Severity overrides that of findings, by rule id or code.

@@ -1,0 +1,11 @@
+//go:build unix
+
+package child
+
+import (
+	"os"
+	"syscall"
+)
+
+// kill ends the group that the process leads.
+func kill(process *os.Process) { _ = syscall.Kill(-process.Pid, syscall.SIGKILL) }

@@ -25,7 +25,7 @@ Set metadata.name, in quotes if it looks like a number.`,
 
 func checkMissingName(p *analysis.Pass) {
 	for _, object := range p.Declared {
-		if object.Name != "" {
+		if object.Name != "" || p.GeneratesName(object) {
 			continue
 		}
 		f := diag.Diagnostic{Path: diag.AtName, Message: object.Kind + " has no name", Help: "set metadata.name"}

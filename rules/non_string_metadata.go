@@ -36,7 +36,8 @@ func checkNonStringMetadata(p *analysis.Pass) {
 				kind := entry.Kind()
 				// Config Sync drops local config unless it cannot read the annotations.
 				dropped := object.Local && (key == "labels" || kind == tree.Null)
-				if kind == tree.String || dropped || kind == tree.Null && p.Applier.DropsNullMetadata {
+				dropsNull := p.Applier.DropsNullMetadata && (key == "labels" || !p.Applier.RefusesNullAnnotation)
+				if kind == tree.String || dropped || kind == tree.Null && dropsNull {
 					continue
 				}
 				f := diag.Diagnostic{

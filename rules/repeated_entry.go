@@ -5,6 +5,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -21,7 +22,7 @@ warning. Keep one.`,
          - {name: MODE, value: fast}`},
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.RepeatedEntry, func(object *target.Object, f diag.Diagnostic) {
-			if !p.ServerSide {
+			if p.MethodOf(object) != applier.ServerSideApply {
 				f.Severity = diag.Warning
 			}
 			p.Report(object, f)

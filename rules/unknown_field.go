@@ -5,6 +5,8 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -17,5 +19,12 @@ or the installed CRD. The finding says which.`,
 	Example: example.Example{Diff: example.Deployment + `
 -        imagePulPolicy: Always
 +        imagePullPolicy: Always`},
-	Check: analysis.ServerFaults(apiserver.UnknownField),
+	Check: func(p *analysis.Pass) {
+		p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
+			if drops := p.Applier.DropsUnknownField; drops != nil && drops(object.Object, p.MethodOf(object)) {
+				f = applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would drop the field and go on"}.Of(f)
+			}
+			p.Report(object, f)
+		})
+	},
 })

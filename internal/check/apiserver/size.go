@@ -41,7 +41,7 @@ func sizeFaults(request Request, external runtime.Object) []Fault {
 		tooLarge.Message = fmt.Sprintf("the object takes %d KiB, and the server stores at most %d KiB", stored>>10, storedLimit>>10)
 	case len(body) > bodyLimit:
 		tooLarge.Message = fmt.Sprintf("the object takes %d KiB as JSON, and the server reads at most %d KiB", len(body)>>10, bodyLimit>>10)
-	case !request.ServerSide && own+lastApplied > validation.TotalAnnotationSizeLimitB:
+	case !request.ServerSide && !request.NoLastApplied && own+lastApplied > validation.TotalAnnotationSizeLimitB:
 		tooLarge.Path = diag.At("metadata", "annotations")
 		tooLarge.Message = fmt.Sprintf("client-side apply copies the object into an annotation, which makes %d KiB of annotations; the limit is %d KiB",
 			(own+lastApplied+1023)>>10, validation.TotalAnnotationSizeLimitB>>10)

@@ -20,6 +20,8 @@ type Request struct {
 	Namespace string
 	// ServerSide chooses server-side apply over client-side.
 	ServerSide bool
+	// NoLastApplied is for a client that keeps no copy of the manifest in an annotation.
+	NoLastApplied bool
 	// Definition is the CRD of a custom resource, and nil for a built-in kind.
 	Definition *Definition
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
@@ -29,7 +30,7 @@ type creation struct {
 	content    tree.Packed
 	gvk        schema.GroupVersionKind
 	release    release.Minor
-	serverSide bool
+	method     applier.Method
 	definition *apiserver.Definition
 }
 
@@ -60,7 +61,7 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 
 // Create returns the answer to an object that does not exist yet.
 func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
-	key := creation{o.Content(), o.GVK, t.Version.Minor, t.ServerSide, s.Definition(o.CRD)}
+	key := creation{o.Content(), o.GVK, t.Version.Minor, t.MethodOf(o), s.Definition(o.CRD)}
 	cached, found := s.created.Load(key)
 	if !found {
 		cached, _ = s.created.LoadOrStore(key, apiserver.Create(s.Request(t, o)))
@@ -72,7 +73,8 @@ func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
 
 // Request returns the object as the applier would send it, in the namespace that it names itself.
 func (s *Server) Request(t *target.Target, o *target.Object) apiserver.Request {
-	return apiserver.Request{Release: t.Version.Minor, GVK: o.GVK, Object: o.Tree(), ServerSide: t.ServerSide, Definition: s.Definition(o.CRD)}
+	method := t.MethodOf(o)
+	return apiserver.Request{Release: t.Version.Minor, GVK: o.GVK, Object: o.Tree(), ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate, Definition: s.Definition(o.CRD)}
 }
 
 // Definition returns what validates the objects of a CRD, and nil for nil.

@@ -19,14 +19,22 @@ type Profile struct {
 
 	// ReadsFile tells the files of a directory that it takes for manifests.
 	ReadsFile func(*manifest.File) bool
+	// SkipsFile, if set, tells by their text the ones among those that it passes over.
+	SkipsFile func(*manifest.File) bool
 	Parse     manifest.ParseOptions
 	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
 	ReadsKptfile bool
 	LocalConfig  LocalConfig
+	// SendsLocalConfig is set if the annotation means nothing to it, outside a kustomization.
+	SendsLocalConfig bool
+	// Skips tells the objects that it reads and never applies.
+	Skips Mark
 	// RefusesRepeatedKey is unset if the later value wins.
 	RefusesRepeatedKey bool
 	// DropsNullMetadata is set if a label or annotation without a value does no harm.
 	DropsNullMetadata bool
+	// RefusesNullAnnotation makes an exception of annotations.
+	RefusesNullAnnotation bool
 
 	// Checks of its own, before it sends anything.
 
@@ -38,7 +46,11 @@ type Profile struct {
 	DropsStrayNamespace bool
 	// AllowsOtherNamespaces is set if the sync's namespace is only a default.
 	AllowsOtherNamespaces bool
-	Duplicates            Duplicates
+	// NeedsNamespace is set if it has no default for a sync that gives none.
+	NeedsNamespace bool
+	// GeneratesName tells the objects that may have generateName in place of a name.
+	GeneratesName Mark
+	Duplicates    Duplicates
 	// StopsAll is the effect of a fault that it finds before it sends anything. It
 	// is empty if it sends the other objects all the same.
 	StopsAll string
@@ -47,6 +59,12 @@ type Profile struct {
 
 	// ServerSide is its default, which the setting may change unless it is AlwaysServerSide.
 	ServerSide, AlwaysServerSide bool
+	// MethodOf, if set, says how it sends one object of a sync that has the given method.
+	MethodOf func(*manifest.Object, Method) Method
+	// DropsUnknownField, if set, tells when such a field is left out and the rest applied.
+	DropsUnknownField func(*manifest.Object, Method) bool
+	// StepOf, if set, says when in a first apply it creates an object.
+	StepOf func(*manifest.Object) Step
 	// OnRefusal is the effect when the server refuses an object. By default only that object fails.
 	OnRefusal Effect
 	// OnUnknownKind is the effect of a kind that the cluster does not have, and OnUnknownVersion that
@@ -80,6 +98,31 @@ type Mark func(*manifest.Object) bool
 
 // Of reports whether the object has the mark.
 func (m Mark) Of(object *manifest.Object) bool { return m != nil && m(object) }
+
+// Method is how an object is sent to the server.
+type Method uint8
+
+const (
+	// ClientSideApply keeps a copy of the manifest in an annotation.
+	ClientSideApply Method = iota
+	// ServerSideApply leaves the merge to the server.
+	ServerSideApply
+	// CreateOrUpdate is validated as a client-side apply is, and keeps no copy.
+	CreateOrUpdate
+)
+
+// Step is a part of an apply that must finish before the next begins.
+type Step struct {
+	// Phase orders the steps, and then Wave.
+	Phase, Wave int
+	// Name is in the applier's own words: "PreSync wave -1".
+	Name string
+}
+
+// Before reports whether s must finish before the other begins.
+func (s Step) Before(other Step) bool {
+	return s.Phase < other.Phase || s.Phase == other.Phase && s.Wave < other.Wave
+}
 
 // LocalConfig is what an applier does with the local-config annotation.
 type LocalConfig uint8

@@ -82,3 +82,23 @@ func IsServerSide(s settings.Settings, p *applier.Profile) bool {
 	}
 	return p.ServerSide
 }
+
+// MethodOf says how the applier would send the object.
+func (t *Target) MethodOf(o *Object) applier.Method {
+	method := applier.ClientSideApply
+	if t.Declaration != nil && t.Declaration.Replace {
+		method = applier.CreateOrUpdate
+	} else if t.ServerSide {
+		method = applier.ServerSideApply
+	}
+	if t.Applier.MethodOf != nil {
+		return t.Applier.MethodOf(o.Object, method)
+	}
+	return method
+}
+
+// GeneratesName reports whether the object has generateName in place of a name, and the applier takes that.
+func (t *Target) GeneratesName(o *Object) bool {
+	return o.Name == "" && !o.Metadata.Get("name").IsSet() && o.Metadata.Get("generateName").Str() != "" &&
+		t.Applier.GeneratesName != nil && (t.Applier.GeneratesName(o.Object) || t.MethodOf(o) == applier.CreateOrUpdate)
+}

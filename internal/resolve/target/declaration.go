@@ -18,6 +18,8 @@ type Declaration struct {
 	Prune, PruneOnRemoval bool
 	// Force is set if it recreates an object that cannot be updated.
 	Force bool
+	// Replace is set if it creates and replaces its objects, in place of applying them.
+	Replace bool
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
 	// Unchecked is set if the sync could not be followed. Its package is then empty.

@@ -82,13 +82,13 @@ func TopDir(file *manifest.File) string {
 // collect gathers what the applier reads.
 func (t *Target) collect() error {
 	t.byKind = map[schema.GroupKind][]*Object{}
-	unrendered := t.unrenderedDirs()
+	unrendered, skipped := t.unrenderedDirs(), t.skippedFiles()
 	for _, document := range t.Package.Documents {
 		switch {
 		case document.File.IsKptfile() && !t.Applier.ReadsKptfile:
 			// Only kpt reads it, but it tells of the package.
 			document = &manifest.Document{File: document.File, Objects: document.Objects}
-		case !t.reads(document.File):
+		case !t.reads(document.File) || skipped[document.File]:
 			continue
 		case len(unrendered) > 0 && source.Below(document.File.Dir(), unrendered):
 			t.Unrendered += len(document.Objects)
@@ -98,7 +98,7 @@ func (t *Target) collect() error {
 			return err
 		}
 		t.Documents = append(t.Documents, document)
-		local := isLocalDocument(document)
+		local := !t.Applier.SendsLocalConfig && isLocalDocument(document)
 		if !local {
 			t.Defects = append(t.Defects, document.Defects...)
 		}
@@ -120,6 +120,20 @@ func (t *Target) add(object *Object) {
 
 func (t *Target) reads(file *manifest.File) bool {
 	return t.Applier.Reads(file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
+}
+
+// skippedFiles asks the applier once of each file that it would find in a directory.
+func (t *Target) skippedFiles() map[*manifest.File]bool {
+	if t.Applier.SkipsFile == nil {
+		return nil
+	}
+	skipped := map[*manifest.File]bool{}
+	for _, document := range t.Package.Documents {
+		if _, asked := skipped[document.File]; !asked && !document.File.Explicit && !document.Rendered {
+			skipped[document.File] = t.Applier.SkipsFile(document.File)
+		}
+	}
+	return skipped
 }
 
 // unrenderedDirs returns the directories of the kustomizations that Config Sync
@@ -146,8 +160,12 @@ func isLocalDocument(d *manifest.Document) bool {
 }
 
 func (t *Target) isLocal(o *manifest.Object) bool {
-	if o.Is(known.Kptfile) || o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) {
+	if o.Is(known.Kptfile) || o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) || t.Applier.Skips.Of(o) {
 		return true
+	}
+	// A build leaves local config out, and gives only the files' own documents for reference.
+	if t.Applier.SendsLocalConfig && (!o.Doc.Rendered || o.Doc.Line == 0) {
+		return false
 	}
 	// Config Sync looks for the annotation before it unwraps a List.
 	return IsMarkedLocal(o) && (!o.Doc.IsList || t.Applier.LocalConfig != applier.LocalConfigByDocument)

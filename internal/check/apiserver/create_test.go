@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -240,7 +241,7 @@ func TestDefaulted(t *testing.T) {
 }
 
 func TestPanicIsAFault(t *testing.T) {
-	verdict := guarded(Request{Release: 30}, func() Verdict { panic("broken") })
+	verdict := withKind(requestFor(t, 30, podSpecOf("")), func(api.Kind) Verdict { panic("broken") })
 	assert.Equal(t, []string{"Internal "}, placesOf(verdict.Faults))
 	// The gates are free again.
 	assert.Empty(t, Create(requestFor(t, 31, podSpecOf(""))).Faults)
@@ -257,4 +258,10 @@ func TestReleasesAtOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestKindsThatAreNotStoredCannotBeApplied(t *testing.T) {
+	for _, manifest := range []string{"{apiVersion: v1, kind: Binding}", "{apiVersion: v1, kind: ComponentStatus}", "{apiVersion: authentication.k8s.io/v1, kind: TokenReview}"} {
+		assert.Equal(t, []string{"Invalid kind"}, placesOf(Create(requestFor(t, release.Newest, manifest)).Faults))
+	}
 }

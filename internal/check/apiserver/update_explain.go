@@ -6,6 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/knvet/knvet/internal/check/apiserver/api"
+	"github.com/knvet/knvet/internal/check/apiserver/cause"
+	"github.com/knvet/knvet/internal/check/apiserver/merge"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -19,11 +24,11 @@ const (
 // comparison explains why the server refuses an update.
 type comparison struct {
 	Request
-	kind      updatable
+	kind      api.Kind
 	live      Live
 	old       *tree.Node
-	merged    mergeResult
-	after     assessment
+	merged    merge.Result
+	after     api.Assessment
 	undecoded []diag.Path
 }
 
@@ -35,25 +40,25 @@ type change struct {
 
 // refusedChanges returns the update's faults, less those that the manifest has by itself.
 func (c *comparison) refusedChanges(ofManifest map[string]bool) (faults []Fault) {
-	if !hasReason(c.after.faults, Invalid) {
+	if !api.HasReason(c.after.Faults, Invalid) {
 		return nil
 	}
-	ofSnapshot := shapesOf(c.kind.validateUpdate(c.old, c.old).faults)
-	ofResult := shapesOf(c.faultsIfNew(c.merged.object))
+	ofSnapshot := refusedFields(c.kind.ValidateUpdate(c.Request, c.old, c.old).Faults)
+	ofResult := refusedFields(c.faultsIfNew(c.merged.Object))
 	// What a hand-written snapshot leaves out may well be there.
-	incomplete := !c.live.Object.Get("metadata", "uid").IsSet() && hasReason(c.faultsIfNew(c.old), Invalid)
-	content, said := mustTree(c.after.content), map[string]bool{}
-	for _, fault := range c.after.faults {
-		shape := pathShape(fault.Path)
-		if fault.Reason != Invalid || ofManifest[shape] || ofSnapshot[shape] || incomplete && c.live.Object.At(fault.Path) == nil {
+	incomplete := !c.live.Object.Get("metadata", "uid").IsSet() && api.HasReason(c.faultsIfNew(c.old), Invalid)
+	content, said := api.MustTree(c.after.Content), map[string]bool{}
+	for _, fault := range c.after.Faults {
+		field := withoutIndexes(fault.Path)
+		if fault.Reason != Invalid || ofManifest[field] || ofSnapshot[field] || incomplete && c.live.Object.At(fault.Path) == nil {
 			continue
 		}
 		changes := changesAt(fault.Path, c.old.At(fault.Path), content.At(fault.Path))
-		detail := c.after.details[fault.Path.String()]
-		isTransition := !ofResult[shape] || strings.Contains(detail, "immutable") || strings.Contains(detail, "may not change")
-		refused := c.culprits(fault, changes)
+		why := c.after.Errors[fault.Path.String()].Cause
+		isTransition := !ofResult[field] || why == cause.Immutable || why == cause.ChangeForbidden
+		refused := c.refusedAmong(fault, changes)
 		switch {
-		case !isTransition && c.merged.exact && len(c.undecoded) == 0:
+		case !isTransition && c.merged.Exact && len(c.undecoded) == 0:
 			fault.Message = "once merged into the live object, " + fault.Message
 			fault.Help = "the live object keeps fields that this applier did not set: remove the one in the way there, or replace the object"
 		case !isTransition, len(refused) == 0 && (len(changes) > 0 || len(c.undecoded) > 0):
@@ -73,30 +78,27 @@ func (c *comparison) refusedChanges(ofManifest map[string]bool) (faults []Fault)
 func (c *comparison) faultsIfNew(object *tree.Node) []Fault {
 	request := c.Request
 	request.Object, request.ServerSide = object, false
-	if builtin, is := c.kind.(builtinUpdate); is {
-		return builtin.create(request)
-	}
-	return createCustom(request).Faults
+	return c.kind.Create(request).Faults
 }
 
-// culprits picks the changes that the fault is about, where the server names only
+// refusedAmong picks the changes that the fault is about, where the server names only
 // the whole that holds them. It leaves out those that may not be changes at all.
-func (c *comparison) culprits(fault Fault, changes []change) []change {
+func (c *comparison) refusedAmong(fault Fault, changes []change) []change {
 	if len(changes) > 1 {
 		alone := slices.DeleteFunc(slices.Clone(changes[:min(len(changes), mostTried)]), func(one change) bool {
 			trial := c.old.Object()
 			setAt(trial, one.path, one.to)
-			return !shapesOf(c.kind.validateUpdate(mustTree(trial), c.old).faults)[pathShape(fault.Path)]
+			return !refusedFields(c.kind.ValidateUpdate(c.Request, api.MustTree(trial), c.old).Faults)[withoutIndexes(fault.Path)]
 		})
 		if len(alone) > 0 {
 			changes = alone
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(changes), func(one change) bool {
-		isEcho := len(c.undecoded) > 0 && (c.Object.At(one.path) == nil ||
+		cascades := len(c.undecoded) > 0 && (c.Object.At(one.path) == nil ||
 			slices.ContainsFunc(c.undecoded, func(lost diag.Path) bool { return lost.HasPrefix(one.path) }))
-		withheld := !isSecret(c.Request) && c.isSecretValue(one.path) && one.from.Str() == ""
-		return isEcho || withheld
+		withheld := !api.IsSecret(c.Request) && c.isSecretValue(one.path) && one.from.Str() == ""
+		return cascades || withheld
 	})
 }
 
@@ -117,14 +119,14 @@ func changesAt(path diag.Path, from, to *tree.Node) (changes []change) {
 		for i := range to.Children {
 			changes = append(changes, changesAt(path.Index(i), &from.Children[i], &to.Children[i])...)
 		}
-	case isBlank(from) && isBlank(to), isScalar(from) && from.Kind() == to.Kind() && from.Text == to.Text:
+	case isBlank(from) && isBlank(to), api.IsScalar(from) && from.Kind() == to.Kind() && from.Text == to.Text:
 	default:
 		changes = []change{{path, from, to}}
 	}
 	return changes
 }
 
-func isBlank(n *tree.Node) bool { return !n.IsSet() || !isScalar(n) && len(n.Children) == 0 }
+func isBlank(n *tree.Node) bool { return !n.IsSet() || !api.IsScalar(n) && len(n.Children) == 0 }
 
 func (c *comparison) immutableFault(fault Fault, changes []change) Fault {
 	var parts []string
@@ -134,15 +136,18 @@ func (c *comparison) immutableFault(fault Fault, changes []change) Fault {
 	if len(changes) > mostNamed {
 		parts = append(parts, fmt.Sprintf("%d more would change", len(changes)-mostNamed))
 	}
-	reason, _, _ := strings.Cut(c.after.details[fault.Path.String()], "\n")
+	var reason string
+	if err, found := c.after.Errors[fault.Path.String()]; found {
+		reason, _, _ = strings.Cut(err.Detail, "\n")
+	}
 	help := "restore the live value; or, to change it, delete and recreate the object, or give it a new name"
-	switch reason = plainDetail(reason); {
-	case reason == "" || reason == "field is immutable":
+	switch reason = cause.PlainDetail(reason); {
+	case reason == "" || reason == validation.FieldImmutableErrorMsg:
 		reason = fault.Path.String() + " is immutable"
 	case c.Definition != nil && c.isSecretValue(changes[0].path):
 		// A rule's message may quote a value.
 		reason = "a rule of its CRD forbids that"
-	case c.Definition == nil && len(reason) > 2*longestShown:
+	case c.Definition == nil && len(reason) > 2*api.LongestShown:
 		reason = "only a few fields of " + fault.Path.String() + " may change"
 	}
 	if c.GVK.Kind == "StatefulSet" && c.Definition == nil {
@@ -166,10 +171,10 @@ func (c *comparison) describe(one change) string {
 
 // isSecretValue reports whether a path leads into a Secret's content, or to something that holds a Secret.
 func (c *comparison) isSecretValue(path diag.Path) bool {
-	if isSecret(c.Request) {
+	if api.IsSecret(c.Request) {
 		return len(path) == 0 || path[0].Key != "type" && path[0].Key != "immutable"
 	}
-	return slices.ContainsFunc([]*tree.Node{c.old, c.merged.object}, func(root *tree.Node) bool {
+	return slices.ContainsFunc([]*tree.Node{c.old, c.merged.Object}, func(root *tree.Node) bool {
 		for length := range path {
 			if root.At(path[:length]).Get("kind").Str() == "Secret" && (path[length].Key == "data" || path[length].Key == "stringData") {
 				return true
@@ -189,12 +194,12 @@ func holdsSecret(n *tree.Node) bool {
 
 // showWhole is show, but spells out a map or list.
 func showWhole(n *tree.Node) string {
-	if isScalar(n) {
-		return show(n)
+	if api.IsScalar(n) {
+		return api.Show(n)
 	}
 	// A tree always encodes.
 	text, _ := json.Marshal(n.Plain())
-	if shown := fmt.Sprintf("%.*s", 2*longestShown, text); len(shown) < len(text) {
+	if shown := fmt.Sprintf("%.*s", 2*api.LongestShown, text); len(shown) < len(text) {
 		return shown + "..."
 	}
 	return string(text)
@@ -203,7 +208,7 @@ func showWhole(n *tree.Node) string {
 // inManifest leads from a field of the merged object, whose lists may have more entries, to the manifest's.
 func (c *comparison) inManifest(path diag.Path) diag.Path {
 	path = slices.Clone(path)
-	written, merged := c.Object, c.merged.object
+	written, merged := c.Object, c.merged.Object
 	for i, step := range path {
 		merged = merged.At(diag.Path{step})
 		if name := merged.Get("name").Str(); step.InList && name != "" && written.At(diag.Path{step}).Get("name").Str() != name {
@@ -214,8 +219,5 @@ func (c *comparison) inManifest(path diag.Path) diag.Path {
 		}
 		written = written.At(path[i : i+1])
 	}
-	if builtin, is := c.kind.(builtinUpdate); is {
-		return (&locator{Request: c.Request, root: builtin.shape}).whereWritten(place{path: path, node: written}).path
-	}
-	return path
+	return c.kind.WhereWritten(c.Request, path)
 }

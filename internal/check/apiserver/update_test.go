@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/kube/release"
 )
 
@@ -28,7 +29,7 @@ func TestImmutableFieldsFollowTheRelease(t *testing.T) {
 		var refusedBy release.Set
 		for m := release.Oldest; m <= release.Newest; m++ {
 			live := requestFor(t, m, alternatives.ReplaceAllString(c.manifest, "$1"))
-			live.Object = mustTree(withUID(live.Object.Object()))
+			live.Object = api.MustTree(withUID(live.Object.Object()))
 			verdict := Update(requestFor(t, m, alternatives.ReplaceAllString(c.manifest, "$2")), Live{GVK: live.GVK, Object: live.Object})
 			assert.False(t, verdict.Unchecked, "%s on %s", c.field, m)
 			for _, fault := range verdict.Faults {

@@ -1,0 +1,108 @@
+package decode
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/knvet/knvet/internal/check/apiserver/api"
+	"github.com/knvet/knvet/internal/check/apiserver/cause"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// otherReleaseWords explains a field that only other releases have.
+func otherReleaseWords(m release.Minor, name string, exists, works release.Set) (message, help string) {
+	message = fmt.Sprintf("unknown field %q in Kubernetes %s", name, m)
+	switch {
+	case works.After(m) != 0:
+		first := works.After(m).First()
+		return fmt.Sprintf("%s: it works from %s", message, first), fmt.Sprintf("delete it, or set kubernetes-version if the cluster runs %s or later", first)
+	case exists.After(m) != 0:
+		return fmt.Sprintf("%s: it was added in %s, behind a feature gate that is off by default", message, exists.After(m).First()), "delete it"
+	}
+	return fmt.Sprintf("%s: it was removed in %s", message, exists.Last()+1), "delete it; kubectl explain lists the fields that belong here"
+}
+
+// droppedField reports a field whose feature gate is off, and tells whether to keep it from validation.
+func (d *Decoder) droppedField(m *Member) (withhold bool) {
+	if d.Release == 34 && m.Name == "distinctAttribute" {
+		// 1.34 keeps this one though its gate is off, and so does not miss matchAttribute.
+		d.Masked.Add(d.path(), Field|MissingFields)
+		return true
+	}
+	structure, path := d.stack[len(d.stack)-1].Shape.Name, d.path().Key(m.Name)
+	if m.Name == "x-kubernetes-validations" && slices.ContainsFunc(d.stack, isBranch) {
+		// The server does not look there for rules to drop, and then refuses them.
+		return false
+	}
+	if structure == "core.v1.Volume" {
+		d.maskVolume()
+	}
+	exists, works := release.History(structure, m.Name)
+	help := "delete it, unless the cluster turns that gate on"
+	if later := works.After(d.Release); later != 0 {
+		help += fmt.Sprintf("; it works from Kubernetes %s", later.First())
+	}
+	// A server writes its own status.
+	if path[0].Key != "status" && !d.guessing {
+		d.add(api.Fault{
+			Reason: api.Dropped, Path: path, Help: help,
+			Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is off by default", d.Release, m.Name, m.Gate),
+		})
+	}
+	// The newest code still drops what it has off, with whatever goes along.
+	// A CronJob's fields are validated, and dropped only from its Jobs.
+	return (works.Has(release.Newest) || !exists.Has(release.Newest)) && (d.GVK.Kind != "CronJob" || structure != "batch.v1.JobSpec")
+}
+
+// isBranch recognises a schema under allOf, anyOf, oneOf or not.
+func isBranch(f frame) bool {
+	return slices.Contains([]string{"allOf", "anyOf", "oneOf", "not"}, f.step.Key)
+}
+
+// maskVolume masks the volume in hand, which the server drops whole, and its mounts, which go with it.
+func (d *Decoder) maskVolume() {
+	name, pod := d.stack[len(d.stack)-1].node.Get("name").Str(), d.stack[:len(d.stack)-2]
+	if name == "" {
+		// No mount can find it, so the missing name stays a fault.
+		return
+	}
+	d.Masked.Add(d.path(), Subtree)
+	for _, list := range []string{"initContainers", "containers"} {
+		for i, container := range pod[len(pod)-1].node.Get(list).Items() {
+			for j, mount := range container.Get("volumeMounts").Items() {
+				if mount.Get("name").Str() == name {
+					d.Masked.Add(pathOf(pod).Key(list).Index(i).Key("volumeMounts").Index(j), Subtree)
+				}
+			}
+		}
+	}
+}
+
+// earlyRestartPolicy handles a container's restartPolicy, other than a sidecar's, on the releases that
+// have the field for sidecars alone. It returns false for any other restartPolicy.
+func (d *Decoder) earlyRestartPolicy(n *tree.Node) bool {
+	const dropped release.Minor = 34
+	if d.Release > dropped || d.stack[len(d.stack)-1].Shape.Name != "core.v1.Container" || n.Kind() != tree.String {
+		return false
+	}
+	path := d.path().Key(n.Key)
+	err := &field.Error{Type: field.ErrorTypeForbidden, Field: path.String(), Detail: "may not be set for non-init containers"}
+	if d.stack[len(d.stack)-2].step.Key == "initContainers" {
+		if n.Text == "Always" || d.Release == 28 {
+			return false
+		}
+		err.Type, err.Detail = field.ErrorTypeNotSupported, `supported values: "Always"`
+	}
+	if d.Release < dropped {
+		d.Errors = append(d.Errors, cause.Error{Error: err, Cause: cause.ContainerRestartPolicy})
+	} else {
+		d.add(api.Fault{
+			Reason: api.Dropped, Path: path, Help: "set it in the pod's spec; on a container it works from Kubernetes 1.35",
+			Message: "Kubernetes 1.34 drops a container's restartPolicy: the feature gate ContainerRestartRules is off by default",
+		})
+	}
+	return true
+}

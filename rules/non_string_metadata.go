@@ -51,6 +51,9 @@ func checkNonStringMetadata(p *analysis.Pass) {
 				case tree.List, tree.Map:
 					f.Help = "put the value in quotes, or write | after the colon to keep the lines below as text"
 				}
+				if key == "labels" && p.Applier.DropsFaultyLabels {
+					f = applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would drop all the object's labels in silence and go on"}.Of(f)
+				}
 				p.Report(object, f)
 			}
 		}

@@ -1,11 +1,16 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -15,16 +20,52 @@ var _ = analysis.Register(analysis.Rule{
 
 The server answers "field not declared in schema" or "unknown field". The field
 is misspelt, indented to the wrong level, or newer than the cluster's release
-or the installed CRD. The finding says which.`,
+or the installed CRD. The finding says which. Some appliers drop the field from
+a built-in kind and go on, so that it has no effect.
+
+The sops block of an encrypted object is such a field unless something decrypts
+the object first. Keep the block: it holds the key to the values.`,
 	Example: example.Example{Diff: example.Deployment + `
 -        imagePulPolicy: Always
 +        imagePullPolicy: Always`},
-	Check: func(p *analysis.Pass) {
-		p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
-			if drops := p.Applier.DropsUnknownField; drops != nil && drops(object.Object, p.MethodOf(object)) {
-				f = applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would drop the field and go on"}.Of(f)
-			}
-			p.Report(object, f)
-		})
-	},
+	Check: checkUnknownField,
 })
+
+func checkUnknownField(p *analysis.Pass) {
+	p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
+		if dropsUnknownField(p, object) {
+			f = applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would drop the field and go on"}.Of(f)
+		}
+		p.Report(object, f)
+	})
+	for object := range p.Applied() {
+		// A SopsSecret is meant to arrive encrypted, for an operator to decrypt.
+		if object.Encrypted && !strings.HasPrefix(object.Kind, "Sops") && (p.Applier.FillsInValues || object.Availability == catalog.Served) {
+			p.Report(object, stillEncrypted(p, object))
+		}
+	}
+}
+
+func dropsUnknownField(p *analysis.Pass, object *target.Object) bool {
+	drops := p.Applier.DropsUnknownField
+	return drops != nil && drops(object.Object, p.MethodOf(object))
+}
+
+func stillEncrypted(p *analysis.Pass, object *target.Object) diag.Diagnostic {
+	f := diag.Diagnostic{
+		Path:    manifest.AtSOPS,
+		Message: object.String() + " is encrypted with SOPS, and " + p.Applier.Title + " does not decrypt",
+		Help:    "decrypt it before the apply, or leave the file out with exclude; if Flux applies it, set applier to flux",
+	}
+	if p.Applier.FillsInValues {
+		f.Message = object.String() + " is encrypted with SOPS, and its sync does not decrypt"
+		f.Help = "set spec.decryption, with provider: sops, in " + p.Declaration.Name
+	}
+	switch {
+	case p.Applier.FillsInValues && object.Is(known.Secret):
+		return applier.Effect{Blocks: diag.BlocksSync, Text: p.Applier.Title + " would stop and apply nothing"}.Of(f)
+	case dropsUnknownField(p, object) && !object.Is(known.Secret):
+		return applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would send the ciphertext in place of the values"}.Of(f)
+	}
+	return f
+}

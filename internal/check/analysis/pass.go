@@ -82,6 +82,12 @@ func (p *Pass) ReportCopy(c target.Copy, f diag.Diagnostic) {
 func (p *Pass) MarkUnchecked(object *target.Object) { p.unchecked = append(p.unchecked, object) }
 
 func (p *Pass) add(r *Report) {
+	if p.restsOnUnknown(r) {
+		return
+	}
+	if r.Object != nil && r.Doc.Help != nil {
+		r.Help = cmp.Or(r.Doc.Help(r.Diagnostic), r.Help)
+	}
 	r.rule, r.Rule, r.Code = p.rule, p.rule.ID, p.rule.Code
 	r.Severity = cmp.Or(r.Severity, p.rule.Severity)
 	r.Aliases = slices.Concat(p.rule.Aliases, r.Aliases)

@@ -23,6 +23,8 @@ import (
 type Server struct {
 	// byCRD and byContent hold *apiserver.Definition, and created the verdicts by creation.
 	byCRD, byContent, created sync.Map
+	// standIns holds a []standIn for each object with unknown values.
+	standIns sync.Map
 }
 
 // creation is all that the verdict on a new object depends on.
@@ -61,6 +63,9 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 
 // Create returns the answer to an object that does not exist yet.
 func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
+	if len(o.Unknown) > 0 {
+		return s.whateverTheValues(t, o, apiserver.Create)
+	}
 	key := creation{o.Content(), o.GVK, t.Version.Minor, t.MethodOf(o), s.Definition(o.CRD)}
 	cached, found := s.created.Load(key)
 	if !found {
@@ -72,7 +77,16 @@ func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
 }
 
 // Request returns the object as the applier would send it, in the namespace that it names itself.
+// Its unknown values have stand-ins of the right type.
 func (s *Server) Request(t *target.Target, o *target.Object) apiserver.Request {
+	request := s.asWritten(t, o)
+	if len(o.Unknown) > 0 {
+		request.Object = withStandIns(request.Object, s.standInsOf(t, o), 0)
+	}
+	return request
+}
+
+func (s *Server) asWritten(t *target.Target, o *target.Object) apiserver.Request {
 	method := t.MethodOf(o)
 	return apiserver.Request{Release: t.Version.Minor, GVK: o.GVK, Object: o.Tree(), ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate, Definition: s.Definition(o.CRD)}
 }

@@ -35,7 +35,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 		reason apiserver.Reason
 		path   string
 	}
-	request, said, created := s.Request(t, object), map[key]bool{}, false
+	said, created := map[key]bool{}, false
 	add := func(verdict apiserver.Verdict) {
 		all.Unchecked = all.Unchecked || verdict.Unchecked
 		fresh := slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return said[key{f.Reason, f.Path.String()}] })
@@ -47,7 +47,12 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 	for _, i := range copies {
 		if live := t.LiveOf(t.Copies[i]); live != nil {
 			if over, readable := asLive(t, object, live); readable {
-				verdict := apiserver.Update(request, over)
+				verdict := s.whateverTheValues(t, object, func(request apiserver.Request) apiserver.Verdict {
+					if unknown := slices.Concat(object.Unknown, live.Doc.Unknown); len(unknown) > 0 {
+						over.Object = assumeUnchanged(live.Tree(), request.Object, unknown)
+					}
+					return apiserver.Update(request, over)
+				})
 				if t.Plan().Skips(i) || t.IgnoresMutation(object) {
 					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable })
 				}

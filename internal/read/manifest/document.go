@@ -37,6 +37,11 @@ type Document struct {
 	FindWritten func() *Object
 	// Origin knows the fields that were set elsewhere. It may be nil.
 	Origin Origin
+	// Unknown and Faults are what a renderer has to say of the document's one object. Each fault names its rule.
+	Unknown Unknown
+	Faults  []diag.Diagnostic
+	// Help may know a better cure for a finding than its rule does, or else gives "". It may be nil.
+	Help func(diag.Diagnostic) string
 
 	// Parse fills in the rest.
 	Objects []*Object

@@ -35,6 +35,10 @@ type Profile struct {
 	DropsNullMetadata bool
 	// RefusesNullAnnotation makes an exception of annotations.
 	RefusesNullAnnotation bool
+	// DropsFaultyLabels is set if a label that is not text costs the object all its labels, and no more.
+	DropsFaultyLabels bool
+	// FillsInValues is set if a sync can have it substitute variables and decrypt.
+	FillsInValues bool
 
 	// Checks of its own, before it sends anything.
 

@@ -111,6 +111,7 @@ func (t *Target) collect() error {
 }
 
 func (t *Target) add(object *Object) {
+	t.findUnknown(object)
 	t.All = append(t.All, object)
 	if !object.Local {
 		t.Declared = append(t.Declared, object)

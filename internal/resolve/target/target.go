@@ -79,6 +79,9 @@ type Object struct {
 	// Unsure is set if a fault keeps knvet from telling where the object goes.
 	// It is checked by itself, but not against others.
 	Unsure bool
+	// Unknown holds the values that are not judged, and Encrypted is set if the applier would leave them encrypted.
+	Unknown   manifest.Unknown
+	Encrypted bool
 }
 
 // Copy is an object in one namespace, which is "" if it has none or that is unknown.

@@ -1,0 +1,181 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// An object with unknown values is validated several times, with different stand-ins
+// in their place. A fault counts only if it shows, in the same words, with them all.
+
+// form is the kind of value that stands in for an unknown one.
+type form uint8
+
+// The forms, in the order that they are tried.
+const (
+	// asWord is also valid base64.
+	asWord form = iota
+	asNumber
+	asBoolean
+	asNull
+)
+
+// maxTrials bounds how many of a field's choices are tried.
+const maxTrials = 6
+
+// standIn is what takes the place of one unknown value.
+type standIn struct {
+	path diag.Path
+	form form
+	// choices are the only values that the field takes, if it has such a list.
+	choices []string
+}
+
+// standInsOf returns stand-ins that suit the types of their fields.
+func (s *Server) standInsOf(t *target.Target, o *target.Object) []standIn {
+	cached, found := s.standIns.Load(o)
+	if !found {
+		cached, _ = s.standIns.LoadOrStore(o, fitStandIns(s.asWritten(t, o), o))
+	}
+	return cached.([]standIn)
+}
+
+// fitStandIns takes for each value the first form that the server accepts, or else the first of the right type.
+func fitStandIns(request apiserver.Request, o *target.Object) []standIn {
+	best, open := make([]standIn, len(o.Unknown)), map[int]bool{}
+	for i, path := range o.Unknown {
+		best[i], open[i] = standIn{path: path, form: asNull}, true
+	}
+	for next := asWord; next < asNull && len(open) > 0; next++ {
+		tried := slices.Clone(best)
+		for i := range open {
+			tried[i].form = next
+		}
+		request.Object = withStandIns(o.Tree(), tried, 0)
+		faults := map[string]apiserver.Fault{}
+		for _, fault := range apiserver.Create(request).Faults {
+			if fault.Reason == apiserver.WrongType || fault.Reason == apiserver.Invalid {
+				faults[fault.Path.String()] = fault
+			}
+		}
+		for i := range open {
+			switch fault, refused := faults[tried[i].path.String()]; {
+			case !refused:
+				best[i] = tried[i]
+				delete(open, i)
+			case fault.Reason == apiserver.Invalid && best[i].form == asNull:
+				best[i].form = next
+			}
+		}
+	}
+	return best
+}
+
+// withStandIns changes a tree that nobody else has seen. In one trial, a variable has one value throughout.
+func withStandIns(root *tree.Node, standIns []standIn, trial int) *tree.Node {
+	ordinals := map[string]int{}
+	ordinal := func(placeholder string) int {
+		ordinals[placeholder] = cmp.Or(ordinals[placeholder], len(ordinals)+1)
+		return ordinals[placeholder] + 50*(trial%2)
+	}
+	for _, s := range standIns {
+		switch node := root.At(s.path); {
+		case node == nil:
+		case slices.Equal(s.path, manifest.AtSOPS) || manifest.Placeholder.MatchString(node.Key):
+			parent := root.At(s.path[:len(s.path)-1])
+			*parent = *parent.Filter(func(field *tree.Node) bool { return field != node })
+		default:
+			if value, err := tree.From(s.value(node.Text, trial, ordinal)); err == nil {
+				replaceValue(node, value)
+			}
+		}
+	}
+	return root
+}
+
+func replaceValue(node, value *tree.Node) {
+	key, start, valueStart := node.Key, node.Start, node.ValueStart
+	*node = *value
+	node.Key, node.Start, node.ValueStart = key, start, valueStart
+}
+
+func (s standIn) value(text string, trial int, ordinal func(placeholder string) int) any {
+	fill := func(format string) string {
+		spell := func(placeholder string) string { return fmt.Sprintf(format, ordinal(placeholder)) }
+		if !manifest.Placeholder.MatchString(text) {
+			return spell(text)
+		}
+		return manifest.Placeholder.ReplaceAllStringFunc(text, spell)
+	}
+	switch {
+	case len(s.choices) > 0:
+		return s.choices[trial%len(s.choices)]
+	case s.form == asWord:
+		return fill("v%03d")
+	case s.form == asNumber:
+		if number, err := strconv.Atoi(fill("%d")); err == nil {
+			return number
+		}
+		return fill("%d")
+	case s.form == asBoolean:
+		return trial%2 == 0
+	default:
+		return nil
+	}
+}
+
+// whateverTheValues returns the part of an answer that does not rest on the object's unknown values.
+func (s *Server) whateverTheValues(t *target.Target, o *target.Object, answer func(apiserver.Request) apiserver.Verdict) apiserver.Verdict {
+	verdict := answer(s.Request(t, o))
+	if len(o.Unknown) == 0 {
+		return verdict
+	}
+	verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return restsOn(o.Unknown, f) })
+	standIns, trials := s.standInsOf(t, o), 2
+	for _, standIn := range standIns {
+		trials = max(trials, min(len(standIn.choices), maxTrials))
+	}
+	for trial := 1; trial < trials && len(verdict.Faults) > 0; trial++ {
+		request, again := s.asWritten(t, o), map[[2]string]bool{}
+		request.Object = withStandIns(request.Object, standIns, trial)
+		for _, f := range answer(request).Faults {
+			again[[2]string{f.Path.String(), f.Message}] = true
+		}
+		verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return !again[[2]string{f.Path.String(), f.Message}] })
+	}
+	return verdict
+}
+
+// restsOn reports whether other values in the unknown fields could mend the fault.
+func restsOn(unknown manifest.Unknown, f apiserver.Fault) bool {
+	switch f.Reason {
+	case apiserver.UnknownField, apiserver.Dropped, apiserver.TooLarge, apiserver.Internal:
+		return false
+	case apiserver.Invalid:
+		// A rule across fields is reported at their parent.
+		return unknown.Touches(f.Path)
+	default:
+		return unknown.Covers(f.Path)
+	}
+}
+
+// assumeUnchanged gives the old object the new one's values wherever either is unknown. It changes old.
+func assumeUnchanged(old, updated *tree.Node, unknown manifest.Unknown) *tree.Node {
+	for _, path := range unknown {
+		switch before, after := old.At(path), updated.At(path); {
+		case before != nil && after != nil:
+			replaceValue(before, after)
+		case before != nil:
+			replaceValue(before, &tree.Node{})
+		}
+	}
+	return old.Filter(func(field *tree.Node) bool { return field.Kind() != tree.Absent })
+}

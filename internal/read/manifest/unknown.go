@@ -1,0 +1,61 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Unknown lists the fields of an object whose values only the cluster knows.
+// They hold a placeholder: text with a ${VARIABLE} in it, or SOPS's ENC[...].
+type Unknown []diag.Path
+
+// Covers reports whether the path is that of an unknown value, or lies inside one.
+func (u Unknown) Covers(path diag.Path) bool { return slices.ContainsFunc(u, path.HasPrefix) }
+
+// Touches reports whether the value at the path is unknown, in whole or in part.
+func (u Unknown) Touches(path diag.Path) bool {
+	return slices.ContainsFunc(u, func(unknown diag.Path) bool { return path.HasPrefix(unknown) || unknown.HasPrefix(path) })
+}
+
+// Placeholder matches what stands for an unknown value in a text.
+var Placeholder = regexp.MustCompile(`\$\{[^{}]*(\{[^{}]*\}[^{}]*)*\}|^ENC\[.*\]$`)
+
+// AtSOPS is the block that SOPS adds to a file as it encrypts it.
+var AtSOPS = diag.At("sops")
+
+// IsEncrypted reports whether SOPS has encrypted the object.
+func (o *Object) IsEncrypted() bool {
+	return strings.Contains(string(o.packed), "sops") && o.Tree().At(AtSOPS).Get("mac").IsSet()
+}
+
+// IsCiphertext reports whether the node is a value that SOPS has encrypted.
+func IsCiphertext(node *tree.Node) bool { return strings.HasPrefix(node.Str(), "ENC[") }
+
+// HasVariable reports whether the node's key or its text has a ${VARIABLE}.
+func HasVariable(node *tree.Node) bool {
+	return strings.Contains(node.Key, "${") || strings.Contains(node.Str(), "${")
+}
+
+// PathsWhere returns the paths of the outermost nodes below root that match.
+func PathsWhere(root *tree.Node, matches func(*tree.Node) bool) (paths []diag.Path) {
+	var search func(node *tree.Node, at diag.Path)
+	search = func(node *tree.Node, at diag.Path) {
+		for i := range node.Children {
+			child, step := &node.Children[i], diag.Step{Key: node.Children[i].Key}
+			if node.Kind() == tree.List {
+				step = diag.Step{Index: i, InList: true}
+			}
+			if path := append(at, step); matches(child) { //nolint:gocritic // The path is copied where it is kept.
+				paths = append(paths, slices.Clone(path))
+			} else {
+				search(child, path)
+			}
+		}
+	}
+	search(root, make(diag.Path, 0, 16))
+	return paths
+}

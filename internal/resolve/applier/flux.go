@@ -1,0 +1,63 @@
+package applier
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Flux is Flux's kustomize-controller.
+var Flux = register(Profile{
+	Name: "flux", Title: "Flux",
+
+	ReadsFile: func(file *manifest.File) bool {
+		return slices.Contains([]string{".yaml", ".yml"}, path.Ext(file.Name))
+	},
+	Parse:              manifest.ParseOptions{Dialect: tree.YAML12},
+	LocalConfig:        LocalConfigParsed,
+	Skips:              fluxSkips,
+	RefusesRepeatedKey: true,
+	DropsNullMetadata:  true,
+	DropsFaultyLabels:  true,
+	FillsInValues:      true,
+
+	DropsStrayNamespace: true, AllowsOtherNamespaces: true, NeedsNamespace: true,
+	Duplicates: DuplicatesRefused,
+	StopsAll:   "Flux's build would fail, and it would apply nothing",
+
+	ServerSide: true, AlwaysServerSide: true,
+	OnRefusal:         Effect{diag.BlocksSync, "Flux's dry run would fail, and with it the whole sync"},
+	DropsUnknownField: fluxNormalizes,
+	FieldManagers:     []string{"kustomize-controller"},
+	CreateOnly:        Annotation{known.FluxKustomizeGroup + "/ssa", "IfNotPresent"},
+	Forces:            fluxMark("force", "enabled"),
+
+	Keep:   Annotation{known.FluxKustomizeGroup + "/prune", "disabled"},
+	Spares: func(o *manifest.Object) bool { return fluxMark("prune", "disabled")(o) || fluxSkips(o) },
+})
+
+// fluxMark is a label or an annotation, with its value in any case.
+func fluxMark(name, value string) Mark {
+	return func(o *manifest.Object) bool {
+		label, _ := o.Label(known.FluxKustomizeGroup + "/" + name)
+		annotation, _ := o.Annotation(known.FluxKustomizeGroup + "/" + name)
+		return strings.EqualFold(label, value) || strings.EqualFold(annotation, value)
+	}
+}
+
+func fluxSkips(o *manifest.Object) bool {
+	return fluxMark("ssa", "Ignore")(o) || fluxMark("reconcile", "disabled")(o)
+}
+
+// fluxNormalizes tells the objects that Flux passes through their Go types: those of client-go, less the roles.
+func fluxNormalizes(o *manifest.Object, _ Method) bool {
+	isRole := o.GVK.Group == known.RBACGroup && strings.HasSuffix(o.Kind, "Role")
+	return !isRole && scheme.Scheme.Recognizes(o.GVK)
+}

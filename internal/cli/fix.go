@@ -28,6 +28,7 @@ func (v *vetCommand) repair(result *diag.Result, check func() (*diag.Result, err
 	if result.Summary.Fixed = v.repairs.Fixes; v.repairs.Fixes > 0 {
 		result.Summary.Notes = append(slices.Clone(result.Summary.Notes), "fixed "+v.tally())
 	}
+	result.Summary.Notes = slices.Concat(result.Summary.Notes, v.repairs.Notes())
 	return result, v.repairs.Write()
 }
 
@@ -42,7 +43,7 @@ func (v *vetCommand) preview(cmd *cobra.Command, result *diag.Result, check func
 	if err := format.WriteDiff(cmd.OutOrStdout(), lines, optionsFor(cmd.OutOrStdout())); err != nil {
 		return err
 	}
-	notes := append(slices.Clone(result.Summary.Notes), fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), format.Count(len(remaining.Findings), "finding")))
+	notes := append(slices.Concat(result.Summary.Notes, v.repairs.Notes()), fmt.Sprintf("--fix would repair %s, and leave %s", v.tally(), format.Count(len(remaining.Findings), "finding")))
 	if masked {
 		notes = append(notes, "text that may be a Secret's is hidden, so this diff will not apply as a patch")
 	}

@@ -50,6 +50,7 @@ that no other includes.`,
   helm template chart | knvet vet --applier server -`,
 		RunE: vet.run,
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return vet.reportFailure(cmd, explainFlagError(cmd, err)) })
 	vet.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&vet.output, "output", "o", format.Formats[0].Name, "the output `format`: "+strings.Join(formatNames(), ", "))
@@ -84,15 +85,16 @@ func (v *vetCommand) chooseFormat() (format.Format, error) {
 func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
 	chosen, err := v.chooseFormat()
 	if err != nil {
-		return err
+		return v.reportFailure(cmd, err)
 	}
+	v.repairs.Within = workspace.NewScope(workspace.Disk{}, checkedPaths(slices.Concat(args, v.paths)))
 	check, err := v.checker(cmd, args)
 	if err != nil {
-		return err
+		return v.reportFailure(cmd, err)
 	}
 	result, err := check()
 	if err != nil {
-		return err
+		return v.reportFailure(cmd, err)
 	}
 	switch {
 	case v.diff:
@@ -101,19 +103,27 @@ func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
 		result, err = v.repair(result, check)
 	case chosen.Name == format.Formats[0].Name:
 		// This format offers --fix, so it must know which repairs would be declined.
-		new(fix.Plan).Add(result.Findings)
+		(&fix.Plan{Within: v.repairs.Within}).Add(result.Findings)
 	}
 	if err == nil && v.writeBaseline != "" {
 		err = v.record(result)
 	}
 	if err != nil {
-		return err
+		return v.reportFailure(cmd, err)
 	}
 	*v.status = result.ExitStatus()
 	if err := chosen.Write(cmd.OutOrStdout(), result, optionsFor(cmd.OutOrStdout())); err != nil || chosen.HasSummary {
 		return err
 	}
 	return printNotes(cmd.ErrOrStderr(), result.Summary.Notes...)
+}
+
+// reportFailure leaves a report for the CI step that expects one, and returns the failure.
+func (v *vetCommand) reportFailure(cmd *cobra.Command, failure error) error {
+	if i := slices.Index(formatNames(), v.output); i >= 0 {
+		return errors.Join(failure, format.Formats[i].WriteFailure(cmd.OutOrStdout(), failure, optionsFor(cmd.OutOrStdout())))
+	}
+	return failure
 }
 
 // checker returns the function that checks the packages, with the repairs made so far, against the baseline.
@@ -147,7 +157,7 @@ func checkedPaths(args []string) []string {
 		return []string{"."}
 	}
 	for i, arg := range args {
-		args[i] = strings.TrimSuffix(arg, "...")
+		args[i] = cmp.Or(strings.TrimSuffix(arg, "..."), ".")
 	}
 	return args
 }

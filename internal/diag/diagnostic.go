@@ -65,6 +65,8 @@ type Diagnostic struct {
 
 	// Fails is set if the finding is at or above its package's fail-on.
 	Fails bool `json:"-"`
+	// Source is the file where the object is written. File may be a patch of it.
+	Source string `json:"-"`
 	// Index is the position of the object's document in its file.
 	Index   int      `json:"-"`
 	Excerpt *Excerpt `json:"-"`

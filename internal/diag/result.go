@@ -5,7 +5,9 @@ import "slices"
 // Result is the outcome of a run. Its JSON form is part of the command's contract.
 type Result struct {
 	Findings []Diagnostic `json:"findings"`
-	Summary  Summary      `json:"summary"`
+	// Changes is set, if only to an empty list, when the run has a base.
+	Changes []Change `json:"changes,omitzero"`
+	Summary Summary  `json:"summary"`
 	// Incomplete is set if an internal fault left an object's outcome unknown.
 	Incomplete bool `json:"-"`
 }
@@ -57,6 +59,10 @@ type Summary struct {
 	// Baselined counts the findings that a baseline hid, and Fixed the repairs that were written.
 	Baselined int `json:"baselined,omitempty"`
 	Fixed     int `json:"fixed,omitempty"`
+	// InBase counts the findings that were hidden because the base has them too.
+	InBase int `json:"inBase,omitempty"`
+	// Base is the commit that the change was compared with.
+	Base string `json:"base,omitempty"`
 	// Applier and KubernetesVersion are comma-separated if packages differ in them.
 	Applier           string `json:"applier"`
 	KubernetesVersion string `json:"kubernetesVersion"`

@@ -55,6 +55,8 @@ type Document struct {
 	options *ParseOptions
 	// ambiguous is set if other options could give another result.
 	ambiguous bool
+	// afterSecret is set if an earlier document of the file may be a Secret.
+	afterSecret bool
 }
 
 // Written returns a rendered document's object as its author wrote it, or nil

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/secret"
 )
 
 // File is one file of a package, or what stands for one.
@@ -67,8 +68,10 @@ func (f *File) Documents() []*Document {
 	}
 	var documents []*Document
 	line, offset, before := 1, 0, 0
-	for _, piece := range pieces {
-		documents = append(documents, &Document{File: f, Index: len(documents), Line: line, Offset: offset, Data: piece, before: before})
+	afterSecret := false
+	for i, piece := range pieces {
+		afterSecret = afterSecret || i > 0 && secret.MayStart(pieces[i-1])
+		documents = append(documents, &Document{File: f, Index: i, Line: line, Offset: offset, Data: piece, before: before, afterSecret: afterSecret})
 		line += bytes.Count(piece, []byte("\n"))
 		offset += len(piece)
 		lastLine := bytes.LastIndexByte(piece, '\n') + 1

@@ -2,12 +2,11 @@ package manifest
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -37,7 +36,7 @@ func (d *Document) Locator() *Locator {
 	if d.Line == 0 {
 		return l
 	}
-	l.secret = mayHoldSecret(d.Data)
+	l.secret = d.MayHoldSecret()
 	line, isJSON := d.Line, tree.IsJSON(d.Data)
 	for i, r := range string(d.Data) {
 		if r == '\n' || r == '\r' && !isJSON && !bytes.HasPrefix(d.Data[i+1:], []byte("\n")) {
@@ -129,18 +128,8 @@ func clip(text []byte) string {
 	return strings.ToValidUTF8(string(text[:excerptWidth]), "") + "…"
 }
 
-var secretSigns = sync.OnceValue(func() struct{ sure, kind, data *regexp.Regexp } {
-	return struct{ sure, kind, data *regexp.Regexp }{
-		sure: regexp.MustCompile(`(?i)kind\W+\w*secret|stringData|secretGenerator`),
-		kind: regexp.MustCompile(`\bkind\W+\w`),
-		data: regexp.MustCompile(`(?i)(^|[\s{,"'])data["']?\s*:`),
-	}
-})
+// MayHoldSecret reports whether no text of the document may be shown.
+func (d *Document) MayHoldSecret() bool { return secret.InText(d.Data) || d.MayContinueSecret() }
 
-// mayHoldSecret goes by the text, since a Secret may be unparsable, have a
-// misspelt kind, or be cut in two by a stray ---.
-func mayHoldSecret(data []byte) bool {
-	signs := secretSigns()
-	return signs.sure.Match(data) || !signs.kind.Match(data) ||
-		signs.data.Match(data) && !bytes.Contains(data, []byte("ConfigMap"))
-}
+// MayContinueSecret reports whether the document may be the rest of a Secret that a stray --- has cut.
+func (d *Document) MayContinueSecret() bool { return d.afterSecret && secret.IsFragment(d.Data) }

@@ -29,6 +29,7 @@ var layouts = map[string]string{
 	"kept line ends":      head + "items:\n- " + pod + "- " + pod + "  text: |+\n    x\n\n",
 	"end marker":          head + "items:\n- " + pod + "- " + pod + "...\n",
 	"alias across items":  head + "items:\n- &pod\n  " + pod + "- *pod\n",
+	"folded and indented": head + "items:\n- &pod\n  " + pod + "  a: >\n    x\n      y\n\n    z\n  b: >2+\n\n      x\n\n  c: |2\n    \tx\n  d: 'x\n\n    y'\n- *pod\n",
 	"dash within quotes":  head + "items:\n- " + pod + "  text: \"a\n- b\"\n- " + pod,
 	"key within quotes":   head + "items:\n- " + pod + "  text: 'a\nresults: b'\n- " + pod,
 	"flow":                "{apiVersion: config.kubernetes.io/v1alpha1, kind: ResourceList, items: [{apiVersion: v1, kind: Pod}, {apiVersion: v1, kind: Pod}]}",

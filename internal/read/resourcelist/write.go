@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"strings"
+	"unicode"
 
 	sdk "github.com/kptdev/krm-functions-sdk/go/fn"
 	"go.yaml.in/yaml/v3"
@@ -82,6 +84,7 @@ func (l *List) writeWhole(w io.Writer, results []any) error {
 	}
 	restoreAnchors(l.whole, map[*yaml.Node]bool{})
 	spellOutNulls(l.whole, false)
+	restyleBlocks(l.whole)
 	return encode(w, l.whole)
 }
 
@@ -105,6 +108,22 @@ func spellOutNulls(node *yaml.Node, inFlow bool) {
 	}
 	for _, child := range node.Content {
 		spellOutNulls(child, inFlow || node.Style&yaml.FlowStyle != 0)
+	}
+}
+
+// restyleBlocks avoids the block scalars whose value the encoder would change: a
+// folded one, and one that starts with white space.
+func restyleBlocks(node *yaml.Node) {
+	const blocks = yaml.FoldedStyle | yaml.LiteralStyle
+	switch {
+	case node.Kind != yaml.ScalarNode || node.Style&blocks == 0 && !strings.Contains(node.Value, "\n"):
+	case node.Style&blocks == 0 || strings.TrimLeftFunc(node.Value, unicode.IsSpace) != node.Value:
+		node.Style = node.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+	default:
+		node.Style = node.Style&yaml.TaggedStyle | yaml.LiteralStyle
+	}
+	for _, child := range node.Content {
+		restyleBlocks(child)
 	}
 }
 

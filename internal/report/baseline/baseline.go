@@ -3,7 +3,6 @@
 package baseline
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // entry stands for Count findings that are alike.
@@ -21,17 +21,22 @@ type entry struct {
 	Group    string        `json:"group,omitempty"`
 	Severity diag.Severity `json:"severity"`
 	Count    int           `json:"count"`
+
+	// source is the file of a finding's object. It is not stored.
+	source string
 }
 
 // Baseline is the content of one file. Its paths start at that file's directory.
 type Baseline struct {
 	name, dir string
 	entries   []entry
+	// paths holds each finding's file as the baseline spells it.
+	paths map[string]string
 }
 
 // New returns the baseline, to be stored under name, that records the findings.
 func New(name string, findings []diag.Diagnostic) *Baseline {
-	b := &Baseline{name: name, dir: realPath(filepath.Dir(name))}
+	b := &Baseline{name: name, dir: realPath(filepath.Dir(name)), paths: map[string]string{}}
 	counts := map[entry]int{}
 	for _, f := range findings {
 		if f.Rule != analysis.InternalFault {
@@ -51,11 +56,7 @@ func (e entry) order() []string {
 }
 
 // realPath is absolute and, as far as it exists, free of links, so that every spelling of a path gives the same.
-func realPath(name string) string {
-	absolute, _ := filepath.Abs(name)
-	resolved, _ := filepath.EvalSymlinks(absolute)
-	return cmp.Or(resolved, absolute)
-}
+func realPath(name string) string { return workspace.RealPath(workspace.Disk{}, name) }
 
 // stdin is the file of findings in piped input.
 const stdin = "<stdin>"
@@ -64,31 +65,27 @@ func (b *Baseline) relative(file string) string {
 	if file == "" || file == stdin {
 		return file
 	}
-	path := realPath(file)
-	if relative, err := filepath.Rel(b.dir, path); err == nil {
-		path = relative
+	if b.paths[file] == "" {
+		path := realPath(file)
+		if relative, err := filepath.Rel(b.dir, path); err == nil {
+			path = relative
+		}
+		b.paths[file] = filepath.ToSlash(path)
 	}
-	return filepath.ToSlash(path)
+	return b.paths[file]
 }
 
 // Hide takes the recorded findings out of the result. checked names the files
 // and directories of the run: a note tells of what was recorded there and is gone.
 func (b *Baseline) Hide(result *diag.Result, checked []string) {
-	left := slices.Clone(b.entries)
+	left, covers := slices.Clone(b.entries), b.coverage(checked)
 	found := make([]entry, len(result.Findings))
 	for i, f := range result.Findings {
-		found[i] = entry{Identity: f.Identity(b.relative(f.File)), Group: f.Group, Severity: f.Severity, Count: 1}
+		found[i] = entry{Identity: f.Identity(b.relative(f.File)), Group: f.Group, Severity: f.Severity, Count: 1, source: b.relative(f.Source)}
 	}
-	match(found, left, func(e entry) (entry, bool) { return entry{Identity: e.Identity}, true }, nil)
-	// A finding that stands for many objects names whichever comes first.
-	match(found, left, func(e entry) (entry, bool) {
-		return entry{Identity: diag.Identity{Rule: e.Rule}, Group: e.Group}, e.Group != ""
-	}, func(e entry) bool { return b.covers(checked, e.File) })
-	// An object takes its findings along when its file is renamed.
-	match(found, left, func(e entry) (entry, bool) {
-		e.File = ""
-		return entry{Identity: e.Identity}, e.Name != ""
-	}, b.isGone)
+	for _, way := range b.ways(covers) {
+		way.match(found, left)
+	}
 
 	fresh, hidden := []diag.Diagnostic{}, map[diag.Identity]int{}
 	for _, e := range found {
@@ -105,30 +102,7 @@ func (b *Baseline) Hide(result *diag.Result, checked []string) {
 	}
 	result.Summary.Baselined, result.Findings = len(result.Findings)-len(fresh), fresh
 	result.Recount()
-	b.noteMended(result, left, checked)
-}
-
-// match lets each finding use up one count of an eligible entry with the same key.
-func match(found, recorded []entry, keyOf func(entry) (entry, bool), eligible func(entry) bool) {
-	byKey := map[entry][]*entry{}
-	for i, e := range recorded {
-		if key, has := keyOf(e); has && e.Count > 0 && (eligible == nil || eligible(e)) {
-			byKey[key] = append(byKey[key], &recorded[i])
-		}
-	}
-	// An accepted error covers a warning, but a warning that became an error is new.
-	for _, sameSeverity := range []bool{true, false} {
-		for i := range found {
-			f := &found[i]
-			key, _ := keyOf(*f)
-			for _, e := range byKey[key] {
-				covers := e.Severity == f.Severity || !sameSeverity && e.Severity == diag.Error
-				if covers && f.Count > 0 && e.Count > 0 && f.Rule != analysis.InternalFault {
-					f.Count, e.Count = 0, e.Count-1
-				}
-			}
-		}
-	}
+	b.noteMended(result, left, covers)
 }
 
 func (b *Baseline) isGone(e entry) bool {
@@ -136,20 +110,21 @@ func (b *Baseline) isGone(e entry) bool {
 	return e.File != stdin && errors.Is(err, fs.ErrNotExist)
 }
 
-func (b *Baseline) covers(checked []string, file string) bool {
-	return slices.ContainsFunc(checked, func(path string) bool {
-		if file == stdin || path == "-" {
-			return file == stdin && path == "-"
-		}
-		relative, err := filepath.Rel(realPath(path), filepath.Join(b.dir, file))
-		return err == nil && filepath.IsLocal(relative)
-	})
+// coverage returns the test of whether the run has checked an entry's file.
+func (b *Baseline) coverage(checked []string) func(entry) bool {
+	scope, piped := workspace.Scope{}, slices.Contains(checked, "-")
+	for _, path := range checked {
+		scope[realPath(path)] = true
+	}
+	return func(e entry) bool {
+		return e.File == stdin && piped || e.File != stdin && scope.Has(filepath.Join(b.dir, e.File))
+	}
 }
 
-func (b *Baseline) noteMended(result *diag.Result, left []entry, checked []string) {
+func (b *Baseline) noteMended(result *diag.Result, left []entry, covers func(entry) bool) {
 	mended := 0
 	for _, e := range left {
-		if e.Count > 0 && b.covers(checked, e.File) {
+		if e.Count > 0 && covers(e) {
 			mended += e.Count
 		}
 	}

@@ -1,10 +1,12 @@
 package baseline
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
@@ -12,6 +14,7 @@ import (
 
 func TestWhatABaselineHides(t *testing.T) {
 	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.yaml"), nil, 0o644))
 	old := diag.Diagnostic{
 		Rule: "unknown-kind", Severity: diag.Warning, File: filepath.Join(dir, "a.yaml"), Message: "old words",
 		Resource: &diag.Resource{APIVersion: "example.com/v1", Kind: "Widget", Name: "a"},
@@ -34,11 +37,16 @@ func TestWhatABaselineHides(t *testing.T) {
 		"another version": {old, with(old, func(f *diag.Diagnostic) {
 			f.Resource = &diag.Resource{APIVersion: "example.com/v2", Kind: "Widget", Name: "a"}
 		}), 1},
-		"another object":           {old, with(old, renamed), 0},
-		"another first of a group": {grouped, with(grouped, renamed), 1},
-		"now an error":             {old, asError, 0},
-		"now a warning":            {asError, old, 1},
-		"internal fault":           {crash, crash, 0},
+		"another object":              {old, with(old, renamed), 0},
+		"another first of a group":    {grouped, with(grouped, renamed), 1},
+		"a group that was not stored": {old, with(grouped, renamed), 1},
+		"another group":               {grouped, with(with(grouped, renamed), func(f *diag.Diagnostic) { f.Group = "example.org" }), 0},
+		"now placed in a patch":       {old, with(old, func(f *diag.Diagnostic) { f.Source, f.File = f.File, filepath.Join(dir, "patch.yaml") }), 1},
+		"in another file too":         {old, with(old, func(f *diag.Diagnostic) { f.File = filepath.Join(dir, "b.yaml") }), 0},
+		"a key that is now hidden":    {old, with(old, func(f *diag.Diagnostic) { f.Path = diag.At("data", "(hidden)") }), 1},
+		"now an error":                {old, asError, 0},
+		"now a warning":               {asError, old, 1},
+		"internal fault":              {crash, crash, 0},
 	} {
 		result := &diag.Result{Findings: []diag.Diagnostic{c.found}}
 		New(filepath.Join(dir, ".knvet-baseline"), []diag.Diagnostic{c.recorded}).Hide(result, []string{dir})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -22,7 +23,7 @@ type header struct {
 
 // Read loads a baseline.
 func Read(name string) (*Baseline, error) {
-	data, err := workspace.Disk{}.ReadFile(name)
+	data, err := readText(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; record one with --write-baseline", name)
 	} else if err != nil {
@@ -45,13 +46,24 @@ func Read(name string) (*Baseline, error) {
 			return nil, fmt.Errorf("%s: entry %d needs a rule, a severity and a count above 0", name, i+1)
 		}
 	}
-	return &Baseline{name: name, dir: realPath(filepath.Dir(name)), entries: body.Findings}, nil
+	return &Baseline{name: name, dir: realPath(filepath.Dir(name)), entries: body.Findings, paths: map[string]string{}}, nil
+}
+
+// readText returns a file in UTF-8, however an editor has saved it.
+func readText(name string) ([]byte, error) {
+	saved, err := workspace.Disk{}.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	var file manifest.File
+	file.SetData(saved)
+	return file.Data, file.Err
 }
 
 // Write stores the baseline with one entry a line, which keeps diffs and merges small.
 // It replaces no file but a baseline, since a slip of the hand could name a manifest.
 func (b *Baseline) Write() error {
-	present, err := workspace.Disk{}.ReadFile(b.name)
+	present, err := readText(b.name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", b.name, workspace.WithoutPath(err))
 	}

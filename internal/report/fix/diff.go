@@ -2,17 +2,14 @@ package fix
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 )
-
-// hidden stands for text that may be a Secret's value.
-const hidden = "(hidden)"
 
 // Diff returns the lines of a unified diff of all repairs, without their line
 // feeds. If masked is set, some of their text is hidden, so it is no patch.
@@ -47,8 +44,7 @@ func (p *Plan) Diff() (lines []string, masked bool) {
 func (f *file) masks(text []byte) map[int]string {
 	masks := map[int]string{}
 	for _, document := range f.documents(text) {
-		// A document that may hold a Secret gets no excerpt.
-		if document.Locator().Place(diag.Position{Line: 1}).Excerpt != nil {
+		if !document.MayHoldSecret() {
 			continue
 		}
 		fields, number := fieldsByLine(document.Data), 0
@@ -80,16 +76,12 @@ func fieldsByLine(data []byte) map[int32][]lineField {
 	return fields
 }
 
-// isPublic reports whether a Secret's field says what the object is, not what it holds.
+// isPublic is secret.IsPublic for a document that may be a List.
 func isPublic(path diag.Path) bool {
 	for len(path) > 2 && path[0].Key == "items" && path[1].InList {
 		path = path[2:]
 	}
-	if len(path) == 1 {
-		return slices.Contains([]string{"apiVersion", "kind", "type"}, path[0].Key)
-	}
-	return path[0].Key == "metadata" && (path[1].Key == "labels" || len(path) == 2 && slices.Contains(
-		[]string{"name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "selfLink"}, path[1].Key))
+	return secret.IsPublic(path)
 }
 
 // maskLine returns "" for a line that is known to be harmless. Of another it keeps at most the key.
@@ -99,18 +91,18 @@ func maskLine(line string, fields []lineField) string {
 		return ""
 	}
 	if len(fields) != 1 {
-		return line[:len(line)-len(text)] + hidden
+		return line[:len(line)-len(text)] + secret.Hidden
 	}
 	field, margin := fields[0], line[:len(line)-len(strings.TrimLeft(line, "- \t"))]
-	if int(field.Start.Column) != len(margin)+1 || field.Key == "" {
-		return line[:len(line)-len(text)] + hidden
+	if int(field.Start.Column) != len(margin)+1 || !secret.IsKey(field.Node) {
+		return line[:len(line)-len(text)] + secret.Hidden
 	}
 	// An anchor or alias may share the value with the data, and a comment may repeat it.
-	if field.public && !strings.ContainsAny(line, "#&*") {
+	if field.public && !strings.ContainsAny(line, "#&*") && !strings.Contains(field.Text, " ") {
 		return ""
 	}
 	if strings.HasSuffix(strings.TrimRight(line, ", "), `"`) {
-		return margin + field.Key + `: "` + hidden + `"`
+		return margin + field.Key + `: "` + secret.Hidden + `"`
 	}
-	return margin + field.Key + ": " + hidden
+	return margin + field.Key + ": " + secret.Hidden
 }

@@ -2,6 +2,8 @@ package fix
 
 import (
 	"bytes"
+	"errors"
+	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -77,4 +79,33 @@ func (f *file) repair(findings []*diag.Diagnostic) (fixes int) {
 		f.text = append(text, f.text[last.Offset+len(last.Data):]...)
 	}
 	return fixes
+}
+
+// write changes the file in place. A new one that took its name would lose its
+// owner, its extended attributes and its hard links.
+func (f *file) write() error {
+	present, err := workspace.Disk{}.ReadFile(f.path)
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(present, f.saved) {
+		return errors.New("it changed while knvet ran")
+	}
+	handle, err := os.OpenFile(f.path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if err = overwrite(handle, f.encode(f.text)); err != nil {
+		// The old bytes need no more room than they had.
+		err = errors.Join(err, overwrite(handle, f.saved))
+	}
+	return errors.Join(err, handle.Close())
+}
+
+// overwrite never leaves the file empty, as truncating it first would for a moment.
+func overwrite(handle *os.File, data []byte) error {
+	if _, err := handle.WriteAt(data, 0); err != nil {
+		return err
+	}
+	return handle.Truncate(int64(len(data)))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // offers returns a finding for each field whose key starts with x, to remove, or q, to quote.
@@ -107,7 +108,7 @@ func planFor(t *testing.T, path, text string) *Plan {
 		f.File = path
 		findings = append(findings, *f)
 	}
-	plan := &Plan{}
+	plan := &Plan{Within: workspace.Scope{workspace.RealPath(workspace.Disk{}, path): true}}
 	require.True(t, plan.Add(findings))
 	return plan
 }
@@ -145,6 +146,22 @@ func TestModeAndLinkAreKept(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o766), info.Mode())
 	assert.EqualValues(t, len("q: \"1\"\n"), info.Size())
+}
+
+// The owner and the extended attributes belong to the inode, as hard links do.
+func TestTheInodeIsKeptAndNothingIsLeft(t *testing.T) {
+	dir := t.TempDir()
+	path, twin := filepath.Join(dir, "app.yaml"), filepath.Join(dir, "twin.yaml")
+	require.NoError(t, os.WriteFile(path, []byte("x: 100000\nq: 1\n"), 0o644))
+	require.NoError(t, os.Link(path, twin))
+	require.NoError(t, planFor(t, path, "x: 100000\nq: 1\n").Write())
+
+	got, err := os.ReadFile(twin)
+	require.NoError(t, err)
+	assert.Equal(t, "q: \"1\"\n", string(got))
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, entries, 2)
 }
 
 func TestAnEditMadeMeanwhileIsKept(t *testing.T) {

@@ -3,27 +3,37 @@
 package fix
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
-// Plan holds repaired files in memory until Write. The zero value is ready for use.
+// Plan holds repaired files in memory until Write.
 type Plan struct {
+	// Within holds the paths that were checked. No file elsewhere is repaired, though a link or a sync may lead to it.
+	Within workspace.Scope
 	// Fixes counts the repairs made.
 	Fixes int
 	// files are those that changed, by their paths with links resolved.
 	files map[string]*file
+	// passedOver says, by a file's name, why it is left as it is.
+	passedOver map[string]error
+}
+
+// Notes tells of the files that have repairs, and may not be written.
+func (p *Plan) Notes() (notes []string) {
+	for _, name := range slices.Sorted(maps.Keys(p.passedOver)) {
+		notes = append(notes, fmt.Sprintf("%s is not fixed: %v", name, p.passedOver[name]))
+	}
+	return notes
 }
 
 // Files counts the files that changed.
@@ -39,16 +49,22 @@ func (p *Plan) Add(findings []diag.Diagnostic) bool {
 			byName[f.File] = append(byName[f.File], f)
 		}
 	}
+	if p.files == nil {
+		p.files, p.passedOver = map[string]*file{}, map[string]error{}
+	}
 	byFile := map[string][]*diag.Diagnostic{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		if path, err := resolve(name); err == nil {
-			byFile[path] = append(byFile[path], byName[name]...)
-		} else {
-			decline(byName[name])
+		path, err := resolve(name)
+		if err == nil {
+			if err = p.mayWrite(path); err != nil {
+				p.passedOver[name] = err
+			}
 		}
-	}
-	if p.files == nil {
-		p.files = map[string]*file{}
+		if err != nil {
+			decline(byName[name])
+			continue
+		}
+		byFile[path] = append(byFile[path], byName[name]...)
 	}
 	type outcome struct {
 		file  *file
@@ -71,6 +87,22 @@ func (p *Plan) Add(findings []diag.Diagnostic) bool {
 		}
 	}
 	return p.Fixes > before
+}
+
+func (p *Plan) mayWrite(path string) error {
+	if !p.Within.Has(path) {
+		return errors.New("it lies outside the checked paths, or links to a file that does")
+	}
+	// The superuser could write it all the same.
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
+	// Opening a file changes nothing in it.
+	handle, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return workspace.WithoutPath(err)
+	}
+	return handle.Close()
 }
 
 func decline(findings []*diag.Diagnostic) {
@@ -103,7 +135,7 @@ func (p *Plan) sorted() []*file {
 	return slices.SortedFunc(maps.Values(p.files), func(a, b *file) int { return strings.Compare(a.name, b.name) })
 }
 
-// Write replaces each repaired file in one step. A file that fails stays as it was.
+// Write stores each repaired file. A file that fails stays as it was.
 func (p *Plan) Write() error {
 	var failures []error
 	for _, f := range p.sorted() {
@@ -115,16 +147,4 @@ func (p *Plan) Write() error {
 		return fmt.Errorf("%w; %d of %d files failed", failures[0], len(failures), len(p.files))
 	}
 	return errors.Join(failures...)
-}
-
-func (f *file) write() error {
-	present, err := workspace.Disk{}.ReadFile(f.path)
-	if err != nil {
-		return err
-	}
-	if !bytes.Equal(present, f.saved) {
-		return errors.New("it changed while knvet ran")
-	}
-	// The file exists, so it keeps its own mode.
-	return maybe.WriteFile(f.path, f.encode(f.text), 0o600)
 }

@@ -22,19 +22,34 @@ type Format struct {
 	HasSummary bool
 	// write may leave errors to the writer, which keeps the first.
 	write func(w *bufio.Writer, result *diag.Result, options Options) error
+	// writeFailure is nil if the message on stderr is enough.
+	writeFailure func(w *bufio.Writer, message string, options Options) error
 }
 
 // Formats lists them all, the default first.
 var Formats = []Format{
-	{"text", true, writeText},
-	{"short", false, writeShort},
-	{"json", true, func(w *bufio.Writer, result *diag.Result, _ Options) error { return WriteJSON(w, result) }},
-	{"sarif", false, writeSARIF},
-	{"junit", false, writeJUnit},
-	{"github", false, writeGitHub},
+	{Name: "text", HasSummary: true, write: writeText},
+	{Name: "short", write: writeShort},
+	{Name: "json", HasSummary: true, write: func(w *bufio.Writer, result *diag.Result, _ Options) error { return WriteJSON(w, result) }},
+	{Name: "sarif", write: writeSARIF, writeFailure: writeSARIFFailure},
+	{Name: "junit", write: writeJUnit, writeFailure: writeJUnitFailure},
+	{Name: "github", write: writeGitHub, writeFailure: writeGitHubFailure},
+	{Name: "markdown", HasSummary: true, write: writeComment, writeFailure: writeCommentFailure},
 }
 
-// Write writes the result.
+// WriteFailure writes a report that says why knvet could not run, if the format has one.
+func (f Format) WriteFailure(w io.Writer, failure error, options Options) error {
+	if f.writeFailure == nil {
+		return nil
+	}
+	buffered := bufio.NewWriter(w)
+	if err := f.writeFailure(buffered, Sanitize("knvet could not run: "+failure.Error()), options); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// Write writes the result. It adds a note to the summary if the format's reader will not see all findings.
 func (f Format) Write(w io.Writer, result *diag.Result, options Options) error {
 	buffered := bufio.NewWriter(w)
 	if err := f.write(buffered, result, options); err != nil {

@@ -94,25 +94,27 @@ func TestSARIFMeetsCodeScanning(t *testing.T) {
 	}
 }
 
-// The library holds the published schema, and checks what it has decoded against it.
-func TestSARIFMeetsThePublishedSchema(t *testing.T) {
-	validate := func(text string) error {
-		var log sarif.Report
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&log); err != nil {
-			return err
-		}
-		report, err := sarif.FromString(text)
-		require.NoError(t, err)
-		// It writes these even if they were absent, so they need the schema's defaults.
-		run := report.Runs[0]
-		run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\r\n", "\n"}
-		return report.Validate()
+// validateSARIF asks a library that holds the published schema, and checks what it has decoded against it.
+func validateSARIF(t *testing.T, text string) error {
+	t.Helper()
+	var log sarif.Report
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&log); err != nil {
+		return err
 	}
+	report, err := sarif.FromString(text)
+	require.NoError(t, err)
+	// It writes these even if they were absent, so they need the schema's defaults.
+	run := report.Runs[0]
+	run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\r\n", "\n"}
+	return report.Validate()
+}
+
+func TestSARIFMeetsThePublishedSchema(t *testing.T) {
 	text := written(t, "sarif", hostileFinding(), diag.Diagnostic{Rule: "no-objects", Severity: diag.Warning})
-	require.NoError(t, validate(text))
-	require.NoError(t, validate(written(t, "sarif")))
-	assert.Error(t, validate(strings.ReplaceAll(text, `"startLine": 2`, `"startLine": 0`)))
-	assert.Error(t, validate(strings.ReplaceAll(text, `"startLine"`, `"line"`)))
+	require.NoError(t, validateSARIF(t, text))
+	require.NoError(t, validateSARIF(t, written(t, "sarif")))
+	assert.Error(t, validateSARIF(t, strings.ReplaceAll(text, `"startLine": 2`, `"startLine": 0`)))
+	assert.Error(t, validateSARIF(t, strings.ReplaceAll(text, `"startLine"`, `"line"`)))
 }

@@ -34,6 +34,7 @@ type junitCase struct {
 	File    string        `xml:"file,attr,omitempty"`
 	Line    int           `xml:"line,attr,omitempty"`
 	Failure *junitFailure `xml:"failure"`
+	Error   *junitFailure `xml:"error"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -67,7 +68,17 @@ func writeJUnit(w *bufio.Writer, result *diag.Result, _ Options) error {
 		// Several CI systems take a report without a test for a failure.
 		report.add(junitCase{Name: "no findings", Class: "knvet"})
 	}
-	text, err := xml.MarshalIndent(report, "", "  ")
+	return report.write(w)
+}
+
+func writeJUnitFailure(w *bufio.Writer, message string, _ Options) error {
+	report := junitReport{junitCounts: junitCounts{Name: "knvet"}}
+	report.add(junitCase{Name: "could not run", Class: "knvet", Error: &junitFailure{Message: message, Type: "exit status 2", Text: message}})
+	return report.write(w)
+}
+
+func (r *junitReport) write(w *bufio.Writer) error {
+	text, err := xml.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -85,6 +96,9 @@ func (r *junitReport) add(c junitCase) {
 		counts.Tests++
 		if c.Failure != nil {
 			counts.Failures++
+		}
+		if c.Error != nil {
+			counts.Errors++
 		}
 	}
 }

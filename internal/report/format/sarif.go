@@ -2,10 +2,14 @@ package format
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -16,24 +20,93 @@ import (
 // computes that from the source, and warns of every value that differs.
 const sarifFingerprint = "knvetIdentity/v1"
 
+// GitHub refuses an upload with more results, or more bytes once it is compressed. It shows only the most severe shownResults.
+const (
+	mostResults    = 25_000
+	mostCompressed = 10_000_000
+	shownResults   = 5_000
+)
+
 func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
-	run := sarifRun{
-		ColumnKind: "unicodeCodePoints", Results: []sarifResult{},
-		Invocations: []sarifInvocation{{Successful: !result.Incomplete}},
+	findings := result.Findings
+	if len(findings) > shownResults {
+		findings = errorsFirst(findings)
 	}
+	for kept := min(len(findings), mostResults); ; kept /= 2 {
+		run, err := sarifRunOf(findings[:kept], options)
+		if err != nil {
+			return err
+		}
+		notes := sarifLimitNotes(kept, len(findings))
+		run.Invocations = []sarifInvocation{invocation(!result.Incomplete, diag.Warning, notes...)}
+		var text bytes.Buffer
+		if err := run.write(&text); err != nil {
+			return err
+		}
+		if text.Len() <= mostCompressed || compressedSize(text.Bytes()) <= mostCompressed {
+			result.Summary.Notes = slices.Concat(result.Summary.Notes, notes)
+			_, err := text.WriteTo(w)
+			return err
+		}
+		findings = errorsFirst(findings)
+	}
+}
+
+func sarifLimitNotes(kept, all int) (notes []string) {
+	if kept < all {
+		notes = append(notes, fmt.Sprintf("the report holds %d of %d findings, errors first, as GitHub refuses a larger one; --output json has them all", kept, all))
+	}
+	if kept > shownResults {
+		notes = append(notes, fmt.Sprintf("GitHub shows only %d of the report's %d findings, errors first", shownResults, kept))
+	}
+	return notes
+}
+
+func compressedSize(data []byte) int {
+	var compressed bytes.Buffer
+	// Writing to memory cannot fail.
+	writer := gzip.NewWriter(&compressed)
+	_, _ = writer.Write(data)
+	_ = writer.Close()
+	return compressed.Len()
+}
+
+func writeSARIFFailure(w *bufio.Writer, message string, options Options) error {
+	run, err := sarifRunOf(nil, options)
+	if err != nil {
+		return err
+	}
+	run.Invocations = []sarifInvocation{invocation(false, diag.Error, message)}
+	return run.write(w)
+}
+
+func invocation(successful bool, level diag.Severity, messages ...string) sarifInvocation {
+	made := sarifInvocation{Successful: successful}
+	for _, message := range messages {
+		made.Notifications = append(made.Notifications, sarifNotification{level, plainSARIF(message)})
+	}
+	return made
+}
+
+func (r sarifRun) write(w io.Writer) error {
+	return WriteJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{r}})
+}
+
+func sarifRunOf(findings []diag.Diagnostic, options Options) (sarifRun, error) {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "knvet", Version: options.Version, InformationURI: "https://github.com/knvet/knvet"}
 	indexes := map[string]int{}
 	for i, rule := range analysis.All() {
 		indexes[string(rule.ID)], run.Tool.Driver.Rules = i, append(run.Tool.Driver.Rules, describeRule(rule))
 	}
 	pathOf, repeats := repositoryPaths(), map[diag.Identity]int{}
-	for _, f := range result.Findings {
+	for _, f := range findings {
 		path := pathOf(f.File)
 		id := f.Identity(path)
 		repeats[id]++
 		identity, err := json.Marshal(id)
 		if err != nil {
-			return err
+			return run, err
 		}
 		digest := sha256.Sum256(identity)
 		run.Results = append(run.Results, sarifResult{
@@ -42,7 +115,7 @@ func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
 			Fingerprints: map[string]string{sarifFingerprint: fmt.Sprintf("%x:%d", digest[:12], repeats[id])},
 		})
 	}
-	return WriteJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+	return run, nil
 }
 
 func describeRule(rule *analysis.Rule) sarifRule {
@@ -58,9 +131,12 @@ func describeRule(rule *analysis.Rule) sarifRule {
 	return described
 }
 
-// sarifMessage escapes what a viewer would take for a placeholder or a link.
 func sarifMessage(f diag.Diagnostic) sarifText {
-	text := strings.Join(append([]string{Sanitize(Label(f) + ": " + f.Message)}, details(f)...), "\n")
+	return plainSARIF(strings.Join(append([]string{Sanitize(Label(f) + ": " + f.Message)}, details(f)...), "\n"))
+}
+
+// plainSARIF escapes what a viewer would take for a placeholder or a link.
+func plainSARIF(text string) sarifText {
 	if strings.Contains(text, "](") {
 		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
 	}
@@ -90,7 +166,12 @@ type (
 		Results     []sarifResult     `json:"results"`
 	}
 	sarifInvocation struct {
-		Successful bool `json:"executionSuccessful"`
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNotification struct {
+		Level   diag.Severity `json:"level"`
+		Message sarifText     `json:"message"`
 	}
 	sarifDriver struct {
 		Name           string      `json:"name"`

@@ -107,6 +107,9 @@ func (t *textWriter) summary(result *diag.Result) {
 	for _, note := range s.Notes {
 		t.line(t.paint(bold, "note: "), t.paint("", note))
 	}
+	if s.Base != "" {
+		t.line("since ", s.Base[:min(len(s.Base), shortCommit)], ": ", countChanges(result.Changes))
+	}
 	scope := Count(s.Objects-s.Unchecked, "object") + " checked"
 	if s.Packages > 1 {
 		scope += " in " + Count(s.Packages, "package")
@@ -131,14 +134,15 @@ func (t *textWriter) tally(result *diag.Result) (parts []string) {
 			parts = append(parts, t.paint(style, text))
 		}
 	}
-	add(len(result.Findings) == 0 && s.Baselined == 0, green, "no findings")
-	add(len(result.Findings) == 0 && s.Baselined > 0, green, "no new findings")
+	add(len(result.Findings) == 0 && s.Baselined+s.InBase == 0, green, "no findings")
+	add(len(result.Findings) == 0 && s.Baselined+s.InBase > 0, green, "no new findings")
 	add(s.Errors > 0, red, Count(s.Errors, "error"))
 	add(s.Warnings > 0, yellow, Count(s.Warnings, "warning"))
 	add(fixable > 0 && fixable == len(result.Findings), "", "fixable")
 	add(fixable > 0 && fixable < len(result.Findings), "", strconv.Itoa(fixable)+" fixable")
 	add(s.Fixed > 0, green, strconv.Itoa(s.Fixed)+" fixed")
 	add(s.Baselined > 0, "", strconv.Itoa(s.Baselined)+" in the baseline")
+	add(s.InBase > 0, "", strconv.Itoa(s.InBase)+" in the base too")
 	add(s.Suppressed > 0, "", strconv.Itoa(s.Suppressed)+" suppressed")
 	return parts
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,4 +67,39 @@ func headline(f diag.Diagnostic) string {
 		line = position(f) + ": " + line
 	}
 	return Sanitize(line)
+}
+
+// longestLine keeps a finding's help within the 4,096 characters that GitHub takes of an annotation.
+const longestLine = 1000
+
+// clip shortens a text to most bytes, and marks the cut.
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// errorsFirst orders findings for a reader that may not get to the last.
+func errorsFirst(findings []diag.Diagnostic) []diag.Diagnostic {
+	// "error" sorts before "warning".
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b diag.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) })
+}
+
+// shortCommit is how much of a commit's hash is shown.
+const shortCommit = 12
+
+// countChanges gives "2 created, 1 deleted".
+func countChanges(changes []diag.Change) string {
+	counts := map[diag.ChangeAction]int{}
+	for _, change := range changes {
+		counts[change.Action]++
+	}
+	var parts []string
+	for _, action := range []diag.ChangeAction{diag.Create, diag.Update, diag.Replace, diag.Delete} {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %sd", counts[action], action))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no object changes")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
@@ -25,11 +26,11 @@ func Findings(t *target.Target, reports []*analysis.Report) []diag.Diagnostic {
 	for i, r := range reports {
 		byDocument[r.Doc] = append(byDocument[r.Doc], i)
 	}
-	findings := make([]diag.Diagnostic, len(reports))
+	findings, redactor := make([]diag.Diagnostic, len(reports)), redact.New(t)
 	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
 		locators := manifest.Locators{}
 		for _, i := range byDocument[document] {
-			findings[i] = findingOf(t, reports[i], locators)
+			findings[i] = redactor.Finding(findingOf(t, reports[i], locators), reports[i])
 		}
 		return
 	})
@@ -72,7 +73,7 @@ func clustersOf(r *analysis.Report) clusterset.Set {
 
 func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators) diag.Diagnostic {
 	f := r.Diagnostic
-	f.Clusters, f.Fails, f.Group = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity), ""
+	f.Clusters, f.Fails = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity)
 	if r.Doc == nil {
 		return f
 	}
@@ -83,7 +84,7 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 		}
 		return f
 	}
-	f.Resource = r.Object.Ref()
+	f.Resource, f.Source = r.Object.Ref(), f.File
 	if r.Doc.Rendered {
 		placeRendered(&f, r, locators)
 		return f
@@ -94,9 +95,6 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 		f.Help = "the value looks like a template that has not been rendered: check the rendered output, or " + f.Help
 	}
 	place(&f, locator.Place(cmp.Or(r.At, node.Start)))
-	if f.Fix != nil && r.Object.Is(known.Secret) && !r.Path.HasPrefix(diag.At("metadata", "labels")) {
-		f.Fix = &diag.Fix{Action: f.Fix.Action}
-	}
 	return f
 }
 

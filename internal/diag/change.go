@@ -1,0 +1,20 @@
+package diag
+
+// Change is what an apply would do to one object. Its JSON form is part of the command's contract.
+type Change struct {
+	Action   ChangeAction `json:"action"`
+	Resource Resource     `json:"resource"`
+	Sync     string       `json:"sync"`
+	Cluster  string       `json:"cluster,omitempty"`
+}
+
+// ChangeAction is the kind of a Change.
+type ChangeAction string
+
+// The actions. Replace deletes the object and creates it again.
+const (
+	Create  ChangeAction = "create"
+	Update  ChangeAction = "update"
+	Replace ChangeAction = "replace"
+	Delete  ChangeAction = "delete"
+)

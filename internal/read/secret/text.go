@@ -1,0 +1,47 @@
+// Package secret decides what in a document may be a Secret's value. Excerpts,
+// diffs, findings and snapshots all ask it, so that they agree.
+package secret
+
+import (
+	"bytes"
+	"regexp"
+	"sync"
+)
+
+// Hidden stands for text that may be a Secret's value.
+const Hidden = "(hidden)"
+
+type patterns struct{ named, kind, data, configMap, whole, declared, key *regexp.Regexp }
+
+var signs = sync.OnceValue(func() patterns {
+	return patterns{
+		named:     regexp.MustCompile(`(?i)kind\W+\w*secret|stringData|secretGenerator`),
+		kind:      regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?[A-Z]`),
+		data:      regexp.MustCompile(`(?i)(^|[\s{,"'])data["']?\s*:`),
+		configMap: regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?ConfigMap\b`),
+		whole:     regexp.MustCompile(`(?ms)(^|[{,]\s*)["']?metadata["']?\s*:.*\bname["']?\s*:`),
+		declared:  regexp.MustCompile(`(?m)^["']?kind["']?\s*:\s*["']?Secret\b`),
+		key:       regexp.MustCompile(`^[\w./-]+$`),
+	}
+})
+
+// InText reports whether a document may hold a Secret's value. It goes by the text,
+// since a Secret may be unparsable, have a misspelt kind, or be cut in two by a stray ---.
+func InText(document []byte) bool {
+	is := signs()
+	return is.named.Match(document) || !is.kind.Match(document) || is.data.Match(document) && !is.configMap.Match(document)
+}
+
+// MayStart is a quick test of whether the documents that follow this one may be the rest of a Secret.
+func MayStart(document []byte) bool {
+	has := func(text string) bool { return bytes.Contains(document, []byte(text)) }
+	return has(": Secret") || has("stringData") || has("\ndata:") && !has("\nkind: ConfigMap")
+}
+
+// IsFragment reports whether a document has no name of its own, and so may belong to the one before it.
+func IsFragment(document []byte) bool { return !signs().whole.Match(document) }
+
+// IsDeclaredIn reports whether a document says that it is a Secret. A missing --- may give it a second kind.
+func IsDeclaredIn(document []byte) bool {
+	return bytes.Contains(document, []byte("Secret")) && signs().declared.Match(document)
+}

@@ -1,0 +1,35 @@
+package workspace
+
+import (
+	"io/fs"
+	"path/filepath"
+)
+
+// Scope is a set of files and directories, by their absolute paths with links resolved.
+type Scope map[string]bool
+
+// NewScope returns the scope of a command's paths. A link to a file stands for
+// itself: whoever names it need not know where it leads.
+func NewScope(files FS, paths []string) Scope {
+	scope := Scope{}
+	for _, path := range paths {
+		if info, err := files.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 && !IsDir(files, path) {
+			scope[filepath.Join(RealPath(files, filepath.Dir(path)), filepath.Base(path))] = true
+		} else {
+			scope[RealPath(files, path)] = true
+		}
+	}
+	return scope
+}
+
+// Has reports whether an absolute path, with links resolved, is in the scope or below a directory of it.
+func (s Scope) Has(path string) bool {
+	for !s[path] {
+		parent := filepath.Dir(path)
+		if parent == path {
+			return false
+		}
+		path = parent
+	}
+	return true
+}

@@ -1,0 +1,143 @@
+package format
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+)
+
+const (
+	// commentLimit is in bytes, so within the 65,536 characters that GitHub takes of a comment.
+	commentLimit = 65_000
+	// footerRoom is kept for the line on what was cut, and changesRoom, if they need it, from the warnings for the changes.
+	footerRoom  = 300
+	changesRoom = 15_000
+	mostNotes   = 10
+)
+
+// comment is Markdown that stays within commentLimit.
+type comment struct {
+	strings.Builder
+	// cut says what was left out.
+	cut []string
+}
+
+// writeComment suits a pull request's comment or a job's summary: errors first, then what changes on each cluster.
+func writeComment(w *bufio.Writer, result *diag.Result, _ Options) error {
+	c, pathOf := &comment{}, repositoryPaths()
+	var errs, warnings, notes []string
+	for _, f := range result.Findings {
+		if f.Severity == diag.Error {
+			errs = append(errs, findingItem(f, pathOf))
+		} else {
+			warnings = append(warnings, findingItem(f, pathOf))
+		}
+	}
+	for _, note := range result.Summary.Notes {
+		notes = append(notes, "- "+code(note)+"\n")
+	}
+	changes := changeItems(result.Changes)
+	const limit = commentLimit - footerRoom
+	c.WriteString(commentHead(result))
+	c.section("Errors", "error", errs, limit)
+	c.section("Warnings", "warning", warnings, limit-min(len(strings.Join(changes, "")), changesRoom))
+	c.section("Changes", "change", changes, limit)
+	c.section("Notes", "note", notes, min(limit, c.Len()+mostNotes*longestLine))
+	if len(c.cut) > 0 {
+		fmt.Fprintf(c, "\n**Left out to fit a comment:** %s. `--output json` has them all.\n", strings.Join(c.cut, ", "))
+	}
+	_, err := w.WriteString(c.String())
+	return err
+}
+
+func writeCommentFailure(w *bufio.Writer, message string, _ Options) error {
+	_, err := fmt.Fprintf(w, "### knvet\n\n%s\n", code(message))
+	return err
+}
+
+func commentHead(result *diag.Result) string {
+	s := result.Summary
+	head := fmt.Sprintf("### knvet: %s\n\n%s checked, %d unchecked", strings.Join(new(textWriter).tally(result), ", "), Count(s.Objects-s.Unchecked, "object"), s.Unchecked)
+	if s.Base != "" {
+		head += ". Since " + code(s.Base[:min(len(s.Base), shortCommit)]) + ": " + countChanges(result.Changes)
+	}
+	return head + ".\n"
+}
+
+// section writes as many items as end within limit.
+func (c *comment) section(title, noun string, items []string, limit int) {
+	heading := "\n#### " + title + "\n\n"
+	for i, item := range items {
+		if c.Len()+len(heading)+len(item) > limit {
+			c.cut = append(c.cut, Count(len(items)-i, noun))
+			return
+		}
+		c.WriteString(heading + item)
+		heading = ""
+	}
+}
+
+func findingItem(f diag.Diagnostic, pathOf func(string) string) string {
+	item := "- **" + Label(f) + "**"
+	if f.File != "" {
+		f.File = pathOf(f.File)
+		item += " at " + code(position(f))
+	}
+	// A fence is as inert as a code span, and keeps the lines apart.
+	lines := append([]string{Sanitize(f.Message)}, details(f)...)
+	for i := range lines {
+		lines[i] = clip(lines[i], longestLine)
+	}
+	text := strings.Join(lines, "\n  ")
+	fence := strings.Repeat("`", max(3, longestTicks(text)+1))
+	return item + "\n  " + fence + "text\n  " + text + "\n  " + fence + "\n"
+}
+
+// changeItems lists what is lost before what is kept, so that a cut takes the least.
+func changeItems(changes []diag.Change) (items []string) {
+	order := []diag.ChangeAction{diag.Delete, diag.Replace, diag.Update, diag.Create}
+	byCluster := map[string][]diag.Change{}
+	for _, change := range changes {
+		byCluster[change.Cluster] = append(byCluster[change.Cluster], change)
+	}
+	gravity := func(a, b diag.Change) int {
+		return cmp.Compare(slices.Index(order, a.Action), slices.Index(order, b.Action))
+	}
+	var clusters [][]diag.Change
+	for _, own := range byCluster {
+		clusters = append(clusters, slices.SortedStableFunc(slices.Values(own), gravity))
+	}
+	slices.SortFunc(clusters, func(a, b []diag.Change) int {
+		return cmp.Or(gravity(a[0], b[0]), cmp.Compare(a[0].Cluster, b[0].Cluster))
+	})
+	for _, own := range clusters {
+		heading := "- Cluster " + code(own[0].Cluster) + ": " + countChanges(own) + "\n"
+		for _, change := range own {
+			r := change.Resource
+			name := r.Kind + " " + strings.TrimPrefix(r.Namespace+"/"+r.Name, "/")
+			items, heading = append(items, fmt.Sprintf("%s  - %s %s by %s\n", heading, change.Action, code(name), code(change.Sync))), ""
+		}
+	}
+	return items
+}
+
+// code makes a code span, in which no link, mention, HTML or quick action takes effect.
+func code(text string) string {
+	text = clip(Sanitize(text), longestLine)
+	ticks := strings.Repeat("`", longestTicks(text)+1)
+	if len(ticks) > 1 || text == "" {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+func longestTicks(text string) (longest int) {
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	return longest
+}

@@ -22,9 +22,5 @@ checked until it renders.`,
 == values.yaml
 -mode: [fast
 +mode: [fast]`},
-	Check: func(p *analysis.Pass) {
-		if failure := p.Package.RenderFailure; failure != nil && failure.Rule == helm.Rule {
-			p.ReportDocument(failure.Doc, diag.Diagnostic{At: failure.At, Message: failure.Problem, Help: failure.Help})
-		}
-	},
+	Check: analysis.RenderFailure,
 })

@@ -13,10 +13,14 @@ var _ = analysis.Register(analysis.Rule{
 
 Client-side apply copies the whole object into an annotation, and annotations
 may hold 256 KiB in all; large CRDs pass that. Apply server-side instead. An
-object past what the server stores must be split, or its data kept elsewhere.`,
+object past what the server stores must be split, or its data kept elsewhere.
+Helm keeps a whole release, compressed, in one Secret of at most 1 MiB.`,
 	Example: example.Example{Args: "--applier server --server-side=false", Diff: example.ConfigMap + `
  data:
 -  dashboard: (300 KiB of text)
 +  dashboard: (200 KiB of text)`},
-	Check: analysis.ServerFaults(apiserver.TooLarge),
+	Check: func(p *analysis.Pass) {
+		p.EachFault(apiserver.TooLarge, p.Report)
+		analysis.RenderWarnings(p)
+	},
 })

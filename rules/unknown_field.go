@@ -15,7 +15,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unknown-field", Code: "KNV1067", Aliases: diag.Codes("KNV2009"), Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true,
+	ID: "unknown-field", Code: "KNV1067", Aliases: diag.Codes("KNV2009"), Severity: diag.Error, Blocks: diag.BlocksObject, Yields: true, OnKey: true,
 	Doc: `An object has a field that its kind does not have.
 
 The server answers "field not declared in schema" or "unknown field". The field

@@ -41,6 +41,9 @@ type Report struct {
 	namespaces map[string]bool
 }
 
+// IsOnKey reports whether the fault lies in the field's key.
+func (r *Report) IsOnKey() bool { return r.rule != nil && r.rule.OnKey }
+
 // Report records a fault of an object.
 func (p *Pass) Report(object *target.Object, f diag.Diagnostic) {
 	p.add(&Report{Diagnostic: f, Object: object, Doc: object.Doc})

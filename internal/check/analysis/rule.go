@@ -30,6 +30,8 @@ type Rule struct {
 	Preempts, Yields bool
 	// IgnoresValues is set if a finding on a field holds whatever its value, also an unknown one.
 	IgnoresValues bool
+	// OnKey is set if the fault lies in a field's key, and not in its value.
+	OnKey bool
 	// Doc starts with a one-line summary. Paragraphs on the harm and the cure follow.
 	Doc     string
 	Example example.Example

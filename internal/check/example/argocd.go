@@ -15,3 +15,10 @@ const Application = `
    source:
      repoURL: https://git.example.com/fleet.git
      path: apps`
+
+// AppSettings is a sound file in that directory.
+const AppSettings = `
+== apps/settings.yaml
+ apiVersion: v1
+ kind: ConfigMap
+ metadata: {name: settings, namespace: shop}`

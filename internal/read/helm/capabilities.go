@@ -77,3 +77,10 @@ func (j *job) probedCustomAPIs() []string {
 		return release.IsBuiltinGroup(group)
 	})
 }
+
+// assumedAPIs returns the versions that the templates ask about and the cluster does not serve.
+// Helm's own list has every version that Kubernetes ever had, and a flag can only add to it.
+func (j *job) assumedAPIs() []string {
+	served := j.apiVersions()
+	return slices.DeleteFunc(j.probedAPIs(), func(version string) bool { return slices.Contains(served, version) })
+}

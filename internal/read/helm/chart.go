@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -32,6 +33,8 @@ const (
 const (
 	maxFiles = 50_000
 	maxDepth = 32
+	// chartCost is what each chart adds to the bytes loaded.
+	chartCost = 256 << 10
 )
 
 var errTooManyFiles = tree.LimitError(fmt.Sprintf("a chart has more than the limit of %d files or %d levels", maxFiles, maxDepth))
@@ -90,12 +93,17 @@ func (j *job) loadTop(ctx context.Context) (*chart, error) {
 	if j.Remote != nil {
 		return j.loadRemote(ctx, *j.Remote, j.declaredSite())
 	}
-	return j.loadLocal(ctx, j.Dir, j.declaredSite(), nil)
+	if root := j.env.Root; root != "" && workspace.Contains(j.env.Files, root, j.Dir) {
+		j.bound = root
+	}
+	return j.loadLocal(j.Dir, j.declaredSite())
 }
 
-// loadLocal reads the directory or archive that named gives, with its
-// dependencies. parents holds the real paths of the charts that depend on it.
-func (j *job) loadLocal(ctx context.Context, dir string, named manifest.Site, parents []string) (*chart, error) {
+// loadLocal reads the directory or archive that a site names.
+func (j *job) loadLocal(dir string, named manifest.Site) (*chart, error) {
+	if err := j.checkBound(dir, named); err != nil {
+		return nil, err
+	}
 	if workspace.HasFile(j.env.Files, dir) && !workspace.IsDir(j.env.Files, dir) {
 		data, err := j.read(dir, named)
 		if err != nil {
@@ -106,20 +114,21 @@ func (j *job) loadLocal(ctx context.Context, dir string, named manifest.Site, pa
 	if !IsChart(j.env.Files, dir) {
 		return nil, failAt(named, filepath.ToSlash(dir)+" has no "+MetadataName, "name the directory of a chart")
 	}
-	resolved := workspace.RealPath(j.env.Files, dir)
-	if slices.Contains(parents, resolved) {
-		return nil, failAt(named, "the chart depends on itself", "delete this dependency")
-	}
+	// An empty chart takes time too, and dependencies can name one many times over.
+	j.loaded += chartCost
 	patterns, _ := j.env.Files.ReadFile(filepath.Join(dir, ignoreName))
 	files := map[string][]byte{}
 	if err := j.readTree(dir, ".", parseIgnore(patterns), files, nil); err != nil {
 		return nil, err
 	}
-	c, err := j.assemble(dir, files, named)
-	if err != nil {
-		return nil, err
+	return j.assemble(dir, files, named)
+}
+
+func (j *job) checkBound(name string, named manifest.Site) error {
+	if j.bound != "" && !workspace.Contains(j.env.Files, j.bound, name) {
+		return failAt(named, filepath.ToSlash(name)+" leads out of the repository", "put what it names in the repository")
 	}
-	return c, j.addDependencies(ctx, c, append(slices.Clip(parents), resolved))
+	return nil
 }
 
 // readTree adds the files below a directory of a chart. Helm follows links, so above holds the directories on the way.
@@ -135,14 +144,17 @@ func (j *job) readTree(top, dir string, ignore ignoreRules, files map[string][]b
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		isDir := workspace.IsDir(j.env.Files, filepath.Join(top, name))
+		site := manifest.Site{Doc: &manifest.Document{File: fileAt(top, name)}}
 		switch {
 		case entry.Name() == ".git" || ignore.match(name, isDir):
+		case entry.Type()&fs.ModeSymlink != 0 && j.checkBound(site.Doc.File.Path, site) != nil:
+			err = j.checkBound(site.Doc.File.Path, site)
 		case len(files) > maxFiles || len(above) > maxDepth:
 			err = fmt.Errorf("%s: %w", top, errTooManyFiles)
 		case isDir:
 			err = j.readTree(top, name, ignore, files, append(above, resolved))
 		default:
-			files[name], err = j.read(filepath.Join(top, name), manifest.Site{Doc: &manifest.Document{File: fileAt(top, name)}})
+			files[name], err = j.read(filepath.Join(top, name), site)
 		}
 		if err != nil {
 			return err

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/knvet/knvet/internal/support/child"
 )
 
 // template runs helm template on the chart that is staged in dir.
@@ -68,19 +70,18 @@ type result struct {
 }
 
 func (j *job) run(ctx context.Context, dir string, stdin []byte, args []string) (result, error) {
-	if j.env.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, j.env.Timeout)
-		defer cancel()
+	command := exec.Command("helm", args...)
+	command.Dir, command.Stdin = dir, bytes.NewReader(stdin)
+	stdout, stderr, err := j.env.Run(ctx, command)
+	if limit, passed := errors.AsType[*child.LimitError](err); passed && args[0] == "pull" {
+		return result{}, unchecked("the download of its chart "+limit.Error(), "check the network, or raise build-timeout")
+	} else if passed {
+		return result{}, failAt(j.declaredSite(), "the chart's render "+limit.Error(), "look for a loop or an include without end, or raise build-timeout")
 	}
-	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(ctx, "helm", args...)
-	command.Dir, command.Stdin, command.Stdout, command.Stderr = dir, bytes.NewReader(stdin), &stdout, &stderr
-	err := command.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
-		return result{}, fmt.Errorf("rendering %s: %w", j.file().Path, errors.Join(ctx.Err(), err))
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		return result{}, fmt.Errorf("rendering %s: %w", j.file().Path, err)
 	}
-	return result{output: stdout.Bytes(), failed: err != nil, message: messageOf(stderr.String())}, nil
+	return result{output: stdout, failed: err != nil, message: messageOf(string(stderr))}, nil
 }
 
 func messageOf(stderr string) string {

@@ -16,23 +16,24 @@ import (
 // origin traces the fields of one template's output. Helm keeps no such
 // record, so it compares the output with the template's text and with the values.
 type origin struct {
-	job      *job
 	template template
 	outline  func() []*entry
 	layers   func() []layer
-	// documentFile is what the template's documents give as their file.
-	documentFile *manifest.File
+	// lineSite gives the site of a line of the template.
+	lineSite func(int32) manifest.Site
+	// assumed returns the API versions that the chart asks about, and the cluster lacks.
+	assumed func() []string
 }
 
-func (j *job) newOrigin(t template, layers func() []layer) *origin {
-	o := &origin{job: j, template: t, layers: layers, documentFile: t.file}
-	o.outline = sync.OnceValue(func() []*entry { return outline(t.text) })
-	if t.file == nil {
-		declaring := j.file()
-		o.documentFile = &manifest.File{Name: t.source, Path: declaring.Path, Absolute: declaring.Absolute, Explicit: true}
+func newOrigin(t template, lineSite func(int32) manifest.Site) *origin {
+	return &origin{
+		template: t, lineSite: lineSite, outline: sync.OnceValue(func() []*entry { return outline(t.text) }),
+		layers: func() []layer { return nil }, assumed: func() []string { return nil },
 	}
-	return o
 }
+
+// AssumedVersion is the Note of an apiVersion that a chart may have chosen only because helm template lists it.
+const AssumedVersion = "the chart asks whether the cluster has this version, and helm template always says yes; a real install would not choose it"
 
 // Find implements manifest.Origin.
 func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {
@@ -45,13 +46,23 @@ func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site,
 	if document, _ := bestFit(o.outline(), root, -1); document != nil {
 		at, rest = document.follow(root, present)
 	}
-	spelt := at.isLiteral() && !at.isItem || len(rest) == 0 && (at.isLiteral() || len(at.children) > 0)
-	if !spelt && len(present) > 0 {
-		if site, found := o.findInValues(root.At(present), present, at); found {
-			return site, true
-		}
+	site := o.lineSite(at.line)
+	if slices.Equal(path, diag.AtAPIVersion) && slices.Contains(o.assumed(), rendered.APIVersion) {
+		site.Note = AssumedVersion
+		return site, true
 	}
-	return o.job.siteIn(o.template, at.line), true
+	spelt := at.isLiteral() && !at.isItem || len(rest) == 0 && (at.isLiteral() || len(at.children) > 0)
+	if spelt || len(present) == 0 {
+		return site, true
+	}
+	value, found := o.findInValues(root.At(present), present, at)
+	if !found {
+		return site, true
+	}
+	if len(rest) == 0 {
+		value.Key = &site
+	}
+	return value, true
 }
 
 var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)

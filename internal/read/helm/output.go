@@ -63,22 +63,22 @@ func (j *job) siteIn(t template, line int32) manifest.Site {
 
 // documents cuts helm's output, and ties each document to its template.
 func (j *job) documents(stream []byte) (documents []*manifest.Document) {
-	layers := sync.OnceValue(j.allLayers)
-	origins := map[string]*origin{}
-	var source string
+	layers, assumed := sync.OnceValue(j.allLayers), sync.OnceValue(j.assumedAPIs)
+	var from *origin
+	var file *manifest.File
 	for _, piece := range (&manifest.File{Data: stream}).Documents() {
 		// A file under crds/ has one comment for all its documents.
-		if named := sourceOf(piece.Data); named != "" {
-			source = named
+		if source := sourceOf(piece.Data); from == nil || source != "" && source != from.template.source {
+			t := j.templateNamed(source)
+			from = newOrigin(t, func(line int32) manifest.Site { return j.siteIn(t, line) })
+			if from.layers, from.assumed, file = layers, assumed, t.file; file == nil {
+				declaring := j.file()
+				file = &manifest.File{Name: source, Path: declaring.Path, Absolute: declaring.Absolute, Explicit: true}
+			}
 		}
-		if len(bytes.Trim(piece.Data, "- \r\n")) == 0 {
-			continue
+		if len(bytes.Trim(piece.Data, "- \r\n")) > 0 {
+			documents = append(documents, &manifest.Document{File: file, Index: len(documents), Data: piece.Data, Rendered: true, Origin: from})
 		}
-		if origins[source] == nil {
-			origins[source] = j.newOrigin(j.templateNamed(source), layers)
-		}
-		from := origins[source]
-		documents = append(documents, &manifest.Document{File: from.documentFile, Index: len(documents), Data: piece.Data, Rendered: true, Origin: from})
 	}
 	return documents
 }

@@ -60,6 +60,10 @@ func (p Parameter) layer() layer {
 		}
 		value = items
 	}
+	return p.layerOf(value)
+}
+
+func (p Parameter) layerOf(value any) layer {
 	// Any value that typed returns can be encoded.
 	root, _ := tree.From(map[string]any{"value": value})
 	return layer{prefix: parseName(p.Name), root: root.Get("value"), site: func(*tree.Node, diag.Path) manifest.Site { return p.Field.site() }}

@@ -39,6 +39,8 @@ type Release struct {
 	APIVersions []string
 
 	SkipCRDs, SkipHooks, SkipSchema bool
+	// TemplateOnly is for an applier that takes helm's output, and stores no release.
+	TemplateOnly bool
 
 	// Declared is the field that names the chart. What cannot be mended in a
 	// file of the repository is reported there. It is zero for a chart by itself.
@@ -89,6 +91,8 @@ type job struct {
 	chart *chart
 	// layers are the values that the release gives, weakest first.
 	layers, defaults []layer
+	// bound is the directory that the chart's links and dependencies may not leave, if any.
+	bound string
 	// inputs holds the absolute paths of the files read, and loaded counts their bytes.
 	inputs map[string]bool
 	loaded int
@@ -107,6 +111,11 @@ func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
 	if j.layers, err = j.loadValues(j.Values); err != nil {
 		return nil, err
 	}
+	if j.chart.dir != "" {
+		if err := j.addDependencies(ctx, j.chart, nil); err != nil {
+			return nil, err
+		}
+	}
 	dir, err := os.MkdirTemp("", "knvet-helm-")
 	if err != nil {
 		return nil, err
@@ -119,7 +128,8 @@ func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &render.Output{Documents: j.documents(stream)}, nil
+	documents := j.documents(stream)
+	return &render.Output{Documents: documents, Warnings: j.checkSize(documents)}, nil
 }
 
 // maxNameLength is Helm's limit on the name of a release.

@@ -22,7 +22,7 @@ type Values struct {
 	Field Field
 	// Text stands in for the field's, if that is encoded.
 	Text []byte
-	// Target makes the text the value of one name, as with --set.
+	// Target makes the text the value of one name, as with --set or --set-file.
 	Target string
 	// Secret keeps the values out of the message of a failed render.
 	Secret bool
@@ -65,6 +65,9 @@ func (j *job) layersOf(v Values) ([]layer, error) {
 		if _, found := j.chart.files[name]; !found && !v.Optional {
 			return nil, failAt(v.Field.site(), "the chart has no file "+name, "correct or delete this entry")
 		}
+		if v.Target != "" {
+			return v.wholeFile(j.chart.files[name]), nil
+		}
 		return textLayers(j.chart.file(name).Data, func(int32) manifest.Site { return v.Field.site() })
 	}
 	node := v.Field.Object.Tree().At(v.Field.Path)
@@ -96,8 +99,19 @@ func (j *job) readValuesFile(v Values) ([]layer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if v.Target != "" {
+		return v.wholeFile(saved), nil
+	}
 	file.SetData(saved)
-	return fileLayers(file)
+	layers, err := fileLayers(file)
+	if slices.ContainsFunc(layers, func(l layer) bool { return l.root.Get("sops", "mac") != nil }) {
+		return nil, unchecked("one of its values files is encrypted", "check the chart with sample values in the values setting")
+	}
+	return layers, err
+}
+
+func (v Values) wholeFile(text []byte) []layer {
+	return []layer{Parameter{Name: v.Target, Field: v.Field}.layerOf(string(text))}
 }
 
 func fileLayers(file *manifest.File) ([]layer, error) {

@@ -20,6 +20,8 @@ type Site struct {
 	At  diag.Position
 	// Note is added to the finding's help. It may be empty.
 	Note string
+	// Key is set if the field's key is written elsewhere than its value.
+	Key *Site
 }
 
 // Site returns the line to edit for a field, wherever that was set. A missing field gives its nearest parent.

@@ -67,6 +67,8 @@ type Warning struct {
 	Rule diag.RuleID
 	manifest.Site
 	Problem, Help string
+	// Blocks is for a rule that makes an error of it. It may be left to that.
+	Blocks diag.Blocks
 }
 
 // OutsideFile is a file that kustomize refuses under its default load restriction.
@@ -89,4 +91,9 @@ type PermissionError struct {
 
 func (e *PermissionError) Error() string {
 	return fmt.Sprintf("%s %s; allow that with %s", e.File.Path, e.Asks, e.Flag)
+}
+
+// Unchecked says the same of a sync, where the run goes on.
+func (e *PermissionError) Unchecked() *diag.Unchecked {
+	return &diag.Unchecked{Why: "it " + e.Asks, Help: "allow that with " + e.Flag}
 }

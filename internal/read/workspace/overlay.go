@@ -27,3 +27,14 @@ func RealPath(files FS, path string) string {
 	}
 	return path
 }
+
+// Contains reports whether a path leads to dir or below it, through any links.
+func Contains(files FS, dir, path string) bool {
+	// A path that leads nowhere is resolved as far as it goes.
+	path, _ = filepath.Abs(path)
+	for _, err := files.Stat(path); err != nil && path != filepath.Dir(path); _, err = files.Stat(path) {
+		path = filepath.Dir(path)
+	}
+	inside, err := filepath.Rel(RealPath(files, dir), RealPath(files, path))
+	return err == nil && filepath.IsLocal(inside)
+}

@@ -107,6 +107,9 @@ func placeRendered(f *diag.Diagnostic, r *analysis.Report, locators manifest.Loc
 	// Other overlays may rely on the original as it is.
 	f.Fix = nil
 	site := locators.Site(r.Object.Object, r.Path)
+	if site.Key != nil && r.IsOnKey() {
+		site = *site.Key
+	}
 	f.File, f.Index = site.Doc.File.Path, site.Doc.Index
 	place(f, locators.Of(site.Doc).Place(site.At))
 	if site.Note != "" {

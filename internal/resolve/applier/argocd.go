@@ -20,6 +20,7 @@ var ArgoCD = register(Profile{
 	Parse:             argoParse,
 	SendsLocalConfig:  true,
 	Skips:             func(o *manifest.Object) bool { return len(argoPhases(o)) == 0 },
+	Hooks:             Hooks{known.ArgoHook: slices.Concat(argoPhaseNames, []string{"Skip"}), helmHook: slices.Concat(helmEvents, []string{"crd-install"})},
 	DropsNullMetadata: true, RefusesNullAnnotation: true,
 
 	DropsStrayNamespace: true, AllowsOtherNamespaces: true, NeedsNamespace: true,
@@ -87,8 +88,8 @@ func argoMethod(o *manifest.Object, ofSync Method) Method {
 	}
 }
 
-// ArgoPhases are the values of the hook annotation that run an object, in the order in which they come.
-var ArgoPhases = []string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}
+// argoPhaseNames are the values of the hook annotation that run an object, in the order in which they come.
+var argoPhaseNames = []string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}
 
 var argoPhaseOfHelmHook = map[string]string{
 	"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync", "post-upgrade": "PostSync",
@@ -103,14 +104,14 @@ func isArgoHook(o *manifest.Object) bool {
 // argoPhases returns when an object is applied. Helm's hooks count unless it has one of Argo CD's own.
 func argoPhases(o *manifest.Object) []string {
 	if !isArgoHook(o) {
-		return ArgoPhases[1:2]
+		return argoPhaseNames[1:2]
 	}
 	own := listIn(o, known.ArgoHook)
-	phases := slices.DeleteFunc(slices.Clone(ArgoPhases), func(phase string) bool { return !slices.Contains(own, phase) })
+	phases := slices.DeleteFunc(slices.Clone(argoPhaseNames), func(phase string) bool { return !slices.Contains(own, phase) })
 	if len(phases) > 0 || slices.Contains(own, "Skip") {
 		return phases
 	}
-	return slices.DeleteFunc(slices.Clone(ArgoPhases), func(phase string) bool {
+	return slices.DeleteFunc(slices.Clone(argoPhaseNames), func(phase string) bool {
 		return !slices.ContainsFunc(listIn(o, helmHook), func(event string) bool { return argoPhaseOfHelmHook[event] == phase })
 	})
 }
@@ -125,5 +126,5 @@ func argoStep(o *manifest.Object) Step {
 	if err != nil {
 		wave = hookWeight(o)
 	}
-	return Step{slices.Index(ArgoPhases, phases[0]), wave, fmt.Sprintf("wave %d of the %s phase", wave, phases[0])}
+	return Step{slices.Index(argoPhaseNames, phases[0]), wave, fmt.Sprintf("wave %d of the %s phase", wave, phases[0])}
 }

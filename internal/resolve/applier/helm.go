@@ -12,6 +12,10 @@ import (
 
 const helmHook = "helm.sh/hook"
 
+var helmEvents = []string{
+	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete", "test", "test-success",
+}
+
 var helmKeep = Annotation{"helm.sh/resource-policy", "keep"}
 
 // Helm is helm install and helm upgrade, as of Helm 4.
@@ -21,6 +25,7 @@ var Helm = register(Profile{
 	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() && !file.IsHidden() },
 	Parse:             manifest.ParseOptions{ItemsInherit: true},
 	SendsLocalConfig:  true,
+	Hooks:             Hooks{helmHook: helmEvents},
 	DropsNullMetadata: true,
 
 	DropsStrayNamespace: true, AllowsOtherNamespaces: true,

@@ -29,6 +29,7 @@ type Profile struct {
 	SendsLocalConfig bool
 	// Skips tells the objects that it reads and never applies.
 	Skips Mark
+	Hooks Hooks
 	// RefusesRepeatedKey is unset if the later value wins.
 	RefusesRepeatedKey bool
 	// DropsNullMetadata is set if a label or annotation without a value does no harm.

@@ -2,6 +2,7 @@ package target
 
 import (
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 )
 
@@ -22,6 +23,8 @@ type Declaration struct {
 	Replace bool
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
+	// Forbids, if set, says why the sync may not apply an object, or returns nil.
+	Forbids func(id known.ID, namespaced bool) *diag.Diagnostic
 	// Unchecked is set if the sync could not be followed. Its package is then empty.
 	Unchecked *diag.Unchecked
 	// Faults are those of Object that showed as it was followed. Each names its rule.

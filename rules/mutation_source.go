@@ -68,7 +68,7 @@ func sourceFault(p *analysis.Pass, source target.Copy, root *tree.Node, path str
 	case lacksKey(p, source, root, keys):
 		return diag.Diagnostic{Message: nothing, Help: "correct the key, or add it to the source"}
 	}
-	kind, _ := p.Version.Minor.Lookup(source.GVK)
+	kind, _ := p.Version.Minor.Has(source.GVK)
 	if key, fields := unknownKey(p.Version.Minor, kind.Type, keys); key != "" {
 		f := diag.Diagnostic{Message: fmt.Sprintf("%s: the kind has no field %s there", nothing, key), Help: "correct the path; kubectl explain lists the fields"}
 		if meant, near := nearest.To(key, fields); near {

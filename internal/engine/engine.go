@@ -40,15 +40,15 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 	return result, err
 }
 
-// checkAll takes one release at a time, since the server's feature gates are process-wide.
+// checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
 func checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) {
-	byRelease := map[release.Minor][]int{}
+	byFeatures := map[release.Features][]int{}
 	for i, t := range targets {
-		byRelease[t.Version.Minor] = append(byRelease[t.Version.Minor], i)
+		byFeatures[t.Features] = append(byFeatures[t.Features], i)
 	}
 	outcomes, server := make([]outcome, len(targets)), &validate.Server{}
-	for _, minor := range slices.Sorted(maps.Keys(byRelease)) {
-		batch := byRelease[minor]
+	for _, features := range slices.SortedFunc(maps.Keys(byFeatures), release.Features.Compare) {
+		batch := byFeatures[features]
 		if err := parallel.Each(ctx, len(batch), func(i int) (err error) {
 			outcomes[batch[i]], err = check(ctx, server, targets[batch[i]])
 			return err

@@ -29,7 +29,7 @@ func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Ob
 		unchecked[object] = true
 	}
 	for _, object := range t.Declared {
-		checked := t.Sends(object) && object.Availability != catalog.Unknown && !verdicts[object].Unchecked
+		checked := t.Sends(object) && object.Availability != catalog.Unknown && verdicts[object].Unchecked == ""
 		if !checked && !known.IsDirective(object.GroupKind()) {
 			unchecked[object] = true
 		}

@@ -28,7 +28,7 @@ type fieldCollector struct {
 	seen  map[release.Type]bool
 }
 
-// fieldsTable lists the fields of each structure that an appliable, served kind reaches.
+// fieldsTable lists the fields of each structure that an appliable kind reaches.
 func fieldsTable(sources []*source, kinds []release.Kind) (string, error) {
 	gates, err := newGateMap(sources)
 	if err != nil {
@@ -38,7 +38,7 @@ func fieldsTable(sources []*source, kinds []release.Kind) (string, error) {
 	for _, c.source = range sources {
 		c.seen = map[release.Type]bool{}
 		for _, kind := range kinds {
-			if kind.Served.Has(c.minor) && kind.Appliable {
+			if kind.Exists.Has(c.minor) && kind.Appliable {
 				c.addStructure(kind.Type)
 			}
 		}
@@ -66,15 +66,14 @@ func (c *fieldCollector) addStructure(structure release.Type) {
 	}
 	for name, property := range c.schemas[string(structure)].Properties {
 		r := row{name, string(c.typeOf(property)) + listKeys(property)}
-		if value := string(property.Default); value != "" && value != "{}" {
+		if value := string(property.Default); value != "" && value[0] != '{' {
 			r.rest += " default=" + strings.Trim(value, `"`)
 		}
 		if c.minor == 30 && structure == "core.v1.LocalObjectReference" {
 			r.rest += " default=" // A patch of 1.30 added it.
 		}
-		if gate := c.gates.off(c.source, string(structure)+"."+name); gate != "" {
-			r.rest += " off=" + gate
-		}
+		off, on := c.gates.of(c.source, string(structure)+"."+name)
+		r.rest += word("off", strings.Join(off, ",")) + word("on", strings.Join(on, ","))
 		c.rows[structure][r] = c.rows[structure][r].With(c.minor)
 	}
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/kube/release"
 )
@@ -53,7 +55,7 @@ type gateMap struct {
 
 // newGateMap joins the tags of all releases, since a field may have got its tag late.
 func newGateMap(sources []*source) (*gateMap, error) {
-	g, known := &gateMap{fields: map[string][]string{}}, map[string]bool{}
+	g, known := &gateMap{fields: map[string][]string{}}, map[string]gate{}
 	for _, s := range sources {
 		maps.Copy(g.fields, s.tags)
 		maps.Copy(known, s.gates)
@@ -69,17 +71,55 @@ func newGateMap(sources []*source) (*gateMap, error) {
 	return g, nil
 }
 
-// off returns the gate that makes a release drop the field, if there is one.
+// of returns the gates that a field needs in a release: those that are off, and those that can be turned off.
 // A gate that the release lacks was removed after its feature became stable.
-func (g *gateMap) off(s *source, field string) string {
+func (g *gateMap) of(s *source, field string) (off, on []string) {
 	gates, tagged := s.tags[field]
 	if _, corrected := gatedFields[field]; corrected || !tagged {
 		gates = g.fields[field]
 	}
-	for _, gate := range gates {
-		if on, exists := s.gates[gate]; exists && !on || turnedOff[s.minor] == gate {
-			return gate
+	for _, name := range gates {
+		switch gate, exists := s.gates[name]; {
+		case exists && !gate.on:
+			off = append(off, name)
+		case exists && !gate.locked:
+			on = append(on, name)
 		}
 	}
-	return ""
+	return off, on
+}
+
+// gatesTable lists every gate, with the releases in which it can be set.
+func gatesTable(sources []*source) string {
+	type history struct{ off, on, alpha, beta release.Set }
+	histories := map[string]history{}
+	for _, s := range sources {
+		for _, name := range s.libraryGates {
+			h := histories[name]
+			histories[name] = h
+		}
+		for name, gate := range s.gates {
+			h := histories[name]
+			for set, holds := range map[*release.Set]bool{&h.off: !gate.on, &h.on: gate.on, &h.alpha: gate.alpha, &h.beta: gate.beta} {
+				if holds && !gate.locked {
+					*set = set.With(s.minor)
+				}
+			}
+			histories[name] = h
+		}
+	}
+	var table strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(histories)) {
+		h := histories[name]
+		table.WriteString(name + word("off", h.off.String()) + word("on", h.on.String()) + word("alpha", h.alpha.String()) + word("beta", h.beta.String()) + "\n")
+	}
+	return table.String()
+}
+
+// word is a key with its value in a line of a table, or nothing if there is no value.
+func word(key, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + key + "=" + value
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -22,8 +23,9 @@ var (
 	lifecycleFunc = regexp.MustCompile(`func \(in \*(\w+)\) APILifecycle(Deprecated|Removed)\(\) \(major, minor int\) {\s+return 1, (\d+)`)
 	gateTag       = regexp.MustCompile(`\+(?:k8s:)?featureGate=([\w,]+)`)
 	// A gate has one specification or, from 1.31, a list whose last one is in force.
-	gateSpecs   = regexp.MustCompile(`(?m)^\t(?:\w+\.)?(\w+): +{(Default: .*|\n(?:\t\t.*\n)+)`)
-	gateDefault = regexp.MustCompile(`(?s).*Default: (true|false)`)
+	gateSpecs  = regexp.MustCompile(`(?m)^\t(?:\w+\.)?(\w+): +{(Default: .*|\n(?:\t\t.*\n)+)`)
+	lastSpec   = regexp.MustCompile(`(?s).*\bDefault: (true|false)([^}]*)`)
+	listedGate = regexp.MustCompile(`(?m)^- name: (\w+)$`)
 )
 
 func (s *source) readBetas(kubernetes string) error {
@@ -36,12 +38,26 @@ func (s *source) readBetas(kubernetes string) error {
 	})
 }
 
+// gate is a feature gate in one release.
+type gate struct{ on, locked, alpha, beta bool }
+
+// readLibraryGates finds the names of the gates that libraries define, such as those of logging. Only recent releases list them.
+func (s *source) readLibraryGates(kubernetes string) {
+	data, _ := os.ReadFile(filepath.Join(kubernetes, "test/compatibility_lifecycle/reference/versioned_feature_list.yaml"))
+	for _, match := range listedGate.FindAllStringSubmatch(string(data), -1) {
+		s.libraryGates = append(s.libraryGates, match[1])
+	}
+}
+
 func (s *source) readGates(kubernetes string) error {
-	s.gates = map[string]bool{}
+	s.gates = map[string]gate{}
 	err := eachFile(filepath.Join(kubernetes, "pkg/features/*kube_features.go"), func(_ string, data []byte) error {
 		for _, match := range gateSpecs.FindAllStringSubmatch(string(data), -1) {
-			if last := gateDefault.FindStringSubmatch(match[2]); last != nil {
-				s.gates[match[1]] = last[1] == "true"
+			if last := lastSpec.FindStringSubmatch(match[2]); last != nil {
+				s.gates[match[1]] = gate{
+					on: last[1] == "true" && turnedOff[s.minor] != match[1], locked: strings.Contains(last[2], "LockToDefault: true"),
+					alpha: strings.Contains(last[2], ".Alpha"), beta: strings.Contains(last[2], ".Beta"),
+				}
 			}
 		}
 		return nil

@@ -114,8 +114,9 @@ func kindsTable(kinds []release.Kind) string {
 		add(kind.Namespaced, "namespaced")
 		add(!kind.Appliable && kind.Exists != 0, "unappliable")
 		add(kind.Exists != 0, "exists=%s", kind.Exists)
-		add(kind.Served != 0, "served=%s type=%s", kind.Served, kind.Type)
-		add(kind.Served != 0 && kind.Deprecated != 0, "deprecated=%d", kind.Deprecated)
+		add(kind.Served != 0, "served=%s", kind.Served)
+		add(kind.Exists != 0, "type=%s", kind.Type)
+		add(kind.Deprecated != 0, "deprecated=%d", kind.Deprecated)
 		add(kind.Removed != 0, "removed=%d", kind.Removed)
 		table.WriteString(strings.Join(words, " ") + "\n")
 	}

@@ -21,9 +21,10 @@ type source struct {
 	// betas holds the beta resources that are on by default, as "v1beta1 cronjobs".
 	betas map[string]bool
 	// lifecycles is keyed by type name, and tags by type and field name.
-	lifecycles map[string]lifecycle
-	tags       map[string][]string
-	gates      map[string]bool
+	lifecycles   map[string]lifecycle
+	tags         map[string][]string
+	gates        map[string]gate
+	libraryGates []string
 }
 
 type pathItem struct{ Get, Post, Patch *operation }
@@ -69,6 +70,7 @@ func load(m release.Minor) (*source, error) {
 	if err := s.readGates(kubernetes); err != nil {
 		return nil, err
 	}
+	s.readLibraryGates(kubernetes)
 	if err := s.readLifecycles(api); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ type content = map[string]any
 
 // stored returns an object as the server holds it, defaulted and in the wanted version, or nil.
 func (c *cluster) stored(gvk schema.GroupVersionKind, root *tree.Node, namespace string, wanted schema.GroupVersionKind, mutate func(runtime.Object)) content {
-	request := apiserver.Request{Release: c.Version.Minor, GVK: gvk, Object: root, Namespace: namespace}
+	request := apiserver.Request{Features: c.Features, GVK: gvk, Object: root, Namespace: namespace}
 	object := root.Object()
 	switch kind := c.Catalog.Lookup(gvk); {
 	case kind.Availability != catalog.Served:

@@ -36,7 +36,7 @@ func (r *request) limitRanges() []Objection {
 	}
 	outcome, subject := r.refusal("breaks")
 	if template, pod := r.pod(); pod != nil {
-		apiserver.Emulate(r.cluster.Version.Minor, func() { object(outcome, subject, certainBreaches(ranges, template, pod)) })
+		apiserver.Emulate(r.cluster.Features, func() { object(outcome, subject, certainBreaches(ranges, template, pod)) })
 	}
 	if !r.Is(claimKind) {
 		outcome, subject = Stalled, r.String()+" would get no volume, since its claim template breaks"

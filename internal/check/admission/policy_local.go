@@ -22,7 +22,7 @@ func (s *sources) validateLocal(local source) error {
 	legacyscheme.Scheme.Default(object)
 	object, err = legacyscheme.Scheme.ConvertToVersion(object, runtime.InternalGroupVersioner)
 	must(err)
-	apiserver.Emulate(s.Version.Minor, func() {
+	apiserver.Emulate(s.Features, func() {
 		switch internal := object.(type) {
 		case *admissionregistration.ValidatingAdmissionPolicyBinding:
 			internal.Namespace = ""

@@ -62,7 +62,7 @@ func (r *request) equivalents(resource schema.GroupResource) serveradmission.Obj
 		versions = r.CRD.Served
 	}
 	for _, version := range legacyscheme.Scheme.PrioritizedVersionsForGroup(r.GVK.Group) {
-		if _, served := r.cluster.Version.Minor.Lookup(version.WithKind(r.Kind)); served {
+		if _, served := r.cluster.Version.Minor.Serves(version.WithKind(r.Kind), r.cluster.Settings.APIs); served {
 			versions = append(versions, version.Version)
 		}
 	}

@@ -36,7 +36,7 @@ func (r *request) makePod() (workload.Pod, *corev1.Pod) {
 		return workload.Pod{}, nil
 	}
 	defaulted, _ := apiserver.Defaulted(apiserver.Request{
-		Release: r.cluster.Version.Minor, GVK: podKind.WithVersion("v1"), Object: templates[0].Node, Namespace: r.Namespace,
+		Features: r.cluster.Features, GVK: podKind.WithVersion("v1"), Object: templates[0].Node, Namespace: r.Namespace,
 	})
 	pod, _ := defaulted.(*corev1.Pod)
 	return templates[0], pod

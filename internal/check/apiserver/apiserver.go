@@ -14,6 +14,8 @@
 package apiserver
 
 import (
+	"fmt"
+
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/check/apiserver/builtin"
 	"github.com/knvet/knvet/internal/check/apiserver/compat"
@@ -51,8 +53,8 @@ var (
 	SchemaOnly             = custom.SchemaOnly
 )
 
-// Emulate runs work with the server's feature gates as release m has them. It must not be nested.
-func Emulate(m release.Minor, work func()) { compat.Emulate(m, work) }
+// Emulate runs work with the server's feature gates set. It must not be nested.
+func Emulate(features release.Features, work func()) { compat.Emulate(features, work) }
 
 // withKind runs check as the request's release, and turns a panic into a fault.
 // The object is unchecked if there is nothing to check it against.
@@ -62,15 +64,22 @@ func withKind(request Request, check func(api.Kind) Verdict) (verdict Verdict) {
 			verdict = Verdict{Faults: []Fault{api.PanicFault(request, panicked)}}
 		}
 	}()
-	verdict.Unchecked = true
 	compat.EmulateFor(request, func() {
-		if request.Definition != nil {
-			if k := request.Definition.Kind(request); k != nil {
-				verdict = check(k)
-			}
-		} else if k, served := builtin.Lookup(request.Release, request.GVK); served {
+		if k, err := kindOf(request); err != nil {
+			verdict.Unchecked = err.Error()
+		} else {
 			verdict = check(k)
 		}
 	})
 	return verdict
+}
+
+func kindOf(request Request) (api.Kind, error) {
+	if request.Definition != nil {
+		return request.Definition.Kind(request)
+	}
+	if k, exists := builtin.Lookup(request.Release, request.GVK); exists {
+		return k, nil
+	}
+	return nil, fmt.Errorf("there is no such kind in Kubernetes %s", request.Release)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Create tells what the server says when the object is applied and does not exist yet.
-// A built-in kind that the release does not serve is unchecked.
+// A built-in kind that the release does not have is unchecked.
 func Create(request Request) Verdict {
 	verdict := withKind(request, func(k api.Kind) Verdict { return k.Create(request) })
 	if request.Definition != nil {

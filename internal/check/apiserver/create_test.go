@@ -22,7 +22,7 @@ func requestFor(t testing.TB, m release.Minor, manifest string) Request {
 	object, _, err := tree.Parse([]byte(manifest), tree.YAML11)
 	require.NoError(t, err)
 	gvk := schema.FromAPIVersionAndKind(object.Get("apiVersion").Str(), object.Get("kind").Str())
-	return Request{Release: m, GVK: gvk, Object: object, ServerSide: true}
+	return Request{Features: m.With(nil), GVK: gvk, Object: object, ServerSide: true}
 }
 
 // placesOf spells each fault as "Invalid spec.replicas", with POD for a pod template's spec.
@@ -83,7 +83,7 @@ func checkVerdicts(t *testing.T, cases []verdictCase) {
 				request.Release = c.release
 			}
 			verdict := Create(request)
-			assert.False(t, verdict.Unchecked)
+			assert.Empty(t, verdict.Unchecked)
 			assert.Equal(t, c.want, strings.Join(placesOf(verdict.Faults), "; "), wordsOf(verdict.Faults))
 			assert.Contains(t, wordsOf(verdict.Faults), c.says)
 		})

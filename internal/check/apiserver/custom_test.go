@@ -38,7 +38,7 @@ func customRequest(t testing.TB, definition *Definition, apiVersion, kind, body 
 		body = "metadata: {name: big}\n" + body
 	}
 	return Request{
-		Release: release.Newest, GVK: schema.FromAPIVersionAndKind(apiVersion, kind), ServerSide: true, Definition: definition,
+		Features: release.Newest.With(nil), GVK: schema.FromAPIVersionAndKind(apiVersion, kind), ServerSide: true, Definition: definition,
 		Object: customTree(t, fmt.Sprintf("apiVersion: %s\nkind: %s\n%s", apiVersion, kind, body)),
 	}
 }
@@ -51,7 +51,7 @@ type customFault struct {
 
 func assertCustomFaults(t *testing.T, want []customFault, verdict Verdict) {
 	t.Helper()
-	assert.False(t, verdict.Unchecked)
+	assert.Empty(t, verdict.Unchecked)
 	require.Len(t, verdict.Faults, len(want), "%+v", verdict.Faults)
 	for i, fault := range verdict.Faults {
 		assert.Equal(t, want[i].reason, fault.Reason, fault.Message)
@@ -170,7 +170,9 @@ func TestCustomBrokenDefinitionLeavesObjectsUnchecked(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			request := customRequest(t, kilns(t, replacement...), "example.com/v1", "Kiln", "spec: {ramp: {minutes: 1}, burners: [{name: a}, {name: b}]}")
-			assert.Equal(t, Verdict{Unchecked: true}, Create(request))
+			verdict := Create(request)
+			assert.Empty(t, verdict.Faults)
+			assert.Contains(t, verdict.Unchecked, "the CRD kilns.example.com")
 		})
 	}
 }
@@ -180,7 +182,7 @@ func TestCustomDefinitionLoadsOnceAndOnDemand(t *testing.T) {
 	definition := NewDefinition(func() *tree.Node { loads++; return nil })
 	assert.Zero(t, loads)
 	for _, apiVersion := range []string{"example.com/v1", "example.com/v2", "example.com/v1"} {
-		assert.True(t, Create(customRequest(t, definition, apiVersion, "Kiln", "")).Unchecked)
+		assert.NotEmpty(t, Create(customRequest(t, definition, apiVersion, "Kiln", "")).Unchecked)
 	}
 	assert.Equal(t, 1, loads)
 }

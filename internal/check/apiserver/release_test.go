@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/kube/release"
 )
@@ -124,4 +125,49 @@ func TestFieldsFollowTheRelease(t *testing.T) {
 		{name: "gated in a removed version", release: 24, manifest: manifestOf("batch/v1beta1", "CronJob", "spec: {schedule: '@daily', timeZone: Atlantis, jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}}"), want: "Dropped spec.timeZone"},
 		{name: "removed spelling", release: 24, manifest: autoscaler("v2beta1", "maxReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 50}}, {type: Pods, pods: {metricName: m, targetAverageValue: 1}}, {type: Object, object: {metricName: m, targetValue: 1, target: {kind: Service, name: s}}}, {type: External, external: {metricName: m, targetValue: 1}}]")},
 	})
+}
+
+func TestFeatureGates(t *testing.T) {
+	stopSignal := func(signal string) string {
+		return podSpecOf("os: {name: linux}, containers: [{name: c, image: i, lifecycle: {stopSignal: " + signal + "}}]")
+	}
+	sidecar := podSpecOf("initContainers: [{name: s, image: i, restartPolicy: Always}],")
+	for _, c := range []struct {
+		name                   string
+		release                release.Minor
+		gate, manifest         string
+		byDefault, withTheGate string
+	}{
+		{"alpha field is kept", 34, "ContainerStopSignals=true", stopSignal("SIGQUIT"), "Dropped POD.containers[0].lifecycle.stopSignal", ""},
+		{"alpha field is validated", 34, "AllAlpha=true", stopSignal("QUIT"), "Dropped POD.containers[0].lifecycle.stopSignal", "Invalid POD.containers[0].lifecycle.stopSignal"},
+		{"gate that the newest release lacks", 28, "SidecarContainers=true", sidecar, "Dropped POD.initContainers[0].restartPolicy", ""},
+		{"beta field is dropped", 30, "SidecarContainers=false", sidecar, "", "Dropped POD.initContainers[0].restartPolicy"},
+		{"locked gate", 34, "SidecarContainers=false", sidecar, "", ""},
+		{"relaxed validation", 31, "RelaxedEnvironmentVariableValidation=true", containerOf("env: [{name: 1st}]"), "Invalid POD.containers[0].env[0].name", ""},
+		{"removed check", 32, "RelaxedDNSSearchValidation=true", podSpecOf("dnsConfig: {searches: [_a.b]},"), "Invalid POD.dnsConfig.searches[0]", ""},
+		{"restart of a container", 34, "ContainerRestartRules=true", containerOf("restartPolicy: Never"), "Dropped POD.containers[0].restartPolicy", ""},
+	} {
+		gates, err := release.ParseGates([]string{c.gate})
+		require.NoError(t, err)
+		request := requestFor(t, c.release, c.manifest)
+		gated := request
+		gated.Features = c.release.With(gates)
+		assert.Equal(t, c.withTheGate, strings.Join(placesOf(Create(gated).Faults), "; "), c.name)
+		assert.Equal(t, c.byDefault, strings.Join(placesOf(Create(request).Faults), "; "), c.name)
+	}
+}
+
+func TestAPIsThatAreOffByDefault(t *testing.T) {
+	claim := func(version, request string) string {
+		return manifestOf("resource.k8s.io/"+version, "ResourceClaim", "spec: {devices: {requests: [{"+request+"}]}}")
+	}
+	checkVerdicts(t, []verdictCase{
+		{name: "sound", release: 33, manifest: claim("v1beta2", "name: r, exactly: {deviceClassName: c}")},
+		{name: "older spelling", release: 33, manifest: claim("v1beta1", "name: r, deviceClassName: c")},
+		{name: "invalid", release: 33, manifest: claim("v1beta2", "name: R, exactly: {deviceClassName: c}"), want: "Invalid spec.devices.requests[0].name"},
+		{name: "removed beta", release: 32, manifest: manifestOf("networking.k8s.io/v1beta1", "ServiceCIDR", "spec: {cidrs: [ten]}"), want: "Invalid spec.cidrs[0]"},
+	})
+	verdict := Create(requestFor(t, 31, claim("v1alpha3", "name: r, deviceClass: c")))
+	assert.Equal(t, []string{"UnknownField spec.devices.requests[0].deviceClass"}, placesOf(verdict.Faults))
+	assert.Contains(t, verdict.Unchecked, "only its metadata, fields and types")
 }

@@ -14,7 +14,7 @@ import (
 // What would be refused in a new object stands only if the update is refused for it too.
 func Update(request Request, live Live) Verdict {
 	created := Create(request)
-	if created.Unchecked || api.HasReason(created.Faults, Internal) || !live.Applied && isStub(live.Object, request.Object) {
+	if created.Unchecked != "" || api.HasReason(created.Faults, Internal) || !live.Applied && isStub(live.Object, request.Object) {
 		return created
 	}
 	var verdict Verdict
@@ -24,10 +24,13 @@ func Update(request Request, live Live) Verdict {
 		verdict, compared = update(k, request, live, created)
 		return Verdict{}
 	})
-	if !compared {
-		return Verdict{Faults: created.Faults, Unchecked: !api.HasReason(created.Faults, UnknownField, WrongType, RepeatedEntry, Invalid)}
+	if compared {
+		return verdict
 	}
-	return verdict
+	if !api.HasReason(created.Faults, UnknownField, WrongType, RepeatedEntry, Invalid) {
+		created.Unchecked = "the live object does not fit the kind's schema, so the update is not checked"
+	}
+	return created
 }
 
 // isStub recognises a live object that was written only for its metadata.
@@ -60,7 +63,9 @@ func update(k api.Kind, request Request, live Live, created Verdict) (verdict Ve
 		return f.Reason == Invalid && len(undecoded) == 0 && !refused[withoutIndexes(f.Path)] && !f.Path.HasPrefix(diag.At("metadata", "managedFields"))
 	})
 	verdict.Faults = append(verdict.Faults, c.refusedChanges(refusedFields(created.Faults))...)
-	verdict.Unchecked = api.IsSecret(request) && !live.Applied && api.LacksValues(live.Object) && live.Object.Get("immutable").Bool()
+	if api.IsSecret(request) && !live.Applied && api.LacksValues(live.Object) && live.Object.Get("immutable").Bool() {
+		verdict.Unchecked = "it is immutable, and the snapshot holds no values to compare it with"
+	}
 	return verdict, true
 }
 

@@ -31,7 +31,7 @@ func TestImmutableFieldsFollowTheRelease(t *testing.T) {
 			live := requestFor(t, m, alternatives.ReplaceAllString(c.manifest, "$1"))
 			live.Object = api.MustTree(withUID(live.Object.Object()))
 			verdict := Update(requestFor(t, m, alternatives.ReplaceAllString(c.manifest, "$2")), Live{GVK: live.GVK, Object: live.Object})
-			assert.False(t, verdict.Unchecked, "%s on %s", c.field, m)
+			assert.Empty(t, verdict.Unchecked, "%s on %s", c.field, m)
 			for _, fault := range verdict.Faults {
 				assert.Equal(t, Immutable, fault.Reason, "%s on %s: %s", c.field, m, fault.Message)
 				assert.Equal(t, c.field, fault.Path.String())

@@ -31,7 +31,7 @@ type Server struct {
 type creation struct {
 	content    tree.Packed
 	gvk        schema.GroupVersionKind
-	release    release.Minor
+	features   release.Features
 	method     applier.Method
 	definition *apiserver.Definition
 }
@@ -54,7 +54,7 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 	})
 	verdicts := Verdicts{}
 	for i, verdict := range answers {
-		if verdict.Faults = withoutPlaceholders(t, served[i], verdict.Faults); len(verdict.Faults) > 0 || verdict.Unchecked {
+		if verdict.Faults = withoutPlaceholders(t, served[i], verdict.Faults); len(verdict.Faults) > 0 || verdict.Unchecked != "" {
 			verdicts[served[i]] = verdict
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
 	if len(o.Unknown) > 0 {
 		return s.whateverTheValues(t, o, apiserver.Create)
 	}
-	key := creation{o.Content(), o.GVK, t.Version.Minor, t.MethodOf(o), s.Definition(o.CRD)}
+	key := creation{o.Content(), o.GVK, t.Features, t.MethodOf(o), s.Definition(o.CRD)}
 	cached, found := s.created.Load(key)
 	if !found {
 		cached, _ = s.created.LoadOrStore(key, apiserver.Create(s.Request(t, o)))
@@ -88,7 +88,7 @@ func (s *Server) Request(t *target.Target, o *target.Object) apiserver.Request {
 
 func (s *Server) asWritten(t *target.Target, o *target.Object) apiserver.Request {
 	method := t.MethodOf(o)
-	return apiserver.Request{Release: t.Version.Minor, GVK: o.GVK, Object: o.Tree(), ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate, Definition: s.Definition(o.CRD)}
+	return apiserver.Request{Features: t.Features, GVK: o.GVK, Object: o.Tree(), ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate, Definition: s.Definition(o.CRD)}
 }
 
 // Definition returns what validates the objects of a CRD, and nil for nil.

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
@@ -37,7 +38,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 	}
 	said, created := map[key]bool{}, false
 	add := func(verdict apiserver.Verdict) {
-		all.Unchecked = all.Unchecked || verdict.Unchecked
+		all.Unchecked = cmp.Or(all.Unchecked, verdict.Unchecked)
 		fresh := slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return said[key{f.Reason, f.Path.String()}] })
 		for _, fault := range fresh {
 			said[key{fault.Reason, fault.Path.String()}] = true
@@ -59,7 +60,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 				add(verdict)
 				continue
 			}
-			all.Unchecked = true
+			all.Unchecked = "only the conversion webhook of its CRD can bring the live object to this version, so the update is not checked"
 		}
 		if !created {
 			created = true

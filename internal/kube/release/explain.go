@@ -11,7 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-// replacements are the cures for kinds that no later version of themselves succeeds.
+// replacements are the help for kinds that no later version of themselves succeeds.
 var replacements = map[string]string{
 	"PodSecurityPolicy": "enforce Pod Security Standards instead, with the pod-security.kubernetes.io/enforce label on each Namespace",
 	"Endpoints":         "use a discovery.k8s.io/v1 EndpointSlice instead",
@@ -25,17 +25,17 @@ func (m Minor) WhyNotServed(gvk schema.GroupVersionKind) (message, help string) 
 		return m.whyUnknown(gvk)
 	}
 	name, help := kind.APIVersion()+" "+kind.Kind, m.moveOn(gvk)
-	orElse := func(cure string) string {
+	orElse := func(other string) string {
 		if help == "" {
-			return cure
+			return other
 		}
-		return help + ", or " + cure
+		return help + ", or " + other
 	}
 	later := kind.Served.After(m)
 	switch {
 	case kind.Exists.Has(m):
 		return fmt.Sprintf("%s is off by default in Kubernetes %s", name, m),
-			orElse(m.servedLater(gvk, "have the cluster's administrator enable this API"))
+			orElse(m.servedLater(gvk, "have the cluster's administrator enable this API")) + "; if the cluster enables it, add " + kind.APIVersion() + " to the apis setting"
 	case later != 0:
 		return fmt.Sprintf("%s is not served by Kubernetes %s: it was added in %s", name, m, later.First()),
 			orElse(upgradeTo(later.First()))
@@ -144,7 +144,7 @@ func Misspelt(gvk schema.GroupVersionKind) (right schema.GroupVersionKind, ok bo
 // Deprecation explains a kind that m serves but has deprecated.
 func (m Minor) Deprecation(gvk schema.GroupVersionKind) (message, help string, deprecated bool) {
 	kind := builtin().byGVK[gvk]
-	if kind == nil || !kind.Served.Has(m) || kind.Deprecated == 0 || kind.Deprecated > m {
+	if kind == nil || !kind.Exists.Has(m) || kind.Deprecated == 0 || kind.Deprecated > m {
 		return "", "", false
 	}
 	message = fmt.Sprintf("%s %s is deprecated since Kubernetes %s", kind.APIVersion(), kind.Kind, kind.Deprecated)

@@ -57,8 +57,23 @@ type Field struct {
 	// HasDefault says whether a key that is left out counts as Default.
 	HasDefault bool
 	Default    string
-	// Gate is the feature gate that is off in this release, so that the server drops the field.
-	Gate string
+	// Off and On are the feature gates that the field needs, by their default in this release.
+	Off, On []string
+}
+
+// DroppedBy returns a feature gate that is off, so that the server drops the field, or else "".
+func (f Field) DroppedBy(gates Gates) string {
+	for _, name := range f.Off {
+		if !gates.TurnsOn(name) {
+			return name
+		}
+	}
+	for _, name := range f.On {
+		if gates.TurnsOff(name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // structures holds each structure's lines, which are parsed only on demand.
@@ -90,7 +105,7 @@ func History(structure Type, name string) (exists, works Set) {
 			continue
 		}
 		field, releases := parseField(line)
-		if exists |= releases; field.Gate == "" {
+		if exists |= releases; field.Off == nil {
 			works |= releases
 		}
 	}
@@ -109,7 +124,9 @@ func parseField(line string) (Field, Set) {
 		case "default":
 			field.HasDefault, field.Default = true, value
 		case "off":
-			field.Gate = value
+			field.Off = strings.Split(value, ",")
+		case "on":
+			field.On = strings.Split(value, ",")
 		}
 	}
 	return field, parseSet(words[1])

@@ -22,7 +22,7 @@ type Kind struct {
 	Served, Exists Set
 	// Deprecated and Removed are the releases that did so or will, or zero.
 	Deprecated, Removed Minor
-	// Type leads to the kind's fields. It is empty unless Served holds a release.
+	// Type leads to the kind's fields. It is empty unless Exists holds a release.
 	Type Type
 }
 
@@ -90,6 +90,14 @@ func parseKind(line string) Kind {
 // Lookup returns the kind if m serves it by default.
 func (m Minor) Lookup(gvk schema.GroupVersionKind) (Kind, bool) {
 	if kind := builtin().byGVK[gvk]; kind != nil && kind.Served.Has(m) {
+		return *kind, true
+	}
+	return Kind{}, false
+}
+
+// Has returns the kind if m serves it by default, or can be told to.
+func (m Minor) Has(gvk schema.GroupVersionKind) (Kind, bool) {
+	if kind := builtin().byGVK[gvk]; kind != nil && kind.Exists.Has(m) {
 		return *kind, true
 	}
 	return Kind{}, false

@@ -117,3 +117,38 @@ func TestSetSpelling(t *testing.T) {
 	assert.Equal(t, set, parseSet(set.String()))
 	assert.Equal(t, Minor(30), set.After(25).First())
 }
+
+func TestGatesDifferFromTheDefaults(t *testing.T) {
+	settings, err := ParseGates([]string{"SidecarContainers=true", "ContainerStopSignals = true", "ContextualLogging=false"})
+	require.NoError(t, err)
+	for m, want := range map[Minor]Gates{27: "", 28: ",SidecarContainers=true", 29: "", 34: ",ContainerStopSignals=true"} {
+		assert.Equal(t, Features{m, want}, m.With(settings))
+	}
+	all := Minor(34).With(GateSettings{"AllAlpha": true, "ContainerRestartRules": false}).Gates
+	assert.True(t, all.TurnsOn("ContainerStopSignals"))
+	assert.False(t, all.TurnsOn("ContainerRestartRules"))
+
+	for entry, want := range map[string]string{"SidecarContainer=true": "did you mean SidecarContainers?", "Sauna=true": "no feature gate", "SidecarContainers": "NAME=true"} {
+		_, err := ParseGates([]string{entry})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAPIsEnableWhatExists(t *testing.T) {
+	claim := schema.GroupVersionKind{Group: "resource.k8s.io", Version: "v1beta2", Kind: "ResourceClaim"}
+	for entry, want := range map[string]bool{
+		"resource.k8s.io/v1beta2": true, "resource.k8s.io/v1beta2/resourceclaims=true": true, "api/beta": true,
+		"resource.k8s.io/v1beta1": false, "resource.k8s.io/v1beta2/deviceclasses": false, "api/alpha": false, "example.com/v1": false,
+	} {
+		apis, err := ParseAPIs([]string{entry})
+		require.NoError(t, err)
+		_, served := Minor(33).Serves(claim, apis)
+		assert.Equal(t, want, served, entry)
+		_, served = Minor(32).Serves(claim, apis)
+		assert.False(t, served, entry)
+	}
+	for _, entry := range []string{"resource.k8s.io", "resource.k8s.io/v1beta9", "apps/v1beta1", "batch/v1=false"} {
+		_, err := ParseAPIs([]string{entry})
+		assert.Error(t, err, entry)
+	}
+}

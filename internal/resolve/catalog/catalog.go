@@ -53,6 +53,7 @@ type Type struct {
 // Catalog holds the kinds of one cluster.
 type Catalog struct {
 	Release release.Minor
+	APIs    release.APIs
 	// Listed holds the scopes that api-resources.txt gives.
 	Listed map[schema.GroupKind]Scope
 
@@ -94,7 +95,7 @@ func (c *Catalog) KindsIn(group string) []string {
 // Lookup returns what is known of a kind at a version.
 func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
 	listed := c.Listed[gvk.GroupKind()]
-	if builtin, served := c.Release.Lookup(gvk); served {
+	if builtin, served := c.Release.Serves(gvk, c.APIs); served {
 		return Type{Availability: Served, Scope: cmp.Or(listed, scopeOf(builtin.Namespaced)), Resource: builtin.Resource}
 	}
 	if crd := c.CRD(gvk.GroupKind()); crd != nil {

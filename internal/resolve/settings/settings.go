@@ -70,6 +70,8 @@ const (
 type Settings struct {
 	Applier           *applier.Profile
 	KubernetesVersion *release.Version
+	APIs              release.APIs
+	FeatureGates      release.GateSettings
 	SourceFormat      SourceFormat
 	Namespace         string
 	SyncName          string

@@ -18,6 +18,8 @@ const knvet = "apiVersion: fn.kpt.dev/v1alpha1\nkind: Knvet\nspec:\n"
 const everySetting = knvet + `
   applier: kpt
   kubernetesVersion: 1.30
+  apis: [resource.k8s.io/v1beta2]
+  featureGates: [ImageVolume=true]
   sourceFormat: unstructured
   namespace: shop
   syncName: fleet
@@ -32,14 +34,16 @@ const everySetting = knvet + `
   gkeFeatures: [autopilot, kms]
   exclude: ["*.{tpl,j2}.yaml", vendor]
   failOn: warning
+  buildTimeout: 30s
   kustomizeRole: validator
 `
 
 const everyKey = `kind: ConfigMap
 data: {applier: kpt, kubernetes-version: "1.30", source-format: unstructured, namespace: shop, sync-name: fleet,
+  apis: resource.k8s.io/v1beta2, feature-gates: ImageVolume=true,
   clusters: "east, west", threshold: "500", server-side: "true", inventory-policy: adopt, crds: "crds,more,",
   unknown-kinds: error, live: live.yaml, node-version: 1.29.8-gke.1211000, gke-features: "autopilot,kms",
-  exclude: "*.{tpl,j2}.yaml,vendor", fail-on: warning, kustomize-role: validator}`
+  exclude: "*.{tpl,j2}.yaml,vendor", fail-on: warning, build-timeout: 30s, kustomize-role: validator}`
 
 func load(text string) (Settings, error) {
 	var s Settings
@@ -70,7 +74,7 @@ func TestBadSettingsSayWhatIsAllowed(t *testing.T) {
 		knvet + "  fail-on: never":                    "did you mean failOn?",
 		"kind: ConfigMap\ndata: {failOn: never}":      "did you mean fail-on?",
 		"kind: ConfigMap\nspec: {failOn: never}":      "under data",
-		knvet + "  applier: argo":                     "not one of config-sync, kpt, server",
+		knvet + "  applier: argo":                     "not one of argocd, config-sync",
 		knvet + "  kubernetesVersion: 1.23":           "1.24 to 1.37",
 		knvet + "  kubernetesVersion: latest":         "1.24 to 1.37",
 		knvet + "  threshold: -1":                     "not a whole number",

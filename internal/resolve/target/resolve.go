@@ -196,6 +196,7 @@ func (t *Target) findSnapshot() (err error) {
 
 func (t *Target) chooseVersion() error {
 	t.Version = ChooseVersion(t.Settings, t.Live)
+	t.Features = t.Version.Minor.With(t.Settings.FeatureGates)
 	if err := t.Version.Check(); err != nil {
 		return fmt.Errorf("the snapshot's server version: %w; set kubernetes-version", err)
 	}

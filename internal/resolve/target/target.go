@@ -34,8 +34,10 @@ type Target struct {
 	Format     settings.SourceFormat
 	ServerSide bool
 	Version    release.Version
-	Catalog    *catalog.Catalog
-	Library    *catalog.Library
+	// Features are the release of Version, with the feature gates of the settings.
+	Features release.Features
+	Catalog  *catalog.Catalog
+	Library  *catalog.Library
 	// Live is nil without a snapshot.
 	Live *snapshot.Snapshot
 	// Base is nil unless a change is being checked. It is set before the first check.

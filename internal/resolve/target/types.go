@@ -19,7 +19,7 @@ type variant struct {
 
 // lookUpTypes fills the catalog, strongest source first, and gives each object its type.
 func (t *Target) lookUpTypes(in Input) {
-	t.Catalog = &catalog.Catalog{Release: t.Version.Minor}
+	t.Catalog = &catalog.Catalog{Release: t.Version.Minor, APIs: t.Settings.APIs}
 	if listing := t.Package.APIResources; listing != nil && t.Applier.ValidatesSource {
 		t.Catalog.Listed, _ = catalog.ParseAPIResources(string(listing.Data))
 	}
@@ -47,7 +47,7 @@ func (t *Target) lookUpTypes(in Input) {
 	others = append(others, last...)
 	// A cluster that gets no variant of a CRD knows its kind only from elsewhere.
 	elsewhere := sync.OnceValue(func() *catalog.Catalog {
-		c := &catalog.Catalog{Release: t.Catalog.Release, Listed: t.Catalog.Listed}
+		c := &catalog.Catalog{Release: t.Catalog.Release, APIs: t.Catalog.APIs, Listed: t.Catalog.Listed}
 		c.Add(others...)
 		return c
 	})

@@ -14,9 +14,9 @@ import (
 
 // Request is one object on its way to a server.
 type Request struct {
-	Release release.Minor
-	GVK     schema.GroupVersionKind
-	Object  *tree.Node
+	release.Features
+	GVK    schema.GroupVersionKind
+	Object *tree.Node
 	// Namespace replaces metadata.namespace unless it is empty. A namespaced
 	// object with neither goes to default; a cluster-scoped one loses its namespace.
 	Namespace string
@@ -30,8 +30,8 @@ type Request struct {
 
 // Definition defines a custom kind.
 type Definition struct {
-	// Kind returns nil if there is nothing to check the request's object against. The feature gates must be the request's.
-	Kind func(Request) Kind
+	// Kind says why if there is nothing to check the request's object against. The feature gates must be the request's.
+	Kind func(Request) (Kind, error)
 }
 
 // Kind is a built-in or custom kind on one release. Content is in the version of the request.
@@ -50,8 +50,8 @@ type Kind interface {
 // Verdict is the server's whole answer: every fault, not only the first.
 type Verdict struct {
 	Faults []Fault
-	// Unchecked is set if there is no schema to check the object against.
-	Unchecked bool
+	// Unchecked says why the answer is not complete, and is empty if it is.
+	Unchecked string
 }
 
 // Fault is one thing that the server refuses or warns of. Nothing in it holds a Secret's value.

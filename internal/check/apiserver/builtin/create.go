@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"k8s.io/apimachinery/pkg/api/validation/path"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,13 +37,21 @@ func (k *Kind) Defaulted(request api.Request) (runtime.Object, bool) {
 }
 
 // Create tells what the server says when the object does not exist yet.
-func (k *Kind) Create(request api.Request) api.Verdict { return api.Verdict{Faults: k.create(request)} }
+func (k *Kind) Create(request api.Request) api.Verdict {
+	verdict := api.Verdict{Faults: k.create(request)}
+	if k.table.Appliable && k.strategy == nil && k.table.Kind != podSecurityPolicy {
+		verdict.Unchecked = "knvet lacks the validation of this alpha or beta API, and checks only its metadata, fields and types"
+	}
+	return verdict
+}
+
+const podSecurityPolicy = "PodSecurityPolicy"
 
 func (k *Kind) create(request api.Request) (faults []api.Fault) {
-	if !k.served.Appliable {
+	if !k.table.Appliable {
 		return []api.Fault{{
 			Reason: api.Invalid, Path: diag.At("kind"),
-			Message: "a " + k.served.Kind + " cannot be applied: the server stores no such object",
+			Message: "a " + k.table.Kind + " cannot be applied: the server stores no such object",
 			Help:    "remove it from the package",
 		}}
 	}
@@ -58,9 +67,11 @@ func (k *Kind) create(request api.Request) (faults []api.Fault) {
 	}()
 	d.Faults = append(d.Faults, api.ServerWrittenFaults(request)...)
 	d.Faults = append(d.Faults, api.SizeFaults(request, external)...)
-	if external == nil {
-		// The only such kind, as a test makes sure.
+	if k.table.Kind == podSecurityPolicy {
 		return explain.Report(d, k.shape, cause.Classify(compat.ValidatePodSecurityPolicy(request)), nil)
+	}
+	if external == nil {
+		return explain.Report(d, k.shape, cause.Classify(compat.ValidateMetadata(request, path.ValidatePathSegmentName)), nil)
 	}
 	internal, err := k.toInternal(external)
 	if err != nil {
@@ -85,7 +96,7 @@ func (k *Kind) prepare(request api.Request, internal runtime.Object) (context.Co
 		meta.SetName(api.GeneratedName(meta.GetGenerateName()))
 	}
 	namespace := ""
-	if k.served.Namespaced {
+	if k.table.Namespaced {
 		namespace = cmp.Or(request.Namespace, meta.GetNamespace(), metav1.NamespaceDefault)
 	}
 	meta.SetNamespace(namespace)

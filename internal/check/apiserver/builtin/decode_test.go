@@ -41,7 +41,7 @@ func randomValue(random *rand.Rand, s *decode.Shape, depth int) any {
 	case decode.Structure:
 		object, names := map[string]any{}, slices.Sorted(maps.Keys(s.Members()))
 		for range max(4-depth/3, 0) {
-			if m := s.Member(names[random.IntN(len(names))]); m.Gate == "" {
+			if m := s.Member(names[random.IntN(len(names))]); m.Off == nil {
 				object[m.Name] = randomValue(random, m.Shape, depth+1)
 			}
 		}
@@ -53,6 +53,9 @@ func randomValue(random *rand.Rand, s *decode.Shape, depth int) any {
 func TestDecodingAgreesWithTheServersStrictDecoder(t *testing.T) {
 	random, accepted, refused := rand.New(rand.NewPCG(1, 2)), 0, 0
 	eachAppliableKind(t, release.Newest, func(kind *Kind) {
+		if !kind.table.Served.Has(release.Newest) {
+			return
+		}
 		for range 300 {
 			data, err := json.Marshal(randomValue(random, kind.shape, 0))
 			require.NoError(t, err)
@@ -61,7 +64,7 @@ func TestDecodingAgreesWithTheServersStrictDecoder(t *testing.T) {
 			want := reflect.New(kind.shape.GoType).Interface()
 			strictErrors, err := kjson.UnmarshalStrict(data, want)
 
-			d := decode.New(api.Request{Release: release.Newest, GVK: kind.served.GVK(), Object: object})
+			d := decode.New(api.Request{Features: release.Newest.With(nil), GVK: kind.table.GVK(), Object: object})
 			got := kind.decodeExternal(d)
 			failed := slices.ContainsFunc(d.Faults, func(f api.Fault) bool { return f.Reason != api.Dropped })
 			require.Equal(t, err != nil || len(strictErrors) > 0, failed, "%s\n%v %v\n%v", data, err, strictErrors, d.Faults)
@@ -83,9 +86,9 @@ func TestRandomObjectsGetWordedFaults(t *testing.T) {
 			for i := range 60 {
 				object, err := tree.From(randomValue(random, kind.shape, 0))
 				require.NoError(t, err)
-				request := api.Request{Release: m, GVK: kind.served.GVK(), Object: object, ServerSide: i%2 == 0}
+				request := api.Request{Features: m.With(nil), GVK: kind.table.GVK(), Object: object, ServerSide: i%2 == 0}
 				for _, fault := range create(kind, request) {
-					require.NotEqual(t, api.Internal, fault.Reason, "%s %v: %s", kind.served.GVK(), object.Plain(), fault.Message)
+					require.NotEqual(t, api.Internal, fault.Reason, "%s %v: %s", kind.table.GVK(), object.Plain(), fault.Message)
 					require.NotEmpty(t, fault.Help, fault.Message)
 					require.NotRegexp(t, `regex|Invalid value|\w\.[A-Z]\w+\{|0xc[0-9a-f]{6}|\n`, fault.Message)
 				}

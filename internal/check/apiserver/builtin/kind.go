@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -18,10 +19,10 @@ import (
 
 // Kind is all that it takes to handle one built-in kind on one release.
 type Kind struct {
-	served release.Kind
+	table  release.Kind
 	shape  *decode.Shape
 	scheme *runtime.Scheme
-	// strategy is nil for a kind whose code the libraries no longer have.
+	// strategy is nil for a kind whose code is not at hand.
 	strategy registry.Strategy
 	// external is the version whose Go type stands for the kind's.
 	external schema.GroupVersion
@@ -34,23 +35,25 @@ type kindKey struct {
 
 var kinds sync.Map
 
-// Lookup returns false unless the release serves the kind.
+// Lookup returns false unless the release has the kind, if only as an API that is off by default.
 func Lookup(m release.Minor, gvk schema.GroupVersionKind) (*Kind, bool) {
 	if cached, found := kinds.Load(kindKey{m, gvk}); found {
 		return cached.(*Kind), true
 	}
-	kind, served := m.Lookup(gvk)
-	if !served {
+	kind, exists := m.Has(gvk)
+	if !exists {
 		return nil, false
 	}
-	k := &Kind{served: kind, scheme: registry.Scheme(gvk.Group), strategy: registry.StrategyOf(gvk.Kind), external: gvk.GroupVersion()}
-	// A version that has lost its Go type borrows its successor's, field by field.
-	if successor, found := release.Newest.Successor(gvk); found && !k.scheme.Recognizes(gvk) {
+	k := &Kind{table: kind, scheme: registry.Scheme(gvk.Group), strategy: registry.StrategyOf(gvk.Kind), external: gvk.GroupVersion()}
+	// A version that has lost its Go type borrows its successor's, field by field. An alpha version is too unlike it.
+	if successor, found := release.Newest.Successor(gvk); found && !k.scheme.Recognizes(gvk) && !strings.Contains(gvk.Version, "alpha") {
 		k.external = successor.GVK().GroupVersion()
 	}
 	var goType reflect.Type
 	if object, err := k.scheme.New(k.external.WithKind(gvk.Kind)); err == nil && k.strategy != nil {
 		goType = reflect.TypeOf(object)
+	} else {
+		k.strategy = nil
 	}
 	k.shape = decode.ShapeOf(m, kind.Type, goType)
 	kinds.Store(kindKey{m, gvk}, k)
@@ -87,6 +90,6 @@ func (k *Kind) toExternal(internal runtime.Object) (runtime.Object, error) {
 func (k *Kind) context(verb, namespace string) context.Context {
 	return endpoints.WithRequestInfo(endpoints.WithNamespace(context.Background(), namespace), &endpoints.RequestInfo{
 		IsResourceRequest: true, Verb: verb, Namespace: namespace,
-		APIGroup: k.external.Group, APIVersion: k.external.Version, Resource: k.served.Resource,
+		APIGroup: k.external.Group, APIVersion: k.external.Version, Resource: k.table.Resource,
 	})
 }

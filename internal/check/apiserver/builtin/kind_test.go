@@ -21,17 +21,17 @@ import (
 
 func eachAppliableKind(t *testing.T, m release.Minor, visit func(kind *Kind)) {
 	t.Helper()
-	for _, served := range m.Kinds() {
+	for _, served := range append(m.Kinds(), m.Enabled(release.APIs{"api/all"})...) {
 		kind, found := Lookup(m, served.GVK())
 		require.True(t, found)
-		if kind.served.Appliable {
+		if kind.table.Appliable {
 			visit(kind)
 		}
 	}
 }
 
 func create(kind *Kind, request api.Request) (faults []api.Fault) {
-	request.GVK = kind.served.GVK()
+	request.GVK = kind.table.GVK()
 	compat.EmulateFor(request, func() { faults = kind.create(request) })
 	return faults
 }
@@ -39,18 +39,18 @@ func create(kind *Kind, request api.Request) (faults []api.Fault) {
 func TestEveryServedKindIsValidated(t *testing.T) {
 	for m := release.Oldest; m <= release.Newest; m++ {
 		eachAppliableKind(t, m, func(kind *Kind) {
-			if kind.served.Kind != "PodSecurityPolicy" {
-				require.NotNil(t, kind.strategy, "%s has no strategy on %s", kind.served.GVK(), m)
-				assert.Equal(t, kind.served.Namespaced, kind.strategy.NamespaceScoped(), kind.served.GVK())
+			if kind.table.Served.Has(m) && kind.table.Kind != podSecurityPolicy {
+				require.NotNil(t, kind.strategy, "%s has no strategy on %s", kind.table.GVK(), m)
+				assert.Equal(t, kind.table.Namespaced, kind.strategy.NamespaceScoped(), kind.table.GVK())
 			}
 			object, _, err := tree.Parse([]byte("{metadata: {name: a, labels: {b: -}}, extra: 1}"), tree.YAML11)
 			require.NoError(t, err)
 			reasons := map[string]api.Reason{}
-			for _, fault := range create(kind, api.Request{Release: m, Object: object, ServerSide: true}) {
+			for _, fault := range create(kind, api.Request{Features: m.With(nil), Object: object, ServerSide: true}) {
 				reasons[fault.Path.String()] = fault.Reason
-				assert.NotEqual(t, api.Internal, fault.Reason, "%s on %s", kind.served.GVK(), m)
+				assert.NotEqual(t, api.Internal, fault.Reason, "%s on %s", kind.table.GVK(), m)
 			}
-			assert.Subset(t, reasons, map[string]api.Reason{"extra": api.UnknownField, "metadata.labels.b": api.Invalid}, "%s on %s", kind.served.GVK(), m)
+			assert.Subset(t, reasons, map[string]api.Reason{"extra": api.UnknownField, "metadata.labels.b": api.Invalid}, "%s on %s", kind.table.GVK(), m)
 		})
 	}
 }
@@ -97,15 +97,17 @@ func TestTablesFitTheGoTypes(t *testing.T) {
 // This fails when the libraries are updated and the table is not.
 func TestNewestTableAgreesWithTheLibraries(t *testing.T) {
 	seen := map[*decode.Shape]bool{}
-	compat.Emulate(release.Newest, func() {
+	compat.Emulate(release.Newest.With(nil), func() {
 		eachAppliableKind(t, release.Newest, func(kind *Kind) {
 			eachShape(kind.shape, seen, func(s *decode.Shape) {
-				if s.Form != decode.Structure {
+				if s.Form != decode.Structure || s.GoType == nil {
 					return
 				}
 				assert.Equal(t, slices.Sorted(slices.Values(jsonNames(s.GoType))), slices.Sorted(maps.Keys(s.Members())), s.Name)
 				for name, m := range s.Members() {
-					assert.False(t, m.Gate != "" && feature.DefaultFeatureGate.Enabled(featuregate.Feature(m.Gate)), "%s.%s", s.Name, name)
+					for _, gate := range slices.Concat(m.Off, m.On) {
+						assert.Equal(t, slices.Contains(m.On, gate), feature.DefaultFeatureGate.Enabled(featuregate.Feature(gate)), "%s.%s", s.Name, name)
+					}
 				}
 			})
 		})

@@ -31,7 +31,7 @@ var builtinTypes = sync.OnceValue(func() managedfields.TypeConverter { return ap
 
 // MergeRules tells how the kind's lists and maps are merged.
 func (k *Kind) MergeRules() api.MergeRules {
-	rules := api.MergeRules{GVK: k.external.WithKind(k.served.Kind), Types: builtinTypes, Patching: strategicpatch.PatchMetaFromStruct{T: k.shape.GoType}}
+	rules := api.MergeRules{GVK: k.external.WithKind(k.table.Kind), Types: builtinTypes, Patching: strategicpatch.PatchMetaFromStruct{T: k.shape.GoType}}
 	if k.scheme != legacyscheme.Scheme {
 		// The lists in a CRD's or an APIService's spec are all replaced whole.
 		rules.Types = managedfields.NewDeducedTypeConverter
@@ -63,7 +63,7 @@ func (k *Kind) content(internal runtime.Object) map[string]any {
 
 // Stored returns a live object as the server holds it, with its defaults, or nil if that cannot be told.
 func (k *Kind) Stored(request api.Request, live api.Live) map[string]any {
-	if k.strategy == nil || !k.served.Appliable {
+	if k.strategy == nil || !k.table.Appliable {
 		return nil
 	}
 	written, served := Lookup(request.Release, live.GVK)
@@ -72,6 +72,9 @@ func (k *Kind) Stored(request api.Request, live api.Live) map[string]any {
 		if written, served = Lookup(release.Newest, live.GVK); !served {
 			return nil
 		}
+	}
+	if written.strategy == nil {
+		return nil
 	}
 	old, d := written.read(request, live.Object)
 	if api.HasReason(d.Faults, api.WrongType) {
@@ -116,7 +119,7 @@ func assumeSameValues(live, wanted *core.Secret) {
 func (k *Kind) ValidateUpdate(request api.Request, object, old *tree.Node) api.Assessment {
 	after, d := k.read(request, object)
 	before, _ := k.read(request, old)
-	api.KeepSystemFields(after.(metav1.Object), before.(metav1.Object), k.served.Namespaced)
+	api.KeepSystemFields(after.(metav1.Object), before.(metav1.Object), k.table.Namespaced)
 	var storageErrs field.ErrorList
 	switch after := after.(type) {
 	case *core.Service:

@@ -18,7 +18,7 @@ import (
 // pinCompiler has the server make its one compiler for admission expressions under the newest
 // release. It keeps that for ever, so an older release's would refuse what a newer one allows.
 var pinCompiler = sync.OnceFunc(func() {
-	Emulate(release.Newest, func() {
+	Emulate(release.Features{Release: release.Newest}, func() {
 		validation.ValidateValidatingWebhookConfiguration(&admissionregistration.ValidatingWebhookConfiguration{
 			Webhooks: []admissionregistration.ValidatingWebhook{{MatchConditions: []admissionregistration.MatchCondition{{Expression: "true"}}}},
 		})

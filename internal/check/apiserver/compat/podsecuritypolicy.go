@@ -5,22 +5,16 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validation"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
-	"github.com/knvet/knvet/internal/check/apiserver/decode"
-	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // ValidatePodSecurityPolicy makes the main checks of a kind whose code left Kubernetes with 1.24.
 // It leaves out those of profile annotations, sysctls and runtime classes.
 func ValidatePodSecurityPolicy(request api.Request) field.ErrorList {
-	var meta metav1.ObjectMeta
-	decode.New(request).At(diag.At("metadata"), decode.ObjectMeta, &meta)
-	meta.Namespace, meta.ManagedFields = "", nil
-	errs := validation.ValidateObjectMeta(&meta, false, validation.NameIsDNSSubdomain, field.NewPath("metadata"))
+	errs := ValidateMetadata(request, validation.NameIsDNSSubdomain)
 
 	spec, path := request.Object.Get("spec"), field.NewPath("spec")
 	groupRules := []string{"MayRunAs", "MustRunAs", "RunAsAny"}

@@ -35,6 +35,11 @@ func (r *removedChecks) until(allowed release.Minor, refused bool, path *field.P
 	}
 }
 
+// untilOn is until for a value that a feature gate allows sooner.
+func (r *removedChecks) untilOn(gate string, allowed release.Minor, refused bool, path *field.Path, value any, detail string) {
+	r.until(allowed, refused && !r.Gates.TurnsOn(gate), path, value, detail)
+}
+
 func removedCheckErrors(request api.Request, internal runtime.Object) []cause.Error {
 	if request.Release > lastWithRemovedChecks {
 		return nil
@@ -72,7 +77,7 @@ func removedCheckErrors(request api.Request, internal runtime.Object) []cause.Er
 		r.quota(&o.Spec, spec)
 	case *flowcontrol.PriorityLevelConfiguration:
 		limited := o.Spec.Limited
-		r.until(30, r.GVK.Version == "v1" && limited != nil && limited.NominalConcurrencyShares == 0,
+		r.untilOn("ZeroLimitedNominalConcurrencyShares", 30, r.GVK.Version == "v1" && limited != nil && limited.NominalConcurrencyShares == 0,
 			spec.Child("limited", "nominalConcurrencyShares"), 0, "must be greater than 0")
 	case *networking.Ingress:
 		const annotation = "kubernetes.io/ingress.class"
@@ -127,7 +132,7 @@ func (r *removedChecks) csiSecrets(path *field.Path) {
 }
 
 func (r *removedChecks) accessModes(modes []core.PersistentVolumeAccessMode, spec *field.Path) {
-	r.until(27, slices.Contains(modes, core.ReadWriteOncePod), spec.Child("accessModes"), core.ReadWriteOncePod, "is not supported")
+	r.untilOn("ReadWriteOncePod", 27, slices.Contains(modes, core.ReadWriteOncePod), spec.Child("accessModes"), core.ReadWriteOncePod, "is not supported")
 }
 
 func (r *removedChecks) pod(spec *core.PodSpec, path *field.Path, replicated bool) {
@@ -149,15 +154,15 @@ func (r *removedChecks) pod(spec *core.PodSpec, path *field.Path, replicated boo
 		return
 	}
 	searches, path := spec.DNSConfig.Searches, path.Child("dnsConfig", "searches")
-	r.until(26, len(searches) > 6 || len(strings.Join(searches, " ")) > 256, path, nil, "may hold at most 6 names and 256 characters")
+	r.untilOn("ExpandedDNSConfig", 26, len(searches) > 6 || len(strings.Join(searches, " ")) > 256, path, nil, "may hold at most 6 names and 256 characters")
 	for i, search := range searches {
-		r.until(33, search == "." || strings.Contains(search, "_"), path.Index(i), search, "must be a DNS name without '_'")
+		r.untilOn("RelaxedDNSSearchValidation", 33, search == "." || strings.Contains(search, "_"), path.Index(i), search, "must be a DNS name without '_'")
 	}
 }
 
 func (r *removedChecks) volume(volume *core.Volume, path *field.Path, replicated bool) {
 	if disk := volume.GCEPersistentDisk; disk != nil {
-		r.until(29, replicated && !disk.ReadOnly, path.Child("gcePersistentDisk", "readOnly"), nil, "must be true for a disk that several pods share")
+		r.untilOn("SkipReadOnlyValidationGCE", 29, replicated && !disk.ReadOnly, path.Child("gcePersistentDisk", "readOnly"), nil, "must be true for a disk that several pods share")
 	}
 	if ephemeral := volume.Ephemeral; ephemeral != nil && ephemeral.VolumeClaimTemplate != nil {
 		r.accessModes(ephemeral.VolumeClaimTemplate.Spec.AccessModes, path.Child("ephemeral", "volumeClaimTemplate", "spec"))
@@ -167,14 +172,14 @@ func (r *removedChecks) volume(volume *core.Volume, path *field.Path, replicated
 func (r *removedChecks) container(container *core.Container, path *field.Path) {
 	for i, variable := range container.Env {
 		if from := variable.ValueFrom; from != nil && from.FieldRef != nil && from.FieldRef.FieldPath == "status.hostIPs" {
-			r.until(29, true, path.Child("env").Index(i).Child("valueFrom", "fieldRef", "fieldPath"), from.FieldRef.FieldPath, "is not supported")
+			r.untilOn("PodHostIPs", 29, true, path.Child("env").Index(i).Child("valueFrom", "fieldRef", "fieldPath"), from.FieldRef.FieldPath, "is not supported")
 		}
 	}
 	if container.Lifecycle == nil {
 		return
 	}
 	sleep := func(hook string, handler *core.LifecycleHandler) {
-		r.until(33, handler != nil && handler.Sleep != nil && handler.Sleep.Seconds == 0,
+		r.untilOn("PodLifecycleSleepActionAllowZero", 33, handler != nil && handler.Sleep != nil && handler.Sleep.Seconds == 0,
 			path.Child("lifecycle", hook, "sleep", "seconds"), 0, "must be greater than 0")
 	}
 	sleep("postStart", container.Lifecycle.PostStart)

@@ -29,7 +29,8 @@ func RemovedUpdateErrors(request api.Request, after, before runtime.Object) []ca
 		immutableUntil(r, 30, "podInfoOnMount", after.Spec.PodInfoOnMount, old.PodInfoOnMount)
 	case *core.PersistentVolumeClaim:
 		// The class may always move from the annotation to the field.
-		if old := before.(*core.PersistentVolumeClaim); old.Spec.StorageClassName == nil && old.Annotations[core.BetaStorageClassAnnotation] == "" {
+		if old := before.(*core.PersistentVolumeClaim); !request.Gates.TurnsOn("RetroactiveDefaultStorageClass") &&
+			old.Spec.StorageClassName == nil && old.Annotations[core.BetaStorageClassAnnotation] == "" {
 			immutableUntil(r, 26, "storageClassName", after.Spec.StorageClassName, nil)
 		}
 	}

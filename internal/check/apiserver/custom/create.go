@@ -39,8 +39,8 @@ type object struct {
 	// path leads to the node that is being read.
 	path  diag.Path
 	index tree.Index
-	// unchecked is set if a rule could not be run.
-	unchecked bool
+	// unchecked says why a rule could not be run.
+	unchecked string
 }
 
 // Create tells what the server says when the object does not exist yet.
@@ -108,7 +108,7 @@ func (o *object) discardedRepeats() field.ErrorList {
 
 func (o *object) verdict() api.Verdict {
 	if slices.ContainsFunc(o.faults, isOfSchema) && o.kind.refused() {
-		return api.Verdict{Unchecked: true}
+		return api.Verdict{Unchecked: o.kind.invalidSchema()}
 	}
 	if o.kind.deprecation != nil {
 		o.faults = append(o.faults, *o.kind.deprecation)

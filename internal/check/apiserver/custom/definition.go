@@ -2,6 +2,7 @@ package custom
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -21,8 +22,8 @@ import (
 )
 
 type kindKey struct {
-	release release.Minor
-	gvk     schema.GroupVersionKind
+	features release.Features
+	gvk      schema.GroupVersionKind
 }
 
 // definedVersion is what a definition says of one version.
@@ -41,12 +42,12 @@ type definedVersion struct {
 // NewDefinition defers reading a CRD's manifest to load, which is called once at most.
 func NewDefinition(load func() *tree.Node) *api.Definition {
 	load = sync.OnceValue(load)
-	return lazily(func(name string) *definedVersion { return versionOfCRD(load(), name) })
+	return lazily(func(name string) (*definedVersion, error) { return versionOfCRD(load(), name) })
 }
 
 // SchemaOnly returns a definition that checks an object's metadata and lets all else pass.
 func SchemaOnly() *api.Definition {
-	return lazily(func(string) *definedVersion { return &definedVersion{schema: openObject()} })
+	return lazily(func(string) (*definedVersion, error) { return &definedVersion{schema: openObject()}, nil })
 }
 
 func openObject() *apiextensions.JSONSchemaProps {
@@ -54,32 +55,40 @@ func openObject() *apiextensions.JSONSchemaProps {
 }
 
 // lazily returns a definition that compiles each version when an object first needs it.
-// The function define returns nil for a version that has no usable schema.
-func lazily(define func(version string) *definedVersion) *api.Definition {
-	// kinds maps a kindKey to a func() *Kind.
+// The function define says why if a version has no usable schema.
+func lazily(define func(version string) (*definedVersion, error)) *api.Definition {
+	// kinds maps a kindKey to a func() (api.Kind, error).
 	var kinds sync.Map
-	return &api.Definition{Kind: func(request api.Request) api.Kind {
-		key := kindKey{request.Release, request.GVK}
+	return &api.Definition{Kind: func(request api.Request) (api.Kind, error) {
+		if request.Object.Kind() != tree.Map {
+			return nil, errors.New("it is not a map")
+		}
+		key := kindKey{request.Features, request.GVK}
 		compiled, found := kinds.Load(key)
 		if !found {
-			compiled, _ = kinds.LoadOrStore(key, sync.OnceValue(func() *Kind {
-				if defined := define(key.gvk.Version); defined != nil {
-					return compileKind(key.release, key.gvk, defined)
+			compiled, _ = kinds.LoadOrStore(key, sync.OnceValues(func() (api.Kind, error) {
+				defined, err := define(key.gvk.Version)
+				if err != nil {
+					return nil, err
 				}
-				return nil
+				if kind := compileKind(key.features, key.gvk, defined); kind != nil {
+					return kind, nil
+				}
+				return nil, errors.New(defined.invalidSchema())
 			}))
 		}
-		if kind := compiled.(func() *Kind)(); kind != nil && request.Object.Kind() == tree.Map {
-			return kind
-		}
-		return nil
+		return compiled.(func() (api.Kind, error))()
 	}}
 }
 
-func versionOfCRD(crd *tree.Node, name string) *definedVersion {
+// invalidSchema says why objects of the version are not checked.
+func (v *definedVersion) invalidSchema() string { return "the schema in " + v.origin + " is not valid" }
+
+func versionOfCRD(crd *tree.Node, name string) (*definedVersion, error) {
+	origin := "the CRD " + crd.Get("metadata", "name").Str()
 	// A CRD that keeps unknown fields dates from v1beta1, whose schemas need not be complete.
 	if crd.Get("apiVersion").Str() != apiextensionsv1.SchemeGroupVersion.String() || crd.Get("spec", "preserveUnknownFields").Bool() {
-		return nil
+		return nil, fmt.Errorf("%s is in the style of apiextensions.k8s.io/v1beta1, whose schemas need not be complete", origin)
 	}
 	versions := crd.Get("spec", "versions").Items()
 	for i := range versions {
@@ -88,12 +97,12 @@ func versionOfCRD(crd *tree.Node, name string) *definedVersion {
 			continue
 		}
 		defined := &definedVersion{
-			origin:      "the CRD " + crd.Get("metadata", "name").Str(),
+			origin:      origin,
 			schema:      readSchema(listed.Get("schema")),
 			deprecation: deprecationOf(crd.Get("spec"), listed),
 		}
 		if defined.schema == nil {
-			return nil
+			return nil, errors.New(defined.invalidSchema())
 		}
 		if scope := apiextensions.ResourceScope(crd.Get("spec", "scope").Str()); scope == apiextensions.ClusterScoped || scope == apiextensions.NamespaceScoped {
 			defined.scope = scope
@@ -104,9 +113,9 @@ func versionOfCRD(crd *tree.Node, name string) *definedVersion {
 		if scale := listed.Get("subresources", "scale"); scale.Get("specReplicasPath").Str() != "" {
 			defined.scale = scaleOf(scale)
 		}
-		return defined
+		return defined, nil
 	}
-	return nil
+	return nil, fmt.Errorf("%s has no version %s", origin, name)
 }
 
 func scaleOf(n *tree.Node) *apiextensions.CustomResourceSubresourceScale {
@@ -127,7 +136,7 @@ func readSchema(holder *tree.Node) *apiextensions.JSONSchemaProps {
 		return nil
 	}
 	var external apiextensionsv1.JSONSchemaProps
-	d := decode.New(api.Request{Release: release.Newest, Object: holder})
+	d := decode.New(api.Request{Features: release.Features{Release: release.Newest}, Object: holder})
 	d.At(diag.At(key), "apiextensions.v1.JSONSchemaProps", &external)
 	if slices.ContainsFunc(d.Faults, api.Fault.Undecodable) {
 		return nil

@@ -33,6 +33,8 @@ const (
 	firstWithScalarFormats release.Minor = 29
 )
 
+const rulesGate = "CustomResourceValidationExpressions"
+
 // Kind is one version of a custom kind, compiled for one release.
 type Kind struct {
 	*definedVersion
@@ -52,7 +54,7 @@ type Kind struct {
 }
 
 // compileKind returns nil if the schema is not structural.
-func compileKind(m release.Minor, gvk schema.GroupVersionKind, defined *definedVersion) *Kind {
+func compileKind(features release.Features, gvk schema.GroupVersionKind, defined *definedVersion) *Kind {
 	structure, err := structural.NewStructural(defined.schema)
 	if err != nil || len(structural.ValidateStructural(nil, structure)) > 0 {
 		return nil
@@ -62,7 +64,7 @@ func compileKind(m release.Minor, gvk schema.GroupVersionKind, defined *definedV
 		return nil
 	}
 	// A server knows the formats of the release before it.
-	formats := validation.StripUnsupportedFormatsPostProcessorForVersion(version.MajorMinor(1, uint(m-1)))
+	formats := validation.StripUnsupportedFormatsPostProcessorForVersion(version.MajorMinor(1, uint(features.Release-1)))
 	validator := schemaValidator(defined.schema, formats)
 	if validator == nil {
 		return nil
@@ -81,7 +83,7 @@ func compileKind(m release.Minor, gvk schema.GroupVersionKind, defined *definedV
 			})
 		}),
 	}
-	if m >= firstWithRules {
+	if gates := features.Gates; features.Release >= firstWithRules && !gates.TurnsOff(rulesGate) || gates.TurnsOn(rulesGate) {
 		k.rules = cel.NewValidator(structure, true, celconfig.PerCallLimit)
 	}
 	ruleless := withoutRules(structure)

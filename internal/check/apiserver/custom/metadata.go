@@ -20,7 +20,7 @@ func (o *object) readMetadata(resource *tree.Node, content map[string]any) {
 	if len(o.path) > 0 && resource.Get("metadata") == nil {
 		return
 	}
-	d := decode.New(api.Request{Release: o.Release, GVK: o.GVK, Object: resource, ServerSide: o.ServerSide})
+	d := decode.New(api.Request{Features: o.Features, GVK: o.GVK, Object: resource, ServerSide: o.ServerSide})
 	var meta metav1.ObjectMeta
 	d.At(diag.At("metadata"), decode.ObjectMeta, &meta)
 	utilruntime.Must(objectmeta.SetObjectMeta(content, &meta))

@@ -36,7 +36,7 @@ func (o *object) explainRules(errs []cause.Error) {
 	}
 	for _, err := range errs {
 		if err.Cause == cause.RuleDoesNotCompile {
-			o.unchecked = true
+			o.unchecked = "a CEL rule of " + o.kind.origin + " does not compile"
 			continue
 		}
 		at := o.locate(err.Field)

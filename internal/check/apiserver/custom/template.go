@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -14,11 +15,11 @@ import (
 // whose manifest load returns. It is called once at most.
 func DefinitionFromTemplate(load func() *tree.Node) *api.Definition {
 	define := sync.OnceValue(func() *definedVersion { return constraintsOf(load()) })
-	return lazily(func(version string) *definedVersion {
+	return lazily(func(version string) (*definedVersion, error) {
 		if !slices.Contains([]string{"v1", "v1beta1", "v1alpha1"}, version) {
-			return nil
+			return nil, fmt.Errorf("constraints have no version %s", version)
 		}
-		return define()
+		return define(), nil
 	})
 }
 

@@ -135,11 +135,11 @@ func (d *Decoder) decodeStructure(n *tree.Node, s *Shape, target reflect.Value) 
 
 func (d *Decoder) decodeMember(n *tree.Node, m *Member, structure reflect.Value) {
 	var target reflect.Value
-	switch {
-	case !n.IsSet(), m.Gate != "" && m.Name == "procMount" && n.Text == "Default":
+	switch gate := m.DroppedBy(d.Gates); {
+	case !n.IsSet(), gate != "" && m.Name == "procMount" && n.Text == "Default":
 		return
 	case m.Name == "restartPolicy" && d.earlyRestartPolicy(n):
-	case m.Gate != "" && d.droppedField(m):
+	case gate != "" && d.droppedField(m, gate):
 	case !structure.IsValid():
 	case m.index != nil:
 		target = structure.FieldByIndex(m.index)

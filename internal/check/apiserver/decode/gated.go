@@ -26,7 +26,7 @@ func otherReleaseWords(m release.Minor, name string, exists, works release.Set) 
 }
 
 // droppedField reports a field whose feature gate is off, and tells whether to keep it from validation.
-func (d *Decoder) droppedField(m *Member) (withhold bool) {
+func (d *Decoder) droppedField(m *Member, gate string) (withhold bool) {
 	if d.Release == 34 && m.Name == "distinctAttribute" {
 		// 1.34 keeps this one though its gate is off, and so does not miss matchAttribute.
 		d.Masked.Add(d.path(), Field|MissingFields)
@@ -41,15 +41,17 @@ func (d *Decoder) droppedField(m *Member) (withhold bool) {
 		d.maskVolume()
 	}
 	exists, works := release.History(structure, m.Name)
-	help := "delete it, unless the cluster turns that gate on"
-	if later := works.After(d.Release); later != 0 {
+	state, help := "off by default", "delete it, or add "+gate+"=true to feature-gates if the cluster turns that gate on"
+	if d.Gates.TurnsOff(gate) {
+		state, help = "turned off", "delete it, or turn that gate on"
+	} else if later := works.After(d.Release); later != 0 {
 		help += fmt.Sprintf("; it works from Kubernetes %s", later.First())
 	}
 	// A server writes its own status.
 	if path[0].Key != "status" && !d.guessing {
 		d.add(api.Fault{
 			Reason: api.Dropped, Path: path, Help: help,
-			Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is off by default", d.Release, m.Name, m.Gate),
+			Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is %s", d.Release, m.Name, gate, state),
 		})
 	}
 	// The newest code still drops what it has off, with whatever goes along.
@@ -85,13 +87,13 @@ func (d *Decoder) maskVolume() {
 // have the field for sidecars alone. It returns false for any other restartPolicy.
 func (d *Decoder) earlyRestartPolicy(n *tree.Node) bool {
 	const dropped release.Minor = 34
-	if d.Release > dropped || d.stack[len(d.stack)-1].Shape.Name != "core.v1.Container" || n.Kind() != tree.String {
+	if d.Release > dropped || d.Gates.TurnsOn("ContainerRestartRules") || d.stack[len(d.stack)-1].Shape.Name != "core.v1.Container" || n.Kind() != tree.String {
 		return false
 	}
 	path := d.path().Key(n.Key)
 	err := &field.Error{Type: field.ErrorTypeForbidden, Field: path.String(), Detail: "may not be set for non-init containers"}
 	if d.stack[len(d.stack)-2].step.Key == "initContainers" {
-		if n.Text == "Always" || d.Release == 28 {
+		if n.Text == "Always" || d.Release == 28 && !d.Gates.TurnsOn("SidecarContainers") {
 			return false
 		}
 		err.Type, err.Detail = field.ErrorTypeNotSupported, `supported values: "Always"`

@@ -18,6 +18,8 @@ WORKDIR /out/crds
 FROM scratch
 # kpt and kustomize ask for the user by name: --user nobody.
 COPY --from=build /etc/passwd /etc/passwd
+# For knvet snapshot, where a public authority signs the cluster's certificate.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/ /
 # Empty here. An image built on this one copies its CRDs in.
 ENV KNVET_CRDS=/crds

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // The auth providers that kubectl has, such as oidc.
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/klog/v2"
+	klog "k8s.io/klog/v2"
 
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -21,6 +23,9 @@ import (
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
+
+// requestTimeout keeps a server that does not answer from stalling a job for ever.
+const requestTimeout = 30 * time.Second
 
 type snapshotCommand struct {
 	packageFlags
@@ -36,7 +41,8 @@ func newSnapshot() *cobra.Command {
 		Long: `Record what packages need to know of a cluster, as a ClusterSnapshot.
 
 With it, vet can tell what the apply would adopt, skip, prune or fail to update.
-Name the file with --live, or keep it in the package. It holds no Secret's value.
+Name the file with --live, or keep it in the package. It holds no Secret's value,
+and withholds other texts that look like credentials.
 The command only reads. Give it the paths and settings that vet will get.`,
 		Example: `  knvet snapshot --context prod -o prod.yaml shop
   knvet vet --live prod.yaml shop`,
@@ -49,6 +55,7 @@ The command only reads. Give it the paths and settings that vet will get.`,
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	// The setting of that name takes its place.
 	names.ContextOverrideFlags.Namespace.LongName = ""
+	names.Timeout.Default, names.Timeout.Description = requestTimeout.String(), "how long to wait for one answer, such as 2m; 0 waits for ever"
 	clientcmd.BindOverrideFlags(&snapshot.overrides, flags, names)
 	return cmd
 }

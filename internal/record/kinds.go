@@ -50,3 +50,12 @@ func (k servedKind) at(group, version string) schema.GroupVersionResource {
 	}
 	return schema.GroupVersionResource{Group: group, Version: version, Resource: k.resource}
 }
+
+// servedVersion is the release whose API the server has, which may be older than its binary.
+func servedVersion(info *version.Info) string {
+	emulated := "v" + info.EmulationMajor + "." + strings.TrimSuffix(info.EmulationMinor, "+")
+	if info.EmulationMinor == "" || strings.HasPrefix(info.GitVersion, emulated+".") {
+		return info.GitVersion
+	}
+	return emulated
+}

@@ -100,7 +100,9 @@ func (n *needs) wantCRD(kind schema.GroupKind) {
 func (n *needs) ofLiveObjects(t *target.Target) {
 	if owner, owned := t.Owner(); owned && n.objects[owner.Group] != nil {
 		for _, id := range target.InventoryEntries(n.tree(owner.Group)) {
-			n.want(query{ID: id})
+			if n.objects[id] == nil {
+				n.want(query{ID: id, use: forPruning})
+			}
 		}
 	}
 	if t.Applier.Inventory == applier.SyncInventory {
@@ -145,6 +147,6 @@ func (n *needs) wantParams(t *target.Target, kind schema.GroupVersionKind, ref *
 		namespaces = n.namespaces(t)
 	}
 	for _, namespace := range namespaces {
-		n.want(query{ID: known.ID{GroupKind: kind.GroupKind(), Namespace: namespace, Name: ref.Get("name").Str()}, version: kind.Version})
+		n.want(query{ID: known.ID{GroupKind: kind.GroupKind(), Namespace: namespace, Name: ref.Get("name").Str()}, version: kind.Version, use: asParam})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -30,7 +29,6 @@ const (
 	mostGets = 20
 	// concurrentReads is the only limit on the load, beside the server's own.
 	concurrentReads = 8
-	requestTimeout  = 30 * time.Second
 )
 
 // query asks for an object or, without a name, for all of the kind in the namespace.
@@ -38,7 +36,17 @@ type query struct {
 	known.ID
 	version string
 	only    snapshot.Filter
+	use     use
 }
+
+// use is what an object is read for. Each use needs more of it than the one before.
+type use int8
+
+const (
+	forPruning use = iota - 1
+	forUpdates
+	asParam
+)
 
 // batch holds the queries that one list would answer, and their answers.
 type batch struct {
@@ -58,35 +66,43 @@ type reader struct {
 	pending []query
 	header  snapshot.Header
 	objects map[known.ID]*unstructured.Unstructured
+	uses    map[known.ID]use
 
 	progress    Progress
 	mutex       sync.Mutex
 	done, total int
 }
 
-func newReader(config *rest.Config, progress Progress) (*reader, error) {
+func newReader(ctx context.Context, config *rest.Config, progress Progress) (*reader, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Timeout, config.WarningHandler = -1, cmp.Or(config.Timeout, requestTimeout), rest.NoWarnings{}
-	r := &reader{progress: progress, asked: map[query]bool{}, objects: map[known.ID]*unstructured.Unstructured{}}
-	server, err := discovery.NewDiscoveryClientForConfig(config)
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	r := &reader{progress: progress, asked: map[query]bool{}, objects: map[known.ID]*unstructured.Unstructured{}, uses: map[known.ID]use{}}
+	// Left to make its own, the discovery client would take no timeout for one of 32 seconds.
+	transport, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	info, err := server.ServerVersion()
+	server, err := discovery.NewDiscoveryClientForConfigAndClient(config, transport)
 	if err != nil {
 		return nil, err
 	}
-	r.header.ServerVersion = info.GitVersion
-	if r.kinds, r.silent, err = discover(server); err != nil {
+	if err := withRetries(ctx, func() error {
+		info, err := server.ServerVersion()
+		if err == nil {
+			r.header.ServerVersion = servedVersion(info)
+			r.kinds, r.silent, err = discover(server)
+		}
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	r.client, err = dynamic.NewForConfig(config)
+	r.client, err = dynamic.NewForConfigAndClient(config, transport)
 	return r, err
 }
 
 // want passes over a name that no object can have.
 func (r *reader) want(q query) {
-	key := query{ID: q.ID, only: q.only}
+	key := query{ID: q.ID, only: q.only, use: q.use}
 	if !r.asked[key] && len(rest.IsValidPathSegmentName(q.Name))+len(rest.IsValidPathSegmentName(q.Namespace)) == 0 {
 		r.asked[key], r.pending = true, append(r.pending, q)
 	}
@@ -126,7 +142,10 @@ func (r *reader) read(ctx context.Context) error {
 		r.header.Searched, r.header.Unread = append(r.header.Searched, b.header.Searched...), append(r.header.Unread, b.header.Unread...)
 		for _, object := range b.found {
 			id := known.ID{GroupKind: b.GroupKind, Namespace: object.GetNamespace(), Name: object.GetName()}
-			r.objects[id] = cmp.Or(r.objects[id], object)
+			if r.objects[id] == nil {
+				r.objects[id], r.uses[id] = object, b.use
+			}
+			r.uses[id] = max(r.uses[id], b.use)
 		}
 	}
 	return nil
@@ -150,15 +169,18 @@ func (r *reader) answer(ctx context.Context, b *batch) error {
 	client := r.client.Resource(kind.at(b.Group, b.version)).Namespace(b.Namespace)
 	// Secrets are always read by name, so that no other's value leaves the cluster.
 	if len(b.names) == 0 || len(b.names) > mostGets && b.GroupKind != known.Secret {
-		if err := b.list(ctx, client); len(b.names) == 0 || !apierrors.IsForbidden(err) {
+		if err := withRetries(ctx, func() error { return b.list(ctx, client) }); len(b.names) == 0 || !apierrors.IsForbidden(err) {
 			return b.note(err, b.names...)
 		}
 	}
 	for _, name := range b.names {
-		object, err := client.Get(ctx, name, metav1.GetOptions{})
-		if err == nil {
-			b.keep(object)
-		}
+		err := withRetries(ctx, func() error {
+			object, err := client.Get(ctx, name, metav1.GetOptions{})
+			if err == nil {
+				b.keep(object)
+			}
+			return err
+		})
 		if err := b.note(err, name); err != nil {
 			return err
 		}
@@ -167,6 +189,7 @@ func (r *reader) answer(ctx context.Context, b *batch) error {
 }
 
 func (b *batch) list(ctx context.Context, client dynamic.ResourceInterface) error {
+	b.found = nil
 	slices.Sort(b.names)
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		return client.List(ctx, options)
@@ -205,7 +228,8 @@ func (b *batch) note(err error, names ...string) error {
 		return nil
 	case apierrors.IsForbidden(err):
 		area.Reason = "forbidden"
-	case apierrors.IsServiceUnavailable(err) && !release.IsBuiltinGroup(b.Group):
+	// A conversion webhook or an aggregated server may be down for long.
+	case (apierrors.IsServiceUnavailable(err) || apierrors.IsInternalError(err)) && !release.IsBuiltinGroup(b.Group):
 		area.Reason = "unavailable"
 	default:
 		return fmt.Errorf("reading %s: %w", b.GroupKind, err)

@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -26,7 +28,7 @@ type Progress func(done, total int)
 
 // Snapshot records the cluster for the packages. What it may not read is no error, but a part of the record.
 func Snapshot(ctx context.Context, config *rest.Config, packages []*target.Target, progress Progress) (*Recording, error) {
-	r, err := newReader(config, progress)
+	r, err := newReader(ctx, config, progress)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster at %s: %w", config.Host, err)
 	}
@@ -40,8 +42,21 @@ func Snapshot(ctx context.Context, config *rest.Config, packages []*target.Targe
 			return nil, fmt.Errorf("cannot read the cluster at %s: %w", config.Host, err)
 		}
 	}
+	for id, object := range r.objects {
+		// A CRD that leaves still defines the objects that stay.
+		if r.uses[id] == forPruning && id.GroupKind != known.CRD {
+			keepMetadata(object)
+		}
+		withhold(object, r.uses[id] == asParam)
+	}
 	text, err := snapshot.Marshal(r.header, slices.Collect(maps.Values(r.objects)))
-	return &Recording{YAML: text, Objects: len(r.objects), Notes: n.notes()}, err
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := tree.Parse(text, tree.YAML11); err != nil {
+		return nil, fmt.Errorf("vet could not read a snapshot of these %d objects: %w; record one for each package, or for fewer at a time", len(r.objects), err)
+	}
+	return &Recording{YAML: text, Objects: len(r.objects), Notes: n.notes()}, nil
 }
 
 func (n *needs) notes() (notes []string) {

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/secret"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/depends"
 )
 
@@ -61,8 +63,7 @@ func blankSecrets(content any) (found bool) {
 		for _, value := range content {
 			found = blankSecrets(value) || found
 		}
-		// A reference to a Secret has the kind too.
-		if content["kind"] != known.Secret.Kind || content["metadata"] == nil && content["data"] == nil && content["stringData"] == nil {
+		if content["kind"] != known.Secret.Kind && content["stringData"] == nil || !isSecret(content) {
 			return found
 		}
 		for _, field := range []string{"data", "stringData"} {
@@ -75,6 +76,11 @@ func blankSecrets(content any) (found bool) {
 		return true
 	}
 	return found
+}
+
+func isSecret(content map[string]any) bool {
+	root, err := tree.From(content)
+	return err != nil || secret.Is(root)
 }
 
 func keepHarmlessAnnotations(object map[string]any) {

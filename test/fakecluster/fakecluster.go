@@ -3,6 +3,7 @@
 package fakecluster
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,6 +33,12 @@ type Cluster struct {
 	Objects []string
 	// Refusals gives the HTTP status of every read of a resource, such as secrets.
 	Refusals map[string]int
+	// Flaky makes the first read of each path fail, as on a server that is restarting.
+	Flaky bool
+	// Emulates is the minor version that the server emulates, if any.
+	Emulates string
+	// Token, if set, is the OIDC id token that the kubeconfig holds and the server demands.
+	Token string
 }
 
 // Start serves until the test ends, and fails it on a request that could write.
@@ -38,14 +46,20 @@ type Cluster struct {
 func (c Cluster) Start(t testing.TB) (kubeconfig string) {
 	t.Helper()
 	routes := c.routes(t)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	var seen sync.Map
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, http.MethodGet, r.Method, r.URL)
 		answer, found := routes[r.URL.Path]
 		status := c.Refusals[path.Base(r.URL.Path)] + c.Refusals[path.Base(path.Dir(r.URL.Path))]
 		if items, isList := answer.([]*unstructured.Unstructured); isList {
 			answer = page(items, r.URL.Query().Get("continue"))
 		}
+		_, again := seen.LoadOrStore(r.URL.Path, true)
 		switch {
+		case c.Token != "" && r.Header.Get("Authorization") != "Bearer "+c.Token:
+			http.Error(w, "who are you?", http.StatusUnauthorized)
+		case c.Flaky && !again:
+			http.Error(w, "restarting", http.StatusBadGateway)
 		case status != 0:
 			http.Error(w, "refused", status)
 		case !found:
@@ -55,21 +69,30 @@ func (c Cluster) Start(t testing.TB) (kubeconfig string) {
 			assert.NoError(t, json.NewEncoder(w).Encode(answer))
 		}
 	}))
+	user := "{}"
+	if c.Token == "" {
+		server.Start()
+	} else {
+		// client-go sends credentials only over TLS.
+		server.StartTLS()
+		user = fmt.Sprintf("{auth-provider: {name: oidc, config: {client-id: knvet, idp-issuer-url: %q, id-token: %q}}}", server.URL, c.Token)
+	}
 	t.Cleanup(server.Close)
 	kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
 	require.NoError(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, `apiVersion: v1
 kind: Config
 current-context: prod
-clusters: [{name: prod, cluster: {server: %q}}]
-contexts: [{name: prod, context: {cluster: prod}}]
-`, server.URL), 0o600))
+clusters: [{name: prod, cluster: {server: %q, insecure-skip-tls-verify: true}}]
+users: [{name: prod, user: %s}]
+contexts: [{name: prod, context: {cluster: prod, user: prod}}]
+`, server.URL, user), 0o600))
 	return kubeconfig
 }
 
 // routes returns the answer to each path.
 func (c Cluster) routes(t testing.TB) map[string]any {
 	groups := &metav1.APIGroupList{}
-	routes := map[string]any{"/version": map[string]string{"gitVersion": "v1.34.3"}, "/api": metav1.APIVersions{Versions: []string{"v1"}}, "/apis": groups}
+	routes := map[string]any{"/version": map[string]string{"gitVersion": "v1.34.3", "emulationMajor": "1", "emulationMinor": cmp.Or(c.Emulates, "34")}, "/api": metav1.APIVersions{Versions: []string{"v1"}}, "/apis": groups}
 	for _, text := range c.Objects {
 		object := &unstructured.Unstructured{}
 		require.NoError(t, yaml.Unmarshal([]byte(text), object))

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -11,9 +12,9 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-// FormatVersion is the newest format that knvet reads, and the one it writes.
-// It goes up when an older knvet would draw a wrong conclusion from a newer file.
-const FormatVersion = 1
+// FormatVersion is the newest format that knvet reads. It goes up when an older knvet
+// would draw a wrong conclusion from a newer file. Format 1 has no Withheld, and is written where it will do.
+const FormatVersion = 2
 
 const apiVersion = "fn.kpt.dev/v1alpha1"
 
@@ -57,14 +58,17 @@ func Marshal(header Header, objects []*unstructured.Unstructured) ([]byte, error
 			cmp.Compare(a.GroupVersionKind().Group, b.GroupVersionKind().Group), cmp.Compare(a.GetKind(), b.GetKind()),
 			cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
 	})
-	header.FormatVersion, header.Searched, header.Unread = FormatVersion, joined(header.Searched), joined(header.Unread)
-	text := []byte("apiVersion: " + apiVersion + "\nkind: " + known.ClusterSnapshot.Kind +
-		"\nmetadata:\n  name: cluster\n  annotations:\n    " + known.LocalConfig + ": \"true\"\n")
-	head, err := yaml.Marshal(header)
+	body, err := yaml.Marshal(map[string][]*unstructured.Unstructured{"objects": append([]*unstructured.Unstructured{}, objects...)})
 	if err != nil {
 		return nil, err
 	}
-	body, err := yaml.Marshal(map[string][]*unstructured.Unstructured{"objects": append([]*unstructured.Unstructured{}, objects...)})
+	header.FormatVersion, header.Searched, header.Unread = 1, joined(header.Searched), joined(header.Unread)
+	if bytes.Contains(body, []byte(Withheld)) {
+		header.FormatVersion = FormatVersion
+	}
+	text := []byte("apiVersion: " + apiVersion + "\nkind: " + known.ClusterSnapshot.Kind +
+		"\nmetadata:\n  name: cluster\n  annotations:\n    " + known.LocalConfig + ": \"true\"\n")
+	head, err := yaml.Marshal(header)
 	return slices.Concat(text, head, body), err
 }
 

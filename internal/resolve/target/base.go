@@ -33,7 +33,11 @@ func (t *Target) KnowsPast() bool { return t.Live != nil || t.Base != nil }
 // FromBase reports whether a live object is a manifest of the base, and not the
 // cluster's own record. Such a one lacks what the server and controllers add.
 func (t *Target) FromBase(live *manifest.Object) bool {
-	return live != nil && t.Base != nil && t.Live.Get(snapshot.IDOf(live)) != live
+	if live == nil || t.Base == nil {
+		return false
+	}
+	recorded := t.Live.Get(snapshot.IDOf(live))
+	return recorded == nil || recorded.Doc != live.Doc
 }
 
 // Earlier returns the copy as the base declares it, in this sync or else in another of the cluster.

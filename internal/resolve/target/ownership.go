@@ -51,7 +51,7 @@ func (t *Target) LiveOf(c Copy) *manifest.Object {
 		return nil
 	}
 	if live := t.Live.Get(c.ID()); live != nil && c.On == t.Everywhere {
-		return live
+		return snapshot.Restored(live, c.Object.Object)
 	}
 	return t.liveInBase(c)
 }

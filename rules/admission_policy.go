@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -20,7 +20,7 @@ Ignore. Change the object, or narrow the binding's matchResources.`,
      message: run at least two replicas
  ---` + example.Deployment + `
 +  replicas: 2`},
-	Check: analysis.Objections(admission.ValidatingPolicy),
+	Check: analysis.Denials(plugin.AdmissionPolicy),
 })
 
 const examplePolicy = `

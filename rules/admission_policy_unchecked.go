@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -23,14 +23,9 @@ also reported for a local-config policy that is invalid or has no binding.`,
 })
 
 func checkAdmissionPolicyUnchecked(p *analysis.Pass) {
-	for _, o := range p.Objections() {
-		switch f := analysis.FromObjection(o); o.Outcome {
-		case admission.Undecided:
-			f.Group = o.Message
-			p.MarkUnchecked(o.Object)
-			p.Report(o.Object, f)
-		case admission.Unusable:
-			p.Report(o.Object, f)
+	for _, f := range p.Admission {
+		if f.Plugin != plugin.Kyverno && (f.Outcome == plugin.Unchecked || f.Outcome == plugin.Ineffective) {
+			p.ReportAdmission(f)
 		}
 	}
 }

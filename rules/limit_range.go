@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -28,5 +28,5 @@ volume. Set requests and limits within the bounds, or widen the LimitRange.`,
          resources:
 -          limits: {cpu: 4}
 +          limits: {cpu: 2}`},
-	Check: analysis.Objections(admission.LimitRanger),
+	Check: analysis.Denials(plugin.LimitRanger),
 })

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/knvet/knvet/internal/check/admission"
+	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -34,5 +34,5 @@ those labels is refused too.`,
    containers:
    - name: probe
      image: probe:2`},
-	Check: analysis.Objections(admission.PodSecurity),
+	Check: analysis.Denials(plugin.PodSecurity),
 })

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/admission"
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
@@ -47,10 +48,11 @@ func checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) 
 		byFeatures[t.Features] = append(byFeatures[t.Features], i)
 	}
 	outcomes, server := make([]outcome, len(targets)), &validate.Server{}
+	controller := admission.New(server)
 	for _, features := range slices.SortedFunc(maps.Keys(byFeatures), release.Features.Compare) {
 		batch := byFeatures[features]
 		if err := parallel.Each(ctx, len(batch), func(i int) (err error) {
-			outcomes[batch[i]], err = check(ctx, server, targets[batch[i]])
+			outcomes[batch[i]], err = check(ctx, server, controller, targets[batch[i]])
 			return err
 		}); err != nil {
 			return nil, err
@@ -59,7 +61,7 @@ func checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) 
 	return outcomes, nil
 }
 
-func check(ctx context.Context, server *validate.Server, t *target.Target) (outcome, error) {
+func check(ctx context.Context, server *validate.Server, controller *admission.Controller, t *target.Target) (outcome, error) {
 	filter, err := suppress.New(t.Settings)
 	if err != nil {
 		return outcome{}, err
@@ -68,7 +70,8 @@ func check(ctx context.Context, server *validate.Server, t *target.Target) (outc
 	if err != nil {
 		return outcome{}, err
 	}
-	reports, unchecked := analysis.Run(t, server, verdicts)
+	admitted := controller.Review(t, verdicts)
+	reports, unchecked := analysis.Run(t, verdicts, admitted)
 	findings := locate.Findings(t, filter.Apply(t, reports))
 	return outcome{findings: findings, summary: summarise(t, verdicts, unchecked, filter.Hidden), ignores: filter.Entries}, nil
 }

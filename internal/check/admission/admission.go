@@ -1,73 +1,86 @@
-// Package admission predicts three of the server's admission plugins, by their
-// own libraries: Pod Security, LimitRanger and ValidatingAdmissionPolicy.
+// Package admission predicts what a cluster's admission plugins make of the objects that a sync sends.
 package admission
 
 import (
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/knvet/knvet/internal/check/admission/plugin"
+	"github.com/knvet/knvet/internal/check/admission/policy"
 	"github.com/knvet/knvet/internal/check/validate"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
-const policyGroup = "admissionregistration.k8s.io"
-
-var (
-	podKind        = schema.GroupKind{Kind: "Pod"}
-	claimKind      = schema.GroupKind{Kind: "PersistentVolumeClaim"}
-	limitRangeKind = schema.GroupKind{Kind: "LimitRange"}
-	policyKind     = schema.GroupKind{Group: policyGroup, Kind: "ValidatingAdmissionPolicy"}
-	bindingKind    = schema.GroupKind{Group: policyGroup, Kind: "ValidatingAdmissionPolicyBinding"}
-)
-
-// Review returns what admission has against the objects that the applier sends.
-// It reads no object unless something configures a plugin.
-func Review(t *target.Target, server *validate.Server) []Objection {
-	sources := newSources(t, server)
-	if !sources.configureAdmission() {
-		return nil
-	}
-	policies, objections := loadPolicies(sources), sources.unusableLocals()
-	for _, on := range sources.alike(policies.paramKinds) {
-		c := newCluster(sources, policies, on)
-		objections = append(objections, slices.Concat(parallel.Map(t.Copies, c.review)...)...)
-	}
-	return merge(objections)
+// Controller reviews the syncs of one run. It indexes each cluster once, and compiles each policy once.
+type Controller struct {
+	server     *validate.Server
+	chains     memo.Map[chainKey, *chain]
+	selections memo.Map[*target.Cluster, *selections]
+	programs   policy.Programs
 }
 
-func (s *sources) configureAdmission() bool {
-	return len(s.ofKind(limitRangeKind))+len(s.ofKind(policyKind))+len(s.ofKind(bindingKind)) > 0 ||
-		slices.ContainsFunc(s.ofKind(known.Namespace), func(namespace source) bool {
-			for _, label := range namespace.Metadata.Get("labels").Fields() {
-				if strings.HasPrefix(label.Key, podSecurityPrefix) {
-					return true
-				}
-			}
-			return false
+// New returns the controller of a run.
+func New(server *validate.Server) *Controller { return &Controller{server: server} }
+
+// Finding is a plugin's finding, with the manifest that it is about.
+type Finding struct {
+	plugin.Finding
+	Object *target.Object
+	On     clusterset.Set
+	// OfTemplate is set if it is about what a controller makes from the object, which is itself stored.
+	OfTemplate bool
+}
+
+// Review returns what admission has against the objects that a sync sends. It also corrects
+// the verdicts of validation, which on a server comes after mutation.
+func (c *Controller) Review(t *target.Target, verdicts validate.Verdicts) []Finding {
+	var findings []Finding
+	revised := revisions{}
+	for _, group := range c.selections.Get(t.Cluster, func() *selections { return newSelections(t.Cluster) }).groupsOf(t) {
+		chain := c.chainFor(t, group.name)
+		policy.CheckLocal(chain.cluster, func(s plugin.Source, f plugin.Finding) {
+			findings = append(findings, Finding{Finding: f, Object: s.Object, On: group.on})
 		})
+		if !chain.mayDeny && (len(verdicts) == 0 || !chain.mayMend) {
+			continue
+		}
+		sources := sent(t, group.on)
+		for i, reviewed := range parallel.Map(sources, func(s plugin.Source) review { return chain.review(s, verdicts[s.Object].Faults) }) {
+			for _, f := range reviewed.findings {
+				f.Object, f.On = sources[i].Object, sources[i].On.And(group.on)
+				findings = append(findings, f)
+			}
+			revised.add(sources[i].Object, reviewed.revision)
+		}
+	}
+	revised.apply(verdicts)
+	return mergeCopies(findings)
 }
 
-func (c *cluster) review(sent target.Copy) []Objection {
-	on := sent.On.And(c.on)
-	if on == "" || !c.Sends(sent.Object) || sent.Availability == catalog.Unserved {
-		return nil
+// mergeCopies makes one finding of those that a manifest has in several namespaces or clusters.
+func mergeCopies(findings []Finding) []Finding {
+	type fault struct {
+		object     *target.Object
+		outcome    plugin.Outcome
+		path, help string
+		// message tells a policy's rules apart. Other plugins' messages differ by namespace.
+		message string
 	}
-	r := c.newRequest(sent)
-	objections := slices.Concat(r.podSecurity(), r.limitRanges(), r.policies())
-	for i := range objections {
-		objections[i].Object, objections[i].On = sent.Object, on
+	first := map[fault]int{}
+	merged := findings[:0]
+	for _, f := range findings {
+		key := fault{object: f.Object, outcome: f.Outcome, path: f.Path.String(), help: f.Help}
+		if f.Policy != "" || f.Outcome == plugin.Ineffective {
+			key.message = f.Message
+		}
+		if i, seen := first[key]; seen {
+			merged[i].On = merged[i].On.Or(f.On)
+			continue
+		}
+		first[key] = len(merged)
+		merged = append(merged, f)
 	}
-	return objections
-}
-
-// must is for conversions between a type's own versions, which cannot fail.
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
+	return slices.Clip(merged)
 }

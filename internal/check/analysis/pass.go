@@ -18,13 +18,13 @@ type Pass struct {
 	*target.Target
 	// Verdicts holds the API server's answers. An applied object that it lacks has no fault.
 	Verdicts validate.Verdicts
+	// Admission holds the findings of the admission plugins.
+	Admission []admission.Finding
 
 	rule      *Rule
 	reports   []*Report
 	copies    map[copyKey]*Report
 	unchecked []*target.Object
-	// Objections is shared by the rules on admission.
-	Objections func() []admission.Objection
 }
 
 // Report is a finding with its subject: an object, a document, a path or nothing.

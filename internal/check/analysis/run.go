@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/knvet/knvet/internal/check/admission"
 	"github.com/knvet/knvet/internal/check/validate"
@@ -13,10 +12,9 @@ import (
 
 // Run checks the target against every rule whose requirement it meets. It
 // also returns the objects that some rule could not check.
-func Run(t *target.Target, server *validate.Server, verdicts validate.Verdicts) (reports []*Report, unchecked []*target.Object) {
-	objections := sync.OnceValue(func() []admission.Objection { return admission.Review(t, server) })
+func Run(t *target.Target, verdicts validate.Verdicts, admitted []admission.Finding) (reports []*Report, unchecked []*target.Object) {
 	for _, pass := range parallel.Map(rulesWhere(func(r *Requirement) bool { return r.holds(t) }), func(rule *Rule) *Pass {
-		pass := &Pass{Target: t, Verdicts: verdicts, rule: rule, Objections: objections}
+		pass := &Pass{Target: t, Verdicts: verdicts, Admission: admitted, rule: rule}
 		if rule.Check != nil {
 			rule.Check(pass)
 			pass.finish()

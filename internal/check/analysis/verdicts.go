@@ -25,5 +25,9 @@ func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, di
 }
 
 func FromFault(fault apiserver.Fault) diag.Diagnostic {
-	return diag.Diagnostic{Path: fault.Path, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
+	f := diag.Diagnostic{Path: fault.Path, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
+	if fault.Mendable {
+		f.Severity = diag.Warning
+	}
+	return f
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -68,6 +70,15 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 		}
 	}
 	return all
+}
+
+// Merged returns an object merged into the live one that it updates, or nil if that cannot be told.
+func (s *Server) Merged(t *target.Target, o *target.Object, live *manifest.Object) *tree.Node {
+	over, readable := asLive(t, o, live)
+	if !readable || o.Availability != catalog.Served {
+		return nil
+	}
+	return apiserver.Merged(s.Request(t, o), over)
 }
 
 // asLive returns what an object would be merged into. It returns false if only

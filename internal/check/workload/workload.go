@@ -41,6 +41,16 @@ func (p Pod) Containers() []Part {
 	return slices.AppendSeq(slices.Collect(p.Each("spec", "containers")), p.Each("spec", "initContainers"))
 }
 
+// Container returns the container of a name. For one that is not written it returns only the path of the list.
+func (p Pod) Container(name string) Part {
+	for _, container := range p.Containers() {
+		if container.Get("name").Str() == name {
+			return container
+		}
+	}
+	return Part{Path: p.Path.Key("spec", "containers")}
+}
+
 func templateKeys(kind schema.GroupKind) (keys []string, found bool) {
 	switch kind.Group + "/" + kind.Kind {
 	case "/Pod":

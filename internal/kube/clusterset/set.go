@@ -58,6 +58,9 @@ func (s Set) byteAt(i int) byte {
 	return s[i]
 }
 
+// Has reports whether a cluster is in the set.
+func (s Set) Has(i int) bool { return s.byteAt(i/8)&(1<<(i%8)) != 0 }
+
 // Indexes yields the members in order.
 func (s Set) Indexes() iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -75,6 +75,8 @@ var Definitions = []Definition{
 		func(s *Settings) *UnknownKinds { return &s.UnknownKinds }, WarnOfUnknown, RefuseUnknown, IgnoreUnknown),
 	{Name: "live", Type: Text, set: func(s *Settings, v Value) error { s.Live = v.path(v.text()); return nil },
 		Doc: "a snapshot of the cluster, from knvet snapshot or kubectl get -o yaml"},
+	choice("pod-security-default", "the Pod Security level that the server enforces where a Namespace sets none; privileged if unset",
+		func(s *Settings) *PodSecurityLevel { return &s.PodSecurityDefault }, "privileged", "baseline", "restricted"),
 	{Name: "node-version", Type: Text, set: setNodeVersion,
 		Doc: "the nodes' GKE version; the control plane's if unset"},
 	{Name: "gke-features", Type: List, Choices: append([]string{noFeatures}, GKEFeatures...), set: setGKEFeatures,

@@ -42,6 +42,9 @@ const (
 	IgnoreUnknown UnknownKinds = "ignore"
 )
 
+// PodSecurityLevel is one of the Pod Security Standards: privileged, baseline or restricted.
+type PodSecurityLevel string
+
 // FailOn is the least severity that fails a run.
 type FailOn string
 
@@ -84,11 +87,12 @@ type Settings struct {
 	Live              string
 	NodeVersion       *release.Version
 	// GKEFeatures is nil if they are unknown, and empty for none.
-	GKEFeatures   []string
-	Exclude       []source.Glob
-	FailOn        FailOn
-	KustomizeRole KustomizeRole
-	BuildTimeout  time.Duration
+	GKEFeatures        []string
+	Exclude            []source.Glob
+	FailOn             FailOn
+	KustomizeRole      KustomizeRole
+	BuildTimeout       time.Duration
+	PodSecurityDefault PodSecurityLevel
 
 	Ignore []Ignore
 	// Severity overrides that of findings, by rule id or code.

@@ -1,4 +1,4 @@
-package admission
+package limitrange
 
 import (
 	"fmt"
@@ -31,7 +31,7 @@ func checkBounds(ranges []*corev1.LimitRange, kind corev1.LimitType, resources w
 				limitRange: limitRange.Name,
 				path:       resources.Path.Key(side+"s", string(b.resource)),
 				cause:      cause,
-				cure:       b.cure(side),
+				help:       b.help(side),
 			})
 		}
 	}
@@ -63,7 +63,7 @@ func boundsOf(limitRange *corev1.LimitRange, kind corev1.LimitType) []bound {
 	return bounds
 }
 
-func (b bound) cure(side string) string {
+func (b bound) help(side string) string {
 	if least, isMin := b.item.Min[b.resource]; isMin {
 		return fmt.Sprintf("set a %s %s of at least %s", b.resource, side, &least)
 	}

@@ -1,7 +1,8 @@
-package admission
+package expression
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,13 +13,21 @@ import (
 
 var (
 	objectSelection = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[^\w.])object((?:\.\??\w+|\[\??['"][^'"]+['"]\])+)(\(?)`)
+		return regexp.MustCompile(`(?:^|[^\w.])(?:object|variables\.anyObject)((?:\.\??\w+|\[\??['"][^'"]+['"]\])+)(\(?)`)
 	})
-	selectedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\??(\w+)|['"]([^'"]+)['"]`) })
+	presenceTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\w!])has\(|['"] in object`) })
+	selectedKey  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\??(\w+)|['"]([^'"]+)['"]`) })
 )
 
-// fieldRead guesses which field an expression is about, for a finding to point
-// at: the deepest that it selects from the object, or else through a variable.
+// Field guesses which field a failure is about, for a finding to point at.
+func (p *Program) Field(f Failure) diag.Path { return fieldRead(f.Expression, p.Variables) }
+
+// WantsField reports whether the expression may have failed for want of a field.
+func (f Failure) WantsField() bool {
+	return f.Errored || presenceTest().MatchString(f.Expression)
+}
+
+// fieldRead returns the deepest field that an expression selects from the object, or else through a variable.
 func fieldRead(expression string, variables []admissionv1.Variable) diag.Path {
 	var deepest diag.Path
 	for _, selection := range objectSelection().FindAllStringSubmatch(expression, -1) {
@@ -33,7 +42,7 @@ func fieldRead(expression string, variables []admissionv1.Variable) diag.Path {
 			deepest = path
 		}
 	}
-	for i, variable := range variables {
+	for i, variable := range slices.Backward(variables) {
 		if len(deepest) == 0 && strings.Contains(expression, "variables."+variable.Name) {
 			// A variable can only use those before it. Following one at most bounds the work.
 			return fieldRead(variable.Expression, variables[:i])

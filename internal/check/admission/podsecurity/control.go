@@ -1,4 +1,4 @@
-package admission
+package podsecurity
 
 import (
 	"slices"
@@ -9,13 +9,13 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 )
 
-// control adds to one of Pod Security's checks what the library leaves out: the field and the cure.
+// control adds to one of Pod Security's checks what the library leaves out: the field and how to mend it.
 type control struct {
 	// reason starts the library's own name for a violation.
 	reason string
 	// fields are where to look, in a container or else in the Pod's spec.
 	fields []string
-	cure   string
+	hint   string
 }
 
 func controlFor(reason string) control {
@@ -43,13 +43,13 @@ func controlFor(reason string) control {
 			return c
 		}
 	}
-	return control{reason: reason, cure: "mend " + reason}
+	return control{reason: reason, hint: "mend " + reason}
 }
 
-func cures(reasons []string) string {
+func hints(reasons []string) string {
 	texts := make([]string, len(reasons))
 	for i, reason := range reasons {
-		texts[i] = controlFor(reason).cure
+		texts[i] = controlFor(reason).hint
 	}
 	return strings.Join(texts, ", ")
 }

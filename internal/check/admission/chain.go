@@ -1,0 +1,141 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+
+	psa "k8s.io/pod-security-admission/api"
+
+	"github.com/knvet/knvet/internal/check/admission/defaults"
+	"github.com/knvet/knvet/internal/check/admission/limitrange"
+	"github.com/knvet/knvet/internal/check/admission/plugin"
+	"github.com/knvet/knvet/internal/check/admission/podsecurity"
+	"github.com/knvet/knvet/internal/check/admission/policy"
+	"github.com/knvet/knvet/internal/check/admission/webhook"
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// chain is the plugins that something configures on one cluster.
+type chain struct {
+	cluster    *plugin.Cluster
+	mutators   []plugin.Mutator
+	validators []plugin.Validator
+	// mayDeny is set if a plugin may refuse a valid object, and mayMend if one may make an invalid object valid.
+	mayDeny, mayMend bool
+}
+
+// newChain lists the plugins in the server's order. Each is nil if nothing configures it.
+func (c *Controller) newChain(cluster *plugin.Cluster, podSecurityDefault psa.Level) *chain {
+	ch := &chain{cluster: cluster}
+	if limits := limitrange.New(cluster); limits != nil {
+		ch.mutators, ch.validators = []plugin.Mutator{limits}, []plugin.Validator{limits}
+	}
+	policies := policy.NewMutating(cluster, &c.programs)
+	webhooks := configured(webhook.New(cluster))
+	ch.mutators = slices.Concat(ch.mutators, configured(defaults.New(cluster), policies), webhooks)
+	ch.validators = append(ch.validators, configured(
+		podsecurity.New(cluster, podSecurityDefault),
+		policy.NewValidating(cluster, &c.programs),
+	)...)
+	ch.mayDeny, ch.mayMend = len(ch.validators) > 0 || policies != nil, len(webhooks) > 0
+	return ch
+}
+
+func configured[P comparable](plugins ...P) []P {
+	var none P
+	return slices.DeleteFunc(plugins, func(p P) bool { return p == none })
+}
+
+// chainKey is all that the syncs of a cluster must have in common to share a chain.
+type chainKey struct {
+	cluster *target.Cluster
+	// name is that of one of the clusters that Config Sync's selectors tell apart.
+	name               string
+	snapshot           *snapshot.Snapshot
+	podSecurityDefault psa.Level
+}
+
+// chainFor returns the cluster's chain, or one of the sync's own if it has local config.
+func (c *Controller) chainFor(t *target.Target, name string) *chain {
+	key := chainKey{t.Cluster, name, t.Live, psa.Level(t.Settings.PodSecurityDefault)}
+	shared := c.chains.Get(key, func() *chain {
+		var applied []plugin.Source
+		for _, sync := range t.Cluster.Syncs {
+			applied = append(applied, sentTo(sync, name)...)
+		}
+		// Not t, so that the result does not depend on which sync comes here first.
+		first := slices.IndexFunc(t.Cluster.Syncs, func(sync *target.Target) bool { return sync.Live == t.Live })
+		return c.newChain(plugin.NewCluster(c.server, applied, t.Cluster.Syncs[first]), key.podSecurityDefault)
+	})
+	if own := shared.cluster.WithLocalConfig(t); own != shared.cluster {
+		return c.newChain(own, key.podSecurityDefault)
+	}
+	return shared
+}
+
+// review is what a chain makes of one copy of an object.
+type review struct {
+	findings []Finding
+	revision revision
+}
+
+// review admits an object that has the given faults, and then what controllers make from it.
+func (ch *chain) review(s plugin.Source, faults []apiserver.Fault) (result review) {
+	if !ch.mayDeny && len(faults) == 0 {
+		return result
+	}
+	r := ch.cluster.NewRequest(s)
+	own := ch.admit(r)
+	result.revision = revise(r, faults)
+	for _, f := range own {
+		result.findings = append(result.findings, Finding{Finding: f})
+	}
+	for _, child := range r.Children() {
+		for _, f := range ch.admit(child) {
+			// A policy that reads workloads as well as Pods finds one fault twice.
+			if f.Policy == "" || !slices.ContainsFunc(own, func(g plugin.Finding) bool { return g.Policy == f.Policy && g.Outcome != plugin.Unchecked }) {
+				result.findings = append(result.findings, Finding{Finding: f, OfTemplate: true})
+			}
+		}
+	}
+	return result
+}
+
+func (ch *chain) mutate(r *plugin.Request) (findings []plugin.Finding) {
+	for _, mutator := range ch.mutators {
+		findings = append(findings, mutator.Mutate(r)...)
+	}
+	return findings
+}
+
+// admit runs every plugin, where a server would stop at the first that denies.
+func (ch *chain) admit(r *plugin.Request) []plugin.Finding {
+	findings := ch.mutate(r)
+	if len(findings) > 0 {
+		return findings // What validators would see of the object is not known.
+	}
+	for _, validator := range ch.validators {
+		for _, f := range validator.Validate(r) {
+			findings = append(findings, allowForMutation(r, f))
+		}
+	}
+	return findings
+}
+
+// allowForMutation lowers a denial that a mutation may prevent.
+func allowForMutation(r *plugin.Request, f plugin.Finding) plugin.Finding {
+	if f.Outcome != plugin.Denied || f.Plugin == plugin.GatekeeperTemplate {
+		return f
+	}
+	if r.Uncertain != "" {
+		return plugin.Undecided(f.Plugin, cmp.Or(f.Policy, "admission"), r.Uncertain)
+	}
+	if mutator := r.MayMend(f.Path, f.Missing); mutator != "" {
+		f.Outcome, f.Message = plugin.Warned, f.Message+unless(mutator)
+	}
+	return f
+}
+
+func unless(mutator string) string { return " (unless " + mutator + " sets the field)" }

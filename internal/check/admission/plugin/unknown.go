@@ -1,0 +1,54 @@
+package plugin
+
+import (
+	"github.com/google/cel-go/common/types"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// What knvet cannot know. Each completes "it depends on".
+const (
+	UnknownNamespace  = "a Namespace that is neither in the repository nor in a snapshot"
+	UnknownVariable   = "a variable or encrypted value that only the cluster knows"
+	unknownCaller     = "who sends the request (request.userInfo)"
+	unknownOptions    = "the request's options"
+	unknownValue      = "a value that the server or the applier fills in"
+	unknownSecret     = "the values of a live Secret"
+	unknownDefaults   = "the defaults of a kind whose CRD is not at hand"
+	unknownConversion = "how a webhook converts the object to the policy's version"
+)
+
+// Unknown stands in Content for a value that knvet cannot know. CEL carries it
+// through an expression unless the result is the same whatever the value.
+func Unknown(what string) *types.Unknown { return types.NewUnknown(0, types.NewAttributeTrail(what)) }
+
+// UnknownOf returns the words that Unknown was given.
+func UnknownOf(value *types.Unknown) string {
+	trails, _ := value.GetAttributeTrails(0)
+	return trails[0].Variable()
+}
+
+// markUnknown replaces the values at some paths, where the content has them.
+func markUnknown(content Content, paths manifest.Unknown) {
+	for _, path := range paths {
+		replace(content, path, Unknown(UnknownVariable))
+	}
+}
+
+func replace(value any, path diag.Path, with any) any {
+	if len(path) == 0 {
+		return with
+	}
+	switch step := path[0]; parent := value.(type) {
+	case Content:
+		if old, found := parent[step.Key]; found {
+			parent[step.Key] = replace(old, path[1:], with)
+		}
+	case []any:
+		if step.InList && step.Index < len(parent) {
+			parent[step.Index] = replace(parent[step.Index], path[1:], with)
+		}
+	}
+	return value
+}

@@ -1,0 +1,111 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/knvet/knvet/internal/check/admission/plugin"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/support/memo"
+)
+
+// params finds the objects that policies take as params. Each is read when first needed.
+type params struct {
+	cluster *plugin.Cluster
+	values  memo.Map[paramKey, any]
+}
+
+type paramKey struct {
+	id      known.ID
+	version string
+}
+
+// of returns the values of params with which a binding runs its policy. With
+// none, unknown is set unless they are known to be absent. An error is a binding
+// that the server finds misconfigured.
+func (p *params) of(r *plugin.Request, b *binding) (values []any, unknown string, err error) {
+	kind, ref := b.policy.paramKind(), b.Spec.ParamRef
+	if kind.Empty() || ref == nil {
+		return []any{nil}, "", nil
+	}
+	wanted := known.ID{GroupKind: kind.GroupKind(), Namespace: ref.Namespace, Name: ref.Name}
+	scope := r.Copy.Sync.Catalog.Lookup(kind).Scope
+	switch {
+	case ref.Namespace != "" && scope == catalog.ClusterScoped:
+		return nil, "", fmt.Errorf("its paramRef has a namespace, but %s is cluster-scoped", kind.Kind)
+	case ref.Namespace == "" && scope == catalog.Namespaced && r.Scope == catalog.ClusterScoped && !r.Is(known.Namespace):
+		err = errors.New("its paramRef needs a namespace to match a cluster-scoped object")
+	case ref.Namespace == "" && scope != catalog.ClusterScoped:
+		wanted.Namespace = r.Namespace
+		if r.Is(known.Namespace) {
+			wanted.Namespace = r.Name
+		}
+	}
+	for _, s := range p.find(wanted, scope, ref.Selector) {
+		values = append(values, p.value(s, kind))
+	}
+	switch {
+	case len(values) > 0:
+		return values, "", nil
+	case err != nil:
+		return nil, "", err
+	case knownAbsent(r, wanted) && ptr.Deref(ref.ParameterNotFoundAction, "") == admissionv1.DenyAction:
+		return nil, "", fmt.Errorf("the cluster has no %s that its paramRef finds, and parameterNotFoundAction is Deny", kind.Kind)
+	case knownAbsent(r, wanted):
+		return nil, "", nil
+	case ref.Name == "":
+		return nil, "params of kind " + kind.Kind + " that are neither in the repository nor in a snapshot", nil
+	}
+	return nil, "the param " + wanted.String() + ", which is neither in the repository nor in a snapshot", nil
+}
+
+// find also takes a param that names no namespace, if it is local config or its scope is not known.
+func (p *params) find(wanted known.ID, scope catalog.Scope, selector *metav1.LabelSelector) (found []plugin.Source) {
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	for _, namespace := range slices.Compact([]string{wanted.Namespace, ""}) {
+		candidates := p.cluster.InNamespace(wanted.GroupKind, namespace)
+		if wanted.Name != "" {
+			candidates = nil
+			if s, exists := p.cluster.Get(known.ID{GroupKind: wanted.GroupKind, Namespace: namespace, Name: wanted.Name}); exists {
+				candidates = []plugin.Source{s}
+			}
+		}
+		for _, s := range candidates {
+			placed := namespace == wanted.Namespace || s.Local || scope == catalog.UnknownScope
+			if placed && (wanted.Name != "" || err == nil && parsed.Matches(labels.Set(s.Labels()))) {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}
+
+func (p *params) value(s plugin.Source, kind schema.GroupVersionKind) any {
+	return p.values.Get(paramKey{s.ID(), kind.Version}, func() any {
+		if content := p.cluster.Stored(s, kind); content != nil {
+			return content
+		}
+		return plugin.Unknown("the param " + s.String() + ", which is not valid")
+	})
+}
+
+// knownAbsent reports whether the snapshot looked for the params, and the package cannot hide them.
+func knownAbsent(r *plugin.Request, params known.ID) bool {
+	placed := params.Namespace != "" || r.Scope == catalog.ClusterScoped || r.Namespace != ""
+	return placed && r.Cluster.Snapshot.Looked(params) && !r.Copy.Sync.MayHaveMissed(params.Kind, params.Name)
+}
+
+func (p *policy) paramKind() schema.GroupVersionKind {
+	if p.Spec.ParamKind == nil {
+		return schema.GroupVersionKind{}
+	}
+	return schema.FromAPIVersionAndKind(p.Spec.ParamKind.APIVersion, p.Spec.ParamKind.Kind)
+}

@@ -10,9 +10,11 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "applied-knvet-config", Severity: diag.Error, Blocks: diag.BlocksObject,
-	Doc: `A Knvet or ClusterSnapshot object is not marked as local config.
+	Doc: `A Knvet or ClusterSnapshot object would be applied.
 
-No cluster serves these kinds, so the apply would fail on them.`,
+No cluster serves these kinds, so the apply would fail on them. Mark the object
+as local config. kubectl apply -f and Argo CD's plain directories send it all the
+same, so there it belongs above the directory that is applied.`,
 	Example: example.Example{Diff: example.ConfigMap + `
 == knvet.yaml
  apiVersion: fn.kpt.dev/v1alpha1
@@ -23,12 +25,19 @@ No cluster serves these kinds, so the apply would fail on them.`,
 +    config.kubernetes.io/local-config: "true"`},
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
-			if (object.Is(known.Knvet) || object.Is(known.ClusterSnapshot)) && !target.IsMarkedLocal(object.Object) {
-				p.Report(object, p.Applier.OnUnknownKind.Of(diag.Diagnostic{
-					Path: diag.AtAnnotations, Help: "annotate it with " + markLocal,
-					Message: object.String() + " lacks local-config, so it would be sent to a cluster that has no such kind",
-				}))
+			f := diag.Diagnostic{Path: diag.AtAnnotations}
+			switch {
+			case !object.Is(known.Knvet) && !object.Is(known.ClusterSnapshot):
+				continue
+			case p.Applier.SendsLocalConfig && !object.Doc.Rendered:
+				f.Path, f.Help = diag.AtKind, "move it above the directory that is applied; local-config does not keep it back"
+				f.Message = p.Applier.Title + " would send " + object.String() + " to a cluster that has no such kind"
+			case target.IsMarkedLocal(object.Object):
+				continue
+			default:
+				f.Message, f.Help = object.String()+" lacks local-config, so it would be sent to a cluster that has no such kind", "annotate it with "+markLocal
 			}
+			p.Report(object, p.Applier.OnUnknownKind.Of(f))
 		}
 	},
 })

@@ -42,6 +42,8 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 		}
 		if p.Applier.DropsStrayNamespace {
 			f.Severity = diag.Warning
+		} else if p.Assumed {
+			f.Help += analysis.OnlyIfAssumed
 		}
 		p.Report(object, f)
 	}

@@ -60,6 +60,9 @@ func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.S
 		Path: diag.AtName, On: on, Help: "rename one of them, or delete it",
 		Message: fmt.Sprintf("%s is already declared in %s", later.ID(), first.Where()),
 	}
+	if p.Assumed {
+		f.Help += analysis.OnlyIfAssumed
+	}
 	switch p.Applier.Duplicates {
 	case applier.DuplicatesAllowed:
 		f.Severity = diag.Warning

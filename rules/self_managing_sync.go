@@ -22,6 +22,10 @@ may be the one that bootstraps the sync.`,
 })
 
 func checkSelfManagingSync(p *analysis.Pass) {
+	if p.Declaration.Searched && p.Settings.SyncName == "" && !p.Declaration.Listed {
+		// Had one of its syncs led here, the package would be checked as that sync.
+		return
+	}
 	self := p.Sync()
 	for _, sync := range p.OfKind(self.GroupKind) {
 		if sync.Name != self.Name || self.GroupKind == known.RepoSync && sync.Namespace != self.Namespace {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -20,6 +22,7 @@ import (
 	"github.com/knvet/knvet/internal/record"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/resolve/cluster"
+	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -89,11 +92,14 @@ func (c *snapshotCommand) resolve(cmd *cobra.Command, args []string) (packages [
 	finder.Flags = func(s *settings.Settings) error {
 		err := c.apply(s)
 		// The snapshot that the settings name may be the one to make, and its release one that knvet does not know.
-		s.Live, s.KubernetesVersion = "", cmp.Or(s.KubernetesVersion, new(release.Newest.Version()))
+		s.Live, s.OtherVersions, s.KubernetesVersion = "", nil, cmp.Or(s.KubernetesVersion, new(release.Newest.Version()))
 		return err
 	}
 	repository, err := finder.Find(cmd.Context())
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := keepOneCluster(repository, c.overrides.CurrentContext); err != nil {
 		return nil, nil, err
 	}
 	if packages, err = cluster.Resolve(cmd.Context(), repository); err != nil {
@@ -106,6 +112,27 @@ func (c *snapshotCommand) resolve(cmd *cobra.Command, args []string) (packages [
 		}
 	}
 	return packages, notes, nil
+}
+
+// keepOneCluster leaves out loose files, and of a fleet all but one cluster: the only one, or that named as the context.
+func keepOneCluster(repository *discover.Repository, context string) error {
+	repository.Loose = nil
+	var names []string
+	for _, sync := range repository.Syncs {
+		if sync.Cluster.Fleet != nil && !slices.Contains(names, sync.Cluster.Name) {
+			names = append(names, sync.Cluster.Name)
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil
+	case len(names) == 1:
+		context = names[0]
+	case !slices.Contains(names, context):
+		return fmt.Errorf("a snapshot records one cluster; choose among %s with --clusters", strings.Join(names, ", "))
+	}
+	repository.Syncs = slices.DeleteFunc(repository.Syncs, func(sync *discover.Sync) bool { return sync.Cluster.Name != context })
+	return nil
 }
 
 func (c *snapshotCommand) record(cmd *cobra.Command, packages []*target.Target) (*record.Recording, error) {

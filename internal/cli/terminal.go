@@ -74,7 +74,7 @@ func (p *progress) String() string {
 	case packages == 0:
 		return "reading"
 	case p.total.Load() > 1:
-		return fmt.Sprintf("checking package %d of %d", packages, p.total.Load())
+		return fmt.Sprintf("checking sync %d of %d", packages, max(packages, p.total.Load()))
 	default:
 		return "checking " + format.Count(int(p.documents.Load()), "document")
 	}

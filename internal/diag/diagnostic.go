@@ -62,6 +62,8 @@ type Diagnostic struct {
 	Absence bool `json:"-"`
 	// Findings of a rule with the same Group become one, with a count of their objects.
 	Group string `json:"-"`
+	// Members is that count.
+	Members int `json:"-"`
 
 	// Fails is set if the finding is at or above its package's fail-on.
 	Fails bool `json:"-"`

@@ -5,11 +5,26 @@ import "slices"
 // Result is the outcome of a run. Its JSON form is part of the command's contract.
 type Result struct {
 	Findings []Diagnostic `json:"findings"`
+	Syncs    []Sync       `json:"syncs"`
 	// Changes is set, if only to an empty list, when the run has a base.
 	Changes []Change `json:"changes,omitzero"`
 	Summary Summary  `json:"summary"`
 	// Incomplete is set if an internal fault left an object's outcome unknown.
 	Incomplete bool `json:"-"`
+}
+
+// Sync is one sync of a run. Its JSON form is part of the command's contract.
+type Sync struct {
+	Name    string `json:"name"`
+	Applier string `json:"applier"`
+	// Path is empty if it has no directory here.
+	Path    string `json:"path"`
+	Cluster string `json:"cluster"`
+	Objects int    `json:"objects"`
+	// Unchecked says why it was not followed.
+	Unchecked string `json:"unchecked,omitempty"`
+	// Parent is the sync that declares it.
+	Parent *Sync `json:"-"`
 }
 
 // Failed reports whether a finding is at or above fail-on.
@@ -50,10 +65,15 @@ func (r *Result) ExitStatus() int {
 // Summary counts a run. Its JSON form is part of the command's contract.
 type Summary struct {
 	// Objects counts all that would be applied, the Unchecked among them.
-	Objects   int `json:"objects"`
-	Unchecked int `json:"unchecked"`
-	Errors    int `json:"errors"`
-	Warnings  int `json:"warnings"`
+	Objects        int `json:"objects"`
+	Unchecked      int `json:"unchecked"`
+	Errors         int `json:"errors"`
+	Warnings       int `json:"warnings"`
+	Syncs          int `json:"syncs"`
+	UncheckedSyncs int `json:"uncheckedSyncs"`
+	// LooseFiles counts the manifests that nothing is known to apply, and OtherFiles the rest of the YAML that nothing reads.
+	LooseFiles int `json:"looseFiles"`
+	OtherFiles int `json:"otherFiles"`
 	// Suppressed counts the findings that annotations and settings hid.
 	Suppressed int `json:"suppressed,omitempty"`
 	// Baselined counts the findings that a baseline hid, and Fixed the repairs that were written.
@@ -67,7 +87,8 @@ type Summary struct {
 	Applier           string `json:"applier"`
 	KubernetesVersion string `json:"kubernetesVersion"`
 	// Reason says why that applier was taken.
-	Reason   string   `json:"-"`
-	Packages int      `json:"-"`
+	Reason string `json:"-"`
+	// Declared is set if an object or the fleet declares some of the syncs.
+	Declared bool     `json:"-"`
 	Notes    []string `json:"notes,omitempty"`
 }

@@ -34,7 +34,7 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 		}
 		outcomes, err := checkAll(ctx, targets)
 		if err == nil {
-			result = combine(outcomes, repository.Notes)
+			result = combine(outcomes, repository)
 		}
 		return err
 	})
@@ -72,6 +72,8 @@ func check(ctx context.Context, server *validate.Server, controller *admission.C
 	}
 	admitted := controller.Review(t, verdicts)
 	reports, unchecked := analysis.Run(t, verdicts, admitted)
-	findings := locate.Findings(t, filter.Apply(t, reports))
-	return outcome{findings: findings, summary: summarise(t, verdicts, unchecked, filter.Hidden), ignores: filter.Entries}, nil
+	if reports = filter.Apply(t, reports); t.Declaration.Loose {
+		reports = analysis.OfLooseFile(reports)
+	}
+	return outcome{target: t, findings: locate.Findings(t, reports), summary: summarise(t, verdicts, unchecked, filter.Hidden), ignores: filter.Entries}, nil
 }

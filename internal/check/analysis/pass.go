@@ -84,6 +84,9 @@ func (p *Pass) ReportCopy(c target.Copy, f diag.Diagnostic) {
 // MarkUnchecked counts the object as unchecked in the summary.
 func (p *Pass) MarkUnchecked(object *target.Object) { p.unchecked = append(p.unchecked, object) }
 
+// OnlyIfAssumed ends the help of an error that holds only under the applier that knvet assumes.
+const OnlyIfAssumed = "; Config Sync is only assumed here, so if something else applies the package, set applier"
+
 func (p *Pass) add(r *Report) {
 	if p.restsOnUnknown(r) {
 		return
@@ -103,6 +106,9 @@ func (p *Pass) add(r *Report) {
 			r.Severity = diag.Warning
 			r.Help += "; only Config Sync refuses this, and setting applier to config-sync makes it an error"
 		}
+	}
+	if p.Assumed && r.Severity == diag.Error && !p.rule.Requires.MetBy(applier.Kubectl) {
+		r.Help += OnlyIfAssumed
 	}
 	if r.Absence && p.Package.Partial && r.Severity == diag.Error {
 		r.Severity = diag.Warning

@@ -58,6 +58,7 @@ const (
 	// InternalFault cannot be suppressed, and makes a run end as one that could not finish.
 	InternalFault     diag.RuleID = "internal-fault"
 	UnusedSuppression diag.RuleID = "unused-suppression"
+	UncheckedSync     diag.RuleID = "unchecked-sync"
 )
 
 // family is some rules that are made only once a run meets their requirement.

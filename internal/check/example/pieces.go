@@ -121,3 +121,14 @@ const (
    spec:
      resources:`
 )
+
+// Fleet is a .knvet.yaml that ends within the entry of its one cluster.
+const Fleet = `
+== .knvet.yaml
+ apiVersion: fn.kpt.dev/v1alpha1
+ kind: Knvet
+ metadata:
+   name: knvet
+ spec:
+   fleet:
+   - name: prod`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -12,6 +13,7 @@ import (
 // schema is the part of JSON Schema that the config needs.
 type schema struct {
 	Dialect           string            `json:"$schema,omitempty"`
+	Ref               string            `json:"$ref,omitempty"`
 	Title             string            `json:"title,omitempty"`
 	Description       string            `json:"description,omitempty"`
 	Type              []string          `json:"type,omitempty"`
@@ -84,6 +86,22 @@ func configSchema() (string, error) {
 	for _, d := range settings.Definitions {
 		spec[d.Field()] = settingSchema(d).described(d.Doc)
 	}
+	layer := map[string]schema{}
+	for key := range spec {
+		layer[key] = schema{Ref: "#/properties/spec/properties/" + key}
+	}
+	entry := func(own map[string]schema, required ...string) schema {
+		maps.Copy(own, layer)
+		return schema{Type: []string{"array"}, Items: new(object(own, required...))}
+	}
+	spec["fleet"] = entry(map[string]schema{
+		"name":   text.described("the cluster's name"),
+		"labels": typed("object").described("its labels, for cluster selectors and generators"),
+		"syncs":  entry(map[string]schema{"path": text.described("the directory or file that is applied")}, "path").described("its entry points"),
+	}, "name").described("the clusters, each with its settings and entry points")
+	spec["sources"] = schema{Description: "directories that stand for other repositories", Type: []string{"array"}, Items: new(object(map[string]schema{
+		"url": text.described("the repository's URL"), "path": text.described("the directory that stands for it"),
+	}, "url", "path"))}
 	root := object(map[string]schema{
 		"apiVersion": {Enum: []string{settings.APIVersion}},
 		"kind":       {Enum: []string{settings.Kind}},

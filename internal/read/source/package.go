@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
@@ -29,6 +30,11 @@ type Package struct {
 	RenderFailure *render.Failure
 	// RenderWarnings tell of what builds, though not as its author meant.
 	RenderWarnings []render.Warning
+	// Unbuilt is set if its objects are unknown. Unchecked says why, unless a finding does.
+	Unbuilt   bool
+	Unchecked *diag.Unchecked
+	// Inputs are the files that it was read from, as absolute paths with links resolved.
+	Inputs []string
 
 	// Exclude leaves out hosts' items and rendered objects, by the files that they came from.
 	Exclude []Glob
@@ -40,6 +46,17 @@ type Package struct {
 // FromResourceList returns the package that a host sent.
 func FromResourceList(list *resourcelist.List) *Package {
 	return &Package{Documents: list.Items, list: list}
+}
+
+// Render fills the package with what a renderer makes.
+func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Renderer) error {
+	output, err := renderer.Render(ctx, env)
+	if err != nil {
+		return err
+	}
+	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
+	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, append([]string{}, output.Inputs...)
+	return nil
 }
 
 // Path is what a finding about the whole package gives as its file.

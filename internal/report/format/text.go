@@ -23,10 +23,12 @@ const (
 type textWriter struct {
 	strings.Builder
 	colour bool
+	// namesSyncs is set if the run has several.
+	namesSyncs bool
 }
 
 func writeText(w *bufio.Writer, result *diag.Result, options Options) error {
-	t := &textWriter{colour: options.Colour}
+	t := &textWriter{colour: options.Colour, namesSyncs: result.Summary.Syncs > 1}
 	for _, f := range result.Findings {
 		t.finding(f)
 	}
@@ -70,6 +72,9 @@ func (t *textWriter) finding(f diag.Diagnostic) {
 		}
 	}
 	note("", f.Effect)
+	if t.namesSyncs {
+		note("syncs: ", briefly(f.Syncs, 4))
+	}
 	note("clusters: ", Clusters(f))
 	if f.Fix != nil {
 		f.Help += " (knvet vet --fix does it)"
@@ -111,10 +116,17 @@ func (t *textWriter) summary(result *diag.Result) {
 		t.line("since ", s.Base[:min(len(s.Base), shortCommit)], ": ", countChanges(result.Changes))
 	}
 	scope := Count(s.Objects-s.Unchecked, "object") + " checked"
-	if s.Packages > 1 {
-		scope += " in " + Count(s.Packages, "package")
+	unit := "package"
+	if s.Declared {
+		unit = "sync"
+	}
+	if s.Syncs > 1 {
+		scope += " in " + Count(s.Syncs-s.UncheckedSyncs, unit)
 	}
 	t.line(scope, ", ", strconv.Itoa(s.Unchecked), " unchecked: ", strings.Join(t.tally(result), ", "))
+	if rest := notApplied(s, unit); rest != "" {
+		t.line(rest)
+	}
 	applier := "applier " + s.Applier
 	if s.Reason != "" {
 		applier += ", as " + s.Reason

@@ -34,12 +34,29 @@ func subject(f diag.Diagnostic) string {
 }
 
 // Clusters lists where a fault shows, briefly. It is empty if the source names no cluster.
-func Clusters(f diag.Diagnostic) string {
-	const most = 6
-	if len(f.Clusters) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(f.Clusters[:most-1], ", "), len(f.Clusters)-most+1)
+func Clusters(f diag.Diagnostic) string { return briefly(f.Clusters, 6) }
+
+// briefly lists names, or the first few and a count.
+func briefly(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
 	}
-	return strings.Join(f.Clusters, ", ")
+	return strings.Join(names, ", ")
+}
+
+// notApplied accounts for what is outside the count of objects. It is empty if there is nothing.
+func notApplied(s diag.Summary, unit string) string {
+	var parts []string
+	if s.UncheckedSyncs > 0 {
+		parts = append(parts, Count(s.UncheckedSyncs, unit)+" not checked")
+	}
+	if s.LooseFiles > 0 {
+		parts = append(parts, Count(s.LooseFiles, "loose file")+" checked for warnings only")
+	}
+	if s.OtherFiles > 0 {
+		parts = append(parts, Count(s.OtherFiles, "other YAML file")+" passed over")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Count gives "1 error" or "2 errors".

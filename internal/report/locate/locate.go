@@ -3,7 +3,6 @@ package locate
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,9 +56,7 @@ func collapseGroups(reports []*analysis.Report) []*analysis.Report {
 		return first[k] != r
 	})
 	for k, r := range first {
-		if len(members[k]) > 1 {
-			r.Message += fmt.Sprintf(" (the first of %d objects)", len(members[k]))
-		}
+		r.Members = len(members[k])
 	}
 	return reports
 }

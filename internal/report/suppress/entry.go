@@ -59,23 +59,23 @@ func matches(pattern, value string) bool {
 // Unused reports the entries that hid nothing in any of the packages that share them.
 func Unused(entries []Entry) (findings []diag.Diagnostic) {
 	type key struct {
-		file  string
-		index int
-		name  name
+		file string
+		path string
+		name name
 	}
 	settled, excused := map[key]bool{}, map[string]bool{}
 	for _, e := range entries {
-		k := key{e.ignore.File, e.ignore.Index, e.name}
+		k := key{e.ignore.File, e.ignore.Path.String(), e.name}
 		settled[k] = settled[k] || e.used || e.name == name(analysis.UnusedSuppression)
 		excused[k.file] = excused[k.file] || e.hidesUnused()
 	}
 	for _, e := range entries {
-		if k := (key{e.ignore.File, e.ignore.Index, e.name}); !settled[k] && !excused[k.file] {
+		if k := (key{e.ignore.File, e.ignore.Path.String(), e.name}); !settled[k] && !excused[k.file] {
 			settled[k] = true
 			findings = append(findings, diag.Diagnostic{
 				Rule: analysis.UnusedSuppression, Severity: e.severity, Fails: e.failOn.Fails(e.severity),
 				Message: fmt.Sprintf("this ignore entry names %s, and hides nothing with it", e.name), Help: cmp.Or(e.name.hint(), "take it out of the config"),
-				File: e.ignore.File, Line: e.ignore.Line, Column: e.ignore.Column, Path: diag.At("spec", "ignore").Index(e.ignore.Index),
+				File: e.ignore.File, Line: e.ignore.Line, Column: e.ignore.Column, Path: e.ignore.Path,
 			})
 		}
 	}

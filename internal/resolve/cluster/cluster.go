@@ -3,29 +3,74 @@ package cluster
 
 import (
 	"context"
+	"slices"
 
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
-// Resolve returns a target for each sync of the repository.
+// Resolve returns a target for each sync and loose file of the repository, and
+// for each version that it is tried on. Targets of one sync share their Declaration.
 func Resolve(ctx context.Context, repository *discover.Repository) ([]*target.Target, error) {
-	shared := &references{files: repository.Files}
-	targets := make([]*target.Target, len(repository.Syncs))
-	return targets, parallel.Each(ctx, len(targets), func(i int) (err error) {
-		sync := repository.Syncs[i]
-		in := target.Input{Package: sync.Package, Settings: sync.Settings, Choice: sync.Choice}
-		if in.Library, err = shared.library(ctx, sync.Settings.CRDs); err != nil {
-			return err
+	syncs := slices.Concat(repository.Syncs, repository.Loose)
+	r := &resolver{references: references{files: repository.Files}, definitions: newDefinitions(repository.Syncs)}
+	var all []*target.Target
+	for round := 0; len(syncs) > 0; round++ {
+		targets, err := r.resolveAll(ctx, syncs, round)
+		if err != nil {
+			return nil, err
 		}
-		if in.Live, err = shared.snapshot(ctx, sync.Settings.Live); err != nil {
-			return err
+		goesOn := map[*discover.Cluster]bool{}
+		for i, sync := range syncs {
+			// A sync with fewer versions than another of its cluster is resolved again only for that one to see.
+			if round <= len(sync.Settings.OtherVersions) {
+				all = append(all, targets[i])
+			}
+			goesOn[sync.Cluster] = goesOn[sync.Cluster] || round < len(sync.Settings.OtherVersions)
 		}
-		in.Declaration = &target.Declaration{Name: sync.Package.Path()}
-		if targets[i], err = target.Resolve(in); err == nil {
-			target.NewCluster(sync.Package.Path(), targets[i:i+1])
-		}
+		syncs = slices.DeleteFunc(syncs, func(sync *discover.Sync) bool { return !goesOn[sync.Cluster] })
+	}
+	return all, nil
+}
+
+type resolver struct {
+	references
+	*definitions
+}
+
+// resolveAll resolves each sync for the version that has the given place in its list.
+func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round int) ([]*target.Target, error) {
+	targets := make([]*target.Target, len(syncs))
+	if err := parallel.Each(ctx, len(syncs), func(i int) (err error) {
+		targets[i], err = r.resolve(ctx, syncs[i], round)
 		return err
-	})
+	}); err != nil {
+		return nil, err
+	}
+	members := map[*discover.Cluster][]*target.Target{}
+	for i, sync := range syncs {
+		members[sync.Cluster] = append(members[sync.Cluster], targets[i])
+	}
+	for cluster, targets := range members {
+		target.NewCluster(cluster.Name, targets)
+	}
+	return targets, nil
+}
+
+func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) (_ *target.Target, err error) {
+	in := target.Input{
+		Package: sync.Package, Settings: sync.Settings, Choice: sync.Choice, Declaration: sync.Declaration,
+		ClusterCRDs: r.ofCluster(sync.Cluster), RepositoryCRDs: r.ofRepository(sync),
+	}
+	if others := sync.Settings.OtherVersions; round > 0 && len(others) > 0 {
+		in.Settings.KubernetesVersion = &others[min(round, len(others))-1]
+	}
+	if in.Library, err = r.library(ctx, sync.Settings.CRDs); err != nil {
+		return nil, err
+	}
+	if in.Live, err = r.snapshot(ctx, sync.Settings.Live); err != nil {
+		return nil, err
+	}
+	return target.Resolve(in)
 }

@@ -1,17 +1,18 @@
 // Package discover finds what is to be checked: the packages that arguments
-// name, each with its settings and its applier.
+// name and the syncs that they declare, each with its settings, its applier
+// and its cluster.
 package discover
 
 import (
 	"context"
 
-	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
-	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Finder finds the syncs of a run, and reads them.
@@ -23,7 +24,13 @@ type Finder interface {
 type Repository struct {
 	// Files is where the syncs were read, and where the paths in their settings lead.
 	Files workspace.FS
+	// Root is that of the first argument, from the working directory. The function has none.
+	Root  string
 	Syncs []*Sync
+	// Loose has one for each loose file.
+	Loose []*Sync
+	// OtherFiles counts the YAML files that nothing reads, and that hold no Kubernetes object.
+	OtherFiles int
 	// Notes tell of what a search passed over.
 	Notes []string
 }
@@ -31,70 +38,20 @@ type Repository struct {
 // Sync is what an applier applies as one unit.
 type Sync struct {
 	target.Choice
-	Settings settings.Settings
+	Declaration *target.Declaration
+	Cluster     *Cluster
+	Settings    settings.Settings
 	// Package has been parsed as the applier reads.
 	Package *source.Package
+	// Index holds the files of its repository. It is nil unless a search found the sync.
+	Index *scan.Index
 }
 
-// Paths is the Finder for a command's arguments.
-type Paths struct {
-	Args []string
-	// Stdin reads what the argument - stands for.
-	Stdin func() ([]byte, error)
-	Env   render.Env
-	// Config is the file that replaces each package's own config, if any.
-	Config string
-	// Flags lays the command's flags over a package's settings.
-	Flags func(*settings.Settings) error
-	// Progress is told of each sync that has been read, and of how many there are.
-	Progress func(sync *Sync, total int)
-}
-
-// Find implements Finder.
-func (p Paths) Find(ctx context.Context) (*Repository, error) {
-	common, err := p.settingsWith(func() (*settings.Config, error) {
-		if p.Config == "" {
-			return nil, nil
-		}
-		return settings.ReadConfig(ctx, p.Env.Files, p.Config)
-	})
-	if err != nil {
-		return nil, err
-	}
-	inputs, notes, err := inputsOf(p.Env.Files, p.Args, p.Stdin, common.Exclude)
-	if err != nil {
-		return nil, err
-	}
-	syncs := make([]*Sync, len(inputs))
-	return &Repository{Files: p.Env.Files, Syncs: syncs, Notes: notes}, parallel.Each(ctx, len(inputs), func(i int) (err error) {
-		s := common
-		if p.Config == "" {
-			if s, err = p.settingsWith(func() (*settings.Config, error) { return inputs[i].Config(ctx, p.Env.Files) }); err != nil {
-				return err
-			}
-		}
-		pkg, err := inputs[i].Open(ctx, p.Env, s)
-		if err == nil {
-			syncs[i], err = newSync(ctx, pkg, s)
-		}
-		if err == nil && p.Progress != nil {
-			p.Progress(syncs[i], len(syncs))
-		}
-		return err
-	})
-}
-
-// settingsWith lays the flags over a config, which may be nil.
-func (p Paths) settingsWith(load func() (*settings.Config, error)) (settings.Settings, error) {
-	s := settings.Default()
-	config, err := load()
-	if err == nil && config != nil {
-		err = s.Load(*config)
-	}
-	if err == nil && p.Flags != nil {
-		err = p.Flags(&s)
-	}
-	return s, err
+// Cluster is shared by the syncs that go to one.
+type Cluster struct {
+	Name string
+	// Fleet is its entry in that setting, or nil.
+	Fleet *settings.FleetCluster
 }
 
 // Items is the Finder for the package that a host hands to the function.
@@ -122,6 +79,9 @@ func newSync(ctx context.Context, pkg *source.Package, s settings.Settings) (_ *
 		}
 		choice = target.InferApplier(pkg.Documents)
 	}
-	pkg, err = pkg.Parse(ctx, choice.Applier.Parse)
-	return &Sync{Choice: choice, Settings: s, Package: pkg}, err
+	sync := &Sync{Choice: choice, Settings: s, Declaration: &target.Declaration{Name: pkg.Path()}, Cluster: &Cluster{Name: pkg.Path()}}
+	sync.Package, err = pkg.Parse(ctx, choice.Applier.Parse)
+	return sync, err
 }
+
+func (s *Sync) objects() []*manifest.Object { return manifest.Objects(s.Package.Documents) }

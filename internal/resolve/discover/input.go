@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Input is where one package comes from. Its own config is read first, since
@@ -24,6 +25,18 @@ type Input struct {
 	// files are those named or piped or, for a directory, those at its top.
 	files []*manifest.File
 	list  *resourcelist.List
+	// renderer, if set, makes the documents in place of the directory's own files.
+	renderer render.Renderer
+	// omits, if set, tells by their real paths the files of the directory that belong to other syncs.
+	omits func(path string) bool
+}
+
+// home returns the directory that holds the input, or "" for a stream.
+func (in *Input) home() string {
+	if in.dir == "" && in.list == nil && in.files[0].Absolute != "" {
+		return filepath.Dir(in.files[0].Path)
+	}
+	return in.dir
 }
 
 // FromStream returns the package that a stream holds: YAML, JSON, a List or a ResourceList.
@@ -43,8 +56,8 @@ func FromStream(read func() ([]byte, error)) (*Input, error) {
 	return &Input{files: []*manifest.File{file}}, nil
 }
 
-// Config returns the Knvet object at the top of the package, or nil.
-func (in *Input) Config(ctx context.Context, from workspace.FS) (*settings.Config, error) {
+// Config returns the Knvet object at the top of the package, or nil. It passes over the shared files.
+func (in *Input) Config(ctx context.Context, from workspace.FS, shared []string) (*settings.Config, error) {
 	if in.list != nil {
 		if in.list.Config.Get("kind").Str() != settings.Kind {
 			return nil, nil
@@ -63,7 +76,9 @@ func (in *Input) Config(ctx context.Context, from workspace.FS) (*settings.Confi
 	}
 	var configs []*manifest.Object
 	for _, file := range in.files {
-		configs = append(configs, source.ObjectsOfKind(file, known.Knvet.Kind)...)
+		if found := source.ObjectsOfKind(file, known.Knvet.Kind); len(found) > 0 && !isShared(from, file, shared) {
+			configs = append(configs, found...)
+		}
 	}
 	switch len(configs) {
 	case 0:
@@ -76,6 +91,51 @@ func (in *Input) Config(ctx context.Context, from workspace.FS) (*settings.Confi
 	}
 }
 
+func isShared(from workspace.FS, file *manifest.File, shared []string) bool {
+	return slices.Contains(shared, filepath.Join(workspace.RealPath(from, filepath.Dir(file.Absolute)), filepath.Base(file.Absolute)))
+}
+
+// sync reads the package, and parses it as its applier does.
+func (in *Input) sync(ctx context.Context, env render.Env, s settings.Settings) (*Sync, error) {
+	env.Timeout, env.Cluster.Version = s.BuildTimeout, s.KubernetesVersion
+	pkg, err := in.Open(ctx, env, s)
+	if err != nil {
+		return nil, err
+	}
+	sync, err := newSync(ctx, pkg, s)
+	if err != nil {
+		return nil, err
+	}
+	if in.dir == "" && len(in.files) > 0 {
+		sync.Declaration.Name, sync.Cluster.Name = in.files[0].Path, in.files[0].Path
+	}
+	if sync.Declaration.Unchecked = pkg.Unchecked; pkg.Inputs == nil && in.list == nil {
+		sync.Package.Inputs = filesRead(env.Files, sync)
+	}
+	return sync, nil
+}
+
+// filesRead returns the real paths of the files that the applier takes from a package that is not rendered.
+func filesRead(from workspace.FS, sync *Sync) (paths []string) {
+	pkg := sync.Package
+	isHierarchy := target.FormatOf(sync.Applier, sync.Settings, pkg) == settings.Hierarchy
+	files := slices.Clone(pkg.Kustomizations)
+	for _, document := range pkg.Documents {
+		files = append(files, document.File)
+	}
+	dir := workspace.RealPath(from, pkg.Dir)
+	for _, file := range slices.Compact(files) {
+		switch {
+		case file.Absolute == "" || !file.IsKptfile() && !sync.Applier.Reads(file) || isHierarchy && !known.IsHierarchyDir(target.TopDir(file)):
+		case pkg.Dir == "":
+			paths = append(paths, workspace.RealPath(from, file.Absolute))
+		default:
+			paths = append(paths, filepath.Join(dir, file.Name))
+		}
+	}
+	return paths
+}
+
 // Open gathers the package's documents, building its kustomization if it has one.
 func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) (*source.Package, error) {
 	switch {
@@ -83,6 +143,9 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 		pkg := source.FromResourceList(in.list)
 		pkg.Exclude = s.Exclude
 		return pkg, nil
+	case in.renderer != nil:
+		pkg := &source.Package{Dir: in.dir, Exclude: s.Exclude}
+		return pkg, pkg.Render(ctx, env, in.renderer)
 	case in.dir == "":
 		return in.openFiles(ctx, env.Files, s)
 	}
@@ -96,13 +159,16 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 	if !asWritten && root.HasKustomization() {
 		return pkg, build(ctx, env, pkg, root)
 	}
-	return pkg, gather(ctx, env.Files, pkg, in.withLoaded(root.Manifests()), s)
+	return pkg, gather(ctx, env.Files, pkg, in.own(root, root.Manifests()), s)
 }
 
 const apiResourcesName = "api-resources.txt"
 
-// withLoaded swaps in the files that Config has read already.
-func (in *Input) withLoaded(files []*manifest.File) []*manifest.File {
+// own leaves out the files of other syncs, and swaps in those that Config has read already.
+func (in *Input) own(root source.Directory, files []*manifest.File) []*manifest.File {
+	if dir := workspace.RealPath(root.Files, root.Path); in.omits != nil {
+		files = slices.DeleteFunc(files, func(f *manifest.File) bool { return in.omits(filepath.Join(dir, f.Name)) })
+	}
 	loaded := map[string]*manifest.File{}
 	for _, file := range in.files {
 		loaded[file.Name] = file
@@ -131,12 +197,7 @@ func (in *Input) openFiles(ctx context.Context, from workspace.FS, s settings.Se
 
 // gather reads the files that the applier may read, less those that the settings name as references.
 func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*manifest.File, s settings.Settings) error {
-	var references []string
-	for _, name := range append([]string{s.Live}, s.CRDs...) {
-		if absolute, err := filepath.Abs(name); err == nil && name != "" {
-			references = append(references, filepath.ToSlash(absolute))
-		}
-	}
+	references := s.References()
 	files = slices.DeleteFunc(files, func(f *manifest.File) bool {
 		if known.IsKustomization(f.Name) {
 			p.Kustomizations = append(p.Kustomizations, f)
@@ -144,7 +205,7 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 		}
 		return !s.Applier.Reads(f) && !f.IsKptfile() || !f.Explicit && slices.ContainsFunc(references, func(reference string) bool {
 			// A reference that holds the whole package does not empty it.
-			return source.Within(filepath.ToSlash(f.Absolute), reference) && len(f.Absolute)-len(reference) < len(f.Name)
+			return workspace.Within(f.Absolute, reference) && len(f.Absolute)-len(reference) < len(f.Name)
 		})
 	})
 	var err error
@@ -153,11 +214,10 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 }
 
 func build(ctx context.Context, env render.Env, p *source.Package, root source.Directory) error {
-	output, err := render.Kustomize{Dir: root.Path}.Render(ctx, env)
-	if err != nil {
+	if err := p.Render(ctx, env, render.Kustomize{Dir: root.Path}); err != nil {
 		return err
 	}
-	p.Documents, p.RenderFailure, p.Exclude = output.Documents, output.Failure, root.Exclude
+	p.Exclude = root.Exclude
 	if kptfile := root.Read(known.KptfileName); kptfile != nil {
 		p.Documents = append(p.Documents, kptfile.Documents()...)
 	}

@@ -18,6 +18,11 @@ import (
 // Follower follows the objects of one kind.
 type Follower struct {
 	Kind schema.GroupKind
+	// Applier is that of a repository with such objects.
+	Applier *applier.Profile
+	// Bootstraps is set if it also applies the directory that holds loose ones, which then
+	// share a cluster. Otherwise each loose file is applied by hand, to a cluster of its own.
+	Bootstraps bool
 	// Sources returns the directories that an object names, from the object alone. Discovery
 	// tells entry points by them, and whether a source without a known URL is this repository.
 	Sources func(*manifest.Object) []Source

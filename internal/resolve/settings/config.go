@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -16,6 +18,8 @@ const (
 // Config is an object that holds settings: a Knvet or a ConfigMap.
 type Config struct {
 	Object *tree.Node
+	// Source is the same as a file has it, and nil if a host sent it.
+	Source *manifest.Object
 	// Dir is where its relative paths start.
 	Dir string
 	// File names it in messages, and Line is where its document starts there, or 0.
@@ -57,17 +61,39 @@ func (s *Settings) loadKnvet(c Config) error {
 			return fmt.Errorf("unknown field %q; a %s holds its settings under spec", field.Key, Kind)
 		}
 	}
-	known := append(spellings(Definition.Field), "ignore", "severity")
-	return eachField(c.Object.Get("spec"), "spec", known, func(i int, field *tree.Node) error {
+	return s.loadFields(c.Object.Get("spec"), diag.At("spec"), c)
+}
+
+// layerFields are the keys that a config and each entry of its fleet may have.
+func layerFields() []string { return append(spellings(Definition.Field), "ignore", "severity") }
+
+func (s *Settings) loadFields(fields *tree.Node, at diag.Path, c Config) error {
+	return eachField(fields, "spec", append(layerFields(), "fleet", "sources"), func(i int, field *tree.Node) error {
 		switch field.Key {
 		case "ignore":
-			return s.loadIgnore(field, c)
+			return s.loadIgnore(field, at.Key("ignore"), c)
 		case "severity":
 			return s.loadSeverity(field)
+		case "fleet":
+			return s.loadFleet(field, c)
+		case "sources":
+			return s.loadSources(field, c)
 		default:
 			return s.loadField(Definitions[i], field, c.Dir)
 		}
 	})
+}
+
+// LoadCluster stores only those of a Knvet object's settings that describe a cluster.
+func (s *Settings) LoadCluster(c Config) error {
+	for _, d := range Definitions {
+		if field := c.Object.Get("spec", d.Field()); d.OfCluster && field != nil {
+			if err := s.loadField(d, field, c.Dir); err != nil {
+				return fmt.Errorf("%s: %s: %w", c.File, d.Field(), err)
+			}
+		}
+	}
+	return nil
 }
 
 func spellings(spell func(Definition) string) []string {

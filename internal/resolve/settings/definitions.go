@@ -33,7 +33,9 @@ type Definition struct {
 	// Choices are the values allowed, if there is a fixed set.
 	Choices []string
 	Doc     string
-	set     func(s *Settings, v Value) error
+	// OfCluster is set if it describes the cluster, so that an entry point's value holds for the syncs below it.
+	OfCluster bool
+	set       func(s *Settings, v Value) error
 }
 
 // Field is the setting's name in a Knvet object.
@@ -49,11 +51,11 @@ func (d Definition) Field() string {
 var Definitions = []Definition{
 	{Name: "applier", Type: Text, Choices: applier.Names(), set: func(s *Settings, v Value) error { s.Applier = applier.Named(v.text()); return nil },
 		Doc: "what applies the package; inferred if unset"},
-	{Name: "kubernetes-version", Type: Text, set: setKubernetesVersion,
-		Doc: "the cluster's version, as 1.30, v1.30.5 or 1.30.5-gke.1443001; the snapshot's or the newest if unset"},
-	{Name: "apis", Type: List, set: func(s *Settings, v Value) (err error) { s.APIs, err = release.ParseAPIs(v.Items); return err },
+	{Name: "kubernetes-version", Type: List, OfCluster: true, set: setKubernetesVersion,
+		Doc: "the cluster's version, as 1.30, v1.30.5 or 1.30.5-gke.1443001, or several to try an upgrade; the snapshot's or the newest if unset"},
+	{Name: "apis", Type: List, OfCluster: true, set: func(s *Settings, v Value) (err error) { s.APIs, err = release.ParseAPIs(v.Items); return err },
 		Doc: "API versions that the cluster enables beyond the defaults, as resource.k8s.io/v1beta2"},
-	{Name: "feature-gates", Type: List, set: func(s *Settings, v Value) (err error) { s.FeatureGates, err = release.ParseGates(v.Items); return err },
+	{Name: "feature-gates", Type: List, OfCluster: true, set: func(s *Settings, v Value) (err error) { s.FeatureGates, err = release.ParseGates(v.Items); return err },
 		Doc: "the API server's feature gates, as Name=true"},
 	choice("source-format", "Config Sync's source format; hierarchy if system/ holds a Repo",
 		func(s *Settings) *SourceFormat { return &s.SourceFormat }, Hierarchy, Unstructured),
@@ -62,26 +64,26 @@ var Definitions = []Definition{
 	{Name: "sync-name", Type: Text, set: func(s *Settings, v Value) error { s.SyncName = v.text(); return nil },
 		Doc: "the RootSync or RepoSync that syncs the source; root-sync or repo-sync is assumed"},
 	{Name: "clusters", Type: List, set: func(s *Settings, v Value) error { s.Clusters = v.Items; return nil },
-		Doc: "the clusters to check; if unset, each that the source names and one without name or labels"},
+		Doc: "the clusters to check: some of the fleet, or else as Config Sync names them; all if unset"},
 	{Name: "threshold", Type: Number, set: setThreshold,
 		Doc: "the most objects that one cluster may receive; 0 is no limit"},
 	{Name: "server-side", Type: Boolean, set: setServerSide,
 		Doc: "whether the apply is server-side; false for kpt, true for server, always so for Config Sync"},
 	choice("inventory-policy", "kpt's --inventory-policy; strict if unset",
 		func(s *Settings) *InventoryPolicy { return &s.InventoryPolicy }, Strict, Adopt, ForceAdopt),
-	{Name: "crds", Type: List, set: func(s *Settings, v Value) error { s.CRDs = v.paths(); return nil },
+	{Name: "crds", Type: List, OfCluster: true, set: addCRDs,
 		Doc: "files and directories of CRDs to know but not to check; those in KNVET_CRDS if unset"},
 	choice("unknown-kinds", "what a kind without a CRD is worth; warn if unset",
 		func(s *Settings) *UnknownKinds { return &s.UnknownKinds }, WarnOfUnknown, RefuseUnknown, IgnoreUnknown),
-	{Name: "live", Type: Text, set: func(s *Settings, v Value) error { s.Live = v.path(v.text()); return nil },
+	{Name: "live", Type: Text, OfCluster: true, set: func(s *Settings, v Value) error { s.Live = v.path(v.text()); return nil },
 		Doc: "a snapshot of the cluster, from knvet snapshot or kubectl get -o yaml"},
-	choice("pod-security-default", "the Pod Security level that the server enforces where a Namespace sets none; privileged if unset",
-		func(s *Settings) *PodSecurityLevel { return &s.PodSecurityDefault }, "privileged", "baseline", "restricted"),
-	{Name: "node-version", Type: Text, set: setNodeVersion,
+	ofCluster(choice("pod-security-default", "the Pod Security level that the server enforces where a Namespace sets none; privileged if unset",
+		func(s *Settings) *PodSecurityLevel { return &s.PodSecurityDefault }, "privileged", "baseline", "restricted")),
+	{Name: "node-version", Type: Text, OfCluster: true, set: setNodeVersion,
 		Doc: "the nodes' GKE version; the control plane's if unset"},
-	{Name: "gke-features", Type: List, Choices: append([]string{noFeatures}, GKEFeatures...), set: setGKEFeatures,
+	{Name: "gke-features", Type: List, OfCluster: true, Choices: append([]string{noFeatures}, GKEFeatures...), set: setGKEFeatures,
 		Doc: "the GKE cluster's features, or none; unknown if unset"},
-	{Name: "exclude", Type: List, set: setExclude,
+	{Name: "exclude", Type: List, set: addExclude,
 		Doc: "globs of files to leave out"},
 	choice("fail-on", "the least severity that fails the run; error if unset",
 		func(s *Settings) *FailOn { return &s.FailOn }, FailOnError, FailOnWarning, FailNever),
@@ -89,6 +91,11 @@ var Definitions = []Definition{
 		Doc: "how long one kustomize build or Helm render may take, as 30s; 2m if unset"},
 	choice("kustomize-role", "the list of the kustomization that names knvet",
 		func(s *Settings) *KustomizeRole { return &s.KustomizeRole }, Validator, Transformer),
+}
+
+func ofCluster(d Definition) Definition {
+	d.OfCluster = true
+	return d
 }
 
 func choice[T ~string](name, doc string, field func(*Settings) *T, choices ...T) Definition {
@@ -104,12 +111,31 @@ func choice[T ~string](name, doc string, field func(*Settings) *T, choices ...T)
 }
 
 func setKubernetesVersion(s *Settings, v Value) error {
-	version, err := release.ParseVersion(v.text())
-	if err != nil {
-		return fmt.Errorf("%w; knvet knows %s to %s", err, release.Oldest, release.Newest)
+	var versions []release.Version
+	for _, text := range v.Items {
+		version, err := release.ParseVersion(text)
+		if err != nil {
+			return fmt.Errorf("%w; knvet knows %s to %s", err, release.Oldest, release.Newest)
+		}
+		if err := version.Check(); err != nil {
+			return err
+		}
+		if !slices.Contains(versions, version) {
+			versions = append(versions, version)
+		}
 	}
-	s.KubernetesVersion = &version
-	return version.Check()
+	s.KubernetesVersion, s.OtherVersions = &versions[0], versions[1:]
+	return nil
+}
+
+// addCRDs puts the new paths first, since the first definition of a kind wins.
+func addCRDs(s *Settings, v Value) error {
+	if !s.crdsAreSet {
+		s.CRDs, s.crdsAreSet = nil, true
+	}
+	added := v.paths()
+	s.CRDs = append(added, slices.DeleteFunc(slices.Clone(s.CRDs), func(path string) bool { return slices.Contains(added, path) })...)
+	return nil
 }
 
 func setNodeVersion(s *Settings, v Value) error {
@@ -161,7 +187,8 @@ func setGKEFeatures(s *Settings, v Value) error {
 	return nil
 }
 
-func setExclude(s *Settings, v Value) (err error) {
-	s.Exclude, err = v.globs()
+func addExclude(s *Settings, v Value) error {
+	globs, err := v.globs()
+	s.Exclude = slices.Concat(s.Exclude, globs)
 	return err
 }

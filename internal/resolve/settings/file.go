@@ -31,7 +31,7 @@ func ReadConfig(ctx context.Context, files workspace.FS, name string) (*Config, 
 // ConfigOf returns the config that an object is.
 func ConfigOf(object *manifest.Object) Config {
 	file := object.Doc.File
-	config := Config{Object: object.Tree(), File: file.Path, Line: object.Doc.Line}
+	config := Config{Object: object.Tree(), Source: object, File: file.Path, Line: object.Doc.Line}
 	if file.Absolute != "" {
 		config.Dir = filepath.Dir(file.Path)
 	}

@@ -3,6 +3,8 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/source"
@@ -17,27 +19,24 @@ type Ignore struct {
 	Kind, Namespace, Name string
 	Reason                string
 
-	// These say where the entry is written. Index is its position in the list.
-	File                string
-	Index, Line, Column int
+	// These say where the entry is written.
+	File         string
+	Path         diag.Path
+	Line, Column int
 }
 
 // IgnoreFields are the keys of an entry of spec.ignore.
 var IgnoreFields = []string{"rules", "files", "kind", "namespace", "name", "reason"}
 
-func (s *Settings) loadIgnore(list *tree.Node, c Config) error {
-	if list.IsSet() && list.Kind() != tree.List {
-		return fmt.Errorf("%s where a list of entries belongs", list.Kind())
-	}
-	for i, item := range list.Items() {
-		entry, err := readIgnore(&item, c)
-		if err != nil {
-			return fmt.Errorf("entry %d: %w", i+1, err)
-		}
-		entry.Index = i
+func (s *Settings) loadIgnore(list *tree.Node, at diag.Path, c Config) error {
+	// Copies of the settings share the earlier entries.
+	s.Ignore = slices.Clip(s.Ignore)
+	return eachEntry(list, func(i int, item *tree.Node) error {
+		entry, err := readIgnore(item, c)
+		entry.Path = at.Index(i)
 		s.Ignore = append(s.Ignore, entry)
-	}
-	return nil
+		return err
+	})
 }
 
 func readIgnore(item *tree.Node, c Config) (Ignore, error) {
@@ -78,7 +77,9 @@ func (s *Settings) loadSeverity(byRule *tree.Node) error {
 	if byRule.IsSet() && byRule.Kind() != tree.Map {
 		return fmt.Errorf("%s where a map from rules to severities belongs", byRule.Kind())
 	}
+	earlier := s.Severity
 	s.Severity = map[string]diag.Severity{}
+	maps.Copy(s.Severity, earlier)
 	for _, field := range byRule.Fields() {
 		severity := diag.Severity(field.Text)
 		if severity != diag.Error && severity != diag.Warning {

@@ -73,19 +73,21 @@ const (
 type Settings struct {
 	Applier           *applier.Profile
 	KubernetesVersion *release.Version
-	APIs              release.APIs
-	FeatureGates      release.GateSettings
-	SourceFormat      SourceFormat
-	Namespace         string
-	SyncName          string
-	Clusters          []string
-	Threshold         int
-	ServerSide        *bool
-	InventoryPolicy   InventoryPolicy
-	CRDs              []string
-	UnknownKinds      UnknownKinds
-	Live              string
-	NodeVersion       *release.Version
+	// OtherVersions are tried after KubernetesVersion.
+	OtherVersions   []release.Version
+	APIs            release.APIs
+	FeatureGates    release.GateSettings
+	SourceFormat    SourceFormat
+	Namespace       string
+	SyncName        string
+	Clusters        []string
+	Threshold       int
+	ServerSide      *bool
+	InventoryPolicy InventoryPolicy
+	CRDs            []string
+	UnknownKinds    UnknownKinds
+	Live            string
+	NodeVersion     *release.Version
 	// GKEFeatures is nil if they are unknown, and empty for none.
 	GKEFeatures        []string
 	Exclude            []source.Glob
@@ -97,6 +99,29 @@ type Settings struct {
 	Ignore []Ignore
 	// Severity overrides that of findings, by rule id or code.
 	Severity map[string]diag.Severity
+
+	Fleet []*FleetCluster
+	// FleetCluster is the one of them that the sync goes to, or nil.
+	FleetCluster *FleetCluster
+	Sources      []Source
+
+	// crdsAreSet is unset while CRDs holds those of the environment.
+	crdsAreSet bool
+}
+
+// Declare names the applier, and unsets all else that a sync's declaration decides.
+func (s *Settings) Declare(p *applier.Profile) {
+	s.Applier, s.SourceFormat, s.Namespace, s.SyncName = p, "", "", ""
+}
+
+// References returns the absolute paths of the files and directories that knvet is to know, and not to check.
+func (s *Settings) References() (paths []string) {
+	for _, name := range append([]string{s.Live}, s.CRDs...) {
+		if absolute, err := filepath.Abs(name); err == nil && name != "" {
+			paths = append(paths, absolute)
+		}
+	}
+	return paths
 }
 
 // Default returns the settings of a run that is told nothing.

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
@@ -18,6 +19,8 @@ type Choice struct {
 	// Published is set for a kpt package without an inventory: the usual
 	// published one, which may be a part of something larger.
 	Published bool
+	// ByDefault is set if no setting or sign names the applier, and Assumed if the repository around the package does not either.
+	ByDefault, Assumed bool
 }
 
 // SetApplier returns the applier that the settings name or imply, if any.
@@ -54,9 +57,15 @@ func InferApplier(documents []*manifest.Document) Choice {
 	case slices.ContainsFunc(documents, isKptfile):
 		choice.Applier, choice.Reason, choice.Published = applier.Kpt, "the package has a Kptfile", true
 	default:
-		choice.Reason = "it is the default"
+		choice.Reason, choice.ByDefault = "it is the default", true
 	}
 	return choice
+}
+
+// MayShowApplier reports whether text has a word that some sign needs.
+func MayShowApplier(text []byte) bool {
+	return slices.ContainsFunc([]string{known.ConfigManagementGroup, known.ConfigSyncGroup, known.InventoryID, known.Kptfile.Group},
+		func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 func isKptfile(d *manifest.Document) bool {

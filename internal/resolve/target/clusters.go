@@ -67,6 +67,9 @@ func (t *Target) listClusters() []NamedCluster {
 	if !t.Applier.SelectsObjects {
 		return []NamedCluster{{}}
 	}
+	if member := t.Settings.FleetCluster; member != nil && len(t.Settings.Clusters) == 0 {
+		return []NamedCluster{t.fleetCluster(member)}
+	}
 	declared, named := map[string]labels.Set{}, map[string]string{}
 	note := func(names ...string) {
 		for _, name := range names {
@@ -96,6 +99,16 @@ func (t *Target) listClusters() []NamedCluster {
 		clusters = append(clusters, NamedCluster{})
 	}
 	return clusters
+}
+
+// fleetCluster has the labels of its Cluster object, which is all that Config Sync sees, or else those of the setting.
+func (t *Target) fleetCluster(member *settings.FleetCluster) NamedCluster {
+	for _, cluster := range t.OfKind(known.Cluster) {
+		if cluster.Name == member.Name {
+			return NamedCluster{member.Name, cluster.Labels()}
+		}
+	}
+	return NamedCluster{member.Name, member.Labels}
 }
 
 func (t *Target) clustersMatching(selector *Selector) clusterset.Set {

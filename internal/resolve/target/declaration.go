@@ -13,6 +13,14 @@ type Declaration struct {
 	// Object declares the sync, and Field is where it names the source. Both are nil for an entry point.
 	Object *manifest.Object
 	Field  diag.Path
+	// File is what makes a package of a sync that nothing declares, such as its kustomization. It may be nil.
+	File *manifest.File
+	// Listed is set if the fleet setting names the sync.
+	Listed bool
+	// Searched is set if a search found it, and so has followed the syncs that it declares.
+	Searched bool
+	// Loose is set on a file that nothing is known to apply.
+	Loose bool
 	// Parent is the sync that applies Object.
 	Parent *Declaration
 	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.
@@ -30,3 +38,9 @@ type Declaration struct {
 	// Faults are those of Object that showed as it was followed. Each names its rule.
 	Faults []diag.Diagnostic
 }
+
+// IsKnown reports whether the repository says that the sync is applied: an object declares it, or the fleet lists it.
+func (d *Declaration) IsKnown() bool { return d.Object != nil || d.Listed }
+
+// MissingPath is the rule for a path that a source lacks.
+const MissingPath diag.RuleID = "missing-path"

@@ -51,24 +51,30 @@ func Resolve(in Input) (*Target, error) {
 }
 
 func (t *Target) chooseFormat() error {
-	if !t.Applier.SelectsObjects {
-		return nil
-	}
-	t.Format = t.Settings.SourceFormat
-	if t.Format == "" {
-		t.Format = settings.Unstructured
-		if t.Settings.Namespace == "" && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
-			return TopDir(d.File) == known.SystemDir && !d.Rendered && source.HoldsRepo(d)
-		}) {
-			t.Format = settings.Hierarchy
-		}
-	}
+	t.Format = FormatOf(t.Applier, t.Settings, t.Package)
 	if t.Format == settings.Hierarchy && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
 		return d.File.Name == "" && len(d.Objects) > 0
 	}) {
 		return errors.New("source-format hierarchy needs to know each object's file, and this input does not say")
 	}
 	return nil
+}
+
+// FormatOf returns the source format in which a package is read, or "" if its applier has none.
+func FormatOf(p *applier.Profile, s settings.Settings, pkg *source.Package) settings.SourceFormat {
+	holdsRepo := func(d *manifest.Document) bool {
+		return TopDir(d.File) == known.SystemDir && !d.Rendered && source.HoldsRepo(d)
+	}
+	switch {
+	case !p.SelectsObjects:
+		return ""
+	case s.SourceFormat != "":
+		return s.SourceFormat
+	case s.Namespace == "" && slices.ContainsFunc(pkg.Documents, holdsRepo):
+		return settings.Hierarchy
+	default:
+		return settings.Unstructured
+	}
 }
 
 // TopDir returns the directory at the top of the package that holds the file, or "".

@@ -158,7 +158,7 @@ func (t *Target) MayHaveMissed(words ...string) bool {
 	hasWords := func(d *manifest.Document) bool {
 		return d.Data == nil || !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(d.Data, []byte(word)) })
 	}
-	return t.Package.RenderFailure != nil || t.Unrendered > 0 ||
+	return t.Package.RenderFailure != nil || t.Package.Unbuilt || t.Unrendered > 0 ||
 		slices.ContainsFunc(t.Defects, func(d manifest.Defect) bool { return hasWords(d.Doc) })
 }
 

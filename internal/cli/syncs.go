@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/resolve/cluster"
+)
+
+type syncsCommand struct {
+	packageFlags
+	output string
+}
+
+func newSyncs() *cobra.Command {
+	syncs := &syncsCommand{}
+	cmd := &cobra.Command{
+		Use:   "syncs [PATH...]",
+		Short: "Show the clusters and syncs that vet would check",
+		Long: `Show the clusters and syncs that vet would check, each under the one that declares it.
+
+It takes the paths and settings of vet. The default path is ./...`,
+		Example: "  knvet syncs\n  knvet syncs --output json clusters/prod/...",
+		RunE:    syncs.run,
+	}
+	syncs.addTo(cmd)
+	cmd.Flags().StringVarP(&syncs.output, "output", "o", "text", "the output `format`: text, json")
+	return cmd
+}
+
+func (c *syncsCommand) run(cmd *cobra.Command, args []string) error {
+	if c.output != "text" && c.output != "json" {
+		return fmt.Errorf("--output: %q is not one of text, json", c.output)
+	}
+	if len(args)+len(c.paths) == 0 {
+		args = []string{"./..."}
+	}
+	syncs, notes, err := c.find(cmd, args)
+	if err != nil {
+		return err
+	}
+	if out := cmd.OutOrStdout(); c.output == "json" {
+		err = format.WriteSyncsJSON(out, syncs)
+	} else {
+		err = format.WriteSyncTree(out, syncs, optionsFor(out))
+	}
+	return errors.Join(err, printNotes(cmd.ErrOrStderr(), notes...))
+}
+
+func (c *syncsCommand) find(cmd *cobra.Command, args []string) (syncs []diag.Sync, notes []string, err error) {
+	meter := startProgress(cmd.ErrOrStderr())
+	defer meter.stop()
+	finder := c.finder(cmd, args, workspace.Disk{})
+	finder.Progress = meter.opened
+	repository, err := finder.Find(cmd.Context())
+	if err != nil {
+		return nil, nil, err
+	}
+	targets, err := cluster.Resolve(cmd.Context(), repository)
+	return cluster.Describe(targets), repository.Notes, err
+}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/apiserver/merge"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/report/suppress"
+	"github.com/knvet/knvet/internal/resolve/cluster"
+	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// combine makes one result of all syncs.
+func combine(outcomes []outcome, repository *discover.Repository) *diag.Result {
+	var targets []*target.Target
+	var ignores []suppress.Entry
+	bySync := map[*target.Declaration][]outcome{}
+	for _, o := range outcomes {
+		if bySync[o.target.Declaration] == nil {
+			targets = append(targets, o.target)
+		}
+		bySync[o.target.Declaration], ignores = append(bySync[o.target.Declaration], o), append(ignores, o.ignores...)
+	}
+	findings, named := suppress.Unused(ignores), namedClusters(targets)
+	for _, t := range targets {
+		findings = append(findings, findingsOf(bySync[t.Declaration], named[t.Cluster])...)
+	}
+	result := &diag.Result{Findings: merge.Syncs(findings), Syncs: cluster.Describe(targets), Summary: total(targets, bySync, repository)}
+	result.Incomplete = slices.ContainsFunc(result.Findings, func(f diag.Diagnostic) bool { return f.Rule == analysis.InternalFault })
+	result.Recount()
+	return result
+}
+
+// namedClusters returns those that findings must name: syncs of one name may go to each of several.
+func namedClusters(targets []*target.Target) map[*target.Cluster]bool {
+	named, inFleet := map[*target.Cluster]bool{}, false
+	for _, t := range targets {
+		if t.Declaration.IsKnown() || t.Settings.FleetCluster != nil {
+			named[t.Cluster], inFleet = true, inFleet || t.Settings.FleetCluster != nil
+		}
+	}
+	if len(named) == 1 && !inFleet {
+		return nil
+	}
+	return named
+}
+
+// findingsOf returns those of one sync, on all its versions.
+func findingsOf(outcomes []outcome, nameCluster bool) []diag.Diagnostic {
+	versions := make([]merge.Version, len(outcomes))
+	for i, o := range outcomes {
+		versions[i] = merge.Version{Name: o.target.Version.String(), Findings: o.findings}
+	}
+	t, findings := outcomes[0].target, merge.Versions(versions)
+	for i := range findings {
+		f := &findings[i]
+		if name := t.Declaration.Name; name != "" && !t.Declaration.Loose {
+			f.Syncs = []string{name}
+		}
+		if nameCluster && f.Clusters == nil {
+			f.Clusters = []string{t.Cluster.Name}
+		}
+	}
+	return findings
+}
+
+// total counts each sync's objects once, however many versions it was tried on.
+func total(targets []*target.Target, bySync map[*target.Declaration][]outcome, repository *discover.Repository) diag.Summary {
+	sum := diag.Summary{LooseFiles: len(repository.Loose), OtherFiles: repository.OtherFiles}
+	appliers, reasons, versions, notes := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, t := range targets {
+		first := bySync[t.Declaration][0]
+		if t.Declaration.Loose {
+			continue
+		}
+		sum.Syncs++
+		if t.Declaration.Unchecked != nil {
+			sum.UncheckedSyncs++
+		}
+		sum.Objects += first.summary.Objects
+		sum.Unchecked += first.summary.Unchecked
+		sum.Suppressed += first.summary.Suppressed
+		sum.Declared = sum.Declared || t.Declaration.IsKnown()
+		appliers[first.summary.Applier], reasons[first.summary.Reason] = true, true
+		for _, o := range bySync[t.Declaration] {
+			versions[o.summary.KubernetesVersion] = true
+		}
+		for _, note := range first.summary.Notes {
+			if len(first.findings) > 0 {
+				notes[note] = true
+			}
+		}
+	}
+	sum.Applier, sum.KubernetesVersion, sum.Notes = joined(appliers), joined(versions), append(slices.Sorted(maps.Keys(notes)), repository.Notes...)
+	if len(reasons) == 1 {
+		sum.Reason = joined(reasons)
+	}
+	return sum
+}
+
+func joined(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ",") }

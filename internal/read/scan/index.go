@@ -1,0 +1,125 @@
+// Package scan lists a repository's files once, and finds objects in them
+// without parsing the rest.
+package scan
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+// maxBytes is the most that the manifests of one repository may weigh.
+const maxBytes = 4 * workspace.MaxBytes
+
+// Index holds the YAML and JSON files of a repository. Its paths are absolute, with links resolved.
+type Index struct {
+	from workspace.FS
+	// files is sorted. A file that can hold no object has no Data.
+	files  []*manifest.File
+	byPath map[string]*manifest.File
+	// kustomizations is by directory.
+	kustomizations map[string]*Kustomization
+	// documents and objects are by kind, and parsed by document.
+	documents, objects, parsed sync.Map
+}
+
+// New reads the files below root. show spells a path for the user.
+func New(ctx context.Context, from workspace.FS, root string, show func(absolute string) string) (*Index, error) {
+	x := &Index{from: from, byPath: map[string]*manifest.File{}}
+	x.files = source.Directory{Files: from, Path: root, Absolute: root}.Manifests()
+	slices.SortFunc(x.files, func(a, b *manifest.File) int { return strings.Compare(a.Absolute, b.Absolute) })
+	for _, file := range x.files {
+		file.Path, x.byPath[file.Absolute] = filepath.ToSlash(show(file.Absolute)), file
+	}
+	var total atomic.Int64
+	err := parallel.Each(ctx, len(x.files), func(i int) error {
+		file := x.files[i]
+		file.Load(from)
+		if !known.IsKustomization(file.Name) && !bytes.Contains(file.Data, []byte("apiVersion")) {
+			file.Data = nil
+		}
+		if total.Add(int64(len(file.Data))) > maxBytes {
+			return tree.LimitError(fmt.Sprintf("%s: the repository's manifests are larger than the limit of %d MiB", show(root), maxBytes>>20))
+		}
+		return nil
+	})
+	x.readKustomizations()
+	return x, err
+}
+
+// File returns the file at a path, or nil.
+func (x *Index) File(path string) *manifest.File { return x.byPath[path] }
+
+// Below returns the files in a directory and its subdirectories.
+func (x *Index) Below(dir string) []*manifest.File {
+	prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+	from := func(path string) int {
+		i, _ := slices.BinarySearchFunc(x.files, path, func(f *manifest.File, path string) int { return strings.Compare(f.Absolute, path) })
+		return i
+	}
+	// No name in UTF-8 has the byte ff.
+	start, end := from(prefix), from(prefix+"\xff")
+	return x.files[start:end:end]
+}
+
+// Mentions reports whether text may hold an object of a kind.
+func Mentions(text []byte, kind schema.GroupKind) bool {
+	return bytes.Contains(text, []byte(kind.Group)) && bytes.Contains(text, []byte(kind.Kind))
+}
+
+// Documents returns those that mention a kind, outside hidden directories. They are not parsed.
+func (x *Index) Documents(kind schema.GroupKind) []*manifest.Document {
+	return cached(&x.documents, kind, func() (documents []*manifest.Document) {
+		for _, file := range x.files {
+			if inHiddenDirectory(file) || !Mentions(file.Data, kind) {
+				continue
+			}
+			for _, document := range file.Documents() {
+				// A CRD mentions the kind that it defines, and is slow to parse.
+				isCRD := bytes.Contains(document.Data, []byte("openAPIV3Schema")) && Mentions(document.Data, known.CRD)
+				if Mentions(document.Data, kind) && (!isCRD || kind == known.CRD) {
+					documents = append(documents, document)
+				}
+			}
+		}
+		return documents
+	})
+}
+
+// Objects returns those of a kind as they are written, outside hidden directories.
+func (x *Index) Objects(kind schema.GroupKind) []*manifest.Object {
+	return cached(&x.objects, kind, func() []*manifest.Object {
+		parsed := parallel.Map(x.Documents(kind), x.Parse)
+		return slices.DeleteFunc(manifest.Objects(parsed), func(o *manifest.Object) bool { return !o.Is(kind) })
+	})
+}
+
+// Parse parses one of the index's documents, once.
+func (x *Index) Parse(d *manifest.Document) *manifest.Document {
+	return cached(&x.parsed, d, func() *manifest.Document { return d.Parse(manifest.ParseOptions{ItemsInherit: true}) })
+}
+
+// inHiddenDirectory reports whether a directory between the root and the file starts with a dot.
+func inHiddenDirectory(file *manifest.File) bool {
+	dir := file.Dir()
+	return dir != "." && strings.Contains("/"+dir, "/.")
+}
+
+func cached[K comparable, V any](cache *sync.Map, key K, find func() V) V {
+	once, _ := cache.LoadOrStore(key, sync.OnceValue(find))
+	return once.(func() V)()
+}

@@ -1,0 +1,137 @@
+package scan
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+// Kustomization is what a kustomization names, as far as that shows without a build.
+type Kustomization struct {
+	File *manifest.File
+	Dir  string
+	// Names holds its bases, components and charts, and the files of its resources, patches and generators.
+	Names []string
+	// isComponent is set if it cannot be built alone, and isBroken if it does not parse.
+	isComponent, isBroken bool
+}
+
+func (x *Index) readKustomizations() {
+	x.kustomizations = map[string]*Kustomization{}
+	files := slices.DeleteFunc(slices.Clone(x.files), func(f *manifest.File) bool { return !known.IsKustomization(f.Name) })
+	for _, k := range parallel.Map(files, x.readKustomization) {
+		if k != nil {
+			x.kustomizations[k.Dir] = k
+		}
+	}
+}
+
+// readKustomization returns nil for an object of another tool that was saved under this name.
+func (x *Index) readKustomization(file *manifest.File) *Kustomization {
+	root, _, err := tree.Parse(file.Data, tree.YAML11)
+	if version := root.Get("apiVersion").Str(); root.Get("spec").IsSet() && version != "" && !strings.HasPrefix(version, known.KustomizeGroup) {
+		return nil
+	}
+	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), isComponent: root.Get("kind").Str() == types.ComponentKind, isBroken: err != nil}
+	name := func(entry string) {
+		if path := x.resolve(k.Dir, entry); path != "" {
+			k.Names = append(k.Names, path)
+		}
+	}
+	for _, list := range []string{"resources", "bases", "components", "generators", "transformers", "validators"} {
+		for _, entry := range root.Get(list).Items() {
+			if !source.IsManifestName(entry.Text) {
+				name(entry.Text)
+			}
+		}
+	}
+	for _, chart := range root.Get("helmCharts").Items() {
+		name(filepath.Join(cmp.Or(root.Get("helmGlobals", "chartHome").Str(), types.HelmDefaultHome), chart.Get("name").Str()))
+	}
+	eachText(root, func(text string) {
+		if source.IsManifestName(text) {
+			// A generator's file may be given as KEY=PATH.
+			name(text[strings.IndexByte(text, '=')+1:])
+		}
+	})
+	return k
+}
+
+func eachText(node *tree.Node, visit func(string)) {
+	if node == nil {
+		return
+	}
+	visit(node.Str())
+	for i := range node.Children {
+		eachText(&node.Children[i], visit)
+	}
+}
+
+// resolve returns where an entry of a kustomization in dir leads, through any links. It is empty for inline YAML.
+func (x *Index) resolve(dir, entry string) string {
+	if entry == "" || strings.Contains(entry, "\n") {
+		return ""
+	}
+	if !filepath.IsAbs(entry) {
+		entry = filepath.Join(dir, entry)
+	}
+	if x.File(entry) != nil || len(x.Below(entry)) > 0 {
+		return entry
+	}
+	return workspace.RealPath(x.from, entry)
+}
+
+// Kustomization returns that of a directory, or nil.
+func (x *Index) Kustomization(dir string) *Kustomization { return x.kustomizations[dir] }
+
+// Reach adds to a set all that a build of the directory would read. It passes over what the set already holds.
+func (x *Index) Reach(path string, reached map[string]bool) {
+	if reached[path] {
+		return
+	}
+	reached[path] = true
+	k := x.kustomizations[path]
+	if k == nil {
+		return
+	}
+	reached[k.File.Absolute] = true
+	for _, next := range k.Names {
+		x.Reach(next, reached)
+	}
+	if k.isBroken {
+		// It may list any file beside it.
+		for _, file := range x.Below(path) {
+			reached[file.Absolute] = reached[file.Absolute] || filepath.Dir(file.Absolute) == path
+		}
+	}
+}
+
+// Tops returns the kustomizations to build so that each is built at least
+// once: those that no other includes, and one of each cycle.
+func (x *Index) Tops(all []*Kustomization) (tops []*Kustomization) {
+	included, reached := map[string]bool{}, map[string]bool{}
+	for _, k := range all {
+		for _, path := range k.Names {
+			included[path] = true
+		}
+	}
+	outermost := slices.DeleteFunc(slices.Clone(all), func(k *Kustomization) bool { return included[k.Dir] })
+	for _, k := range slices.Concat(outermost, all) {
+		if !reached[k.Dir] {
+			if x.Reach(k.Dir, reached); !k.isComponent {
+				tops = append(tops, k)
+			}
+		}
+	}
+	return tops
+}

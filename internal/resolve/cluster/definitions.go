@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// definitions finds the CRDs that a sync's own package lacks. Each is read only once a kind of its group is asked for.
+type definitions struct {
+	// applied holds what the syncs of each cluster define, by group, and everywhere the same for all clusters.
+	applied    map[*discover.Cluster]map[string][]*manifest.Object
+	everywhere map[string][]*manifest.Object
+	// summaries holds each object's *catalog.CRD, and written the answers from the repository's files.
+	summaries, written sync.Map
+}
+
+const constraintsGroup = "constraints.gatekeeper.sh"
+
+func newDefinitions(syncs []*discover.Sync) *definitions {
+	d := &definitions{applied: map[*discover.Cluster]map[string][]*manifest.Object{}, everywhere: map[string][]*manifest.Object{}}
+	for _, s := range syncs {
+		for _, object := range manifest.Objects(s.Package.Documents) {
+			if !catalog.Defines(object) || target.IsMarkedLocal(object) && !s.Applier.SendsLocalConfig {
+				continue
+			}
+			_, group, _ := strings.Cut(object.Name, ".")
+			if object.Is(known.ConstraintTemplate) {
+				group = constraintsGroup
+			}
+			if d.applied[s.Cluster] == nil {
+				d.applied[s.Cluster] = map[string][]*manifest.Object{}
+			}
+			d.applied[s.Cluster][group], d.everywhere[group] = append(d.applied[s.Cluster][group], object), append(d.everywhere[group], object)
+		}
+	}
+	return d
+}
+
+func (d *definitions) ofCluster(cluster *discover.Cluster) catalog.Finder {
+	return func(kind schema.GroupKind) *catalog.CRD {
+		if found := d.defining(kind, d.applied[cluster][kind.Group]); len(found) > 0 {
+			return found[0]
+		}
+		return nil
+	}
+}
+
+// ofRepository looks in all the repository that a search found the sync in.
+func (d *definitions) ofRepository(s *discover.Sync) catalog.Finder {
+	if s.Index == nil {
+		return nil
+	}
+	type key struct {
+		index *scan.Index
+		kind  schema.GroupKind
+	}
+	return func(kind schema.GroupKind) *catalog.CRD {
+		find, _ := d.written.LoadOrStore(key{s.Index, kind}, sync.OnceValue(func() *catalog.CRD {
+			found := d.defining(kind, d.everywhere[kind.Group])
+			if len(found) == 0 {
+				found = d.defining(kind, writtenFor(kind, s.Index))
+			}
+			return fullest(found)
+		}))
+		return find.(func() *catalog.CRD)()
+	}
+}
+
+// writtenFor parses the documents of a repository that may define a kind.
+func writtenFor(kind schema.GroupKind, index *scan.Index) (objects []*manifest.Object) {
+	definer, mention := known.CRD, kind
+	if kind.Group == constraintsGroup {
+		definer, mention.Group = known.ConstraintTemplate, ""
+	}
+	for _, document := range index.Documents(definer) {
+		if scan.Mentions(document.Data, mention) {
+			objects = append(objects, index.Parse(document).Objects...)
+		}
+	}
+	return objects
+}
+
+func (d *definitions) defining(kind schema.GroupKind, objects []*manifest.Object) (found []*catalog.CRD) {
+	for _, object := range objects {
+		summary, _ := d.summaries.LoadOrStore(object, sync.OnceValue(func() *catalog.CRD { return catalog.NewCRD(object) }))
+		if crd := summary.(func() *catalog.CRD)(); crd != nil && crd.Kind == kind {
+			found = append(found, crd)
+		}
+	}
+	return found
+}
+
+// fullest picks among copies of a CRD. A stale copy or a patch lacks fields, and would give false errors.
+func fullest(crds []*catalog.CRD) *catalog.CRD {
+	if crds = slices.DeleteFunc(crds, func(crd *catalog.CRD) bool { return crd.Garbled }); len(crds) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(crds, func(a, b *catalog.CRD) int { return cmp.Compare(len(a.Source.Content()), len(b.Source.Content())) })
+}

@@ -1,0 +1,31 @@
+package cluster
+
+import (
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// Describe lists the syncs of a run, each once. Loose files are none.
+func Describe(targets []*target.Target) []diag.Sync {
+	// No append may move the list, since its entries point at each other.
+	syncs, byDeclaration := make([]diag.Sync, 0, len(targets)), map[*target.Declaration]*diag.Sync{}
+	for _, t := range targets {
+		d := t.Declaration
+		if d.Loose || byDeclaration[d] != nil {
+			continue
+		}
+		sync := diag.Sync{
+			Name: d.Name, Applier: t.Applier.Name, Path: t.Package.Path(), Cluster: t.Cluster.Name,
+			Objects: len(t.Declared) + t.Unrendered, Parent: byDeclaration[d.Parent],
+		}
+		if d.Object == nil {
+			sync.Path = d.Name
+		}
+		if d.Unchecked != nil {
+			sync.Unchecked = d.Unchecked.Why
+		}
+		syncs = append(syncs, sync)
+		byDeclaration[d] = &syncs[len(syncs)-1]
+	}
+	return syncs
+}

@@ -1,0 +1,63 @@
+// Package configsync follows RootSyncs and RepoSyncs into their sources.
+package configsync
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/settings"
+)
+
+// The followers of Config Sync's two kinds.
+var (
+	RootSync = follower(known.RootSync)
+	RepoSync = follower(known.RepoSync)
+)
+
+func follower(kind schema.GroupKind) follow.Follower {
+	return follow.Follower{Kind: kind, Applier: applier.ConfigSync, Sources: sources, Follow: followSync}
+}
+
+func sourceType(spec *tree.Node) string { return cmp.Or(spec.Get("sourceType").Str(), "git") }
+
+func sources(object *manifest.Object) []follow.Source {
+	spec := object.Tree().Get("spec")
+	kind := sourceType(spec)
+	url := map[string]string{"git": spec.Get("git", "repo").Str(), "oci": spec.Get("oci", "image").Str()}[kind]
+	if url == "" {
+		return nil
+	}
+	return []follow.Source{{Key: url, URL: url, Artifact: kind == "oci", Path: spec.Get(kind, "dir").Str(), Field: diag.At("spec", kind, "dir")}}
+}
+
+func followSync(c follow.Context, object *manifest.Object) []follow.Sync {
+	spec := object.Tree().Get("spec")
+	sync := follow.Sync{Applier: applier.ConfigSync, Configure: func(s *settings.Settings) { configure(s, object, spec) }}
+	switch named := sources(object); {
+	case len(named) > 0:
+		_, sync.Dir, _ = c.Locate(named[0], &sync)
+	case sourceType(spec) == "helm":
+		sync.Field = diag.At("spec", "helm")
+		sync.Unchecked = &diag.Unchecked{Why: "its chart is in a registry", Help: "allow that with --enable-helm and --enable-remote"}
+	default:
+		// A sync without a source has a finding of its own.
+		return nil
+	}
+	return []follow.Sync{sync}
+}
+
+func configure(s *settings.Settings, object *manifest.Object, spec *tree.Node) {
+	s.SyncName, s.SourceFormat = object.Name, settings.Unstructured
+	if object.Is(known.RepoSync) {
+		s.Namespace = cmp.Or(object.Namespace, "default")
+	} else if format := spec.Get("sourceFormat").Str(); format == "" || format == string(settings.Hierarchy) {
+		s.SourceFormat = settings.Hierarchy
+	}
+}

@@ -1,0 +1,109 @@
+package discover
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/settings"
+)
+
+// configName is the file whose Knvet object holds for every package below it.
+const configName = ".knvet.yaml"
+
+// layers are the configs that hold for a sync, apart from its own. Later ones win.
+type layers struct {
+	// shared is what .knvet.yaml or --config says, and files are the ones that said it.
+	shared settings.Settings
+	files  []string
+	// entryConfig is the own config of the sync's entry point, which describes their cluster.
+	entryConfig *settings.Config
+	// The package's own config comes here, unless --config has replaced it.
+	replaced bool
+	cluster  *settings.FleetCluster
+	entry    *settings.EntryPoint
+	flags    func(*settings.Settings) error
+}
+
+// layersAt reads the configs that hold below a directory: that at the root of its checkout, and its own.
+func (p Paths) layersAt(ctx context.Context, root root, dir string) (layers, error) {
+	l := layers{shared: settings.Default(), flags: p.Flags, replaced: p.Config != ""}
+	names := []string{p.Config}
+	if !l.replaced {
+		names = nil
+		for _, top := range slices.Compact([]string{root.dir, workspace.RealPath(p.Env.Files, dir)}) {
+			if name := filepath.Join(top, configName); dir != "" && workspace.HasFile(p.Env.Files, name) {
+				names, l.files = append(names, root.show(name)), append(l.files, name)
+			}
+		}
+	}
+	for _, name := range names {
+		config, err := settings.ReadConfig(ctx, p.Env.Files, name)
+		if err == nil {
+			err = l.shared.Load(*config)
+		}
+		if err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+// ownConfig returns the Knvet object at the top of a package, or nil.
+func (l layers) ownConfig(ctx context.Context, from workspace.FS, in *Input) (*settings.Config, error) {
+	if l.replaced {
+		return nil, nil
+	}
+	return in.Config(ctx, from, l.files)
+}
+
+// settings lays all the layers over each other. own may be nil.
+func (l layers) settings(own *settings.Config) (s settings.Settings, err error) {
+	s = l.shared
+	if l.entryConfig != nil {
+		err = s.LoadCluster(*l.entryConfig)
+	}
+	if err == nil && own != nil {
+		err = s.Load(*own)
+	}
+	if s.FleetCluster = l.cluster; err == nil && l.cluster != nil {
+		err = s.LoadLayer(l.cluster.Layer)
+	}
+	if err == nil && l.entry != nil {
+		err = s.LoadLayer(l.entry.Layer)
+	}
+	if err == nil && l.flags != nil {
+		err = l.flags(&s)
+	}
+	if len(l.shared.Fleet) > 0 {
+		// It has chosen among the fleet's clusters, and is no sign of Config Sync.
+		s.Clusters = nil
+	}
+	return s, err
+}
+
+// fleet returns the clusters to check, and whether the clusters setting left out all else.
+func (l layers) fleet() (clusters []*settings.FleetCluster, chosen bool, err error) {
+	s := l.shared
+	if l.flags != nil {
+		err = l.flags(&s)
+	}
+	if err != nil || len(s.Fleet) == 0 || len(s.Clusters) == 0 {
+		return s.Fleet, false, err
+	}
+	var names []string
+	for _, cluster := range s.Fleet {
+		if names = append(names, cluster.Name); slices.Contains(s.Clusters, cluster.Name) {
+			clusters = append(clusters, cluster)
+		}
+	}
+	for _, name := range s.Clusters {
+		if !slices.Contains(names, name) {
+			return nil, false, fmt.Errorf("clusters: the fleet has no cluster %q; it has %s", name, strings.Join(names, ", "))
+		}
+	}
+	return clusters, true, nil
+}

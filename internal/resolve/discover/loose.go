@@ -1,0 +1,93 @@
+package discover
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+// collectLoose accounts for each file below a DIR that no sync reads.
+func (s *search) collectLoose(ctx context.Context, repository *Repository) error {
+	seen := pathSet{}
+	for _, sc := range s.scopes {
+		if _, chosen, _ := sc.layers.fleet(); chosen {
+			continue
+		}
+		references := pathSet{}
+		for _, path := range sc.settings.References() {
+			references[workspace.RealPath(s.env.Files, path)] = true
+		}
+		files := slices.DeleteFunc(slices.Clone(s.index.Below(sc.named)), func(f *manifest.File) bool {
+			accounted := seen[f.Absolute] || s.coverage.read[f.Absolute] || s.named.holds(f.Absolute) || f.IsKptfile()
+			seen[f.Absolute] = true
+			return accounted || sc.excludes(f.Absolute)
+		})
+		loose := make([]*Sync, len(files))
+		if err := parallel.Each(ctx, len(files), func(i int) error {
+			if !references.holds(files[i].Absolute) {
+				loose[i] = s.readLoose(sc, files[i])
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+		for i, sync := range loose {
+			if sync != nil {
+				repository.Loose = append(repository.Loose, sync)
+			} else if !files[i].IsJSON() {
+				repository.OtherFiles++
+			}
+		}
+	}
+	return nil
+}
+
+// readLoose returns nil for a file that holds no Kubernetes object, or only one that is incomplete by design, as a patch is.
+func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
+	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] {
+		return nil
+	}
+	pkg := &source.Package{}
+	for _, document := range file.Documents() {
+		if parsed := document.Parse(applier.Server.Parse); isManifest(parsed) {
+			pkg.Documents = append(pkg.Documents, parsed)
+		}
+	}
+	if len(pkg.Documents) == 0 {
+		return nil
+	}
+	set := sc.settings
+	set.Declare(applier.Server)
+	set.Live = ""
+	return &Sync{
+		Choice: target.Choice{Applier: applier.Server}, Settings: set, Package: pkg, Index: s.index,
+		Declaration: &target.Declaration{Name: file.Path, Loose: true}, Cluster: &Cluster{Name: file.Path},
+	}
+}
+
+var (
+	objectHeader = regexp.MustCompile(`(?ms)^apiVersion:.*^kind:|^kind:.*^apiVersion:`)
+	templateMark = regexp.MustCompile(`\{\{|\{%|<%|#@|\$\{`)
+)
+
+// isManifest reports whether a document is meant for a cluster as it stands.
+func isManifest(d *manifest.Document) bool {
+	if len(d.Objects) == 0 {
+		return d.PastLimit() == nil && objectHeader.Match(d.Data) && !templateMark.Match(d.Data)
+	}
+	return slices.ContainsFunc(d.Objects, func(o *manifest.Object) bool {
+		// The configs of other tools have apiVersion and kind too, but seldom metadata.
+		_, builtin := release.Scope(o.GroupKind())
+		isConfig := o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) || o.GVK.Group == known.KustomizeGroup || target.IsMarkedLocal(o)
+		return (builtin || o.Metadata.IsSet()) && !isConfig
+	})
+}

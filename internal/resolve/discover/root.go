@@ -1,0 +1,55 @@
+package discover
+
+import (
+	"iter"
+	"path/filepath"
+
+	"github.com/knvet/knvet/internal/read/checkout"
+	"github.com/knvet/knvet/internal/read/workspace"
+)
+
+// root is where a repository's paths start: the top of the Git checkout, or outside one the directory that the user named.
+type root struct {
+	// dir and named are absolute, with links resolved. typed is named as the user gave it.
+	dir, named, typed string
+	inGit             bool
+}
+
+func rootOf(from workspace.FS, typed string) root {
+	r := root{named: workspace.RealPath(from, typed), typed: typed}
+	if r.dir, r.inGit = checkout.Top(r.named); !r.inGit {
+		r.dir = r.named
+	}
+	return r
+}
+
+// show spells an absolute path as the user would, from the directory that they named.
+func (r root) show(absolute string) string {
+	relative, err := filepath.Rel(r.named, absolute)
+	if err != nil {
+		return absolute
+	}
+	return filepath.Join(r.typed, relative)
+}
+
+// pathSet holds absolute paths.
+type pathSet map[string]bool
+
+// holds reports whether the path, or a directory above it, is in the set.
+func (s pathSet) holds(path string) bool {
+	for above := range upward(path) {
+		if s[above] {
+			return true
+		}
+	}
+	return false
+}
+
+// upward yields a path and then each directory above it.
+func upward(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(path) && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+	}
+}

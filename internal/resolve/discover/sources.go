@@ -1,0 +1,146 @@
+package discover
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/checkout"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/nearest"
+)
+
+// sources tells where the repositories and artifacts that syncs name lie on this machine.
+type sources struct {
+	files   workspace.FS
+	root    root
+	remotes []checkout.Address
+	// paths holds those that the repository's syncs name in each source, by its key.
+	paths map[string]pathSet
+	// found counts, for a source and a directory, how many of those paths exist there.
+	found sync.Map
+}
+
+func newSources(files workspace.FS, root root) *sources {
+	s := &sources{files: files, root: root, paths: map[string]pathSet{}}
+	if root.inGit {
+		s.remotes = checkout.Remotes(root.dir)
+	}
+	return s
+}
+
+func keyOf(named follow.Source) string {
+	if address, isURL := checkout.ParseAddress(named.Key); isURL && named.Key == named.URL {
+		return address.String()
+	}
+	return named.Key
+}
+
+// note records paths as evidence of which source is this repository. The top is none, since each has one.
+func (s *sources) note(all []follow.Source) {
+	for _, named := range all {
+		if key, path := keyOf(named), filepath.Join("/", named.Path); len(path) > 1 && !strings.ContainsAny(path, "${*") {
+			if s.paths[key] == nil {
+				s.paths[key] = pathSet{}
+			}
+			s.paths[key][path] = true
+		}
+	}
+}
+
+// top returns the directory that stands for a source, or why there is none.
+func (s *sources) top(named follow.Source, by *manifest.Object, mapped []settings.Source) (string, *diag.Unchecked) {
+	const cure = "check it out, and map its URL to that directory in the sources setting"
+	address, hasURL := checkout.ParseAddress(named.URL)
+	for _, entry := range mapped {
+		if other, isURL := checkout.ParseAddress(entry.URL); entry.URL != named.URL && (!hasURL || !isURL || !other.Same(address)) {
+			continue
+		}
+		if !workspace.IsDir(s.files, entry.Path) {
+			return "", &diag.Unchecked{Why: "the sources setting maps its source to " + filepath.ToSlash(entry.Path) + ", which is no directory", Help: "check the source out there"}
+		}
+		return workspace.RealPath(s.files, entry.Path), nil
+	}
+	switch {
+	case named.Artifact:
+		for dir := range upward(filepath.Dir(by.Doc.File.Absolute)) {
+			if workspace.Within(dir, s.root.dir) && s.fits(named, dir) {
+				return dir, nil
+			}
+		}
+		return "", &diag.Unchecked{Why: "its source is an artifact that no directory here fits", Help: "map its URL to the directory that it is pushed from, in the sources setting"}
+	case hasURL && len(s.remotes) > 0:
+		if !slices.ContainsFunc(s.remotes, address.Same) {
+			return "", &diag.Unchecked{Why: "its source is another repository", Help: cure}
+		}
+	case !s.fits(named, s.root.dir):
+		return "", &diag.Unchecked{Why: "its paths do not show that its source is this repository", Help: "map the source's URL to a directory in the sources setting"}
+	}
+	return s.root.dir, nil
+}
+
+// fits reports whether at least half of the paths that are named in a source exist below a directory.
+// One path that happens to exist would make errors of all the others.
+func (s *sources) fits(named follow.Source, dir string) bool {
+	exists := func(path string) int {
+		if _, err := s.files.Stat(filepath.Join(dir, path)); err != nil {
+			return 0
+		}
+		return 1
+	}
+	paths, key := s.paths[keyOf(named)], [2]string{keyOf(named), dir}
+	cached, isCached := s.found.Load(key)
+	if !isCached {
+		count := 0
+		for path := range paths {
+			count += exists(path)
+		}
+		cached, _ = s.found.LoadOrStore(key, count)
+	}
+	found, all := cached.(int), len(paths)
+	if own := filepath.Join("/", named.Path); len(own) > 1 && !paths[own] {
+		found, all = found+exists(own), all+1
+	}
+	return found > 0 && 2*found >= all
+}
+
+// pathFault returns why a source has no directory at a path, or nil.
+func pathFault(files workspace.FS, top, path string) *diag.Diagnostic {
+	switch dir := filepath.Join(top, path); {
+	case !workspace.Within(workspace.RealPath(files, dir), top):
+		return &diag.Diagnostic{Rule: target.MissingPath, Message: fmt.Sprintf("the path %s leads out of the repository", path), Help: "name a directory inside it"}
+	case workspace.IsDir(files, dir):
+		return nil
+	case workspace.HasFile(files, dir):
+		return &diag.Diagnostic{Rule: target.MissingPath, Message: fmt.Sprintf("the path %s is a file, not a directory", path), Help: "name the directory that holds it"}
+	default:
+		return missingPath(files, top, path)
+	}
+}
+
+// missingPath looks for a slip in the first part of the path that is not there.
+func missingPath(files workspace.FS, top, path string) *diag.Diagnostic {
+	fault := &diag.Diagnostic{Rule: target.MissingPath, Message: "the repository has no directory " + path, Help: "correct the path, or commit the directory"}
+	missing := filepath.Join(top, path)
+	for missing != filepath.Dir(missing) && !workspace.IsDir(files, filepath.Dir(missing)) {
+		missing = filepath.Dir(missing)
+	}
+	var names []string
+	entries, _ := files.ReadDir(filepath.Dir(missing))
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	if meant, near := nearest.To(filepath.Base(missing), names); near {
+		fault.Help = fmt.Sprintf("did you mean %s in place of %s?", meant, filepath.Base(missing))
+	}
+	return fault
+}

@@ -1,0 +1,23 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: target.MissingPath, Code: "KNV2004", Severity: diag.Error, Blocks: diag.BlocksSync,
+	Doc: `A sync names a directory that this repository does not have.
+
+The applier fetches the repository and then fails. Correct the path, or commit
+the directory: Git keeps no empty one. A path starts at the top of the
+repository, and may not leave it, by .. or by a link.`,
+	Example: example.Example{Args: "./...", Diff: example.Fleet + `
+     syncs:
+-    - path: shpo
++    - path: shop
+== shop/app.yaml` + example.ConfigMap},
+	Check: analysis.DeclarationFaults,
+})

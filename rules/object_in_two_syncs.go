@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: "object-in-two-syncs", Code: "KNV1060", Severity: diag.Error, Blocks: diag.BlocksObject,
+	Doc: `Two syncs of one cluster declare the same object.
+
+Config Sync and kpt let one inventory own an object, and the other sync fails
+on it. Other appliers keep taking it from each other, and either may prune it,
+so there it is a warning. Declare the object in one sync only.`,
+	Example: example.Example{Args: "./...", Diff: example.Fleet + `
+     syncs: [{path: cart}, {path: shop}]
+== cart/app.yaml` + example.ConfigMap + `
+== shop/app.yaml` + strings.Replace(example.ConfigMap, "   name: settings", "-  name: settings\n+  name: shop", 1)},
+	Check: checkObjectInTwoSyncs,
+})
+
+func checkObjectInTwoSyncs(p *analysis.Pass) {
+	// An entry point often holds a first copy of what its syncs then take over.
+	if len(p.Cluster.Syncs) == 1 || !p.Declaration.IsKnown() {
+		return
+	}
+	for _, c := range p.Copies {
+		own := target.Applied{Copy: c, By: p.Target}
+		if !p.Sends(c.Object) || !claims(own) {
+			continue
+		}
+		for _, other := range p.Cluster.Find(c.ID()) {
+			if other.By == p.Target {
+				break
+			}
+			if claims(other) && shareCluster(own, other) {
+				p.ReportCopy(c, conflictWith(own, other))
+				break
+			}
+		}
+	}
+}
+
+// claims reports whether the sync would keep the object as it declares it.
+func claims(a target.Applied) bool {
+	return a.By.Declaration.IsKnown() && a.Name != "" && !a.Unsure && !a.Unknown.Touches(diag.AtName) && !a.Unknown.Touches(diag.AtNamespace) &&
+		(a.By.Applier.Inventory != applier.NoInventory || !a.By.Applier.CreateOnly.On(a.Object.Object))
+}
+
+// shareCluster is false if Config Sync's selectors keep the two apart.
+func shareCluster(a, b target.Applied) bool {
+	names, others := a.By.ClusterNames(a.On), b.By.ClusterNames(b.On)
+	isAnywhere := func(x target.Applied) bool { return x.On == x.By.Everywhere && len(x.By.Settings.Clusters) == 0 }
+	return isAnywhere(a) || isAnywhere(b) || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(others, name) })
+}
+
+func conflictWith(own, other target.Applied) diag.Diagnostic {
+	f := diag.Diagnostic{
+		Path: diag.AtName, Help: "declare it in one sync only",
+		Message: fmt.Sprintf("%s is also applied by %s, from %s", own.ID(), other.By.Declaration.Name, other.Where()),
+	}
+	if own.By.Applier.Inventory == applier.NoInventory || other.By.Applier.Inventory == applier.NoInventory {
+		f.Severity, f.Group = diag.Warning, other.By.Declaration.Name
+		f.Message += ", so each would keep taking it from the other"
+	}
+	return f
+}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
-	"github.com/knvet/knvet/internal/check/apiserver/merge"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/report/merge"
 	"github.com/knvet/knvet/internal/report/suppress"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"

@@ -97,7 +97,7 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 
 	outcomes, err := checkAll(t.Context(), targets)
 	require.NoError(t, err)
-	result := combine(outcomes, nil)
+	result := combine(outcomes, &discover.Repository{})
 	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())
 	require.NotEmpty(t, result.Findings)
 	assert.Equal(t, analysis.InternalFault, result.Findings[0].Rule)

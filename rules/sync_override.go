@@ -3,12 +3,11 @@ package rules
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/quantity"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -40,8 +39,8 @@ func checkSyncOverride(p *analysis.Pass) {
 		}
 		for i, container := range override.Get("resources").Items() {
 			for _, field := range container.Fields() {
-				quantity, err := resource.ParseQuantity(field.Text)
-				if err == nil && quantity.Sign() < 0 && slices.Contains([]string{"cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"}, field.Key) {
+				amount, err := quantity.Parse(field.Text)
+				if err == nil && amount.Sign() < 0 && slices.Contains([]string{"cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"}, field.Key) {
 					p.Report(sync, diag.Diagnostic{Path: at.Key("resources").Index(i).Key(field.Key), Message: field.Key + " is negative", Help: "use a positive quantity"})
 				}
 			}

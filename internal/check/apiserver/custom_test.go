@@ -104,7 +104,7 @@ func TestCustomResources(t *testing.T) {
 		"set of maps, client-side":     {body: "spec: {pairs: [{a: x}]}", clientSide: true},
 		"defaulted key":                {body: "spec: {burners: [{name: a}, {name: a, side: left}]}", want: faults{{RepeatedEntry, "spec.burners[1].name", "two entries"}}},
 		"repeat, client-side":          {body: "spec: {tags: [a, a]}", clientSide: true, want: faults{{Invalid, "spec.tags[1]", "twice"}}},
-		"none of one":                  {body: "spec: {fuel: {price: 1}}", want: faults{{Invalid, "spec.fuel", "exactly one of: gas, wood; add one"}}},
+		"none of one":                  {body: "spec: {fuel: {price: 1}}", want: faults{{Invalid, "spec.fuel", "exactly one of: gas, wood; set gas or wood"}}},
 		"two of one":                   {body: "spec: {fuel: {gas: a, wood: b}}", want: faults{{Invalid, "spec.fuel", "keep only one"}}},
 		"rule sees the default":        {body: "spec: {low: 101}", want: faults{{Invalid, "spec.low", "low must not pass high"}}},
 		"rule without a message":       {body: "spec: {ramp: {minutes: 0}}", want: faults{{Invalid, "spec.ramp", "breaks the rule self.minutes > 0"}}},
@@ -246,4 +246,65 @@ func TestASetRefusesAListAmongItsFormattedStrings(t *testing.T) {
 	request := customRequest(t, definition, "example.com/v1", "Kiln", "spec: {hosts: [a, [b]]}")
 	request.Release = 27
 	assertCustomFaults(t, []customFault{{Invalid, "spec.hosts[1]", "refuses a list"}}, Create(request))
+}
+
+// withSpec defines a kind by the schema of its spec.
+func withSpec(t testing.TB, schema, spec string) Request {
+	t.Helper()
+	crd := customTree(t, "{apiVersion: apiextensions.k8s.io/v1, metadata: {name: ovens.example.com}, spec: {versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {spec: "+schema+"}}}}]}}")
+	return customRequest(t, NewDefinition(func() *tree.Node { return crd }), "example.com/v1", "Oven", "spec: "+spec)
+}
+
+func TestAFailedChoiceNamesItsAlternatives(t *testing.T) {
+	object := func(constraints string) string {
+		return "{type: object, properties: {name: &s {type: string}, namespace: *s, external: *s, kind: *s}, " + constraints + "}"
+	}
+	reference := object("oneOf: [{required: [name], not: {required: [external]}}, {required: [external], not: {anyOf: [{required: [name]}, {required: [namespace]}]}}]")
+	for _, c := range []struct{ schema, spec, says string }{
+		{reference, "{}", "spec must have exactly one of: name, external; set name or external"},
+		{reference, "{name: a, external: b}", "set name or external: keep only one"},
+		{reference, "{namespace: a, external: b}", "namespace does not go with external"},
+		{object("anyOf: [{required: [name, kind]}, {required: [external]}]"), "{name: a}", "at least one of: name with kind, external"},
+		{object("oneOf: [{required: [name], properties: {kind: {enum: [A]}}}, {required: [external], properties: {kind: {enum: [B, C]}}}]"), "{kind: B, name: a}", "set kind as A with name or kind as B|C with external"},
+		{object("oneOf: [{not: {anyOf: [{required: [name]}, {required: [external]}]}}, {required: [name]}, {required: [external]}]"), "{name: a, external: b}", "none of them, name, external"},
+		{object("allOf: [{anyOf: [{required: [kind]}, {required: [namespace]}]}, {anyOf: [{required: [name]}, {required: [external]}]}]"), "{kind: A}", "set name or external"},
+		{object("oneOf: [{required: [external]}, {required: [name], properties: {name: {anyOf: [{format: ipv4}, {format: ipv6}]}}}]"), "{name: a}", "name as (the format ipv4 or the format ipv6)"},
+		{object("not: {required: [name, external]}"), "{name: a, external: b}", "must not have name with external"},
+		{"{type: string, anyOf: [{format: ipv4}, {pattern: '^x'}, {maxLength: 0}]}", "a", "write it as the format ipv4 or a match of '^x' or at most 0 characters"},
+		{"{type: integer, oneOf: [{enum: [-1]}, {minimum: 1, maximum: 9}]}", "0", "spec is 0, but must be exactly one of: -1, 1 to 9"},
+		{"{type: integer, oneOf: [{multipleOf: 2}, {multipleOf: 3}]}", "5", "one of the 2 forms"},
+	} {
+		assertCustomFaults(t, []customFault{{Invalid, "spec", c.says}}, Create(withSpec(t, c.schema, c.spec)))
+	}
+	assertCustomFaults(t, nil, Create(withSpec(t, reference, "{name: a, namespace: b}")))
+}
+
+func TestARulesComputedTextDoesNotQuoteASecret(t *testing.T) {
+	request := func(rule, kind, value string) Request {
+		return withSpec(t, "{type: object, x-kubernetes-validations: [{"+rule+"}], properties: {m: {type: object, x-kubernetes-embedded-resource: true, "+
+			"properties: {stringData: {type: object, properties: {p: {type: string, maxLength: 30}}}}}}}", "{m: {apiVersion: v1, kind: "+kind+", stringData: {p: "+value+"}}}")
+	}
+	const computed = "rule: 'false', messageExpression: self.m.stringData.p.upperAscii()"
+	for _, rule := range []string{computed, `rule: "{'a': true}[self.m.stringData.p]"`} {
+		verdict := Create(request(rule, "Secret", "hunter2"))
+		assertCustomFaults(t, []customFault{{Invalid, "spec", "may quote a Secret"}}, verdict)
+		assert.NotContains(t, strings.ToLower(wordsOf(verdict.Faults)), "hunter2")
+	}
+	assertCustomFaults(t, []customFault{{Invalid, "spec", "HUNTER2"}}, Create(request(computed, "Note", "hunter2")))
+	assertCustomFaults(t, []customFault{{Invalid, "spec", "too weak"}}, Create(request("rule: 'false', message: too weak", "Secret", "hunter2")))
+
+	const transition = "rule: self == oldSelf, messageExpression: oldSelf.m.stringData.p.upperAscii()"
+	old := request(transition, "Secret", "hunter2")
+	faults := Update(request(transition, "Secret", "hunter3"), Live{GVK: old.GVK, Object: old.Object}).Faults
+	require.Len(t, faults, 1)
+	assert.NotContains(t, strings.ToLower(wordsOf(faults)), "hunter")
+}
+
+func TestHugeQuantitiesAreNotWorkedOut(t *testing.T) {
+	checkVerdicts(t, []verdictCase{
+		{name: "limit", manifest: containerOf("resources: {limits: {cpu: '1e999999999'}}"), want: "WrongType POD.containers[0].resources.limits.cpu", says: "limit of 1000 digits"},
+	})
+	const schema = `{type: string, x-kubernetes-validations: [{rule: "quantity(self).isLessThan(quantity('1'))"}]}`
+	assert.Contains(t, Create(withSpec(t, schema, "'1e999999999'")).Unchecked, "limit of 1000 digits")
+	assertCustomFaults(t, []customFault{{Invalid, "spec", "breaks the rule"}}, Create(withSpec(t, schema, "'1e9'")))
 }

@@ -180,16 +180,8 @@ func (c *comparison) isSecretValue(path diag.Path) bool {
 				return true
 			}
 		}
-		return holdsSecret(root.At(path))
+		return api.HoldsSecret(root.At(path))
 	})
-}
-
-func holdsSecret(n *tree.Node) bool {
-	if n == nil {
-		return false
-	}
-	return n.Get("kind").Str() == "Secret" && (n.Get("data") != nil || n.Get("stringData") != nil) ||
-		slices.ContainsFunc(n.Children, func(child tree.Node) bool { return holdsSecret(&child) })
 }
 
 // showWhole is show, but spells out a map or list.

@@ -17,7 +17,7 @@ func asksFor(resources ...string) probe {
 	return func(container workload.Part) diag.Path {
 		for _, list := range []string{"limits", "requests"} {
 			for _, resource := range resources {
-				if amount, known := quantity(container.Get("resources", list, resource)); known && !amount.IsZero() {
+				if amount, known := quantityOf(container.Get("resources", list, resource)); known && !amount.IsZero() {
 					return container.Path.Key("resources", list, resource)
 				}
 			}

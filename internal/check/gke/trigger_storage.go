@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/quantity"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -17,11 +18,11 @@ const (
 	lustreDriver = "lustre.csi.storage.gke.io"
 )
 
-func quantity(node *tree.Node) (amount resource.Quantity, known bool) {
+func quantityOf(node *tree.Node) (amount resource.Quantity, known bool) {
 	if !node.IsSet() {
 		return amount, false
 	}
-	amount, err := resource.ParseQuantity(node.Text)
+	amount, err := quantity.Parse(node.Text)
 	return amount, err == nil
 }
 
@@ -105,8 +106,8 @@ func growingClaims(p *Package) []Sighting {
 			found = append(found, Sighting{claim.Object, request.Path, "may grow, which only a snapshot would show"})
 			continue
 		}
-		wanted, _ := quantity(request.Node)
-		if held, exists := quantity(p.Live(claim.Object).At(request.Path)); exists && wanted.Cmp(held) > 0 {
+		wanted, _ := quantityOf(request.Node)
+		if held, exists := quantityOf(p.Live(claim.Object).At(request.Path)); exists && wanted.Cmp(held) > 0 {
 			found = append(found, Sighting{Object: claim.Object, Path: request.Path})
 		}
 	}
@@ -139,6 +140,6 @@ func lustreClaims(look probe) finder {
 
 func smallestLustre(claim workload.Part) diag.Path {
 	request := storageRequest(claim)
-	size, _ := quantity(request.Node)
+	size, _ := quantityOf(request.Node)
 	return when(size.CmpInt64(9000<<30) == 0, request)
 }

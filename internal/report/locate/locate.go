@@ -81,7 +81,7 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 		}
 		return f
 	}
-	f.Resource, f.Source = r.Object.Ref(), f.File
+	f.Resource, f.Source = shortened(r.Object.Ref()), f.File
 	if r.Doc.Rendered {
 		placeRendered(&f, r, locators)
 		return f
@@ -112,4 +112,16 @@ func placeRendered(f *diag.Diagnostic, r *analysis.Report, locators manifest.Loc
 	if site.Note != "" {
 		f.Help += "; " + site.Note
 	}
+}
+
+// longestName is well past what the server takes. Each finding repeats its object's names, so longer ones are cut.
+const longestName = 512
+
+func shortened(resource *diag.Resource) *diag.Resource {
+	for _, name := range []*string{&resource.APIVersion, &resource.Kind, &resource.Namespace, &resource.Name} {
+		if len(*name) > longestName {
+			*name = strings.ToValidUTF8((*name)[:longestName], "") + "..."
+		}
+	}
+	return resource
 }

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/quantity"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -104,7 +104,7 @@ func holds(live, declared *tree.Node) bool {
 	if !live.IsSet() {
 		return declared.Text == "" || declared.Text == "0" || declared.Kind() == tree.Bool && !declared.Bool()
 	}
-	a, notA := resource.ParseQuantity(live.Text)
-	b, notB := resource.ParseQuantity(declared.Text)
+	a, notA := quantity.Parse(live.Text)
+	b, notB := quantity.Parse(declared.Text)
 	return live.Kind() == declared.Kind() && live.Plain() == declared.Plain() || notA == nil && notB == nil && a.Equal(b)
 }

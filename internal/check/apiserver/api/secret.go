@@ -24,3 +24,12 @@ func LacksValues(secret *tree.Node) bool {
 	values := slices.Concat(secret.Get("data").Fields(), secret.Get("stringData").Fields())
 	return !slices.ContainsFunc(values, func(value tree.Node) bool { return value.Str() != "" })
 }
+
+// HoldsSecret reports whether a Secret with content is at or inside the node.
+func HoldsSecret(n *tree.Node) bool {
+	if n == nil {
+		return false
+	}
+	return n.Get("kind").Str() == "Secret" && (n.Get("data") != nil || n.Get("stringData") != nil) ||
+		slices.ContainsFunc(n.Children, func(child tree.Node) bool { return HoldsSecret(&child) })
+}

@@ -117,10 +117,13 @@ func (k *Kind) prepare(request api.Request, internal runtime.Object) (context.Co
 }
 
 // warningsOnCreate also asks about an invalid object, which a server never
-// does and a strategy therefore need not survive.
+// does and a strategy therefore need not survive. It uses up the object.
 func (k *Kind) warningsOnCreate(ctx context.Context, internal runtime.Object, invalid bool) []string {
 	if invalid {
 		defer func() { _ = recover() }()
+	}
+	if pod := podSpecOf(internal); pod != nil {
+		thinEqualPorts(pod)
 	}
 	return k.strategy.WarningsOnCreate(ctx, internal)
 }

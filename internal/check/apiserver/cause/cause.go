@@ -144,4 +144,6 @@ const (
 	RuleOnInvalidData
 	RuleFailsToRun
 	RuleWithoutMessage
+	// RuleMessageWithheld has lost its detail, which might have quoted a Secret.
+	RuleMessageWithheld
 )

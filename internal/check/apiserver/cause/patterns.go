@@ -64,7 +64,6 @@ var validationPatterns = []pattern{
 	{cause: NoHandler, contains: "must specify a handler type"},
 	{cause: NoSurgeOrUnavailable, contains: "may not be 0 when"},
 	{cause: InitContainerField, contains: "for init containers without restartPolicy=Always"},
-	{cause: ContainerRestartPolicy, field: ".restartPolicy", contains: "non-init containers"},
 	{cause: JobRestartPolicy, contains: `valid values: "OnFailure", "Never"`},
 	{cause: PrivilegeEscalation, contains: "cannot set `allowPrivilegeEscalation` to false"},
 	{cause: HostNetworkPort, contains: "when `hostNetwork` is true"},
@@ -123,7 +122,6 @@ var validationPatterns = []pattern{
 	{cause: NotUnique, contains: "unique"},
 	{cause: Missing, equals: "must be specified"},
 	{cause: Missing, equals: "can not be empty"},
-	{cause: Missing, equals: "is required"},
 }
 
 // schemaPatterns are for the validator of a CRD's schema, once the field is cut from the detail.

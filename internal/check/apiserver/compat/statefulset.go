@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/apis/apps"
-	"k8s.io/kubernetes/pkg/apis/core"
 
 	"github.com/knvet/knvet/internal/check/apiserver/cause"
 	"github.com/knvet/knvet/internal/kube/release"
@@ -17,8 +16,8 @@ import (
 
 // statefulSetErrors allows for how little of a StatefulSet older releases look at.
 func statefulSetErrors(m release.Minor, set *apps.StatefulSet, errs []cause.Error) []cause.Error {
+	unshiftVolumes(set, errs)
 	for i, err := range errs {
-		unshiftVolume(set, err)
 		alwaysChecked := err.Field == "spec.template.spec.restartPolicy" || err.Field == "spec.template.spec.activeDeadlineSeconds" && err.Type == field.ErrorTypeForbidden
 		inPod := strings.HasPrefix(err.Field, "spec.template.spec") && !alwaysChecked
 		errs[i].Tolerated = m < 34 && err.Cause != cause.Immutable && (inPod || strings.HasPrefix(err.Field, "spec.volumeClaimTemplates"))
@@ -28,32 +27,35 @@ func statefulSetErrors(m release.Minor, set *apps.StatefulSet, errs []cause.Erro
 	})
 }
 
-// unshiftVolume corrects an error's volume index. The server validates a list that has a volume
+// unshiftVolumes corrects each error's volume index. The server validates a list that has a volume
 // for each claim template first, in any order, and then those of the pod that no template replaces.
-func unshiftVolume(set *apps.StatefulSet, err cause.Error) {
-	const volumes = "spec.template.spec.volumes["
-	rest, found := strings.CutPrefix(err.Field, volumes)
-	if !found {
+func unshiftVolumes(set *apps.StatefulSet, errs []cause.Error) {
+	if len(errs) == 0 {
 		return
 	}
-	digits, rest, _ := strings.Cut(rest, "]")
-	position, _ := strconv.Atoi(digits)
-	claims := map[string]bool{}
-	for _, claim := range set.Spec.VolumeClaimTemplates {
-		claims[claim.Name] = true
+	claims := map[string]int{}
+	for i, claim := range slices.Backward(set.Spec.VolumeClaimTemplates) {
+		claims[claim.Name] = i
 	}
-	if position -= len(claims); position < 0 {
-		name, _ := err.Value()
-		i := slices.IndexFunc(set.Spec.VolumeClaimTemplates, func(claim core.PersistentVolumeClaim) bool { return claim.Name == name })
-		err.Field = fmt.Sprintf("spec.volumeClaimTemplates[%d].metadata.name", max(i, 0))
-		return
-	}
+	var kept []int
 	for i, volume := range set.Spec.Template.Spec.Volumes {
-		if !claims[volume.Name] {
-			if position--; position < 0 {
-				err.Field = volumes + strconv.Itoa(i) + "]" + rest
-				return
-			}
+		if _, replaced := claims[volume.Name]; !replaced {
+			kept = append(kept, i)
+		}
+	}
+	const volumes = "spec.template.spec.volumes["
+	for _, err := range errs {
+		rest, found := strings.CutPrefix(err.Field, volumes)
+		if !found {
+			continue
+		}
+		digits, rest, _ := strings.Cut(rest, "]")
+		position, _ := strconv.Atoi(digits)
+		if position -= len(claims); position < 0 {
+			name, _ := err.Value()
+			err.Field = fmt.Sprintf("spec.volumeClaimTemplates[%d].metadata.name", claims[name])
+		} else if position < len(kept) {
+			err.Field = volumes + strconv.Itoa(kept[position]) + "]" + rest
 		}
 	}
 }

@@ -12,10 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
-	"github.com/knvet/knvet/internal/check/apiserver/cause"
 	"github.com/knvet/knvet/internal/check/apiserver/decode"
 	"github.com/knvet/knvet/internal/check/apiserver/registry"
 	"github.com/knvet/knvet/internal/diag"
@@ -50,8 +48,7 @@ func (k *Kind) Create(request api.Request) api.Verdict {
 	errs := o.discardedRepeats()
 	o.strategy.PrepareForCreate(ctx, &o.content)
 	o.explainSchema(append(errs, o.strategy.Validate(ctx, &o.content)...), o.strategy.WarningsOnCreate(ctx, &o.content))
-	broken, _ := o.kind.rules.Validate(ctx, nil, nil, o.content.Object, nil, celconfig.RuntimeCELCostBudget)
-	o.explainRules(cause.ClassifyRules(broken))
+	o.explainRules(o.runRules(nil))
 	o.faults = append(o.faults, api.ServerWrittenFaults(request)...)
 	return o.verdict()
 }

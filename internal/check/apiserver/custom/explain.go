@@ -2,13 +2,10 @@ package custom
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
@@ -17,7 +14,6 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/decode"
 	"github.com/knvet/knvet/internal/check/apiserver/explain"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // explainSchema turns the strategy's errors and warnings into faults, one to a field.
@@ -96,50 +92,6 @@ func leadingKey(text string, fields map[string]any, bracketed bool) string {
 	}
 }
 
-// settleBranches folds the errors of the alternatives of anyOf and oneOf into the error of the choice itself.
-func (o *object) settleBranches(errs []explain.Error) []explain.Error {
-	if !slices.ContainsFunc(errs, isOfChoice) {
-		return slices.DeleteFunc(errs, isOfAllOf)
-	}
-	ofSchema := func(validator validation.SchemaValidator) map[string]bool {
-		found := map[string]bool{}
-		for _, c := range o.locateAll(validation.ValidateCustomResource(nil, o.content.Object, validator)) {
-			found[c.Error.Error.Error()] = true
-		}
-		return found
-	}
-	all, unbranched := ofSchema(o.kind.validator), ofSchema(o.kind.unbranched())
-	// A choice that fails at a field with a fault of its own says nothing new.
-	for _, c := range errs {
-		if unbranched[c.Error.Error.Error()] && !isOfAllOf(c) && len(c.Path) > 0 && c.Node != nil {
-			o.faultyPaths = append(o.faultyPaths, c.Path)
-		}
-	}
-	return slices.DeleteFunc(errs, func(c explain.Error) bool {
-		if isOfChoice(c) {
-			return slices.ContainsFunc(o.faultyPaths, func(faulty diag.Path) bool {
-				return faulty.HasPrefix(c.Path) && (len(faulty) == len(c.Path) || constrains(o.schemaAt(c.Path), faulty[len(c.Path)].Key))
-			})
-		}
-		return isOfAllOf(c) || all[c.Error.Error.Error()] && !unbranched[c.Error.Error.Error()]
-	})
-}
-
-func isOfChoice(c explain.Error) bool {
-	return slices.Contains([]cause.Cause{cause.NoneOfAnyOf, cause.NoneOfOneOf, cause.SeveralOfOneOf, cause.MatchesNot}, c.Cause)
-}
-
-// isOfAllOf recognises the summary of errors that are each reported.
-func isOfAllOf(c explain.Error) bool { return c.Cause == cause.AllOf }
-
-// constrains reports whether an alternative of the schema says what a field must hold.
-func constrains(s *structural.Structural, key string) bool {
-	return s.ValueValidation != nil && slices.ContainsFunc(slices.Concat(s.ValueValidation.AnyOf, s.ValueValidation.OneOf), func(branch structural.NestedValueValidation) bool {
-		_, found := branch.Properties[key]
-		return found
-	})
-}
-
 // schemaFault puts an error into words.
 func (o *object) schemaFault(c explain.Error) api.Fault {
 	if c.Type == field.ErrorTypeDuplicate && len(c.Path) > 0 && c.Path[len(c.Path)-1].InList && c.Node != nil {
@@ -191,45 +143,4 @@ func constraintWords(err cause.Error) (reworded, help string) {
 		cause.BoundOutOfFormat:  "correct the minimum, maximum or multipleOf in the CRD",
 	}
 	return strings.Replace(err.Detail, "should ", "must ", 1), helps[err.Cause]
-}
-
-// choiceFault spells out the usual choice, which is among required fields.
-func (o *object) choiceFault(c explain.Error) api.Fault {
-	fault := api.Fault{Reason: api.Invalid, Path: c.Path}
-	keyword, amount := "anyOf", "at least"
-	constraints := cmp.Or(o.schemaAt(c.Path).ValueValidation, &structural.ValueValidation{})
-	branches := constraints.AnyOf
-	switch c.Cause {
-	case cause.MatchesNot:
-		fault.Message, fault.Help = api.NameOf(c.Path)+" has a form that its schema rules out", "see the schema's not, in "+o.kind.origin
-		if constraints.Not != nil && requiredOnly(*constraints.Not) != "" {
-			fault.Message, fault.Help = api.NameOf(c.Path)+" must not have "+requiredOnly(*constraints.Not), "delete one of those fields"
-		}
-		return fault
-	case cause.NoneOfOneOf, cause.SeveralOfOneOf:
-		keyword, amount, branches = "oneOf", "exactly", constraints.OneOf
-	}
-	choices := make([]string, len(branches))
-	for i, branch := range branches {
-		choices[i] = requiredOnly(branch)
-	}
-	if len(choices) == 0 || slices.Contains(choices, "") || c.Node.Kind() != tree.Map {
-		name, value := explain.Subject(o.Request, c)
-		fault.Message = explain.Sentence(name, value, "", fmt.Sprintf("must fit %s one of the forms that its schema allows", amount))
-		fault.Help = fmt.Sprintf("see the schema's %s, in %s", keyword, o.kind.origin)
-		return fault
-	}
-	fault.Message, fault.Help = fmt.Sprintf("%s must have %s one of: %s", api.NameOf(c.Path), amount, strings.Join(choices, ", ")), "add one of them"
-	if c.Cause == cause.SeveralOfOneOf {
-		fault.Help = "keep only one of them"
-	}
-	return fault
-}
-
-// requiredOnly names the fields that an alternative requires, if it asks nothing else.
-func requiredOnly(branch structural.NestedValueValidation) string {
-	if len(branch.Properties)+len(branch.AllOf)+len(branch.AnyOf)+len(branch.OneOf) > 0 || branch.Not != nil {
-		return ""
-	}
-	return strings.Join(branch.Required, " with ")
 }

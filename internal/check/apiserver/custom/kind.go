@@ -21,6 +21,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/knvet/knvet/internal/check/apiserver/registry"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 )
 
@@ -45,7 +46,8 @@ type Kind struct {
 	// namespaced and clusterScoped are the server's strategy, less the CEL rules.
 	namespaced, clusterScoped registry.Strategy
 	// rules is nil if there are none. They run apart, since the strategy skips them all after most errors.
-	rules *cel.Validator
+	rules           *cel.Validator
+	readsQuantities bool
 	// unbranched is validator without anyOf, oneOf and not, which tells their errors from the rest.
 	validator  validation.SchemaValidator
 	unbranched func() validation.SchemaValidator
@@ -86,18 +88,16 @@ func compileKind(features release.Features, gvk schema.GroupVersionKind, defined
 	if gates := features.Gates; features.Release >= firstWithRules && !gates.TurnsOff(rulesGate) || gates.TurnsOn(rulesGate) {
 		k.rules = cel.NewValidator(structure, true, celconfig.PerCallLimit)
 	}
+	(&structural.Visitor{Structural: func(s *structural.Structural) bool {
+		for _, rule := range s.XValidations {
+			k.readsQuantities = k.readsQuantities || strings.Contains(strings.ToLower(rule.Rule+rule.MessageExpression), "quantity(")
+		}
+		return false
+	}}).Visit(structure)
 	ruleless := withoutRules(structure)
 	k.namespaced = customresource.NewStrategy(nil, true, gvk, validator, nil, ruleless, defined.status, defined.scale, nil)
 	k.clusterScoped = customresource.NewStrategy(nil, false, gvk, validator, nil, ruleless, defined.status, defined.scale, nil)
 	return k
-}
-
-func schemaValidator(props *apiextensions.JSONSchemaProps, adjust validation.PostProcessFunc) validation.SchemaValidator {
-	var converted spec.Schema
-	if validation.ConvertJSONSchemaPropsWithPostProcess(props, &converted, adjust) != nil {
-		return nil
-	}
-	return validation.NewSchemaValidatorFromOpenAPI(&converted)
 }
 
 func withoutRules(structure *structural.Structural) *structural.Structural {
@@ -119,6 +119,14 @@ func isRefused(props *apiextensions.JSONSchemaProps) bool {
 	return slices.ContainsFunc(crdvalidation.ValidateCustomResourceDefinition(context.Background(), crd), func(err *field.Error) bool {
 		return strings.HasPrefix(err.Field, "spec.validation") && !strings.Contains(err.Field+err.Detail, "x-kubernetes-validations")
 	})
+}
+
+// stepSchema returns the schema of a field or item, or nil if it has none.
+func stepSchema(s *structural.Structural, step diag.Step) *structural.Structural {
+	if step.InList {
+		return s.Items
+	}
+	return childSchema(s, step.Key)
 }
 
 // childSchema returns the schema of a map's field, or nil if it has none.

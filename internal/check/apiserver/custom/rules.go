@@ -2,18 +2,23 @@ package custom
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	schemacel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/check/apiserver/cause"
 	"github.com/knvet/knvet/internal/check/apiserver/explain"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/quantity"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // longestRule is the most characters of a CEL rule that help quotes.
@@ -25,15 +30,47 @@ type placedRule struct {
 	self diag.Path
 }
 
+// runRules runs the CEL rules on the object. Old is nil unless it is updated.
+func (o *object) runRules(old *object, options ...schemacel.Option) []cause.Error {
+	if o.kind.readsQuantities && (hasLongQuantity(o.Object) || old != nil && hasLongQuantity(old.Object)) {
+		o.unchecked = "the rules of " + o.kind.origin + " read quantities, and a value " + quantity.ErrTooLong.Error()
+		return nil
+	}
+	var oldContent any
+	if old != nil {
+		oldContent = old.content.Object
+	}
+	broken, _ := o.kind.rules.Validate(context.Background(), nil, nil, o.content.Object, oldContent, celconfig.RuntimeCELCostBudget, options...)
+	errs := cause.ClassifyRules(broken)
+	if len(errs) > 0 && (api.HoldsSecret(o.Object) || old != nil && api.HoldsSecret(old.Object)) {
+		o.withholdComputedText(errs)
+	}
+	return errs
+}
+
+func hasLongQuantity(n *tree.Node) bool {
+	return quantity.IsTooLong(n.Str()) || slices.ContainsFunc(n.Children, func(child tree.Node) bool { return hasLongQuantity(&child) })
+}
+
+// withholdComputedText leaves only the words that the CRD spells out. A message
+// expression, or a rule that fails to run, can quote any value in any form.
+func (o *object) withholdComputedText(errs []cause.Error) {
+	for i, err := range errs {
+		rules := o.rulesBehind(o.locate(err.Field).Path, err)
+		isFixed := len(rules) == 1 && rules[0].MessageExpression == "" && err.Cause != cause.RuleFailsToRun && err.Cause != cause.RuleOnInvalidData
+		if isFixed || err.Cause == cause.RuleDoesNotCompile {
+			continue
+		}
+		if err.Detail = ""; err.Cause != cause.RuleOverBudget && err.Cause != cause.RuleOnInvalidData {
+			errs[i].Cause = cause.RuleMessageWithheld
+		}
+	}
+}
+
 // explainRules turns the errors of CEL rules into faults. It comes after explainSchema, and
 // leaves out a rule that may only have failed for a fault that is already known.
 func (o *object) explainRules(errs []cause.Error) {
-	faultyPaths := map[string][]diag.Path{}
-	for _, faulty := range o.faultyPaths {
-		for length := range len(faulty) + 1 {
-			faultyPaths[faulty[:length].String()] = append(faultyPaths[faulty[:length].String()], faulty)
-		}
-	}
+	faultyPaths := o.faultyPathsByPrefix()
 	for _, err := range errs {
 		if err.Cause == cause.RuleDoesNotCompile {
 			o.unchecked = "a CEL rule of " + o.kind.origin + " does not compile"
@@ -101,7 +138,9 @@ func (o *object) ruleFault(c explain.Error, rules []placedRule) api.Fault {
 		fault.Message = fmt.Sprintf("checking %s takes the rules of %s past the server's cost limit", name, o.kind.origin)
 		fault.Help = "use fewer or shorter entries"
 	case c.Cause == cause.RuleFailsToRun, c.Cause == cause.RuleOnInvalidData:
-		fault.Message = fmt.Sprintf("a rule cannot be evaluated on %s: %s", named, detail)
+		fault.Message = explain.WithDetail("a rule cannot be evaluated on "+named, detail)
+	case c.Cause == cause.RuleMessageWithheld:
+		fault.Message = named + " is refused by a rule whose message is not shown, since it may quote a Secret"
 	case c.Cause == cause.RuleWithoutMessage:
 		fault.Message = fmt.Sprintf("%s breaks the rule %s", named, detail)
 		fault.Help = "change it to satisfy that rule of " + o.kind.origin

@@ -148,12 +148,7 @@ func (o *object) nodeAt(path diag.Path) *tree.Node {
 func (o *object) schemaAt(path diag.Path) *structural.Structural {
 	s := o.kind.structure
 	for _, step := range path {
-		if step.InList {
-			s = s.Items
-		} else {
-			s = childSchema(s, step.Key)
-		}
-		if s == nil {
+		if s = stepSchema(s, step); s == nil {
 			return &structural.Structural{}
 		}
 	}

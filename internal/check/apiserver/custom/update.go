@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
 	"k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -60,9 +59,8 @@ func (k *Kind) ValidateUpdate(request api.Request, updated, old *tree.Node) api.
 		options = append(options, cel.WithRatcheting(
 			common.NewCorrelatedObject(after.content.Object, before.content.Object, &model.Structural{Structural: k.structure})))
 	}
-	broken, _ := k.rules.Validate(ctx, nil, nil, after.content.Object, before.content.Object, celconfig.RuntimeCELCostBudget, options...)
 
-	a, ruleErrs := api.Assessment{Errors: map[string]cause.Error{}, Content: after.content.Object}, cause.ClassifyRules(broken)
+	a, ruleErrs := api.Assessment{Errors: map[string]cause.Error{}, Content: after.content.Object}, after.runRules(before, options...)
 	for _, err := range ruleErrs {
 		a.Errors[after.locate(err.Field).Path.String()] = err
 	}

@@ -30,6 +30,8 @@ type Decoder struct {
 	// lenient is set inside a value that the server decodes by itself, ignoring unknown fields.
 	lenient bool
 	index   tree.Index
+	// mounts holds those of the object's pod by their volume, once a volume is dropped.
+	mounts map[string][]diag.Path
 }
 
 type frame struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/check/apiserver/cause"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -72,15 +73,25 @@ func (d *Decoder) maskVolume() {
 		return
 	}
 	d.Masked.Add(d.path(), Subtree)
+	if d.mounts == nil {
+		d.mounts = mountsByVolume(pathOf(pod), pod[len(pod)-1].node)
+	}
+	for _, mount := range d.mounts[name] {
+		d.Masked.Add(mount, Subtree)
+	}
+}
+
+func mountsByVolume(path diag.Path, pod *tree.Node) map[string][]diag.Path {
+	mounts := map[string][]diag.Path{}
 	for _, list := range []string{"initContainers", "containers"} {
-		for i, container := range pod[len(pod)-1].node.Get(list).Items() {
+		for i, container := range pod.Get(list).Items() {
 			for j, mount := range container.Get("volumeMounts").Items() {
-				if mount.Get("name").Str() == name {
-					d.Masked.Add(pathOf(pod).Key(list).Index(i).Key("volumeMounts").Index(j), Subtree)
-				}
+				name := mount.Get("name").Str()
+				mounts[name] = append(mounts[name], path.Key(list).Index(i).Key("volumeMounts").Index(j))
 			}
 		}
 	}
+	return mounts
 }
 
 // earlyRestartPolicy handles a container's restartPolicy, other than a sidecar's, on the releases that

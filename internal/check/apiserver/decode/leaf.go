@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
+	"github.com/knvet/knvet/internal/kube/quantity"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -54,8 +55,8 @@ func (d *Decoder) decodeLeaf(n *tree.Node, s *Shape, target reflect.Value) bool 
 		}
 		return kind == tree.Int && n.Int() == int64(int32(n.Int())) && store(target, intstr.FromInt32(int32(n.Int())))
 	case release.Quantity:
-		quantity, err := ParseQuantity(n)
-		return err == nil && store(target, quantity)
+		amount, err := ParseQuantity(n)
+		return err == nil && store(target, amount)
 	case release.Bytes:
 		return d.decodeBytes(n, target)
 	case release.Time:
@@ -93,10 +94,10 @@ func (d *Decoder) wraps(value int64) bool {
 // ParseQuantity reads a quantity as the server does.
 func ParseQuantity(n *tree.Node) (resource.Quantity, error) {
 	if n.Kind() == tree.String {
-		return resource.ParseQuantity(strings.Trim(n.Text, " "))
+		return quantity.Parse(strings.Trim(n.Text, " "))
 	}
-	var quantity resource.Quantity
-	return quantity, n.Decode(&quantity)
+	var amount resource.Quantity
+	return amount, n.Decode(&amount)
 }
 
 func (d *Decoder) decodeBytes(n *tree.Node, target reflect.Value) bool {

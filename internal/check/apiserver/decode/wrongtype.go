@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/quantity"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -61,6 +62,8 @@ func WrongTypeFault(path diag.Path, n *tree.Node, wanted release.Type, hidden bo
 	switch {
 	case wanted == release.String && api.IsScalar(n):
 		return unquotedFault(path, n, hidden)
+	case wanted == release.Quantity && quantity.IsTooLong(strings.Trim(n.Str(), " ")):
+		fault.Message = name + " " + quantity.ErrTooLong.Error()
 	case wanted == release.Bytes:
 		fault.Message = name + " is not base64 text"
 		if len(path) == 2 && path[0].Key == "data" {

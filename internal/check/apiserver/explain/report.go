@@ -51,17 +51,18 @@ func (d report) settleRepeats(errs []Error) []Error {
 	if len(d.Repeats) == 0 {
 		return errs
 	}
-	refused := map[string]bool{}
-	for _, r := range d.Repeats {
+	refused, firstIn := map[string]bool{}, map[string]diag.Path{}
+	for _, r := range slices.Backward(d.Repeats) {
+		firstIn[r.Entry[:len(r.Entry)-1].String()] = r.Entry
 		refused[r.Entry.String()] = false
 	}
 	errs = slices.DeleteFunc(errs, func(c Error) bool {
 		if c.Type != field.ErrorTypeDuplicate && c.Type != field.ErrorTypeRequired && c.Cause != cause.NotUnique {
 			return false
 		}
-		if strings.HasSuffix(c.Field, "whenUnsatisfiable}") {
-			// The server names the earlier of two spread constraints.
-			c.Path = d.repeatIn(c.Path)
+		// The server names the earlier of two spread constraints.
+		if strings.HasSuffix(c.Field, "whenUnsatisfiable}") && firstIn[c.Path[:len(c.Path)-1].String()] != nil {
+			c.Path = firstIn[c.Path[:len(c.Path)-1].String()]
 		}
 		for length := len(c.Path); length > 0 && length >= len(c.Path)-1; length-- {
 			entry := c.Path[:length].String()
@@ -84,16 +85,6 @@ func (d report) settleRepeats(errs []Error) []Error {
 		d.Masked.Add(r.Entry, decode.Field)
 	}
 	return errs
-}
-
-// repeatIn returns a repeated entry of the list that holds the given one.
-func (d report) repeatIn(entry diag.Path) diag.Path {
-	for _, r := range d.Repeats {
-		if len(r.Entry) == len(entry) && r.Entry.HasPrefix(entry[:len(entry)-1]) {
-			return r.Entry
-		}
-	}
-	return entry
 }
 
 // addErrors makes one fault of all that is said of one field.

@@ -126,14 +126,19 @@ func unsupportedWords(c Error, name, value string) (message, help string) {
 	return message, "use one of " + list
 }
 
+// mostCandidates is the most names that are searched for a near one, since each error searches them all.
+const mostCandidates = 100
+
 func notFoundWords(request api.Request, c Error, named, value string) (message, help string) {
 	if !strings.Contains(c.Field, ".volumeMounts") && !strings.Contains(c.Field, ".volumeDevices") {
 		return WithDetail(named+" refers to nothing", cause.PlainDetail(c.Detail)), "declare it, or correct the name"
 	}
 	// The path ends in containers[i].volumeMounts[j].name.
 	var volumes []string
-	for _, volume := range request.Object.At(c.Path[:max(len(c.Path)-5, 0)]).Get("volumes").Items() {
-		volumes = append(volumes, volume.Get("name").Str())
+	if declared := request.Object.At(c.Path[:max(len(c.Path)-5, 0)]).Get("volumes").Items(); len(declared) <= mostCandidates {
+		for _, volume := range declared {
+			volumes = append(volumes, volume.Get("name").Str())
+		}
 	}
 	help = "add the volume under volumes, or correct the name"
 	if right, found := nearest.To(c.Node.Str(), volumes); found {

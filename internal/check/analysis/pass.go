@@ -91,9 +91,6 @@ func (p *Pass) add(r *Report) {
 	if p.restsOnUnknown(r) {
 		return
 	}
-	if r.Object != nil && r.Doc.Help != nil {
-		r.Help = cmp.Or(r.Doc.Help(r.Diagnostic), r.Help)
-	}
 	r.rule, r.Rule, r.Code = p.rule, p.rule.ID, p.rule.Code
 	r.Severity = cmp.Or(r.Severity, p.rule.Severity)
 	r.Aliases = slices.Concat(p.rule.Aliases, r.Aliases)
@@ -113,6 +110,9 @@ func (p *Pass) add(r *Report) {
 	if r.Absence && p.Package.Partial && r.Severity == diag.Error {
 		r.Severity = diag.Warning
 		r.Help += "; only some files were given, so check the whole directory to be sure"
+	}
+	if r.Doc != nil && r.Doc.Revise != nil {
+		r.Diagnostic = r.Doc.Revise(r.Diagnostic)
 	}
 	p.stateEffect(r)
 	p.reports = append(p.reports, r)

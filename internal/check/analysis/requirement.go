@@ -23,6 +23,8 @@ var (
 	Inventory = &Requirement{Applier: func(p *applier.Profile) bool { return p.Inventory != applier.NoInventory }}
 	// PackageInventory is for an applier that takes its inventory from the package.
 	PackageInventory = &Requirement{Applier: func(p *applier.Profile) bool { return p.Inventory == applier.PackageInventory }}
+	// Substitution is for an applier that fills in variables.
+	Substitution = &Requirement{Applier: func(p *applier.Profile) bool { return p.FillsInValues }}
 	// SourceRules is for what means nothing unless the applier validates its source.
 	SourceRules = &Requirement{Applier: validatesSource}
 	// LikelySourceRules also holds where a Kptfile is the only sign of the

@@ -28,8 +28,6 @@ type Rule struct {
 	// Preempts is set if the API server refuses the same thing, so that its
 	// finding on the same field gives way. Yields is set on the server's side.
 	Preempts, Yields bool
-	// IgnoresValues is set if a finding on a field holds whatever its value, also an unknown one.
-	IgnoresValues bool
 	// OnKey is set if the fault lies in a field's key, and not in its value.
 	OnKey bool
 	// Doc starts with a one-line summary. Paragraphs on the harm and the cure follow.

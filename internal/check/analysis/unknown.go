@@ -8,7 +8,7 @@ import (
 
 // restsOnUnknown reports whether a finding judges a value that only the cluster knows.
 func (p *Pass) restsOnUnknown(r *Report) bool {
-	if r.Object == nil || !r.Object.Unknown.Covers(r.Path) || p.rule.IgnoresValues {
+	if r.Object == nil || !r.Object.Unknown.Covers(r.Path) || p.rule.OnKey {
 		return false
 	}
 	// The server's verdict has been cleared of such faults, once the kind is known.

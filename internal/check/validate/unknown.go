@@ -68,8 +68,8 @@ func fitStandIns(request apiserver.Request, o *target.Object) []standIn {
 		}
 		for i := range open {
 			switch fault, refused := faults[tried[i].path.String()]; {
-			case !refused:
-				best[i] = tried[i]
+			case !refused || len(fault.Choices) > 0:
+				best[i] = standIn{tried[i].path, next, fault.Choices}
 				delete(open, i)
 			case fault.Reason == apiserver.Invalid && best[i].form == asNull:
 				best[i].form = next

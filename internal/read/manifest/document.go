@@ -40,8 +40,8 @@ type Document struct {
 	// Unknown and Faults are what a renderer has to say of the document's one object. Each fault names its rule.
 	Unknown Unknown
 	Faults  []diag.Diagnostic
-	// Help may know a better cure for a finding than its rule does, or else gives "". It may be nil.
-	Help func(diag.Diagnostic) string
+	// Revise corrects a finding by what only the renderer knows, such as a better cure. It may be nil.
+	Revise func(diag.Diagnostic) diag.Diagnostic
 
 	// Parse fills in the rest.
 	Objects []*Object
@@ -108,10 +108,17 @@ func (d *Document) Parse(options ParseOptions) *Document {
 	if d.options != nil && (!d.ambiguous || *d.options == options) {
 		return d
 	}
-	parsed := *d
-	parsed.Objects, parsed.Defects, parsed.IsList, parsed.options = nil, nil, false, &options
+	parsed := d.Unparsed()
+	parsed.options = &options
 	parsed.fill()
-	return &parsed
+	return parsed
+}
+
+// Unparsed returns a copy that may be changed before it is parsed.
+func (d *Document) Unparsed() *Document {
+	fresh := *d
+	fresh.Objects, fresh.Defects, fresh.IsList, fresh.options = nil, nil, false, nil
+	return &fresh
 }
 
 func (d *Document) fill() {

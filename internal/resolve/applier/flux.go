@@ -20,13 +20,14 @@ var Flux = register(Profile{
 	ReadsFile: func(file *manifest.File) bool {
 		return slices.Contains([]string{".yaml", ".yml"}, path.Ext(file.Name))
 	},
-	Parse:              manifest.ParseOptions{Dialect: tree.YAML12},
-	LocalConfig:        LocalConfigParsed,
-	Skips:              fluxSkips,
-	RefusesRepeatedKey: true,
-	DropsNullMetadata:  true,
-	DropsFaultyLabels:  true,
-	FillsInValues:      true,
+	Parse:                  manifest.ParseOptions{Dialect: tree.YAML12},
+	GeneratesKustomization: true,
+	LocalConfig:            LocalConfigParsed,
+	Skips:                  fluxSkips,
+	RefusesRepeatedKey:     true,
+	DropsNullMetadata:      true,
+	DropsFaultyLabels:      true,
+	FillsInValues:          true,
 
 	DropsStrayNamespace: true, AllowsOtherNamespaces: true, NeedsNamespace: true,
 	Duplicates: DuplicatesRefused,

@@ -22,6 +22,8 @@ type Profile struct {
 	// SkipsFile, if set, tells by their text the ones among those that it passes over.
 	SkipsFile func(*manifest.File) bool
 	Parse     manifest.ParseOptions
+	// GeneratesKustomization is set if it builds a directory that has none, with those below it as bases.
+	GeneratesKustomization bool
 	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
 	ReadsKptfile bool
 	LocalConfig  LocalConfig

@@ -1,15 +1,18 @@
 package discover
 
 import (
+	"slices"
+
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/configsync"
+	"github.com/knvet/knvet/internal/resolve/flux"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
 // followers has one entry for each kind that declares syncs.
-var followers = []follow.Follower{
+var followers = slices.Concat([]follow.Follower{
 	configsync.RootSync, configsync.RepoSync,
-}
+}, flux.Followers)
 
 func followerOf(object *manifest.Object) *follow.Follower {
 	for i := range followers {

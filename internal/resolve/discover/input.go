@@ -14,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/read/resourcelist"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/flux"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -158,6 +159,10 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 	asWritten := s.SourceFormat == settings.Hierarchy || s.Applier != nil && s.Applier.ReadsKptfile && root.Has(known.KptfileName)
 	if !asWritten && root.HasKustomization() {
 		return pkg, build(ctx, env, pkg, root)
+	}
+	if s.Applier != nil && s.Applier.GeneratesKustomization && in.omits == nil {
+		pkg.Exclude = root.Exclude
+		return pkg, pkg.Render(ctx, env, flux.Directory(root))
 	}
 	return pkg, gather(ctx, env.Files, pkg, in.own(root, root.Manifests()), s)
 }

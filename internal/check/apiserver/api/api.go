@@ -63,6 +63,8 @@ type Fault struct {
 	Message, Help string
 	// Fix is set on a bare scalar that only lacks its quotes.
 	Fix *diag.Fix
+	// Choices are the values that the field takes, if it has another.
+	Choices []string
 	// Mendable is set by admission if a webhook may mend the fault before validation.
 	Mendable bool
 }

@@ -35,6 +35,7 @@ func Fault(request api.Request, c Error) api.Fault {
 		fault.Message, fault.Help = requiredWords(c, name, detail)
 	case field.ErrorTypeNotSupported:
 		fault.Message, fault.Help = unsupportedWords(c, name, value)
+		_, fault.Choices = c.Choices()
 	case field.ErrorTypeDuplicate:
 		fault.Message, fault.Help = WithDetail(named+" is already used by an earlier entry", detail), "change or remove one of the two"
 	case field.ErrorTypeNotFound:

@@ -1,0 +1,53 @@
+package flux
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/workspace"
+)
+
+// artifact is the files that a source hands to the controllers.
+type artifact struct {
+	// view shows the artifact in some files of the repository, and files is that view of discovery's.
+	view  func(workspace.FS) workspace.FS
+	files workspace.FS
+	// top is a path from the working directory.
+	top string
+	// generated is set if the files are an ArtifactGenerator's copies. Then top is on no disk.
+	generated *copies
+	// topIsGuessed is set if more of the repository may have been pushed.
+	topIsGuessed bool
+	// incomplete is set if the source has files that are not at hand.
+	incomplete bool
+}
+
+// path returns the way from the working directory to a path of the source.
+func (a *artifact) path(name string) string { return filepath.Join(a.top, inSource(name)) }
+
+// inRepository returns the file or directory that a path of the artifact was made from, or "".
+func (a *artifact) inRepository(path string) string {
+	if a.generated == nil {
+		return path
+	}
+	return a.generated.original(path)
+}
+
+// render runs a renderer on the artifact's files, and names them as the repository does.
+func (a *artifact) render(ctx context.Context, env render.Env, run func(context.Context, render.Env) (*render.Output, error)) (*render.Output, error) {
+	if env.Files = a.view(env.Files); !a.topIsGuessed {
+		env.Root = a.top
+	}
+	output, err := run(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	if a.generated != nil {
+		a.generated.rename(output)
+	}
+	if a.incomplete && output.Failure != nil {
+		output.Failure, output.Unchecked = nil, fromOtherRepositories
+	}
+	return output, nil
+}

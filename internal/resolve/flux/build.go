@@ -1,0 +1,127 @@
+package flux
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+)
+
+// build renders a Kustomization in the controller's order: it builds,
+// decrypts, substitutes, and adds the common metadata.
+type build struct {
+	declaring
+	from *artifact
+	dir  string
+	// postBuild is nil if the Kustomization has none.
+	postBuild *postBuild
+}
+
+// Render implements render.Renderer.
+func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, error) {
+	output, err := b.from.render(ctx, env, b.kustomize)
+	if err != nil || output.Failure != nil {
+		return output, err
+	}
+	variables := b.postBuild.variables(b.placeholders())
+	if output.Failure = variables.invalidName(); output.Failure != nil {
+		output.Documents = nil
+	}
+	decrypts := b.spec.Get("decryption", "provider").IsSet()
+	return output, editEach(ctx, output, func(e *edit) error {
+		if decrypts {
+			e.decrypt()
+		}
+		err := e.substitute(variables)
+		e.normalize()
+		e.addCommonMetadata(b.declaring)
+		return err
+	})
+}
+
+func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, error) {
+	if !workspace.IsDir(env.Files, b.dir) {
+		return &render.Output{Failure: b.noDirectory()}, nil
+	}
+	top, err := openTop(ctx, source.Directory{Files: env.Files, Path: b.dir, Absolute: absolute(b.dir)})
+	if err != nil {
+		return nil, err
+	}
+	if top.Kustomization != nil {
+		if failure := top.customize(b, env.Files); failure != nil {
+			return &render.Output{Failure: failure}, nil
+		}
+	}
+	return top.build(ctx, env)
+}
+
+func (b *build) noDirectory() *render.Failure {
+	name := b.spec.Get("path").Str()
+	switch {
+	case workspace.HasFile(b.from.files, b.dir):
+		return failureAt(b.Site(atPath), "the path "+name+" is a file", "name its directory")
+	case b.from.generated != nil:
+		return failureAt(b.Site(atPath), "the ArtifactGenerator copies nothing to "+name, "give a path in the artifact, as the to of a copy has it")
+	default:
+		return failureAt(b.Site(atPath), "the source leaves "+name+" out of its artifact", "bring it back in .sourceignore, or in the source's ignore or sparseCheckout")
+	}
+}
+
+func failureAt(site manifest.Site, problem, help string) *render.Failure {
+	return &render.Failure{Doc: site.Doc, At: site.At, Problem: problem, Help: help}
+}
+
+// Directory renders a directory as a Kustomization with no more than a path would.
+// Its variables and encrypted values stay as they are.
+type Directory source.Directory
+
+// Render implements render.Renderer.
+func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, error) {
+	env.Files = newCheckout(env.Files, cmp.Or(env.Root, d.Path), nil)
+	d.Files = env.Files
+	top, err := openTop(ctx, source.Directory(d))
+	if err != nil {
+		return nil, err
+	}
+	return top.build(ctx, env)
+}
+
+// build runs kustomize as Flux does: with no plugin and no Helm, whatever the flags allow.
+func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error) {
+	env.Allow.Helm, env.Allow.Exec = false, false
+	output, err := render.Kustomize{Dir: t.dir, Top: t.Kustomization}.Render(ctx, env)
+	if denied, is := errors.AsType[*render.PermissionError](err); is && denied.Flag != "--enable-remote" {
+		output, err = &render.Output{Failure: notInFlux(denied), Inputs: []string{denied.File.Absolute}}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(t.broken) > 0 {
+		// A patch may be for an object of a broken file.
+		output.Failure, output.Warnings = nil, nil
+	}
+	output.Documents, output.Warnings = slices.Concat(output.Documents, t.broken), slices.Concat(output.Warnings, t.misread)
+	output.Inputs = slices.Concat(output.Inputs, t.inputs)
+	return output, nil
+}
+
+func notInFlux(denied *render.PermissionError) *render.Failure {
+	root, _, _ := tree.Parse(denied.File.Data, tree.YAML12)
+	at := cmp.Or(root.Get("helmCharts").Position(), root.Get("helmChartInflationGenerator").Position(), root.Get("kind").Position())
+	help := "commit the plugin's output in its place"
+	if denied.Flag == "--enable-helm" {
+		help = "install the chart with a HelmRelease"
+	}
+	return failureAt(siteIn(denied.File, at), "this file "+denied.Asks+", which Flux never allows", help)
+}
+
+func siteIn(file *manifest.File, at diag.Position) manifest.Site {
+	return manifest.Site{Doc: &manifest.Document{File: file, Line: 1, Data: file.Data}, At: at}
+}

@@ -1,0 +1,106 @@
+package flux
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+// someRevision stands for the start of the commit or digest that Flux adds to a chart's version.
+const someRevision = "0123456789ab"
+
+// findChart says where the chart is. If it is not at hand, it notes that in the sync and returns false.
+func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
+	ref := r.spec.Get("chartRef")
+	if !ref.IsSet() {
+		return r.fromTemplate(ctx, r.Object, atChartSpec, sync)
+	}
+	id := sourceID(r.Object, ref)
+	if id.Kind == externalArtifact {
+		return r.fromSource(ctx, id, ".", sync)
+	}
+	source, found := findSource(ctx, id)
+	switch _, mapped := ctx.IsHere(source.url()); {
+	case found && id.Kind == helmChart:
+		return r.fromTemplate(ctx, source.Object, atSpec, sync)
+	case id.Kind != ociRepository || source.url() == "" || !source.knows("ref"):
+		sync.Unchecked = sourceNotAtHand(id)
+		return false
+	case mapped:
+		return r.fromSource(ctx, id, ".", sync)
+	}
+	version := source.spec.Get("ref")
+	r.chart.Remote = &helm.Remote{
+		Repository: source.url(), Version: cmp.Or(version.Get("semver").Str(), version.Get("tag").Str()),
+		Digest: version.Get("digest").Str(), PlainHTTP: source.spec.Get("insecure").Bool(),
+	}
+	if !slices.ContainsFunc(installations(ctx, "helm-controller"), func(o *manifest.Object) bool { return setsGate(o, "DisableChartDigestTracking=true") }) {
+		r.chart.BuildMetadata = someRevision
+	}
+	return true
+}
+
+func sourceNotAtHand(id known.ID) *diag.Unchecked {
+	return &diag.Unchecked{
+		Why:  "the repository does not tell where its chart's " + cmp.Or(id.Kind, "source") + " leads",
+		Help: "declare that source in the repository, or correct the name and namespace that refer to it",
+	}
+}
+
+// fromTemplate reads the spec of a HelmChart, or the template for one in a HelmRelease.
+func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, at diag.Path, sync *follow.Sync) bool {
+	spec := o.Tree().At(at)
+	id, name := sourceID(o, spec.Get("sourceRef")), spec.Get("chart").Str()
+	if id.Kind == helmRepository {
+		source, _ := findSource(ctx, id)
+		if source.url() == "" {
+			sync.Unchecked = sourceNotAtHand(id)
+			return false
+		}
+		r.chart.Remote = &helm.Remote{
+			Repository: source.url(), Name: name, PlainHTTP: source.spec.Get("insecure").Bool(),
+			Version: strings.TrimPrefix(spec.Get("version").Str(), "*"),
+		}
+	} else if !r.fromSource(ctx, id, name, sync) {
+		return false
+	}
+	if r.from != nil && spec.Get("reconcileStrategy").Str() == "Revision" {
+		r.chart.BuildMetadata = someRevision
+	}
+	for i, file := range spec.Get("valuesFiles").Items() {
+		values := helm.Values{
+			ChartFile: file.Str(), Optional: spec.Get("ignoreMissingValuesFiles").Bool(),
+			Field: helm.Field{Object: o, Path: at.Key("valuesFiles").Index(i)},
+		}
+		if r.from != nil && !strings.HasSuffix(name, ".tgz") {
+			values.ChartFile, values.File = "", r.from.path(file.Str())
+		}
+		r.chart.Defaults = append(r.chart.Defaults, values)
+	}
+	if len(r.chart.Defaults) > 0 && r.chart.BuildMetadata == "" {
+		// Flux adds the generation of the HelmChart.
+		r.chart.BuildMetadata = "1"
+	}
+	return true
+}
+
+func (r *release) fromSource(ctx follow.Context, id known.ID, name string, sync *follow.Sync) bool {
+	dir := name
+	if strings.HasSuffix(name, ".tgz") {
+		dir = path.Dir(name)
+	}
+	if r.from = openSource(ctx, id, dir, sync); r.from == nil {
+		return false
+	}
+	if r.chart.Dir = r.from.path(name); dir == name {
+		sync.Dir = r.from.inRepository(r.chart.Dir)
+	}
+	return true
+}

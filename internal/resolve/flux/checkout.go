@@ -1,0 +1,158 @@
+package flux
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fluxcd/pkg/sourceignore"
+	"github.com/fluxcd/pkg/sourceignore/gitignore"
+
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+)
+
+// checkout shows a repository without the files that source-controller leaves out of its artifact.
+type checkout struct {
+	workspace.FS
+	// tops are the absolute paths of its top, with links kept and resolved.
+	tops [2]string
+	// own are the patterns of the source object, and sparse its sparseCheckout.
+	own    []gitignore.Pattern
+	sparse []string
+	// inherited holds, for each directory, the patterns of the .sourceignore files in and above it.
+	inherited sync.Map
+	// hasPatterns is costly, and is asked only of a file that is left out by default.
+	hasPatterns func() bool
+}
+
+var (
+	alwaysIgnored    = sourceignore.VCSPatterns(nil)
+	ignoredByDefault = sourceignore.NewMatcher(sourceignore.DefaultPatterns(nil))
+)
+
+// newCheckout takes the spec of the source object, which may be nil.
+func newCheckout(files workspace.FS, top string, spec *tree.Node) *checkout {
+	c := &checkout{FS: files, tops: [2]string{absolute(top), workspace.RealPath(files, top)}}
+	c.own = sourceignore.ReadPatterns(strings.NewReader(spec.Get("ignore").Str()), nil)
+	for _, dir := range spec.Get("sparseCheckout").Items() {
+		c.sparse = append(c.sparse, inSource(dir.Str()))
+	}
+	c.hasPatterns = sync.OnceValue(func() bool { return len(c.own) > 0 || c.hasPatternsBelow(".") })
+	return c
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+// nameWithin returns the slash-separated name of a path that lies in an absolute directory.
+func nameWithin(dir, path string) (string, bool) {
+	name, err := filepath.Rel(dir, absolute(path))
+	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
+}
+
+func (c *checkout) patternsIn(dir string) []gitignore.Pattern {
+	data, _ := c.FS.ReadFile(filepath.Join(c.tops[0], dir, sourceignore.IgnoreFile))
+	var domain []string
+	if dir != "." {
+		domain = strings.Split(dir, "/")
+	}
+	return sourceignore.ReadPatterns(bytes.NewReader(data), domain)
+}
+
+func (c *checkout) hasPatternsBelow(dir string) bool {
+	entries, _ := c.FS.ReadDir(filepath.Join(c.tops[0], dir))
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		if entry.IsDir() {
+			return entry.Name() != ".git" && c.hasPatternsBelow(path.Join(dir, entry.Name()))
+		}
+		return entry.Name() == sourceignore.IgnoreFile && len(c.patternsIn(dir)) > 0
+	})
+}
+
+func (c *checkout) patternsFor(dir string) []gitignore.Pattern {
+	patterns, found := c.inherited.Load(dir)
+	if !found {
+		above := alwaysIgnored
+		if dir != "." {
+			above = c.patternsFor(path.Dir(dir))
+		}
+		patterns, _ = c.inherited.LoadOrStore(dir, slices.Concat(above, c.patternsIn(dir)))
+	}
+	return patterns.([]gitignore.Pattern)
+}
+
+func (c *checkout) matches(name string, isDir bool) bool {
+	if len(c.sparse) > 0 && !slices.ContainsFunc(c.sparse, func(dir string) bool { return source.Within(name, dir) }) {
+		return true
+	}
+	parts := strings.Split(name, "/")
+	// Any pattern of the user's, anywhere, turns the defaults off.
+	return sourceignore.NewMatcher(slices.Concat(c.patternsFor(path.Dir(name)), c.own)).Match(parts, isDir) ||
+		ignoredByDefault.Match(parts, isDir) && !c.hasPatterns()
+}
+
+// leavesOut differs from Git in that a file can be brought back from an ignored directory.
+func (c *checkout) leavesOut(file string, isDir bool) bool {
+	name, inside := nameWithin(c.tops[0], file)
+	if !inside {
+		name, inside = nameWithin(c.tops[1], file)
+	}
+	if !inside || name == "." || !c.matches(name, isDir) {
+		return false
+	}
+	if !isDir || path.Base(name) == ".git" {
+		return true
+	}
+	entries, _ := c.FS.ReadDir(file)
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !c.leavesOut(filepath.Join(file, entry.Name()), entry.IsDir()) })
+}
+
+func notThere(path string) error { return &fs.PathError{Op: "lstat", Path: path, Err: fs.ErrNotExist} }
+
+// Lstat implements workspace.FS.
+func (c *checkout) Lstat(path string) (fs.FileInfo, error) { return c.describe(path, c.FS.Lstat) }
+
+// Stat implements workspace.FS.
+func (c *checkout) Stat(path string) (fs.FileInfo, error) { return c.describe(path, c.FS.Stat) }
+
+func (c *checkout) describe(path string, stat func(string) (fs.FileInfo, error)) (fs.FileInfo, error) {
+	info, err := stat(path)
+	if err == nil && c.leavesOut(path, info.IsDir()) {
+		return nil, notThere(path)
+	}
+	return info, err
+}
+
+// EvalSymlinks implements workspace.FS.
+func (c *checkout) EvalSymlinks(path string) (string, error) {
+	if _, err := c.Stat(path); err != nil {
+		return "", err
+	}
+	return c.FS.EvalSymlinks(path)
+}
+
+// ReadFile implements workspace.FS.
+func (c *checkout) ReadFile(path string) ([]byte, error) {
+	if _, err := c.Stat(path); err != nil {
+		return nil, err
+	}
+	return c.FS.ReadFile(path)
+}
+
+// ReadDir implements workspace.FS.
+func (c *checkout) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := c.FS.ReadDir(dir)
+	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool {
+		return c.leavesOut(filepath.Join(dir, entry.Name()), entry.IsDir())
+	}), err
+}

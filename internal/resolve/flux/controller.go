@@ -1,0 +1,74 @@
+package flux
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+var (
+	deployment   = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	fluxInstance = schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
+)
+
+// installations returns the objects that install one of Flux's controllers: its
+// Deployment, the operator's FluxInstance, or a release of either one's chart.
+func installations(ctx follow.Context, controller string) []*manifest.Object {
+	if applied := ctx.Find(known.ID{GroupKind: deployment, Namespace: "flux-system", Name: controller}); applied != nil {
+		return []*manifest.Object{applied}
+	}
+	// Flux is often installed from files that no sync reads.
+	return slices.DeleteFunc(slices.Concat(ctx.Written(deployment), ctx.Written(fluxInstance), ctx.Written(known.HelmRelease)), func(o *manifest.Object) bool {
+		return o.Is(deployment) && o.Name != controller || o.Is(known.HelmRelease) && !strings.HasPrefix(o.Name, "flux")
+	})
+}
+
+func setsGate(o *manifest.Object, gate string) bool {
+	return strings.Contains(string(o.Content()), gate)
+}
+
+// strictSince is the minor version, of kustomize-controller 1 and of Flux 2 alike, that refuses an unset variable.
+const strictSince = 9
+
+// isLenient reports whether the repository shows a Flux that replaces an unset variable with nothing.
+func isLenient(ctx follow.Context, k declaring) bool {
+	const gate = "StrictPostBuildSubstitutions="
+	found := installations(ctx, "kustomize-controller")
+	if slices.ContainsFunc(found, func(o *manifest.Object) bool { return setsGate(o, gate+"false") }) {
+		return true
+	}
+	if slices.ContainsFunc(found, func(o *manifest.Object) bool { return setsGate(o, gate+"true") }) {
+		return false
+	}
+	// A strict Flux no longer serves the beta versions.
+	return k.GVK.Version != "v1" || slices.ContainsFunc(found, isOlder)
+}
+
+var (
+	imageVersion = regexp.MustCompile(`kustomize-controller:v?([01])\.(\d+)`)
+	fluxVersion  = regexp.MustCompile(`^[v~=]?(2)\.(\d+)`)
+)
+
+func isOlder(o *manifest.Object) bool {
+	spec := o.Tree().At(atSpec)
+	version := fluxVersion.FindStringSubmatch(cmp.Or(
+		spec.Get("distribution", "version").Str(), spec.Get("values", "instance", "distribution", "version").Str()))
+	for _, container := range spec.Get("template", "spec", "containers").Items() {
+		if found := imageVersion.FindStringSubmatch(container.Get("image").Str()); found != nil {
+			version = found
+		}
+	}
+	if version == nil {
+		return false
+	}
+	minor, _ := strconv.Atoi(version[2])
+	return version[1] == "0" || minor < strictSince
+}

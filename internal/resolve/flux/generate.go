@@ -1,0 +1,76 @@
+package flux
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+)
+
+// generate lists each YAML file below the directory, and each subdirectory that has a kustomization.
+// A file that is no manifest fails the sync. It is set aside here, so that the others can be checked.
+func (t *top) generate(ctx context.Context, root source.Directory) error {
+	var manifests []*manifest.File
+	t.Resources, manifests = scan(root, ".")
+	documents, err := source.Documents(ctx, root.Files, manifests)
+	if err != nil {
+		return err
+	}
+	if documents, err = manifest.ParseAll(ctx, documents, applier.Flux.Parse); err != nil {
+		return err
+	}
+	broken := map[string]bool{}
+	for _, document := range documents {
+		if isBroken(document) {
+			broken["./"+document.File.Name] = true
+			document.Revise = adviseSourceIgnore
+			t.broken, t.inputs = append(t.broken, document), append(t.inputs, document.File.Absolute)
+		}
+	}
+	t.Resources = slices.DeleteFunc(t.Resources, func(name string) bool { return broken[name] })
+	return nil
+}
+
+// scan passes over links, which an artifact does not hold.
+func scan(root source.Directory, dir string) (resources []string, manifests []*manifest.File) {
+	entries, _ := root.Files.ReadDir(filepath.Join(root.Absolute, dir))
+	for _, entry := range entries {
+		file := root.File(path.Join(dir, entry.Name()))
+		switch {
+		case source.MatchAny(root.Exclude, file.Name, file.Absolute):
+		case entry.Type().IsRegular() && applier.Flux.ReadsFile(file):
+			file.Explicit = true
+			resources, manifests = append(resources, "./"+file.Name), append(manifests, file)
+		case !entry.IsDir():
+		case slices.ContainsFunc(known.KustomizationNames, func(name string) bool { return root.Has(path.Join(file.Name, name)) }):
+			resources = append(resources, "./"+file.Name)
+		default:
+			names, below := scan(root, file.Name)
+			resources, manifests = append(resources, names...), append(manifests, below...)
+		}
+	}
+	return resources, manifests
+}
+
+// isBroken is false for an empty map or list, which kustomize passes over.
+func isBroken(d *manifest.Document) bool {
+	if len(d.Defects) == 0 {
+		return false
+	}
+	root, _, err := tree.Parse(d.Data, tree.YAML12)
+	return err != nil || root.Kind() < tree.List || len(root.Children) > 0
+}
+
+func adviseSourceIgnore(f diag.Diagnostic) diag.Diagnostic {
+	const general = "move it out of the package or name it in exclude"
+	f.Help = strings.Replace(f.Help, general, "name it in .sourceignore, or list the manifests in a kustomization.yaml", 1)
+	return f
+}

@@ -1,0 +1,255 @@
+package flux
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+var artifactGenerator = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+
+// generator is an ArtifactGenerator, which makes ExternalArtifacts by copying from other sources.
+type generator struct {
+	declaring
+	ctx follow.Context
+	// unchecked says why a source could not be opened.
+	unchecked *diag.Unchecked
+}
+
+func generatorSources(o *manifest.Object) (sources []follow.Source) {
+	g := generator{declaring: declaringOf(o)}
+	for _, entry := range g.spec.Get("artifacts").Items() {
+		for _, operation := range entry.Get("copy").Items() {
+			if ref, pattern := g.split(capture.ReplaceAllString(operation.Get("from").Str(), "*")); ref != nil && fixedPart(pattern) != "." {
+				sources = append(sources, sourceNamed(o, ref, fixedPart(pattern), atSpec.Key("artifacts"))...)
+			}
+		}
+	}
+	return sources
+}
+
+// openGenerated is openSource for an ExternalArtifact.
+func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact {
+	// No sync applies the artifact itself, so asking for it has the cluster's other syncs read first.
+	ctx.Find(id)
+	for _, o := range ctx.OfKind(artifactGenerator) {
+		if o.Namespace != id.Namespace {
+			continue
+		}
+		g := &generator{declaring: declaringOf(o), ctx: ctx}
+		if entry, captures := g.entryFor(id.Name); entry != nil {
+			made := g.generate(id.Name, entry, captures)
+			sync.Unchecked = g.unchecked
+			return made
+		}
+	}
+	sync.Unchecked = &diag.Unchecked{
+		Why:  "no ArtifactGenerator of its cluster makes the ExternalArtifact " + id.Name,
+		Help: "correct the name, or check that artifact's files by themselves, with --applier flux",
+	}
+	return nil
+}
+
+var capture = regexp.MustCompile(`\{\w+\}`)
+
+// entryFor returns the entry that makes an artifact, and what fills in the captures of pathPattern for it.
+func (g *generator) entryFor(name string) (*tree.Node, *strings.Replacer) {
+	entries := g.spec.Get("artifacts").Items()
+	for _, captures := range g.captures() {
+		for i := range entries {
+			if strings.EqualFold(captures.Replace(entries[i].Get("name").Str()), name) {
+				return &entries[i], captures
+			}
+		}
+	}
+	return nil, nil
+}
+
+// captures has one replacer for each directory that pathPattern matches, or one that does nothing.
+func (g *generator) captures() (all []*strings.Replacer) {
+	written := g.spec.Get("pathPattern").Str()
+	if written == "" {
+		return []*strings.Replacer{strings.NewReplacer()}
+	}
+	from, pattern := g.open(capture.ReplaceAllString(written, "*"))
+	if from == nil {
+		return nil
+	}
+	values := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, "([^/]+)") + "$")
+	for _, match := range glob(from, pattern) {
+		var pairs []string
+		found := values.FindStringSubmatch(match)
+		for i, name := range regexp.MustCompile(capture.String()+`|\*`).FindAllString(written, max(len(found)-1, 0)) {
+			if name != "*" {
+				pairs = append(pairs, name, found[i+1])
+			}
+		}
+		if workspace.IsDir(from.files, from.path(match)) {
+			all = append(all, strings.NewReplacer(pairs...))
+		}
+	}
+	return all
+}
+
+// split returns the entry of sources and the pattern that "@alias/pattern" names. The entry may be nil.
+func (g *generator) split(reference string) (*tree.Node, string) {
+	alias, pattern, _ := strings.Cut(strings.TrimPrefix(reference, "@"), "/")
+	sources := g.spec.Get("sources").Items()
+	if i := slices.IndexFunc(sources, func(s tree.Node) bool { return s.Get("alias").Str() == alias }); i >= 0 {
+		return &sources[i], inSource(pattern)
+	}
+	return nil, ""
+}
+
+// open is split with the source's files, or nil.
+func (g *generator) open(reference string) (*artifact, string) {
+	ref, pattern := g.split(reference)
+	if ref == nil || ref.Get("kind").Str() == externalArtifact {
+		g.unchecked = &diag.Unchecked{
+			Why: "its ArtifactGenerator copies " + reference + ", whose alias is no repository", Help: "give the alias a GitRepository or an OCIRepository",
+		}
+		return nil, ""
+	}
+	var sync follow.Sync
+	from := openSource(g.ctx, sourceID(g.Object, ref), fixedPart(pattern), &sync)
+	if from == nil {
+		g.unchecked = cmp.Or(sync.Unchecked, copiesNothing(reference))
+	}
+	return from, pattern
+}
+
+func copiesNothing(reference string) *diag.Unchecked {
+	return &diag.Unchecked{Why: "its ArtifactGenerator copies " + reference + ", which matches no file", Help: "correct that copy's from, or Flux makes no artifact"}
+}
+
+func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[]") }
+
+// fixedPart returns the directories of a pattern that come before its first wildcard.
+func fixedPart(pattern string) string {
+	if !isGlob(pattern) {
+		return path.Dir(pattern)
+	}
+	for isGlob(pattern) {
+		pattern = path.Dir(pattern)
+	}
+	return pattern
+}
+
+// glob is fs.Glob, in which ** is no more than *.
+func glob(from *artifact, pattern string) []string {
+	matches := []string{"."}
+	for part := range strings.SplitSeq(pattern, "/") {
+		var next []string
+		for _, dir := range matches {
+			entries, _ := from.files.ReadDir(from.path(dir))
+			for _, entry := range entries {
+				if matched, _ := path.Match(part, entry.Name()); matched {
+					next = append(next, path.Join(dir, entry.Name()))
+				}
+			}
+		}
+		matches = next
+	}
+	return matches
+}
+
+func (g *generator) generate(name string, entry *tree.Node, captures *strings.Replacer) *artifact {
+	made := newCopies(g.ctx.Files(), name)
+	for _, operation := range entry.Get("copy").Items() {
+		written := captures.Replace(operation.Get("from").Str())
+		from, pattern := g.open(written)
+		if from == nil {
+			return nil
+		}
+		if operation.Get("strategy").Str() == "Extract" {
+			g.unchecked = &diag.Unchecked{Why: "its ArtifactGenerator unpacks an archive", Help: "check the archive's files by themselves, with --applier flux"}
+			return nil
+		}
+		c := copying{into: made, from: from, base: pattern, merge: operation.Get("strategy").Str() == "Merge"}
+		for _, exclude := range operation.Get("exclude").Items() {
+			c.exclude = append(c.exclude, captures.Replace(exclude.Str()))
+		}
+		if !c.run(pattern, strings.TrimPrefix(captures.Replace(operation.Get("to").Str()), "@artifact")) {
+			g.unchecked = copiesNothing(written)
+			return nil
+		}
+	}
+	g.unchecked = nil
+	return &artifact{files: made, view: made.over, top: made.top, generated: made}
+}
+
+// copying is one copy of an ArtifactGenerator, which works as cp -r does.
+type copying struct {
+	into *copies
+	from *artifact
+	// exclude matches names from the top of the source, or from base.
+	exclude []string
+	base    string
+	merge   bool
+}
+
+// run reports whether the pattern matches anything.
+func (c copying) run(pattern, to string) bool {
+	if !isGlob(pattern) {
+		info, err := c.from.files.Stat(c.from.path(pattern))
+		if err != nil {
+			return false
+		}
+		if info.IsDir() || strings.HasSuffix(to, "/") || c.into.isDir(inSource(to)) {
+			to = path.Join(to, path.Base(pattern))
+		}
+		c.copy(pattern, inSource(to))
+		return true
+	}
+	c.base = fixedPart(pattern)
+	dir, whole := strings.CutSuffix(pattern, "/**")
+	matches := glob(c.from, pattern)
+	for _, match := range matches {
+		name := match
+		if whole {
+			name = strings.TrimPrefix(match, dir+"/")
+		}
+		c.copy(match, inSource(path.Join(to, name)))
+	}
+	if whole && !isGlob(dir) {
+		c.into.add(inSource(to), c.from.path(dir), true, false)
+	}
+	return len(matches) > 0
+}
+
+func (c copying) copy(name, to string) {
+	info, err := c.from.files.Lstat(c.from.path(name))
+	if err != nil || info.Mode()&fs.ModeSymlink != 0 || c.excludes(name) {
+		return
+	}
+	c.into.add(to, c.from.path(name), info.IsDir(), c.merge)
+	if !info.IsDir() {
+		return
+	}
+	// Only a file that the pattern itself matches is merged.
+	c.merge = false
+	entries, _ := c.from.files.ReadDir(c.from.path(name))
+	for _, entry := range entries {
+		c.copy(path.Join(name, entry.Name()), path.Join(to, entry.Name()))
+	}
+}
+
+func (c copying) excludes(name string) bool {
+	return slices.ContainsFunc(c.exclude, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(name, c.base+"/")) ||
+			!strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(name))
+	})
+}

@@ -1,0 +1,127 @@
+package flux
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+const sourceGroup = "source.toolkit.fluxcd.io"
+
+// The kinds of source.
+const (
+	gitRepository    = "GitRepository"
+	ociRepository    = "OCIRepository"
+	helmRepository   = "HelmRepository"
+	helmChart        = "HelmChart"
+	externalArtifact = "ExternalArtifact"
+)
+
+func sourceID(from *manifest.Object, ref *tree.Node) known.ID {
+	return reference(from, schema.GroupKind{Group: sourceGroup, Kind: ref.Get("kind").Str()}, ref)
+}
+
+// inSource spells a path from the top of a source. Flux lets none lead outside.
+func inSource(name string) string { return path.Join(".", path.Clean("/"+name)) }
+
+// sourceNamed returns the path that an object names, unless its source could not be a repository.
+func sourceNamed(o *manifest.Object, ref *tree.Node, name string, field diag.Path) []follow.Source {
+	id := sourceID(o, ref)
+	// A parent's patch may yet give the source.
+	if id.Kind != gitRepository && id.Kind != ociRepository && ref != nil || strings.Contains(name, "${") {
+		return nil
+	}
+	return []follow.Source{sourceAt(id, name, field)}
+}
+
+// sourceAt leaves the namespace out of the key, since a build may set it after the object was first read.
+func sourceAt(id known.ID, name string, field diag.Path) follow.Source {
+	return follow.Source{Key: id.Kind + " " + id.Name, Artifact: id.Kind == ociRepository, Path: inSource(name), Field: field}
+}
+
+// findSource returns a source object as the cluster gets it, or else as it is written, if all of that name agree.
+func findSource(ctx follow.Context, id known.ID) (declaring, bool) {
+	if applied := ctx.Find(id); applied != nil {
+		return declaringOf(applied), true
+	}
+	var found []declaring
+	for _, o := range ctx.Written(id.GroupKind) {
+		if o.Name == id.Name && (o.Namespace == id.Namespace || o.Namespace == "" || id.Namespace == "") {
+			found = append(found, declaringOf(o))
+		}
+	}
+	if len(found) == 0 || slices.ContainsFunc(found, func(d declaring) bool { return d.url() != found[0].url() }) {
+		return declaring{}, false
+	}
+	return found[0], true
+}
+
+// url is empty if it is unknown.
+func (d declaring) url() string {
+	if url := d.spec.Get("url"); url != nil && !manifest.HasVariable(url) && !manifest.IsCiphertext(url) {
+		return url.Str()
+	}
+	return ""
+}
+
+// openSource returns the files of a source that has the given path. If they are
+// not at hand, it notes that in the sync and returns nil.
+func openSource(ctx follow.Context, id known.ID, name string, sync *follow.Sync) *artifact {
+	switch id.Kind {
+	case gitRepository, ociRepository:
+		return openRepository(ctx, id, name, sync)
+	case externalArtifact:
+		return openGenerated(ctx, id, sync)
+	case "":
+		sync.Unchecked = &diag.Unchecked{Why: "it names no source", Help: "give it a sourceRef, with a kind and a name"}
+	default:
+		sync.Unchecked = &diag.Unchecked{Why: "its source is a " + id.Kind + ", which knvet does not read", Help: "check those files by themselves, with --applier flux"}
+	}
+	return nil
+}
+
+func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.Sync) *artifact {
+	object, _ := findSource(ctx, id)
+	named := sourceAt(id, name, sync.Field)
+	named.URL = object.url()
+	included := includedPaths(object)
+	if slices.ContainsFunc(included, func(dir string) bool { return source.Within(named.Path, dir) }) {
+		sync.Unchecked = fromOtherRepositories
+		return nil
+	}
+	top, _, found := ctx.Locate(named, sync)
+	if !found {
+		return nil
+	}
+	_, mapped := ctx.IsHere(named.URL)
+	view := func(files workspace.FS) workspace.FS { return newCheckout(files, top, object.spec) }
+	return &artifact{
+		view: view, files: view(ctx.Files()), top: top,
+		topIsGuessed: named.Artifact && !mapped,
+		incomplete:   len(included) > 0 || object.spec.Get("recurseSubmodules").Bool(),
+	}
+}
+
+// includedPaths returns where a GitRepository puts the files of others.
+func includedPaths(repository declaring) (dirs []string) {
+	for _, include := range repository.spec.Get("include").Items() {
+		dirs = append(dirs, inSource(cmp.Or(include.Get("toPath").Str(), include.Get("repository", "name").Str())))
+	}
+	return dirs
+}
+
+var fromOtherRepositories = &diag.Unchecked{
+	Why:  "it needs files that its GitRepository takes from other repositories",
+	Help: "check those in their own repository, with --applier flux",
+}

@@ -1,0 +1,268 @@
+package flux
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+	"sigs.k8s.io/yaml"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/nearest"
+)
+
+// substitute does to the object what postBuild does. Flux writes it as YAML,
+// replaces the variables in that text, and reads it again, so a value can change its type.
+func (e *edit) substitute(v *variables) error {
+	written := manifest.PathsWhere(e.root, func(node *tree.Node) bool { return hasExpression(node.Key) || hasExpression(node.Str()) })
+	switch {
+	case len(written) == 0:
+		return nil
+	case !v.active:
+		e.leave(v, v.idle)
+		return nil
+	case e.disables("substitute"):
+		e.leave(v, "the object is marked substitute: disabled, so postBuild passes it over: remove the mark")
+		return nil
+	}
+	s := &substitution{edit: e, variables: v, before: e.root, unset: map[string]bool{}}
+	text, err := yaml.Marshal(e.root.Object())
+	if err != nil {
+		return err
+	}
+	if err := v.checkCost(string(text)); err != nil {
+		return err
+	}
+	s.inspect(e.root, nil)
+	if !s.run(string(text)) {
+		// What the variables would have become stays unknown, and the rest is checked.
+		e.unknown = append(e.unknown, written...)
+	}
+	return nil
+}
+
+func hasExpression(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "$$")
+}
+
+// leave is for an object whose variables reach the server as they are written.
+func (e *edit) leave(v *variables, cure string) {
+	e.inheritUnknown(v.inherited)
+	paths := manifest.Unknown(manifest.PathsWhere(e.root, manifest.HasVariable))
+	e.revise = func(f diag.Diagnostic) diag.Diagnostic {
+		if paths.Covers(f.Path) || paths.Touches(f.Path) && strings.Contains(f.Message, "${") {
+			f.Help = cure + "; if the text is no variable, " + f.Help
+		}
+		return f
+	}
+}
+
+// maxWork bounds the bytes that one substitution may copy. The library copies the whole text for each escape.
+const maxWork = 1 << 32
+
+var errTooManyVariables = tree.LimitError("an object has more variables and escapes than knvet substitutes")
+
+func (v *variables) checkCost(text string) error {
+	longest := 0
+	for _, set := range v.byName {
+		longest = max(longest, len(set.value))
+	}
+	uses := strings.Count(text, "${")
+	if uses > tree.MaxAliasNodes || uses*longest > tree.MaxBytes || (strings.Count(text, "$$")+strings.Count(text, `\\`))*len(text) > maxWork {
+		return errTooManyVariables
+	}
+	return nil
+}
+
+// substitution is the work on one object.
+type substitution struct {
+	*edit
+	*variables
+	before *tree.Node
+	// unset holds the variables that have been reported. They are unknown from then on.
+	unset map[string]bool
+	// malformed is set once an expression has been reported that does not parse.
+	malformed bool
+}
+
+// inspect tries each text by itself, since Flux stops at the first fault and gives no place.
+func (s *substitution) inspect(node *tree.Node, at diag.Path) {
+	for _, text := range []string{node.Key, node.Str()} {
+		if strings.Contains(text, "${") {
+			s.inspectText(text, at)
+		}
+	}
+	for i := range node.Children {
+		if child := &node.Children[i]; node.Kind() == tree.List {
+			s.inspect(child, at.Index(i))
+		} else {
+			s.inspect(child, at.Key(child.Key))
+		}
+	}
+}
+
+func (s *substitution) inspectText(text string, at diag.Path) {
+	template, err := envsubst.Parse(text)
+	if err != nil {
+		s.malformed = true
+		s.faults = append(s.faults, diag.Diagnostic{
+			Rule: FailedSubstitution, Path: at, Message: "Flux cannot read a ${...} in this text as a variable: " + err.Error(),
+			Help: "if it is a script's or a program's own, write $${ for ${, or " + markDisabled,
+		})
+		return
+	}
+	for {
+		var last string
+		_, err := template.Execute(func(name string) (string, bool) {
+			_, set := s.lookUp(name)
+			last = name
+			return "", set || s.unset[name]
+		})
+		if err == nil || s.unset[last] {
+			return
+		}
+		s.unset[last] = true
+		s.faults = append(s.faults, s.unsetFault(last, at))
+	}
+}
+
+const markDisabled = "annotate the object with " + known.FluxKustomizeGroup + "/substitute: disabled"
+
+func (s *substitution) unsetFault(name string, at diag.Path) diag.Diagnostic {
+	f := diag.Diagnostic{
+		Rule: UnsetVariable, Path: at, Group: name, Message: "the variable " + name + " is not set, and has no default",
+		Help: fmt.Sprintf("set it in the Kustomization's postBuild, or give a default as ${%s:=VALUE}; if it is a script's own, write $${%[1]s}", name),
+	}
+	if meant, found := nearest.To(name, slices.Sorted(maps.Keys(s.byName))); found {
+		f.Help = "did you mean " + meant + "? If not, " + f.Help
+	}
+	if s.is(known.Secret.Kind) && name != strings.ToUpper(name) {
+		// It may be a piece of a password.
+		f.Message, f.Help = "this value has a ${...} that is no variable of the sync", "set it in the Kustomization's postBuild, or "+markDisabled
+	}
+	switch {
+	case s.lenient:
+		f.Severity, f.Message = diag.Warning, f.Message+", so this cluster's Flux leaves it empty; Flux 2.9 refuses it by default"
+	case s.hasSecret:
+		f.Severity, f.Message = diag.Warning, f.Message+", unless the cluster's Secret has more keys than the repository's"
+	}
+	return f
+}
+
+// run reports whether the substitution went through. It substitutes twice, with different
+// stand-ins for the unknown variables: a field that comes out alike does not depend on them.
+func (s *substitution) run(text string) bool {
+	if s.malformed {
+		return false
+	}
+	usesUnknown := false
+	after, err := s.evaluate(text, func(name string) string {
+		usesUnknown = true
+		return "${" + name + "}"
+	})
+	if err != nil {
+		s.faults = append(s.faults, s.brokenYAML())
+		return false
+	}
+	if usesUnknown {
+		other, _ := s.evaluate(text, func(name string) string { return "unknown-" + strings.ToLower(name) + "-value" })
+		s.unknown = append(s.unknown, differences(after, other, nil)...)
+	}
+	s.root, s.changed = after, true
+	s.sites, s.revise = append(s.sites, s.siteOfValue), s.adviseQuotes
+	return true
+}
+
+func (s *substitution) evaluate(text string, standIn func(name string) string) (*tree.Node, error) {
+	result, err := envsubst.Eval(text, func(name string) (string, bool) {
+		found, set := s.lookUp(name)
+		if set && found.unknown || s.unset[name] {
+			return standIn(name), true
+		}
+		return found.value, true
+	})
+	if err != nil {
+		return nil, err
+	}
+	root, _, err := tree.Parse([]byte(result), tree.YAML11)
+	if err == nil && root.Kind() != tree.Map {
+		err = errors.New("not a map")
+	}
+	return root, err
+}
+
+// brokenYAML finds the first field that does not parse once its variables are in.
+func (s *substitution) brokenYAML() diag.Diagnostic {
+	f := diag.Diagnostic{
+		Rule: FailedSubstitution, Message: "this is no longer YAML once its variables are substituted",
+		Help: `Flux drops needless quotes before it substitutes, so put quotes in the variable's value, as in NAME: '"*.example.com"'`,
+	}
+	for _, path := range manifest.PathsWhere(s.before, manifest.HasVariable) {
+		field, _ := yaml.Marshal(map[string]string{"field": s.before.At(path).Str()})
+		if _, err := s.evaluate(string(field), strings.ToLower); err != nil {
+			f.Path = path
+			break
+		}
+	}
+	return f
+}
+
+// differences returns the paths of a's outermost fields that b lacks or has otherwise.
+func differences(a, b *tree.Node, at diag.Path) (paths []diag.Path) {
+	if a.Kind() != b.Kind() || a.Text != b.Text || len(a.Items()) != len(b.Items()) {
+		return []diag.Path{at}
+	}
+	var index tree.Index
+	for i := range a.Children {
+		step := diag.Step{Key: a.Children[i].Key}
+		if a.Kind() == tree.List {
+			step = diag.Step{Index: i, InList: true}
+		}
+		paths = append(paths, differences(&a.Children[i], index.Child(b, step), append(slices.Clip(at), step))...)
+	}
+	return paths
+}
+
+var (
+	// oneVariable captures the text before, the name, and the text after.
+	oneVariable    = regexp.MustCompile(`^([^$]*)\$\{(\w+)(?::?[=-][^${}]*)?\}([^$]*)$`)
+	quotedVariable = regexp.MustCompile(`["']\$\{`)
+	harmless       = regexp.MustCompile(`^[a-z0-9./:-]*$`)
+)
+
+// siteOfValue points at a variable if its value is the whole field, or the only odd part of it.
+func (s *substitution) siteOfValue(path diag.Path, use manifest.Site) manifest.Site {
+	parts := oneVariable.FindStringSubmatch(s.before.At(path).Str())
+	if parts == nil {
+		return use
+	}
+	set, around := s.byName[parts[2]], parts[1]+parts[3]
+	if set.value == "" || set.unknown || around != "" && (harmless.MatchString(set.value) || !harmless.MatchString(around)) {
+		return use
+	}
+	if lines := bytes.Split(use.Doc.Data, []byte("\n")); s.root.At(path).Kind() != tree.String &&
+		use.At.Line > 0 && int(use.At.Line) <= len(lines) && quotedVariable.Match(lines[use.At.Line-1]) {
+		// The author meant text, and the quotes were lost.
+		return use
+	}
+	site := set.object.Site(set.field)
+	site.Note, site.Key = "the value is that of the variable "+parts[2], &use
+	return site
+}
+
+// adviseQuotes replaces the usual cure for a number where text belongs, which would not help.
+func (s *substitution) adviseQuotes(f diag.Diagnostic) diag.Diagnostic {
+	if f.Fix != nil && f.Fix.Action == diag.Quote && strings.Contains(s.before.At(f.Path).Str(), "${") {
+		f.Help = `Flux drops needless quotes before it substitutes: put quotes inside the variable's value, as '"8080"', ` +
+			`or write ${quote}${NAME}${quote} and set quote: '"' in postBuild`
+	}
+	return f
+}

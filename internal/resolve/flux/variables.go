@@ -1,0 +1,151 @@
+package flux
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+// AtSubstituteFrom is a Kustomization's list of the ConfigMaps and Secrets that hold its variables.
+var AtSubstituteFrom = atSpec.Key("postBuild", "substituteFrom")
+
+// postBuild is what a Kustomization says of its variables.
+type postBuild struct {
+	declaring
+	// holders are the ConfigMaps and Secrets of substituteFrom, with nil for one that is not at hand.
+	holders []*manifest.Object
+	// lenient is set if the cluster's Flux lets an unset variable pass.
+	lenient bool
+}
+
+// HolderID identifies the ConfigMap or Secret that an entry of substituteFrom or valuesFrom names.
+func HolderID(from *manifest.Object, entry *tree.Node) known.ID {
+	return known.ID{GroupKind: schema.GroupKind{Kind: entry.Get("kind").Str()}, Namespace: from.Namespace, Name: entry.Get("name").Str()}
+}
+
+func postBuildOf(ctx follow.Context, k declaring) *postBuild {
+	if !k.spec.Get("postBuild").IsSet() {
+		return nil
+	}
+	p := &postBuild{declaring: k, lenient: isLenient(ctx, k)}
+	for _, entry := range k.Tree().At(AtSubstituteFrom).Items() {
+		p.holders = append(p.holders, ctx.Find(HolderID(k.Object, &entry)))
+	}
+	return p
+}
+
+// variable is one that something sets.
+type variable struct {
+	value   string
+	unknown bool
+	// object and field are where it is set.
+	object *manifest.Object
+	field  diag.Path
+}
+
+// variables are those of one build.
+type variables struct {
+	byName map[string]variable
+	// active is unset if Flux would not substitute at all, and idle then says why, as a cure.
+	active bool
+	idle   string
+	// open is set if there may be more than these, and hasSecret if some come from a Secret.
+	open, hasSecret bool
+	lenient         bool
+	// inherited are the placeholders of the Kustomization's own unknown values.
+	inherited []string
+}
+
+// variables takes the placeholders of the Kustomization's own unknown values. p may be nil.
+func (p *postBuild) variables(inherited []string) *variables {
+	v := &variables{byName: map[string]variable{}, inherited: inherited}
+	if p == nil {
+		v.idle = "the Kustomization has no postBuild, so Flux substitutes nothing: give the variable in spec.postBuild, which is not inherited"
+		return v
+	}
+	for _, holder := range p.holders {
+		v.take(holder)
+	}
+	inline := atSpec.Key("postBuild", "substitute")
+	for _, entry := range p.Tree().At(inline).Fields() {
+		v.set(&entry, p.Object, inline, p.unknown.Covers(inline.Key(entry.Key)))
+	}
+	v.open = v.open || p.unknown.Covers(inline) || p.unknown.Covers(AtSubstituteFrom)
+	v.active = v.open || len(v.byName) > 0 || p.spec.Get("postBuild", "substituteStrategy").Str() == "Always"
+	v.idle = "postBuild gives no variable, so Flux substitutes nothing, not even a default: give one, or set substituteStrategy: Always"
+	v.lenient = p.lenient
+	return v
+}
+
+// take lays a holder's entries over the earlier ones. One that is not at hand may replace any of them.
+func (v *variables) take(o *manifest.Object) {
+	if o == nil || isFilledElsewhere(o) {
+		v.open = true
+		for name, earlier := range v.byName {
+			earlier.unknown = true
+			v.byName[name] = earlier
+		}
+		return
+	}
+	root, secret := o.Tree(), o.Is(known.Secret)
+	v.hasSecret = v.hasSecret || secret
+	for _, part := range []string{"data", "stringData"} {
+		for _, entry := range root.Get(part).Fields() {
+			v.set(&entry, o, diag.At(part), secret || manifest.HasVariable(&entry) || manifest.IsCiphertext(&entry))
+		}
+	}
+}
+
+// isFilledElsewhere tells a ConfigMap or Secret that the repository only creates, for something else to write to.
+func isFilledElsewhere(o *manifest.Object) bool {
+	root := o.Tree()
+	return o.HasAnnotation(known.FluxKustomizeGroup+"/ssa") || applier.Flux.Skips.Of(o) ||
+		o.Is(known.Secret) && len(root.Get("data").Fields())+len(root.Get("stringData").Fields()) == 0
+}
+
+func (v *variables) set(entry *tree.Node, o *manifest.Object, in diag.Path, unknown bool) {
+	set := variable{unknown: unknown, object: o, field: in.Key(entry.Key)}
+	if !unknown && entry.IsSet() {
+		set.value = strings.ReplaceAll(entry.Text, "\n", "")
+	}
+	v.byName[entry.Key] = set
+}
+
+// lookUp returns false for a variable that is provably unset.
+func (v *variables) lookUp(name string) (variable, bool) {
+	if found, set := v.byName[name]; set {
+		return found, true
+	}
+	return variable{unknown: true}, v.open || slices.ContainsFunc(v.inherited, func(placeholder string) bool {
+		return variableStart.FindString(placeholder) == "${"+name
+	})
+}
+
+var (
+	variableStart = regexp.MustCompile(`^\$\{\w+`)
+	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
+
+// invalidName returns the failure that a key causes which is no variable's name, even if nothing uses it.
+func (v *variables) invalidName() *render.Failure {
+	for _, name := range slices.Sorted(maps.Keys(v.byName)) {
+		if set := v.byName[name]; !variableName.MatchString(name) && !strings.Contains(name, "${") {
+			failure := failureAt(set.object.Site(set.field), "Flux refuses "+name+" as the name of a variable",
+				"use letters, digits and underscores, and start with no digit; every key of a substituteFrom object is a variable")
+			failure.Rule = FailedSubstitution
+			return failure
+		}
+	}
+	return nil
+}

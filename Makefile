@@ -11,16 +11,17 @@ ENGINE    ?= docker
 # kpt looks for a name without a slash in its own catalogue.
 IMAGE     ?= localhost/knvet:dev
 
-CLI     := github.com/knvet/knvet/internal/cli
+MODULE  := github.com/knvet/knvet
+CLI     := $(MODULE)/internal/cli
 BUILD    = go build -ldflags '-s -w -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)'
-TOOLS   := bin/kpt bin/kustomize bin/golangci-lint
+TOOLS   := bin/kpt bin/kustomize bin/golangci-lint bin/go-licenses
 # The modules that hold code; the others only pin a tool.
 MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/go.mod)))
 TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.
 .PHONY: build bin/knvet $(TOOLS) demo test lint race fuzz bench docs conformance \
-	image check-image dist check-install clean
+	image check-image dist check-install check-import clean
 
 build: bin/knvet
 
@@ -68,14 +69,17 @@ image:
 
 # Needs buildah and root, but no container engine. The build in the image has no
 # network, so bin/knvet fills the caches first.
-check-image: bin/knvet bin/kpt bin/kustomize
+check-image: bin/knvet bin/kpt bin/kustomize bin/go-licenses
 	.ci/check-image
 
-dist:
+# Platforms differ in the modules that they link, so each gets its own licences.
+dist: bin/go-licenses
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=knvet_$(VERSION)_$${os}_$$arch; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ .; \
+		GOOS=$$os GOARCH=$$arch $< save . --ignore $(MODULE) --save_path dist/$$name/licenses --stderrthreshold ERROR --logtostderr=false; \
+		mkdir dist/$$name/licenses/go && cp "$$(go env GOROOT)/LICENSE" dist/$$name/licenses/go; \
 		cp -R docs $(wildcard README* LICENSE* NOTICE*) dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
 		else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
@@ -85,6 +89,9 @@ dist:
 
 check-install:
 	.ci/check-install
+
+check-import:
+	.ci/check-import
 
 clean:
 	rm -rf bin dist

@@ -32,3 +32,15 @@ main_job() {
 	expect 0 'kind: Namespace' "$@" < <(resource_list "$repo/testdata/examples/sound/namespace.yaml")
 	expect 1 KNV1052 "$@" < <(resource_list "$repo/testdata/examples/faulty/rbac.yaml")
 }
+
+# has_licences DIR PROGRAM: DIR holds Go's licence, and one for each module that PROGRAM links.
+has_licences() {
+	local module
+	for module in go $(go version -m "$2" | awk '$1 == "dep" {print $2}'); do
+		if ! find "$1/$module" -type f 2>/dev/null | grep -iE '/(un)?licen[cs]e|/copying' >/dev/null; then
+			echo "FAIL: $1 has no licence for $module"
+			exit 1
+		fi
+	done
+	echo "ok: $1 has a licence for each module"
+}

@@ -90,9 +90,7 @@ func total(targets []*target.Target, bySync map[*target.Declaration][]outcome, r
 			versions[o.summary.KubernetesVersion] = true
 		}
 		for _, note := range first.summary.Notes {
-			if len(first.findings) > 0 {
-				notes[note] = true
-			}
+			notes[note] = true
 		}
 	}
 	sum.Applier, sum.KubernetesVersion, sum.Notes = joined(appliers), joined(versions), append(slices.Sorted(maps.Keys(notes)), repository.Notes...)

@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/setters"
 	"github.com/knvet/knvet/internal/report/suppress"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -15,9 +16,8 @@ import (
 type outcome struct {
 	target   *target.Target
 	findings []diag.Diagnostic
-	// summary has the notes to show if there are findings.
-	summary diag.Summary
-	ignores []suppress.Entry
+	summary  diag.Summary
+	ignores  []suppress.Entry
 }
 
 func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Object, hidden int) diag.Summary {
@@ -35,12 +35,12 @@ func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Ob
 		Objects: len(t.Declared) + t.Unrendered, Unchecked: len(unchecked) + t.Unrendered, Suppressed: hidden,
 		Applier: t.Applier.Name, Reason: t.Reason, KubernetesVersion: t.Version.String(),
 	}
-	if t.Package.Dir != "" && slices.ContainsFunc(t.All, hasMutators) {
-		summary.Notes = []string{"the Kptfile has mutators, which vet does not run; if the package is not rendered yet, run kpt fn render first"}
+	if t.Package.Dir != "" && slices.ContainsFunc(t.All, hasOtherMutators) {
+		summary.Notes = []string{"a Kptfile has mutators other than apply-setters, which vet does not run; if the package is not rendered yet, run kpt fn render first"}
 	}
 	return summary
 }
 
-func hasMutators(o *target.Object) bool {
-	return o.Is(known.Kptfile) && len(o.Tree().Get("pipeline", "mutators").Items()) > 0
+func hasOtherMutators(o *target.Object) bool {
+	return o.Is(known.Kptfile) && setters.HasOtherMutators(o.Object)
 }

@@ -57,6 +57,8 @@ type Document struct {
 	ambiguous bool
 	// afterSecret is set if an earlier document of the file may be a Secret.
 	afterSecret bool
+	// concealed is set if it feeds a Secret, which its own text does not show.
+	concealed bool
 }
 
 // Written returns a rendered document's object as its author wrote it, or nil
@@ -66,6 +68,20 @@ func (d *Document) Written() *Object {
 		return nil
 	}
 	return d.FindWritten()
+}
+
+// WithNode returns the document, not yet parsed, with an edited parse of its text in place of that.
+func (d *Document) WithNode(node *yaml.Node) *Document {
+	edited := *d
+	edited.Node, edited.options = node, nil
+	return &edited
+}
+
+// Concealed returns the document as one whose text is never shown.
+func (d *Document) Concealed() *Document {
+	concealed := *d
+	concealed.concealed = true
+	return &concealed
 }
 
 // ParseOptions are the ways in which appliers differ as they read a document.

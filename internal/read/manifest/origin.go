@@ -40,13 +40,13 @@ func (ls Locators) Of(d *Document) *Locator {
 
 // Site is like Object.Site.
 func (ls Locators) Site(o *Object, path diag.Path) Site {
-	if !o.Doc.Rendered {
-		return Site{Doc: o.Doc, At: ls.Of(o.Doc).Find(o, path).Start}
-	}
 	if o.Doc.Origin != nil {
 		if site, found := o.Doc.Origin.Find(o, path); found {
 			return site
 		}
+	}
+	if !o.Doc.Rendered {
+		return Site{Doc: o.Doc, At: ls.Of(o.Doc).Find(o, path).Start}
 	}
 	written := o.Doc.Written()
 	if written == nil {

@@ -129,7 +129,9 @@ func clip(text []byte) string {
 }
 
 // MayHoldSecret reports whether no text of the document may be shown.
-func (d *Document) MayHoldSecret() bool { return secret.InText(d.Data) || d.MayContinueSecret() }
+func (d *Document) MayHoldSecret() bool {
+	return d.concealed || secret.InText(d.Data) || d.MayContinueSecret()
+}
 
 // MayContinueSecret reports whether the document may be the rest of a Secret that a stray --- has cut.
 func (d *Document) MayContinueSecret() bool { return d.afterSecret && secret.IsFragment(d.Data) }

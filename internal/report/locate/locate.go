@@ -82,7 +82,7 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 		return f
 	}
 	f.Resource, f.Source = shortened(r.Object.Ref()), f.File
-	if r.Doc.Rendered {
+	if r.Doc.Rendered || isSetElsewhere(r) {
 		placeRendered(&f, r, locators)
 		return f
 	}
@@ -93,6 +93,16 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 	}
 	place(&f, locator.Place(cmp.Or(r.At, node.Start)))
 	return f
+}
+
+// isSetElsewhere reports whether a setter gives the faulty value of a document that is otherwise as written.
+// A fault that has a fix, such as missing quotes, is mended in the document all the same.
+func isSetElsewhere(r *analysis.Report) bool {
+	if r.Doc.Origin == nil || r.Fix != nil {
+		return false
+	}
+	_, found := r.Doc.Origin.Find(r.Object.Object, r.Path)
+	return found
 }
 
 func place(f *diag.Diagnostic, at manifest.Place) {

@@ -104,6 +104,9 @@ func (in *Input) sync(ctx context.Context, env render.Env, s settings.Settings) 
 		return nil, err
 	}
 	sync, err := newSync(ctx, pkg, s)
+	if err == nil {
+		err = sync.applySetters(ctx, env)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,26 @@
+package discover
+
+import (
+	"context"
+
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/setters"
+)
+
+// applySetters runs a package's apply-setters functions, unless its applier takes the files
+// as they are. Config Sync does, but kpt packages are made for it, so their faults are still told.
+func (s *Sync) applySetters(ctx context.Context, env render.Env) error {
+	if s.Package.Dir == "" || !s.Applier.ReadsKptfile && !s.Applier.ValidatesSource {
+		return nil
+	}
+	output, err := setters.Renderer{Documents: s.Package.Documents}.Render(ctx, env)
+	if err != nil {
+		return err
+	}
+	s.Package.RenderWarnings = append(s.Package.RenderWarnings, output.Warnings...)
+	if s.Applier.ReadsKptfile {
+		s.Package.Documents, err = manifest.ParseAll(ctx, output.Documents, s.Applier.Parse)
+	}
+	return err
+}

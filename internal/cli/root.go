@@ -85,7 +85,7 @@ Exit status: 0 if nothing is at or above fail-on, 1 for findings, 2 if it could 
 		},
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newExplain(), newRules())
+	root.AddCommand(newCRDs(), newExplain(), newRules())
 	root.AddCommand(newVet(status), newSyncs(), newSnapshot(), newVersion())
 	return root
 }

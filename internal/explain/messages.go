@@ -36,6 +36,24 @@ func Messages() []Message {
 				"and fails so on a field that a newer Kubernetes has added, often under status. If the field is not in your manifest, " +
 				"or knvet passes it for your kubernetes-version, upgrade the client or turn on its server-side diff.",
 			Unseen: "It does not know a client's own schema."},
+		{Phrases: []string{"cannot make changes to immutable field", "annotation cnrm.cloud.google.com/state-into-spec is immutable"}, Rules: []string{"immutable-cloud-field"}, Code: "KNV2009",
+			Text: "Config Connector cannot make this change to a cloud resource that exists. The words after these name the fields. " +
+				"Setting such a field for the first time is a change too, and so is removing it.\n\n" +
+				"Restore the value. For a resource that differs, declare a new object under another name and move the data. " +
+				"Deleting the old object deletes its cloud resource, unless it has the annotation cnrm.cloud.google.com/deletion-policy: abandon.",
+			Unseen: "It misses an immutable field whose description in the CRD does not say so, as with most references."},
+		{Phrases: []string{"cannot make changes to container annotation", "cannot add/change container annotation"}, Rules: []string{"changed-cloud-project"}, Code: "KNV2009",
+			Text: "The annotation project-id, folder-id or organization-id of a Config Connector object has changed, and a cloud resource cannot move so. " +
+				"If the manifest never had it, the live object got it from its Namespace when it was created.\n\n" +
+				"Restore the live object's value. For a resource in the other project, declare a new object under another name.",
+			Unseen: "It compares only project-id."},
+		{Phrases: []string{"dependencynotfound"}, Rules: []string{"missing-cloud-reference"},
+			Text: "A field of a Config Connector object names another object, and the cluster has none of that kind, name and namespace. The object waits until there is one.\n\n" +
+				"Correct the name, add the namespace if the target is in another, or declare the target. A cloud resource that no object stands for is named with external.",
+			Unseen: "Without a snapshot it knows only of a target that the change removes."},
+		{Phrases: []string{"dependencynotready"},
+			Text: "A Config Connector object refers to one that exists and is not ready. That passes by itself once the target is. " +
+				"If it stays, the fault is in the target: read its Ready condition.", Unseen: notInManifests},
 		{Phrases: []string{"cannot build exporters"},
 			Text: "Config Sync's OpenTelemetry collector is not allowed to send metrics, which is common under Workload Identity. " +
 				"Give its ServiceAccount, default in config-management-monitoring, the right to write metrics, and restart the collector.", Unseen: notInManifests},
@@ -66,6 +84,7 @@ func symptoms() map[string][]string {
 		"limit-range":         {"usage per container is", "usage per pod is", "usage per persistentvolumeclaim is"},
 		"missing-inventory":   {"no resourcegroup object"},
 		"several-inventories": {"multiple inventory object templates"},
+		"failing-setter":      {"invalid setter pattern for array node"},
 		"unparsable-file":     {"did not find expected", "mapping values are not allowed", "could not find expected"},
 	}
 }

@@ -43,6 +43,7 @@ func (n *needs) ofPackage(t *target.Target) {
 			n.want(query{ID: known.ID{GroupKind: known.ClusterRole}, only: snapshot.AggregatedRoles})
 		}
 	}
+	n.wantCloudTargets(t)
 	if owner, owned := t.Owner(); owned {
 		n.want(query{ID: owner.Group})
 		if t.Applier.Inventory == applier.PackageInventory {

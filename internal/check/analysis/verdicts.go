@@ -18,7 +18,7 @@ func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, di
 	for _, object := range p.Declared {
 		for _, fault := range p.Verdicts[object].Faults {
 			if fault.Reason == reason {
-				report(object, FromFault(fault))
+				report(object, withDefinition(object, FromFault(fault)))
 			}
 		}
 	}
@@ -28,6 +28,14 @@ func FromFault(fault apiserver.Fault) diag.Diagnostic {
 	f := diag.Diagnostic{Path: fault.Path, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
 	if fault.Mendable {
 		f.Severity = diag.Warning
+	}
+	return f
+}
+
+// withDefinition says where a definition came from that may be older or newer than the cluster's.
+func withDefinition(object *target.Object, f diag.Diagnostic) diag.Diagnostic {
+	if object.CRD != nil && object.CRD.Origin != "" && !f.Path.HasPrefix(diag.At("metadata")) {
+		f.Help += "; the definition comes from " + object.CRD.Origin
 	}
 	return f
 }

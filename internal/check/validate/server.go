@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/configconnector"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -112,6 +113,8 @@ func newDefinition(crd *catalog.CRD) *apiserver.Definition {
 		return apiserver.SchemaOnly()
 	case crd.Source != nil && crd.Source.Is(known.ConstraintTemplate):
 		return apiserver.DefinitionFromTemplate(crd.Manifest)
+	case configconnector.Manages(crd.Kind.Group):
+		return apiserver.NewDefinition(func() *tree.Node { return configconnector.WithOptionalParent(crd.Manifest()) })
 	default:
 		return apiserver.NewDefinition(crd.Manifest)
 	}

@@ -84,8 +84,7 @@ func (s *Server) Merged(t *target.Target, o *target.Object, live *manifest.Objec
 // asLive returns what an object would be merged into. It returns false if only
 // the CRD's webhook could bring the live object to the manifest's version.
 func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
-	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.Source != nil &&
-		o.CRD.Source.Tree().Get("spec", "conversion", "strategy").Str() == "Webhook"
+	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.MayNeedWebhook()
 	return apiserver.Live{GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Applied: t.FromBase(live)}, !needsWebhook
 }
 

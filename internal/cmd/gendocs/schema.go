@@ -83,6 +83,12 @@ func configSchema() (string, error) {
 		"ignore":   {Description: "findings to hide", Type: []string{"array"}, Items: &ignore},
 		"severity": severity.described("the severity of findings, by rule id or code"),
 	}
+	crdSource := object(map[string]schema{
+		"url":   text.described("a Git repository"),
+		"ref":   typed("string", "number").described("a branch, tag or commit; the default branch if unset"),
+		"paths": listOf(text).described("the files, directories and globs to search; all if unset"),
+	}, "url")
+	spec["crdSources"] = schema{Description: "where knvet crds pull looks first", Type: []string{"array"}, Items: &crdSource}
 	for _, d := range settings.Definitions {
 		spec[d.Field()] = settingSchema(d).described(d.Doc)
 	}

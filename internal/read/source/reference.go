@@ -16,10 +16,15 @@ import (
 // or a snapshot. A document that does not parse is an error, and one that is
 // no object is passed over.
 func ReadReference(ctx context.Context, from workspace.FS, name string) ([]*manifest.Document, error) {
-	files, err := referenceFiles(from, name)
+	files, err := ReferenceFiles(from, name)
 	if err != nil {
 		return nil, err
 	}
+	return ParseReferences(ctx, from, files)
+}
+
+// ParseReferences is ReadReference for some of the ReferenceFiles.
+func ParseReferences(ctx context.Context, from workspace.FS, files []*manifest.File) ([]*manifest.Document, error) {
 	documents, err := Documents(ctx, from, files)
 	if err != nil {
 		return nil, err
@@ -40,7 +45,8 @@ func ReadReference(ctx context.Context, from workspace.FS, name string) ([]*mani
 	return documents, nil
 }
 
-func referenceFiles(from workspace.FS, name string) ([]*manifest.File, error) {
+// ReferenceFiles lists what ReadReference would read.
+func ReferenceFiles(from workspace.FS, name string) ([]*manifest.File, error) {
 	info, err := from.Stat(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, workspace.WithoutPath(err))

@@ -58,16 +58,23 @@ type Catalog struct {
 	Listed map[schema.GroupKind]Scope
 
 	crds map[schema.GroupKind]*CRD
+	// versions holds the definitions of a single version that came before any CRD of their kind.
+	versions map[schema.GroupVersionKind]*CRD
 }
 
 // Add makes CRDs known. The first for a kind wins.
 func (c *Catalog) Add(crds ...*CRD) {
 	if c.crds == nil {
-		c.crds = map[schema.GroupKind]*CRD{}
+		c.crds, c.versions = map[schema.GroupKind]*CRD{}, map[schema.GroupVersionKind]*CRD{}
 	}
 	for _, crd := range crds {
-		if crd != nil && c.crds[crd.Kind] == nil {
+		switch {
+		case crd == nil || c.crds[crd.Kind] != nil:
+		case crd.Origin == "":
 			c.crds[crd.Kind] = crd
+		default:
+			gvk := crd.Kind.WithVersion(crd.Served[0])
+			c.versions[gvk] = cmp.Or(c.versions[gvk], crd)
 		}
 	}
 }
@@ -98,7 +105,7 @@ func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
 	if builtin, served := c.Release.Serves(gvk, c.APIs); served {
 		return Type{Availability: Served, Scope: cmp.Or(listed, scopeOf(builtin.Namespaced)), Resource: builtin.Resource}
 	}
-	if crd := c.CRD(gvk.GroupKind()); crd != nil {
+	if crd := cmp.Or(c.versions[gvk], c.CRD(gvk.GroupKind())); crd != nil {
 		t := crd.Type(gvk.Version)
 		t.Scope = cmp.Or(t.Scope, listed)
 		return t

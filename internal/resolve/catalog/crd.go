@@ -14,9 +14,12 @@ import (
 
 // CRD is what defines a custom kind.
 type CRD struct {
-	// Source is a CustomResourceDefinition or a ConstraintTemplate, and nil for
-	// the kinds of Config Sync and kpt, which are known without one.
+	// Source is a CustomResourceDefinition or a ConstraintTemplate. It is nil for the kinds
+	// of Config Sync and kpt, which are known without one, and for a CRD that has an Origin.
 	Source *manifest.Object
+	// Origin is set on a definition from a schema catalogue or from .knvet-crds, and names
+	// it in messages. Such a one has a single version, and tells nothing of the others.
+	Origin string
 	Kind   schema.GroupKind
 	// Resource is the kind's plural.
 	Resource string
@@ -90,6 +93,22 @@ func fromTemplate(source *manifest.Object, spec *tree.Node) *CRD {
 
 // Serves reports whether the version can be applied.
 func (c *CRD) Serves(version string) bool { return slices.Contains(c.Served, version) }
+
+// MayNeedWebhook reports whether it may take a webhook to bring an object from one version to another.
+func (c *CRD) MayNeedWebhook() bool {
+	return c.Origin != "" || c.Source != nil && c.Source.Tree().Get("spec", "conversion", "strategy").Str() == "Webhook"
+}
+
+// oneVersion returns the CRD for a manifest that defines a single version, and may lack a scope.
+func oneVersion(definition *tree.Node, origin string) *CRD {
+	spec := definition.Get("spec")
+	crd := fromDefinition(nil, spec)
+	crd.Origin, crd.Manifest = origin, func() *tree.Node { return definition }
+	if !spec.Get("scope").IsSet() {
+		crd.Scope = UnknownScope
+	}
+	return crd
+}
 
 // own returns the CRD of a kind that Config Sync or kpt installs, or nil.
 func own(kind schema.GroupKind) *CRD { return ownCRDs()[kind] }

@@ -15,6 +15,9 @@ import (
 func Resolve(ctx context.Context, repository *discover.Repository) ([]*target.Target, error) {
 	syncs := slices.Concat(repository.Syncs, repository.Loose)
 	r := &resolver{references: references{files: repository.Files}, definitions: newDefinitions(repository.Syncs)}
+	if err := r.readPins(repository.Root); err != nil {
+		return nil, err
+	}
 	var all []*target.Target
 	for round := 0; len(syncs) > 0; round++ {
 		targets, err := r.resolveAll(ctx, syncs, round)
@@ -61,7 +64,7 @@ func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round
 func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) (_ *target.Target, err error) {
 	in := target.Input{
 		Package: sync.Package, Settings: sync.Settings, Choice: sync.Choice, Declaration: sync.Declaration,
-		ClusterCRDs: r.ofCluster(sync.Cluster), RepositoryCRDs: r.ofRepository(sync),
+		ClusterCRDs: r.ofCluster(sync.Cluster), Pins: r.pins, RepositoryCRDs: r.ofRepository(sync),
 	}
 	if others := sync.Settings.OtherVersions; round > 0 && len(others) > 0 {
 		in.Settings.KubernetesVersion = &others[min(round, len(others))-1]

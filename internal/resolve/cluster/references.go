@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,15 @@ import (
 type references struct {
 	files                workspace.FS
 	libraries, snapshots sync.Map
+	pins                 catalog.Pins
+}
+
+// readPins reads .knvet-crds, unless the run has no root, as the function's has not.
+func (r *references) readPins(root string) (err error) {
+	if root != "" {
+		r.pins, err = catalog.ReadPins(r.files, filepath.Join(root, catalog.PinsName))
+	}
+	return err
 }
 
 func (r *references) library(ctx context.Context, paths []string) (*catalog.Library, error) {

@@ -68,7 +68,7 @@ func (s *Settings) loadKnvet(c Config) error {
 func layerFields() []string { return append(spellings(Definition.Field), "ignore", "severity") }
 
 func (s *Settings) loadFields(fields *tree.Node, at diag.Path, c Config) error {
-	return eachField(fields, "spec", append(layerFields(), "fleet", "sources"), func(i int, field *tree.Node) error {
+	return eachField(fields, "spec", append(layerFields(), "fleet", "sources", "crdSources"), func(i int, field *tree.Node) error {
 		switch field.Key {
 		case "ignore":
 			return s.loadIgnore(field, at.Key("ignore"), c)
@@ -76,6 +76,8 @@ func (s *Settings) loadFields(fields *tree.Node, at diag.Path, c Config) error {
 			return s.loadSeverity(field)
 		case "fleet":
 			return s.loadFleet(field, c)
+		case "crdSources":
+			return s.loadCRDSources(field, c)
 		case "sources":
 			return s.loadSources(field, c)
 		default:

@@ -96,6 +96,9 @@ type Settings struct {
 	BuildTimeout       time.Duration
 	PodSecurityDefault PodSecurityLevel
 
+	// CRDSources are where knvet crds pull looks first.
+	CRDSources []CRDSource
+
 	Ignore []Ignore
 	// Severity overrides that of findings, by rule id or code.
 	Severity map[string]diag.Severity

@@ -151,6 +151,9 @@ func (o *Object) CRDID() (known.ID, bool) {
 	if o.CRD != nil && o.CRD.Source != nil {
 		return known.ID{GroupKind: known.CRD, Name: o.CRD.Source.Name}, o.CRD.Source.Is(known.CRD)
 	}
+	if o.CRD != nil && o.CRD.Origin != "" {
+		return known.ID{GroupKind: known.CRD, Name: o.CRD.Resource + "." + o.GVK.Group}, true
+	}
 	if o.Availability != catalog.Unknown {
 		return known.ID{}, false
 	}

@@ -26,6 +26,8 @@ type Input struct {
 	Settings settings.Settings
 	Choice   Choice
 	Library  *catalog.Library
+	// Pins is what .knvet-crds holds.
+	Pins catalog.Pins
 	// ClusterCRDs has those that the cluster's syncs apply, and RepositoryCRDs any other in the repository.
 	ClusterCRDs, RepositoryCRDs catalog.Finder
 	Declaration                 *Declaration
@@ -46,7 +48,9 @@ func Resolve(in Input) (*Target, error) {
 	t.findInventories()
 	t.findSelectors()
 	t.selectClusters()
-	t.lookUpTypes(in)
+	if err := t.lookUpTypes(in); err != nil {
+		return nil, err
+	}
 	return t, t.place()
 }
 

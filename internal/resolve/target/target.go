@@ -38,6 +38,7 @@ type Target struct {
 	Features release.Features
 	Catalog  *catalog.Catalog
 	Library  *catalog.Library
+	Pins     catalog.Pins
 	// Live is nil without a snapshot.
 	Live *snapshot.Snapshot
 	// Base is nil unless a change is being checked. It is set before the first check.

@@ -2,6 +2,7 @@ package target
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,7 +19,7 @@ type variant struct {
 }
 
 // lookUpTypes fills the catalog, strongest source first, and gives each object its type.
-func (t *Target) lookUpTypes(in Input) {
+func (t *Target) lookUpTypes(in Input) error {
 	t.Catalog = &catalog.Catalog{Release: t.Version.Minor, APIs: t.Settings.APIs}
 	if listing := t.Package.APIResources; listing != nil && t.Applier.ValidatesSource {
 		t.Catalog.Listed, _ = catalog.ParseAPIResources(string(listing.Data))
@@ -37,9 +38,20 @@ func (t *Target) lookUpTypes(in Input) {
 			variants[crd.Kind] = append(variants[crd.Kind], variant{crd, object.On})
 		}
 	}
-	others := slices.Concat(local, t.missingFrom(in.ClusterCRDs), t.Library.CRDs)
+	unknown := t.unknownKinds()
+	library, err := t.Library.Definitions(unknown)
+	if err != nil {
+		return err
+	}
+	others := slices.Concat(local, t.missingFrom(in.ClusterCRDs), library)
 	for _, live := range t.Live.OfKind(known.CRD) {
 		others = append(others, catalog.NewCRD(live))
+	}
+	t.Pins = in.Pins
+	for _, gvk := range unknown {
+		if pin := t.Pins[gvk]; pin != nil {
+			others = append(others, pin.CRD)
+		}
 	}
 	t.Catalog.Add(others...)
 	last := t.missingFrom(in.RepositoryCRDs)
@@ -68,6 +80,19 @@ func (t *Target) lookUpTypes(in Input) {
 			}
 		}
 	}
+	return nil
+}
+
+// unknownKinds returns the kinds of the package that the catalog does not know yet.
+func (t *Target) unknownKinds() (unknown []schema.GroupVersionKind) {
+	seen := map[schema.GroupVersionKind]bool{}
+	for _, object := range t.All {
+		if !seen[object.GVK] && t.Catalog.Lookup(object.GVK).Availability == catalog.Unknown {
+			unknown = append(unknown, object.GVK)
+		}
+		seen[object.GVK] = true
+	}
+	return unknown
 }
 
 // missingFrom returns what the finder, which may be nil, has for the package's kinds that are still unknown.
@@ -75,10 +100,28 @@ func (t *Target) missingFrom(find catalog.Finder) (crds []*catalog.CRD) {
 	if find == nil {
 		return nil
 	}
-	for kind, objects := range t.byKind {
-		if t.Catalog.Lookup(objects[0].GVK).Availability == catalog.Unknown {
-			crds = append(crds, find(kind))
-		}
+	for _, gvk := range t.unknownKinds() {
+		crds = append(crds, find(gvk.GroupKind()))
 	}
 	return crds
+}
+
+// KindsIn lists the kinds of a group that have a definition at hand, used or not.
+// Those of a schema catalogue are in lower case.
+func (t *Target) KindsIn(group string) []schema.GroupVersionKind {
+	kinds := t.Library.SchemasIn(group)
+	for gvk := range t.Pins {
+		if gvk.Group == group {
+			kinds = append(kinds, gvk)
+		}
+	}
+	for _, name := range t.Catalog.KindsIn(group) {
+		kinds = append(kinds, schema.GroupVersionKind{Group: group, Kind: name})
+	}
+	for _, applied := range t.Cluster.OfKind(known.CRD) {
+		if _, of, _ := strings.Cut(applied.Name, "."); of == group {
+			kinds = append(kinds, schema.GroupVersionKind{Group: group, Kind: applied.Tree().Get("spec", "names", "kind").Str()})
+		}
+	}
+	return kinds
 }

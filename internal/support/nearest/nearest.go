@@ -3,6 +3,7 @@ package nearest
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -35,4 +36,20 @@ func slips(a, b string) int {
 		}
 	}
 	return levenshtein.ComputeDistance(a, b)
+}
+
+// CasedLike gives a name that is known only in lower case the capitals of a word that is spelt much like it.
+func CasedLike(name, word string) string {
+	cased, written := []rune(name), []rune(word)
+	start := 0
+	for ; start < min(len(cased), len(written)) && cased[start] == unicode.ToLower(written[start]); start++ {
+		cased[start] = written[start]
+	}
+	for i, j := len(cased)-1, len(written)-1; min(i, j) >= start && cased[i] == unicode.ToLower(written[j]); i, j = i-1, j-1 {
+		cased[i] = written[j]
+	}
+	if start < min(len(cased), len(written)) && unicode.IsUpper(written[start]) {
+		cased[start] = unicode.ToUpper(cased[start])
+	}
+	return string(cased)
 }

@@ -16,3 +16,9 @@ func TestTo(t *testing.T) {
 		assert.Equal(t, want, got, word)
 	}
 }
+
+func TestCasedLike(t *testing.T) {
+	for _, written := range []string{"WigdetPool", "WidgetPoll", "WidgetPools", "WidgtPool", "WidgetPool"} {
+		assert.Equal(t, "WidgetPool", CasedLike("widgetpool", written), written)
+	}
+}

@@ -57,7 +57,7 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 	switch {
 	case r.Availability != catalog.Served:
 		review.Uncertain = unknownDefaults
-	case version != r.GVK && r.CRD != nil && r.CRD.Source != nil && r.CRD.Source.Tree().Get("spec", "conversion", "strategy").Str() == "Webhook":
+	case version != r.GVK && r.CRD != nil && r.CRD.MayNeedWebhook():
 		review.Uncertain = unknownConversion
 	}
 	return review

@@ -1,0 +1,139 @@
+// Package pull fetches the definitions of custom kinds from Git repositories, for knvet crds pull.
+package pull
+
+import (
+	"context"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+// maxFetches is how many repositories are fetched at once.
+const maxFetches = 4
+
+// Request says what to pull.
+type Request struct {
+	// Pins are those so far. They are all kept, unless Update replaces them.
+	Pins catalog.Pins
+	// Missing are the kinds that lack a definition.
+	Missing []schema.GroupVersionKind
+	Update  bool
+	// Sources come before those that knvet knows.
+	Sources []settings.CRDSource
+	// Progress is told of each repository as its fetch starts, one call at a time.
+	Progress func(url string, kinds int)
+}
+
+// Result is the outcome of a pull.
+type Result struct {
+	Pins catalog.Pins
+	// NotFound lists the missing kinds that are still missing.
+	NotFound []schema.GroupVersionKind
+	Failures []Failure
+}
+
+// Failure is a repository that could not be read.
+type Failure struct {
+	URL string
+	Err error
+	// Harmless is set if knvet chose the repository itself, and a later one had all that was asked of it.
+	Harmless bool
+
+	asked []schema.GroupVersionKind
+}
+
+// Run looks in the user's sources, the makers' repositories and the public
+// catalogue, in that order. Its only error is that ctx is done.
+func Run(ctx context.Context, request Request) (*Result, error) {
+	p := &puller{Request: request, found: catalog.Pins{}, wanted: slices.Clone(request.Missing)}
+	if request.Update {
+		p.wanted = append(p.wanted, request.Pins.Sorted()...)
+	}
+	for _, source := range request.Sources {
+		p.ask(ctx, repository{CRDSource: source, configured: true})
+	}
+	p.ask(ctx, makers()...)
+	p.ask(ctx, publicCatalogue())
+
+	result := &Result{Pins: catalog.Pins{}, Failures: p.failures}
+	maps.Copy(result.Pins, request.Pins)
+	maps.Copy(result.Pins, p.found)
+	result.NotFound = slices.DeleteFunc(slices.Clone(request.Missing), func(gvk schema.GroupVersionKind) bool { return p.found[gvk] != nil })
+	for i, failure := range result.Failures {
+		result.Failures[i].Harmless = failure.Harmless && !slices.ContainsFunc(failure.asked, func(gvk schema.GroupVersionKind) bool { return p.found[gvk] == nil })
+	}
+	return result, ctx.Err()
+}
+
+type puller struct {
+	Request
+	wanted   []schema.GroupVersionKind
+	found    catalog.Pins
+	failures []Failure
+}
+
+// ask fetches from several repositories at once. The first that has a kind wins.
+func (p *puller) ask(ctx context.Context, repositories ...repository) {
+	var searches []*search
+	for _, r := range repositories {
+		wanted := slices.DeleteFunc(slices.Clone(p.wanted), func(gvk schema.GroupVersionKind) bool { return !r.mayDefine(gvk) })
+		if len(wanted) > 0 {
+			searches = append(searches, &search{repository: r, wanted: wanted, from: p.pinnedCommit(r)})
+		}
+	}
+	errs := make([]error, len(searches))
+	var (
+		fetches   errgroup.Group
+		reporting sync.Mutex
+	)
+	fetches.SetLimit(maxFetches)
+	for i, s := range searches {
+		fetches.Go(func() error {
+			reporting.Lock()
+			p.Progress(s.from.URL, len(s.wanted))
+			reporting.Unlock()
+			errs[i] = parallel.Guard(func() error { return s.run(ctx) })
+			return nil
+		})
+	}
+	_ = fetches.Wait()
+	for i, s := range searches {
+		if errs[i] != nil {
+			p.failures = append(p.failures, Failure{URL: s.from.URL, Err: errs[i], Harmless: !s.configured, asked: s.wanted})
+		}
+		p.wanted = slices.DeleteFunc(p.wanted, func(gvk schema.GroupVersionKind) bool {
+			if errs[i] != nil {
+				// A weaker source must not replace what this one gave before.
+				return p.Pins[gvk] != nil && p.Pins[gvk].URL == s.from.URL
+			}
+			if s.found[gvk] != nil {
+				p.found[gvk] = s.found[gvk]
+			}
+			return s.found[gvk] != nil
+		})
+	}
+}
+
+// pinnedCommit returns the commit that earlier pins took from the repository, so that its kinds stay of one release.
+func (p *puller) pinnedCommit(r repository) catalog.Provenance {
+	url := withoutCredentials(r.URL)
+	for _, gvk := range p.Pins.Sorted() {
+		if from := p.Pins[gvk].Provenance; !p.Update && from.URL == url && (from.Ref == r.Ref || r.released) && isCommitID(from.Commit) {
+			return catalog.Provenance{URL: url, Ref: from.Ref, Commit: from.Commit}
+		}
+	}
+	return catalog.Provenance{URL: url}
+}
+
+func isCommitID(text string) bool {
+	_, err := hex.DecodeString(text)
+	return err == nil && len(text) >= 40
+}

@@ -16,14 +16,21 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/function"
+	"github.com/knvet/knvet/internal/read/kustomize/worker"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Main runs the process's command line, and returns its exit status.
 func Main() int {
+	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
+		worker.Serve()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	ctx, stopWorkers := render.WithWorkers(ctx)
+	defer stopWorkers()
 	ended := make(chan int, 1)
 	go func() { ended <- run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
 	select {
@@ -39,7 +46,7 @@ func Main() int {
 	return diag.ExitCannotRun
 }
 
-// Run runs a command line, and returns its exit status.
+// Run runs a command line, and returns its exit status. It starts no worker process.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return run(context.Background(), args, stdin, stdout, stderr)
 }

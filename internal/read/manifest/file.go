@@ -39,6 +39,10 @@ type File struct {
 // SetData stores the file's bytes as they were saved.
 func (f *File) SetData(saved []byte) {
 	f.UTF16 = bytes.HasPrefix(saved, []byte{0xff, 0xfe}) || bytes.HasPrefix(saved, []byte{0xfe, 0xff})
+	if saved != nil && !f.UTF16 && !bytes.HasPrefix(saved, []byte("\ufeff")) {
+		f.Data, f.Err = saved, nil
+		return
+	}
 	f.Data, _, f.Err = transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
 }
 

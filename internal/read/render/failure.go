@@ -3,16 +3,18 @@ package render
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/child"
 )
 
 // Failure says why a kustomization does not build.
@@ -25,94 +27,141 @@ type Failure struct {
 	Problem, Help string
 }
 
-// explain prefers a fault that knvet can place to kustomize's own words.
-func (b *build) explain(cause error) *Failure {
-	dir, words := unwrap(cause.Error())
-	layer := cmp.Or(b.top, b.file(b.root))
-	for _, name := range known.KustomizationNames {
-		layer = cmp.Or(b.files[filepath.Join(dir, name)], layer)
+func failureAt(site manifest.Site, problem, help string) *Failure {
+	return &Failure{Doc: site.Doc, At: site.At, Problem: problem, Help: help}
+}
+
+// ended tells of a build whose worker had to be ended, or ended by itself.
+func (b *build) ended(cause error) *Failure {
+	help := "look for an entry that refers to itself or multiplies objects; kustomize build " + b.Dir + " is likely to do the same"
+	if limit, _ := errors.AsType[*child.LimitError](cause); limit != nil && limit.Time > 0 {
+		help = "raise build-timeout if the build is only slow; otherwise " + help
 	}
-	if failure := cmp.Or(b.flaw, b.missingEntry(layer, words), b.brokenFile(layer, words), unknownField(layer, words)); failure != nil {
-		return failure
+	return failureAt(b.configAt(kustomize.Place{}).site(nil), "it "+cause.Error(), help)
+}
+
+// explain places a failure and puts it in plain words. Its error is for one that ends the run.
+func (b *build) explain(f *kustomize.Failure) (*Failure, error) {
+	site := b.siteNaming(f.Place, f.Subject)
+	if f.Place.Field == nil && f.Place.Object == (kustomize.ID{}) && b.Top == nil {
+		site = unplaced(site.Doc.File).site(nil)
 	}
-	words = b.withShownPaths(words)
+	if b.mayHoldSecret() && site.Doc.Line > 0 {
+		// An inline patch need not say that it is for a Secret.
+		site = withoutExcerpt(site.Doc.File, site.Doc.Line+int(site.At.Line)-1, site.At.Column)
+	}
+	if err := b.refusal(f, site.Doc.File); err != nil {
+		return nil, err
+	}
+	if failure := cmp.Or(b.brokenFile(f), b.faultyKey(f), b.faultyField(f)); failure != nil {
+		return failure, nil
+	}
+	subject := f.Subject
+	switch entry := b.configAt(f.Place); {
+	case f.Cause == kustomize.NoKustomization || f.Cause == kustomize.SeveralKustomizations:
+		subject = b.name(subject).Path
+	case subject != "" && mayBeLiteral(entry, subject):
+		if subject = "the file that this entry names"; f.Cause == kustomize.Missing {
+			return failureAt(site, subject+" does not exist", "add the file or, if that is a value, move the entry under literals"), nil
+		}
+	}
+	if wording, known := wordings[f.Cause]; known {
+		return failureAt(site, strings.NewReplacer("SUBJECT", subject, "WORDS", f.Words).Replace(wording.problem), wording.help), nil
+	}
+	words := b.withShownPaths(f.Words)
 	problem, help, found := inPlainWords(words)
-	if !found {
-		problem, help = b.withoutSecrets(words), "mend that; kustomize build "+b.dir+" prints the whole error"
+	if len(f.Loaded) > 0 {
+		problem = strings.Replace(problem, "FILE", filepath.Base(f.Loaded[0]), 1)
 	}
-	return &Failure{Doc: &manifest.Document{File: layer}, Problem: problem, Help: help}
+	if problem = strings.Replace(problem, "FILE", "this entry", 1); !found {
+		problem, help = b.withoutSecrets(words), "mend that; kustomize build "+b.Dir+" prints the whole error"
+	}
+	return failureAt(site, problem, help), nil
 }
 
-// unwrap drops what each layer of a build adds to an error. It also returns the directory of the innermost.
-func unwrap(message string) (dir, words string) {
-	quoted := regexp.MustCompile(`(accumulateDirectory:|loader\.New) (".*")$`)
-	for at := quoted.FindStringSubmatchIndex(message); at != nil; at = quoted.FindStringSubmatchIndex(message) {
-		inner, _ := strconv.Unquote(message[at[4]:])
-		message = message[:at[0]] + inner
-	}
-	layers := regexp.MustCompile(`(?s)^.*(?:recursed accumulation of|recursed merging from|couldn't make target for) path '(.*?)': `)
-	if layer := layers.FindStringSubmatch(message); layer != nil {
-		dir, message = layer[1], message[len(layer[0]):]
-	}
-	// kustomize tries each entry as a file and then as a directory, and tells of both.
-	noise := regexp.MustCompile("(?s)accumulating (resources|components): |accumulation err='(accumulating resources from '[^']*': read [^']*: is a directory': )?|" +
-		"': must build at directory.*|: unable to run: 'helm .*|trouble configuring builtin \\w+ with config: `\n.*\n`: ")
-	return dir, strings.TrimSpace(noise.ReplaceAllString(message, ""))
+// mayBeLiteral reports whether what an entry gives as a path has the form KEY=VALUE, and so may be a secret.
+func mayBeLiteral(entry config, path string) bool {
+	_, keyed := entry.search(func(node *tree.Node) int { return points(strings.HasSuffix(node.Str(), "="+path), 1) })
+	return keyed || strings.Contains(path, "=")
 }
 
-// missingEntry points at the entry of a kustomization that names what is not there.
-func (b *build) missingEntry(layer *manifest.File, words string) *Failure {
-	root, _, _ := tree.Parse(layer.Data, tree.YAML11)
-	var name string
-	entry := findString(root, func(entry *tree.Node) bool {
-		// A generator's file may be given as KEY=PATH.
-		name = entry.Text[strings.Index(entry.Text, "=")+1:]
-		path := filepath.Join(filepath.Dir(layer.Absolute), name)
-		return name != "" && !b.Exists(path) && (strings.Contains(words, path+":") || strings.Contains(words, path+"'"))
-	})
-	if entry == nil {
-		return nil
+// refusal returns the error of a failure that is no fault of the files, or nil.
+func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
+	switch f.Cause {
+	case kustomize.NeedsHelm:
+		return &PermissionError{file, "runs Helm", "--enable-helm"}
+	case kustomize.NeedsExec:
+		return &PermissionError{file, "runs the plugin " + f.Subject, "--enable-exec"}
+	case kustomize.NeedsRemote:
+		return &PermissionError{file, "fetches a remote base or file", "--enable-remote"}
+	case kustomize.PastLimit:
+		if len(f.Loaded) > 0 {
+			file = b.file(f.Loaded[len(f.Loaded)-1])
+		}
+		return fmt.Errorf("%s: %w", file.Path, tree.LimitError(f.Words))
 	}
-	failure := failureAt(layer, entry, name+" does not exist", "add it, or correct or delete this entry")
-	if name != entry.Text {
-		// It may be a secret that was meant for literals.
-		failure.Problem, failure.Help = "the file that this entry names after = does not exist", "add the file or, if that is a value, move the entry under literals"
+	// kustomize passes on only the text of most errors.
+	if program := regexp.MustCompile(`"[^"]*": ` + regexp.QuoteMeta(exec.ErrNotFound.Error())).FindString(f.Words); program != "" {
+		return fmt.Errorf("building %s: %s", b.Dir, program)
 	}
-	return failure
+	return nil
 }
 
-func unknownField(layer *manifest.File, words string) *Failure {
-	match := regexp.MustCompile(`^invalid Kustomization: json: unknown field "(\w+)"$`).FindStringSubmatch(words)
-	root, _, _ := tree.Parse(layer.Data, tree.YAML11)
-	if match == nil || root.Get(match[1]) == nil {
-		return nil
+// brokenFile finds the YAML that does not parse, in the kustomization or in the files of the entry.
+func (b *build) brokenFile(f *kustomize.Failure) *Failure {
+	var suspects []string
+	switch {
+	case f.Cause != kustomize.Other && f.Cause != kustomize.AliasCycle:
+	case f.Place.Field == nil && f.Place.Object == kustomize.ID{}:
+		suspects = []string{f.Place.File}
+	case f.Cause == kustomize.AliasCycle || regexp.MustCompile(`(?i)yaml: |parse|malformed|separator`).MatchString(f.Words):
+		// A generator's files may hold anything, and are never what a parser complains of.
+		suspects = f.Loaded
 	}
-	return failureAt(layer, root.Get(match[1]), "a kustomization has no field "+match[1], "correct its spelling or indentation, or delete it")
-}
-
-func failureAt(file *manifest.File, node *tree.Node, problem, help string) *Failure {
-	return &Failure{Doc: &manifest.Document{File: file, Line: 1, Data: file.Data}, At: node.Start, Problem: problem, Help: help}
-}
-
-// brokenFile finds the YAML that does not parse, in the kustomization or in the last file that was read.
-func (b *build) brokenFile(layer *manifest.File, words string) *Failure {
-	if len(b.read) == 0 {
-		return nil
-	}
-	suspects := []*manifest.File{layer}
-	// A generator's files may hold anything, and are never what a parser complains of.
-	if regexp.MustCompile(`(?i)yaml: |parse|malformed`).MatchString(words) {
-		suspects = append(suspects, b.read[len(b.read)-1])
-	}
-	for _, file := range suspects {
-		for _, document := range file.Documents() {
-			_, _, err := tree.Parse(document.Data, tree.YAML12)
-			if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-				return &Failure{Doc: document, At: syntax.Position, Problem: "the file does not parse: " + syntax.Problem, Help: "correct the YAML here"}
+	for _, name := range suspects {
+		for _, document := range b.file(name).Documents() {
+			for _, defect := range document.Parse(manifest.ParseOptions{Dialect: tree.YAML12}).Defects {
+				if syntax, ok := errors.AsType[*tree.SyntaxError](defect.Err); ok {
+					return &Failure{Doc: defect.Doc, At: syntax.Position, Problem: "the file does not parse: " + syntax.Problem, Help: "correct the YAML here"}
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// faultyKey finds the key that keeps an object from becoming JSON.
+func (b *build) faultyKey(f *kustomize.Failure) *Failure {
+	if f.Cause != kustomize.Unencodable || f.Place.Object == (kustomize.ID{}) {
+		return nil
+	}
+	object := b.objectAt(f.Place)
+	for i := 0; object != nil && i < len(object.Quirks); i++ {
+		switch quirk := object.Quirks[i]; quirk.Kind {
+		case tree.RepeatedKey:
+			return &Failure{Doc: object.Doc, At: quirk.At, Problem: "this key is in its map twice", Help: "keep one of the two"}
+		case tree.NonStringKey:
+			return &Failure{Doc: object.Doc, At: quirk.At, Problem: "this key is not text", Help: "put it in quotes"}
+		}
+	}
+	return nil
+}
+
+// faultyField finds the field that keeps a kustomization from being decoded.
+func (b *build) faultyField(f *kustomize.Failure) *Failure {
+	match := regexp.MustCompile(`^invalid Kustomization: json: (?:unknown field "(\w+)"$|.*Go struct field \S+\.(\w+) of type)`).FindStringSubmatch(f.Words)
+	if match == nil {
+		return nil
+	}
+	name, k := match[1]+match[2], b.configAt(f.Place)
+	site := k.site(diag.At(name))
+	if k.node.Get(name) == nil {
+		site = k.find(func(node *tree.Node) bool { return node.Key == name })
+	}
+	if match[1] != "" {
+		return failureAt(site, "a kustomization has no field "+name, "correct its spelling or indentation, or delete it")
+	}
+	return failureAt(site, name+" has a value of the wrong type", "check its dashes and indentation, and quote what should be text")
 }
 
 // withShownPaths spells paths from the directory that the user gave. Bases are often above it.
@@ -120,20 +169,26 @@ func (b *build) withShownPaths(message string) string {
 	for dir := b.root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		message = regexp.MustCompile(`(^|[\s'"\[])`+regexp.QuoteMeta(dir)+`([/\\][^\s'"\]:]*|\b)`).ReplaceAllStringFunc(message, func(match string) string {
 			before, _, _ := strings.Cut(match, dir)
-			return before + b.file(match[len(before):]).Path
+			return before + b.name(match[len(before):]).Path
 		})
 	}
 	return message
 }
 
+// mayHoldSecret goes by the text of all that the build has read.
+func (b *build) mayHoldSecret() bool {
+	secret := regexp.MustCompile(`(?i)kind\W+\w*secret|secretGenerator`)
+	return secret.Match(b.request.Top) || slices.ContainsFunc(b.request.Input, secret.Match) ||
+		slices.ContainsFunc(b.inputs, func(path string) bool { return secret.Match(b.file(path).Data) })
+}
+
 // withoutSecrets cuts the message where it starts to quote content, if the build may hold a secret.
 func (b *build) withoutSecrets(message string) string {
-	secret := regexp.MustCompile(`(?i)kind\W+\w*secret|secretGenerator`)
 	// What charts, plugins and downloads hold is not known.
-	if b.allow == (Permissions{}) && !slices.ContainsFunc(b.read, func(file *manifest.File) bool { return secret.Match(file.Data) }) {
+	if b.request.Allow == (Permissions{}) && !b.mayHoldSecret() {
 		return strings.Join(strings.Fields(message), " ")
 	}
-	quoting := regexp.MustCompile("\n|map\\[|\\[patch|[{`\"]|literal sources|env source files|file sources|key name|(?i:\\bvalue\\b)|anchor|!!|near |number ")
+	quoting := regexp.MustCompile("\n|map\\[|\\[patch|[{`\"]|literal sources|env source files|file sources|key name|(?i:\\bvalue\\b)|anchor|!!|near |number |bytes|illegal")
 	if at := quoting.FindStringIndex(message); at != nil {
 		return strings.TrimRight(message[:at[1]], " \n[{`!\"") + " … (the rest is withheld, as it may quote a Secret)"
 	}

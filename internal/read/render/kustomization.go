@@ -21,6 +21,7 @@ type Kustomize struct {
 	Input []*manifest.Document
 	// RootOnly is kustomize's default load restriction: a kustomization may
 	// load files only from its own directory. Bases may lie anywhere.
+	// It also refuses a top that is empty, as kustomize does by default.
 	RootOnly bool
 	// Within is the directory that the build may not leave, in place of Env.Root.
 	Within string
@@ -47,6 +48,16 @@ type setter struct {
 // An empty entry stands for all that is written nowhere else, such as generated resources.
 func (k *Kustomization) SetBy(entry diag.Path, object *manifest.Object, field diag.Path) {
 	k.setters = append(k.setters, setter{entry, object, field})
+}
+
+// setterOf returns the last setter of the longest entry that holds the path, or nil.
+func (k *Kustomization) setterOf(path diag.Path) (best *setter) {
+	for i, s := range k.setters {
+		if path.HasPrefix(s.entry) && (best == nil || len(s.entry) >= len(best.entry)) {
+			best = &k.setters[i]
+		}
+	}
+	return best
 }
 
 // KustomizationFile returns the kustomization of a directory with its content, or nil if it has none.

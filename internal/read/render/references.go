@@ -14,22 +14,25 @@ import (
 // the build's files or beside its kustomization. The output lacks them, though
 // they are there for knvet to read.
 func (b *build) references() []*manifest.Document {
-	files := slices.Clone(b.read)
-	beside, _ := b.from.ReadDir(b.root)
-	for _, entry := range beside {
-		path := filepath.Join(b.root, entry.Name())
-		if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) && b.files[path] == nil {
-			file := b.file(path)
-			file.Load(b.from)
-			files = append(files, file)
+	paths := slices.Clone(b.inputs)
+	if b.Input == nil {
+		beside, _ := b.from.ReadDir(b.root)
+		for _, entry := range beside {
+			path := filepath.Join(b.root, entry.Name())
+			if _, read := b.opened[path]; !read && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) {
+				paths = append(paths, path)
+			}
 		}
 	}
 	var documents []*manifest.Document
-	for _, file := range files {
+	for i, file := range b.Open(paths, true) {
 		if !bytes.Contains(file.Data, []byte(known.LocalConfig)) {
 			continue
 		}
-		for _, document := range file.Documents() {
+		for _, document := range b.file(paths[i]).Documents() {
+			if !bytes.Contains(document.Data, []byte(known.LocalConfig)) {
+				continue
+			}
 			document = document.Parse(manifest.ParseOptions{Dialect: tree.YAML12})
 			if !document.IsList && slices.ContainsFunc(document.Objects, isReference) {
 				document.Rendered = true

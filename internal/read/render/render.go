@@ -11,6 +11,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -80,7 +81,7 @@ type OutsideFile struct {
 
 // Permissions let a render run other programs or use the network. They come
 // from flags alone, so that no package can grant them to itself.
-type Permissions struct{ Helm, Exec, Remote bool }
+type Permissions = kustomize.Permissions
 
 // PermissionError says that a file asks for what no flag allows.
 type PermissionError struct {

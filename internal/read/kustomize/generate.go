@@ -1,0 +1,93 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+)
+
+// generate runs the layer's generators, in kustomize's order.
+func (l *layer) generate(a *accumulator) error {
+	for i, args := range l.ConfigMapGenerator {
+		l.followEntry("configMapGenerator", i)
+		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, l.GeneratorOptions)
+		if err := l.runBuiltinGenerator(a, &configMapGenerator{}, args); err != nil {
+			return err
+		}
+	}
+	for i, args := range l.SecretGenerator {
+		l.followEntry("secretGenerator", i)
+		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, l.GeneratorOptions)
+		if err := l.runBuiltinGenerator(a, &secretGenerator{}, args); err != nil {
+			return err
+		}
+	}
+	for i, chart := range l.HelmCharts {
+		l.followEntry("helmCharts", i)
+		for above := l; above != nil && chart.Namespace == ""; above = above.parent {
+			chart.Namespace = above.Namespace
+		}
+		if err := l.runBuiltinGenerator(a, &helmGenerator{}, helmConfig{*cmp.Or(l.HelmGlobals, &types.HelmGlobals{}), chart}); err != nil {
+			return err
+		}
+	}
+	return l.eachPlugin("generators", l.Generators, func(plugin resmap.Configurable, config []byte) error {
+		generator, generates := plugin.(resmap.GeneratorPlugin)
+		if !generates {
+			return errors.New("the plugin is not a generator")
+		}
+		return l.runGenerator(a, generator, config)
+	})
+}
+
+type helmConfig struct {
+	types.HelmGlobals
+	types.HelmChart
+}
+
+func (l *layer) runBuiltinGenerator(a *accumulator, generator resmap.GeneratorPlugin, args any) error {
+	config, err := yaml.Marshal(args)
+	if err != nil {
+		return err
+	}
+	return l.runGenerator(a, generator, config)
+}
+
+func (l *layer) runGenerator(a *accumulator, generator resmap.GeneratorPlugin, config []byte) error {
+	kind, helpers := Program, l.helpers()
+	switch generator.(type) {
+	case *configMapGenerator, *secretGenerator:
+		kind, helpers = Generator, resmap.NewPluginHelpers(dataLoader{l}, l.b.validator, l.b.factory, nil)
+	case *helmGenerator:
+		if err := l.allowHelm(config); err != nil {
+			return err
+		}
+	}
+	if err := generator.Config(helpers, config); err != nil {
+		return err
+	}
+	generated, err := generator.Generate()
+	if err != nil {
+		return err
+	}
+	return l.b.absorb(a, l.b.step(kind), generated)
+}
+
+// allowHelm checks the paths that helm is handed, and that the loader therefore never sees.
+func (l *layer) allowHelm(config []byte) error {
+	var chart helmConfig
+	if err := cmp.Or(l.b.use(l.b.Allow.Helm, NeedsHelm, ""), yaml.Unmarshal(config, &chart)); err != nil || l.remote != nil {
+		return err
+	}
+	home := cmp.Or(chart.ChartHome, types.HelmDefaultHome)
+	for _, dir := range []string{home, filepath.Join(home, chart.Name), filepath.Join(home, chart.Name+"-"+chart.Version, chart.Name)} {
+		if l.b.open(l.pathOf(dir)).Cause == OutsideRepository {
+			return &Failure{Cause: OutsideRepository, Subject: dir}
+		}
+	}
+	return nil
+}

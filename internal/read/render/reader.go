@@ -1,0 +1,139 @@
+package render
+
+import (
+	"errors"
+	"hash/maphash"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/knvet/knvet/internal/read/kustomize"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
+)
+
+// reader answers the questions of one build from the workspace, and keeps what it read.
+type reader struct {
+	from     workspace.FS
+	contents *sync.Map
+	// dir is as the user gave it, and root is absolute with links resolved.
+	dir, root string
+	// bound is the directory that nothing is read outside of, if any.
+	bound string
+
+	mutex    sync.Mutex
+	opened   map[string]kustomize.File
+	realDirs map[string]string
+	files    map[string]*manifest.File
+	// inputs are the paths of the files that it read, in order, and size is their sum.
+	inputs []string
+	size   int
+}
+
+func newReader(from workspace.FS, contents *sync.Map, dir, bound string) *reader {
+	r := &reader{
+		from: from, contents: contents, dir: dir, root: workspace.RealPath(from, dir),
+		opened: map[string]kustomize.File{}, realDirs: map[string]string{}, files: map[string]*manifest.File{},
+	}
+	if bound != "" {
+		r.bound = workspace.RealPath(from, bound)
+	}
+	return r
+}
+
+// Open implements kustomize.Files.
+func (r *reader) Open(paths []string, withData bool) []kustomize.File {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	files := make([]kustomize.File, len(paths))
+	for i, path := range paths {
+		if _, known := r.opened[path]; !known {
+			r.opened[path] = r.open(path)
+		}
+		if files[i] = r.opened[path]; !withData {
+			files[i].Data = nil
+		}
+	}
+	return files
+}
+
+var contentSeed = maphash.MakeSeed()
+
+func (r *reader) open(path string) (file kustomize.File) {
+	resolved, info, err := r.resolve(path)
+	if !r.inBounds(resolved) {
+		return kustomize.File{FileInfo: kustomize.FileInfo{Cause: kustomize.OutsideRepository}}
+	}
+	if err == nil && !info.IsDir() {
+		if r.size += int(info.Size()); r.size > workspace.MaxBytes {
+			err = workspace.ErrTooLarge
+		} else {
+			file.Data, err = r.from.ReadFile(path)
+		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		file.Cause = kustomize.Missing
+	case errors.Is(err, workspace.ErrTooLarge):
+		file.Cause, file.Error = kustomize.PastLimit, workspace.ErrTooLarge.Error()
+	case err != nil:
+		file.Cause, file.Error = kustomize.Unreadable, workspace.WithoutPath(err).Error()
+	case info.IsDir():
+		file.Real, file.IsDir = resolved, true
+	default:
+		file.Real, file.Hash, r.inputs = resolved, maphash.Bytes(contentSeed, file.Data), append(r.inputs, path)
+		shared, _ := r.contents.LoadOrStore(file.Hash, file.Data)
+		file.Data = shared.([]byte)
+	}
+	return file
+}
+
+// resolve follows links as far as they lead. It looks at each directory once, as that takes a system call for each level.
+func (r *reader) resolve(path string) (string, fs.FileInfo, error) {
+	dir := filepath.Dir(path)
+	if r.realDirs[dir] == "" {
+		r.realDirs[dir] = workspace.RealPath(r.from, dir)
+	}
+	resolved := filepath.Join(r.realDirs[dir], filepath.Base(path))
+	info, err := r.from.Lstat(resolved)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		resolved = workspace.RealPath(r.from, resolved)
+		info, err = r.from.Stat(resolved)
+	}
+	return resolved, info, err
+}
+
+func (r *reader) inBounds(resolved string) bool {
+	inside, err := filepath.Rel(r.bound, resolved)
+	return r.bound == "" || err == nil && filepath.IsLocal(inside)
+}
+
+// file returns the file of a Place, with its content if it has been read.
+func (r *reader) file(name string) *manifest.File {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.files[name] == nil {
+		r.files[name] = r.name(name)
+		if data := r.opened[name].Data; data != nil {
+			r.files[name].SetData(data)
+		}
+	}
+	return r.files[name]
+}
+
+// name spells a path as the user would, from the directory that they gave.
+func (r *reader) name(absolute string) *manifest.File {
+	if !filepath.IsAbs(absolute) || strings.Contains(absolute, "://") {
+		return &manifest.File{Name: path.Base(absolute), Path: absolute, Explicit: true}
+	}
+	name, err := filepath.Rel(r.root, absolute)
+	if err != nil {
+		name = absolute
+	}
+	return &manifest.File{
+		Name: filepath.ToSlash(name), Path: filepath.ToSlash(filepath.Join(r.dir, name)), Absolute: absolute, Explicit: true,
+	}
+}

@@ -1,0 +1,69 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/kustomize"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// The rules that report a build's warnings.
+const (
+	UnmatchedPatch    diag.RuleID = "unmatched-patch"
+	UnmatchedImage    diag.RuleID = "unmatched-image"
+	UnhashedReference diag.RuleID = "unhashed-reference"
+)
+
+func (b *build) addWarnings(output *Output, warnings []kustomize.Warning) {
+	seen := map[string]bool{}
+	for _, w := range warnings {
+		// A base or component may be included many times.
+		key := fmt.Sprint(w)
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		switch w.Kind {
+		case kustomize.OutsideFile:
+			output.Outside = append(output.Outside, OutsideFile{Site: b.siteNaming(w.Place, w.Subject), Name: w.Subject})
+		case kustomize.UnmatchedPatch:
+			output.Warnings = append(output.Warnings, Warning{
+				Rule: UnmatchedPatch, Site: b.configAt(w.Place).site(diag.At("target")),
+				Problem: "this patch is not applied: no object matches its target {" + w.Subject + "}",
+				Help:    "correct the target, or delete the patch",
+			})
+		case kustomize.UnmatchedImage:
+			output.Warnings = append(output.Warnings, Warning{
+				Rule: UnmatchedImage, Site: b.configAt(w.Place).site(nil),
+				Problem: fmt.Sprintf("this entry changes no image: no container's image is named %q", w.Subject),
+				Help:    "give the name as the container has it, with its registry and without its tag, or delete the entry",
+			})
+		case kustomize.UnhashedReference:
+			for _, object := range output.Documents[w.Object].Parse(manifest.ParseOptions{}).Objects {
+				output.Warnings = append(output.Warnings, Warning{
+					Rule: UnhashedReference, Site: object.Site(w.Place.Field),
+					Problem: fmt.Sprintf("%s refers to the generated %s without the hash that kustomize adds to its name", object.Kind, w.Subject),
+					Help:    unhashedHelp(object),
+				})
+			}
+		}
+	}
+}
+
+func unhashedHelp(referrer *manifest.Object) string {
+	const off = "; or set disableNameSuffixHash in the generator's options"
+	if group := referrer.GVK.Group; strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+		return "tell kustomize of this field, with a nameReference under configurations" + off
+	}
+	return "give the generator the namespace of this object, so that kustomize rewrites the reference" + off
+}
+
+// siteNaming returns the field of an entry that gives a path. A generator's file may be given as KEY=PATH.
+func (b *build) siteNaming(place kustomize.Place, path string) manifest.Site {
+	return b.configAt(place).find(func(node *tree.Node) bool {
+ return path != "" && (node.Str() == path || strings.HasSuffix(node.Str(), "="+path))
+})
+}

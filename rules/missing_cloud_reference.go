@@ -49,7 +49,7 @@ func checkCloudReferences(p *analysis.Pass) {
 		}
 		for _, reference := range kinds.References(c) {
 			i := slices.IndexFunc(reference.Targets, func(id known.ID) bool { return p.Live.Lacks(id) || pruned()[id] })
-			if i < 0 || mayBeDeclared(p.Cluster, reference.Targets[i]) || c.Unknown.Touches(reference.Path[:len(reference.Path)-1]) {
+			if i < 0 || declaresTarget(p.Cluster, reference.Targets[i]) || c.Unknown.Touches(reference.Path[:len(reference.Path)-1]) {
 				continue
 			}
 			id, absence := reference.Targets[i], "which no sync declares and the cluster lacks"
@@ -75,8 +75,8 @@ func prunedOnCluster(cluster *target.Cluster) map[known.ID]bool {
 	return pruned
 }
 
-// mayBeDeclared also counts an object of that name whose namespace is not known.
-func mayBeDeclared(cluster *target.Cluster, id known.ID) bool {
+// declaresTarget also counts an object of that name whose namespace is not known.
+func declaresTarget(cluster *target.Cluster, id known.ID) bool {
 	return len(cluster.Find(id))+len(cluster.Find(known.ID{GroupKind: id.GroupKind, Name: id.Name})) > 0
 }
 

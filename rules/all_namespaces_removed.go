@@ -16,9 +16,10 @@ var _ = analysis.Register(analysis.Rule{
 	ID: "all-namespaces-removed", Code: "KNV2006", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `A commit would remove every one of two or more Namespaces.
 
-Config Sync takes that for an accident, such as a wrong directory, and refuses.
-If it is meant, remove all but one, let that sync, and then remove the last.
-This needs a snapshot.`,
+Config Sync takes that for an accident, such as a wrong directory, and refuses,
+but only if its reconciler saw the commit before. After a restart it deletes them
+with no error. If it is meant, remove all but one, let that sync, and then remove
+the last. This needs a snapshot or --base.`,
 	Example: example.Example{Diff: `
  apiVersion: rbac.authorization.k8s.io/v1
  kind: ClusterRole
@@ -41,7 +42,7 @@ This needs a snapshot.`,
 				listed += ", ..."
 			}
 			p.ReportPackage(diag.Diagnostic{
-				Absence: true,
+				Absence: true, Effect: "Config Sync may refuse the whole commit; if its reconciler restarts first, it deletes the Namespaces and all in them",
 				Message: fmt.Sprintf("the source has no Namespace left of the %d that %s manages (%s)", len(names), p.Sync(), listed),
 				Help:    "put them back; if this is meant, remove all but one, let that sync, and then remove the last",
 			})

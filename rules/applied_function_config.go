@@ -2,10 +2,10 @@ package rules
 
 import (
 	"path"
-	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/check/kptfile"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 )
@@ -31,11 +31,10 @@ const markLocal = known.LocalConfig + `: "true"`
 
 func checkAppliedFunctionConfig(p *analysis.Pass) {
 	configs := map[string]bool{}
-	for _, kptfile := range p.All {
-		if kptfile.Is(known.Kptfile) {
-			pipeline := kptfile.Tree().Get("pipeline")
-			for _, function := range slices.Concat(pipeline.Get("mutators").Items(), pipeline.Get("validators").Items()) {
-				configs[path.Join(kptfile.Doc.File.Dir(), function.Get("configPath").Str())] = true
+	for _, object := range p.All {
+		if object.Is(known.Kptfile) {
+			for _, function := range kptfile.Functions(object.Object) {
+				configs[path.Join(object.Doc.File.Dir(), function.Get("configPath").Str())] = true
 			}
 		}
 	}

@@ -36,7 +36,7 @@ managedFields; kubectl get prints them with --show-managed-fields.`,
      ca.crt: MIIB`},
 	Check: func(p *analysis.Pass) {
 		p.EachLive(func(i int, c target.Copy, live *manifest.Object) {
-			if _, contested := p.Rival(live); !contested && !p.Plan().Skips(i) && !p.IgnoresMutation(c.Object) && live.Metadata.Get("managedFields") != nil {
+			if _, contested := p.Rival(live); !contested && !p.Plan().Skips(i) && live.Metadata.Get("managedFields") != nil {
 				reportContested(p, c, live)
 			}
 		})

@@ -27,8 +27,8 @@ type reported struct {
 	Aliases       []diag.Code
 }
 
-// vetExample writes the files and checks them. Two things that an example
-// cannot show are spelt out: "NAME (UTF-16)" and "(N KiB of text)".
+// vetExample writes the files and checks them. What an example cannot
+// show is spelt out: "NAME (UTF-16)", "NAME (UTF-8 with BOM)" and "(N KiB of text)".
 func vetExample(t *testing.T, args string, files map[string]string) []reported {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -37,6 +37,10 @@ func vetExample(t *testing.T, args string, files map[string]string) []reported {
 			kib, _ := strconv.Atoi(strings.Fields(size[1:])[0])
 			return strings.Repeat("x", kib<<10)
 		})
+		name, marked := strings.CutSuffix(name, " (UTF-8 with BOM)")
+		if marked {
+			text = "\ufeff" + text
+		}
 		name, wide := strings.CutSuffix(name, " (UTF-16)")
 		if wide {
 			text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)

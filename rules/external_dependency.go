@@ -6,11 +6,14 @@ import (
 	"path"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -84,6 +87,8 @@ func whyLeftOut(p *analysis.Pass, id known.ID) string {
 		switch {
 		case o.Local:
 			return "the object in " + o.Where() + " is local-config: apply it, or delete the reference"
+		case p.SkipsForItsKind(o):
+			return "the object in " + o.Where() + " is skipped, as the cluster does not know its kind: mend that first"
 		case o.On != "" && !p.Sends(o):
 			return "the object in " + o.Where() + " is not managed by Config Sync: manage it, or delete the reference"
 		case o.On != p.Everywhere:
@@ -110,20 +115,32 @@ func nearTarget(p *analysis.Pass, from *target.Object, ref depends.Ref) string {
 		meant.Namespace = cmp.Or(ref.Namespace, "NAMESPACE")
 	}
 	switch help := "did you mean " + depends.Spell(meant) + "? "; {
+	case meant.GroupKind != ref.GroupKind && best.Availability != catalog.Served && isKnownKind(p, ref.GroupKind):
+		return fmt.Sprintf("the reference is spelt rightly, but the object in %s has the kind %s, which is unknown: correct its apiVersion or kind", best.Where(), meant.GroupKind)
+	case meant.GroupKind != ref.GroupKind && best.Availability != catalog.Served:
+		return fmt.Sprintf("the object in %s has the kind %s, and the reference %s: correct the one that is misspelt", best.Where(), meant.GroupKind, ref.GroupKind)
 	case meant.GroupKind != ref.GroupKind:
 		return help + "A reference has the kind as its manifest spells it, and a group but no version"
 	case ref.Namespace == "" && meant.Namespace != "":
 		return help + "A reference to a namespaced object must name its namespace"
 	case ref.Namespace != "" && best.Scope == catalog.ClusterScoped:
 		return help + "A reference to a cluster-scoped object has no namespace"
+	case !strings.Contains(meant.Name, ref.Name):
+		return fmt.Sprintf("the object in %s is named %s: correct the one of the two names that is misspelt", best.Where(), meant.Name)
 	default:
 		return help + "Tools that set names and namespaces, such as kustomize, do not rewrite this annotation"
 	}
 }
 
+func isKnownKind(p *analysis.Pass, kind schema.GroupKind) bool {
+	_, builtin := release.Scope(kind)
+	return builtin || p.Catalog.CRD(kind) != nil
+}
+
 // likeness is zero for objects that are not to be mistaken for each other, and higher the more they share.
 func likeness(ref, id known.ID) (score int) {
-	if !strings.EqualFold(ref.Kind, id.Kind) && !strings.EqualFold(ref.Kind, id.Kind+"s") || ref == id || ref.Name == "" {
+	_, nearKind := nearest.To(ref.Kind, []string{id.Kind})
+	if !strings.EqualFold(ref.Kind, id.Kind) && (!nearKind || ref.Name != id.Name) && !strings.EqualFold(ref.Kind, id.Kind+"s") || ref == id || ref.Name == "" {
 		return 0
 	}
 	if ref.Name == id.Name {

@@ -42,9 +42,7 @@ func checkInvalidSelector(p *analysis.Pass) {
 				Help: "put labels under spec.selector.matchLabels, or use matchExpressions",
 			}
 			if _, err := metav1.LabelSelectorAsSelector(&selector.Spec.Selector); err != nil {
-				problem, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "values: Invalid value: null: "), " (e.g.")
-				f.Message = selector.String() + " has an invalid selector: " + problem
-				f.Help = "use valid label keys and values, with In or NotIn and values, or Exists or DoesNotExist and none"
+				f.Message, f.Help = selector.String()+" has an invalid selector: "+selectorProblem(err), validSelector
 			}
 			p.Report(selector.Object, f)
 		}
@@ -59,4 +57,11 @@ func checkInvalidSelector(p *analysis.Pass) {
 		}
 		p.Report(selector.Object, f)
 	}
+}
+
+const validSelector = "use valid label keys and values, with In or NotIn and values, or Exists or DoesNotExist and none"
+
+func selectorProblem(err error) string {
+	problem, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "values: Invalid value: null: "), " (e.g.")
+	return problem
 }

@@ -2,12 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -15,12 +13,13 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "missing-namespace", Code: "KNV2009", Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksObject,
-	Doc: `An object's namespace is neither in the package nor on the cluster.
+	ID: "missing-namespace", Code: "KNV2009", Severity: diag.Error, Blocks: diag.BlocksObject,
+	Doc: `An object's namespace is neither applied nor on the cluster.
 
-kpt creates no Namespace that the package does not declare, nor does a RootSync
-whose namespaceStrategy is explicit. Add the Namespace to the package. This needs
-a ClusterSnapshot that records that it looked for the Namespace.`,
+The server answers that the namespace is not found. Only some appliers create
+one: a RootSync unless its namespaceStrategy is explicit, and Helm or Argo CD if
+they are told to. Add the Namespace to the package, or to another sync of the
+cluster. This needs a ClusterSnapshot that records that it looked for the Namespace.`,
 	Example: example.Example{Diff: example.ShopConfigMap + `
 +---
 +apiVersion: v1
@@ -34,33 +33,34 @@ a ClusterSnapshot that records that it looked for the Namespace.`,
 })
 
 func checkMissingNamespace(p *analysis.Pass) {
-	if p.Live == nil || p.Applier.SelectsObjects && (p.Format == settings.Hierarchy || p.ImpliesNamespaces()) {
+	if p.Live == nil || p.Format == settings.Hierarchy {
 		return
 	}
-	isMissing := func(name string) bool {
-		id := target.NamespaceID(name)
-		declared := slices.ContainsFunc(p.Plan().Matches(id), func(i int) bool { return p.Sends(p.Copies[i].Object) })
-		return name != "" && p.Live.Lacks(id) && !declared && !p.MayHaveMissed(known.Namespace.Kind, name)
-	}
-	fault := func(name string) diag.Diagnostic {
-		f := diag.Diagnostic{
-			Path: diag.AtNamespace, Group: name, Absence: true,
-			Message: fmt.Sprintf("the namespace %s is neither in the package nor on the cluster", name),
-			Help:    "add the Namespace to the package, or create it first",
+	report := func(object *target.Object, name string, f diag.Diagnostic) {
+		if presence := p.Presence(target.NamespaceID(name)); name != "" && presence.IsAbsent() {
+			f.Group, f.Absence = name, true
+			f.Message = fmt.Sprintf("the namespace %s is neither in the package nor on the cluster", name)
+			f.Help = "add the Namespace to the package, or create it first"
+			if p.Published {
+				f.Severity = diag.Warning
+			}
+			p.Report(object, unlessUnread(presence, f))
 		}
-		if p.Published {
-			f.Severity = diag.Warning
-		}
-		return f
 	}
-	if inventory, complete := p.Inventory(); complete && p.Applier.Inventory == applier.PackageInventory && isMissing(inventory.Namespace.Value) {
-		f := fault(inventory.Namespace.Value)
-		f.Path, f.Blocks = inventory.Namespace.Path, diag.BlocksSync
-		p.Report(inventory.Object, f)
+	if inventory, complete := p.Inventory(); complete && p.Applier.Inventory == applier.PackageInventory {
+		report(inventory.Object, inventory.Namespace.Value, diag.Diagnostic{Path: inventory.Namespace.Path, Blocks: diag.BlocksSync})
 	}
 	for _, c := range p.Copies {
-		if p.Actuates(c) && !c.Unsure && c.On == p.Everywhere && c.Scope != catalog.ClusterScoped && isMissing(c.Namespace) {
-			p.Report(c.Object, fault(c.Namespace))
+		if p.Actuates(c) && !c.Unsure && c.On == p.Everywhere && c.Scope != catalog.ClusterScoped {
+			report(c.Object, c.Namespace, diag.Diagnostic{Path: diag.AtNamespace})
 		}
 	}
+}
+
+// unlessUnread makes a warning of an absence that a sync which could not be read may fill.
+func unlessUnread(presence target.Presence, f diag.Diagnostic) diag.Diagnostic {
+	if presence == target.MaybeAbsent {
+		f.Severity, f.Help = diag.Warning, f.Help+"; this is no fault if one of the syncs that could not be checked applies it"
+	}
+	return f
 }

@@ -14,7 +14,8 @@ var _ = analysis.Register(analysis.Rule{
 A field is immutable, a CRD's transition rule forbids the change, or the result
 is invalid together with what the live object keeps. knvet merges the manifest
 as the applier would, and runs the server's own update validation. Restore the
-value, or delete and recreate the object. This needs a snapshot.`,
+value, or replace the object as the finding says: deleting a CRD, a Namespace or
+a volume claim loses data. This needs a snapshot or --base.`,
 	Example: example.Example{Diff: example.ShopConfigMap + `
  immutable: true
  data:

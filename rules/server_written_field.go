@@ -29,7 +29,14 @@ func checkServerWrittenField(p *analysis.Pass) {
 			p.Report(object, diag.Diagnostic{Path: at, Message: at.String() + " is the cluster's to write, and a source may not set it", Help: "delete this field", Fix: fix})
 		}
 		if object.HasStatus && object.GVK.Group != known.ConfigManagementGroup {
-			report(diag.At("status"), diag.Removal)
+			if kind := object.Tree().Get("status").Kind(); kind == tree.Map {
+				report(diag.At("status"), diag.Removal)
+			} else {
+				p.Report(object, diag.Diagnostic{
+					Path: diag.At("status"), Help: "delete this field", Fix: diag.Removal,
+					Message: "status is " + kind.String() + ", not a map, which crashes Config Sync's reconciler",
+				})
+			}
 		}
 		for _, field := range object.Metadata.Fields() {
 			switch {

@@ -1,10 +1,15 @@
 package rules
 
 import (
+	"fmt"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -14,7 +19,8 @@ var _ = analysis.Register(analysis.Rule{
 Client-side apply copies the whole object into an annotation, and annotations
 may hold 256 KiB in all; large CRDs pass that. Apply server-side instead. An
 object past what the server stores must be split, or its data kept elsewhere.
-Helm keeps a whole release, compressed, in one Secret of at most 1 MiB.`,
+Helm keeps a whole release, compressed, in one Secret of at most 1 MiB.
+The annotations that Config Sync adds count toward the 256 KiB.`,
 	Example: example.Example{Args: "--applier server --server-side=false", Diff: example.ConfigMap + `
  data:
 -  dashboard: (300 KiB of text)
@@ -22,5 +28,28 @@ Helm keeps a whole release, compressed, in one Secret of at most 1 MiB.`,
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.TooLarge, p.Report)
 		analysis.RenderWarnings(p)
+		if p.Applier.Inventory == applier.SyncInventory {
+			checkAddedAnnotations(p)
+		}
 	},
 })
+
+func checkAddedAnnotations(p *analysis.Pass) {
+	const limit = apivalidation.TotalAnnotationSizeLimitB
+	for _, c := range p.Copies {
+		own := 0
+		for _, annotation := range c.Annotations.Fields() {
+			own += len(annotation.Key) + len(annotation.Text)
+		}
+		// Past the limit by themselves, they are the server's to report.
+		if own < limit/2 || own > limit || !p.Sends(c.Object) || p.NeverUpdates(c) {
+			continue
+		}
+		if added := p.AddedAnnotationBytes(c); own+added > limit {
+			p.ReportCopy(c, diag.Diagnostic{
+				Path: diag.AtAnnotations, Help: "shorten the annotations by at least a KiB, or move their bulk to a ConfigMap",
+				Message: fmt.Sprintf("the annotations take %d bytes, and Config Sync adds at least %d, which is past the limit of %d", own, added, limit),
+			})
+		}
+	}
+}

@@ -15,7 +15,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unbound-reconciler", Code: "KNV2013", Severity: diag.Warning, Requires: analysis.LikelySourceRules,
+	ID: "unbound-reconciler", Code: "KNV2013", Aliases: diag.Codes("KNV2009"), Severity: diag.Warning, Requires: analysis.LikelySourceRules,
 	Doc: `A source declares a RepoSync, and binds no role to its reconciler.
 
 Until someone does, the reconciler may touch nothing that its source declares,

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"encoding/json"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
@@ -15,9 +16,10 @@ var _ = analysis.Register(analysis.Rule{
 	Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
 	Doc: `A file holds something that kubectl takes and Config Sync cannot decode.
 
-That is a document of just null, a List whose items are null, or a second object
-in a JSON file. Tools such as yq and jq write these. Delete what is empty, and
-give each JSON object a file of its own.`,
+That is a document of just null or ..., a List whose items are null, a second
+JSON object without a --- before it, or a document that starts with { and is not
+strict JSON. Tools such as yq and jq write these. Delete what is empty, give each
+JSON object a file of its own, and write YAML in block style.`,
 	Example: example.Example{Diff: example.ConfigMap + `
 ----
 -null`},
@@ -27,11 +29,16 @@ give each JSON object a file of its own.`,
 func checkUndecodableDocument(p *analysis.Pass) {
 	for _, document := range p.Documents {
 		switch {
-		case document.File.Absolute == "" || document.Rendered || len(document.Defects) > 0:
-		case document.File.IsJSON() && document.Index == 1:
+		case !isReadAsSaved(document) || len(document.Defects) > 0:
+		case document.Index == 1 && !bytes.HasPrefix(document.Data, separator):
 			p.ReportDocument(document, diag.Diagnostic{
-				At: firstValue(document).Position(), Message: "this is a second object, and Config Sync reads one from a JSON file",
+				At: firstValue(document).Position(), Message: "this is a second object, and Config Sync reads JSON as one",
 				Help: "give each a file of its own, or put them in a List",
+			})
+		case isLooseJSON(document):
+			p.ReportDocument(document, diag.Diagnostic{
+				At: firstValue(document).Position(), Message: "this document starts with {, so Config Sync reads it as JSON, and it is not strict JSON",
+				Help: "write it in block style, or as JSON with no comment or trailing comma; a comment on the line before the { also does",
 			})
 		case len(document.Objects) > 0:
 		case document.IsList:
@@ -42,10 +49,17 @@ func checkUndecodableDocument(p *analysis.Pass) {
 			}
 		case hasContent(document.Data):
 			if value := firstValue(document); !value.IsSet() {
-				p.ReportDocument(document, diag.Diagnostic{At: value.Position(), Message: "this is null, where a Kubernetes object belongs", Help: "delete it"})
+				p.ReportDocument(document, diag.Diagnostic{At: value.Position(), Message: "this document holds only null or ..., where a Kubernetes object belongs", Help: "delete it"})
 			}
 		}
 	}
+}
+
+var separator = []byte("---")
+
+func isLooseJSON(document *manifest.Document) bool {
+	text := bytes.TrimSpace(bytes.TrimPrefix(document.Data, separator))
+	return bytes.HasPrefix(text, []byte("{")) && !json.Valid(text)
 }
 
 func firstValue(document *manifest.Document) *tree.Node {
@@ -53,10 +67,10 @@ func firstValue(document *manifest.Document) *tree.Node {
 	return root
 }
 
-// hasContent reports whether a document is more than its markers, blanks and comments.
+// hasContent reports whether a document is more than its separator, blanks and comments.
 func hasContent(data []byte) bool {
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("---"))) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' && string(line) != "..." {
+	for line := range bytes.Lines(bytes.TrimPrefix(data, separator)) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
 			return true
 		}
 	}

@@ -13,17 +13,21 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unknown-kind", Code: "KNV1021", Severity: diag.Warning, Blocks: diag.BlocksObject, Yields: true,
+	ID: "unknown-kind", Code: "KNV1021", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Warning, Blocks: diag.BlocksObject, Yields: true,
 	Doc: `No CRD is at hand for a custom kind, so its objects go unchecked.
 
 If the cluster has no such CRD either, the apply fails. knvet crds pull fetches
 the definitions of public kinds. Give knvet any other CRD in the package, as a
-local-config item, through the crds setting or in a snapshot.
-The unknown-kinds setting makes this an error, or silences it.`,
+local-config item, through the crds setting or in a snapshot. The unknown-kinds
+setting makes this an error, or silences it. It is an error too where a snapshot
+proves that the cluster lacks the kind and no sync applies its CRD, even if the
+CRD is at hand.`,
 	Example: example.Example{Diff: `
  apiVersion: example.com/v1
  kind: Widget
@@ -54,38 +58,38 @@ const exampleCRD = exampleCRDHead + `
      served: true`
 
 func checkUnknownKind(p *analysis.Pass) {
-	if p.Settings.UnknownKinds == settings.IgnoreUnknown {
-		return
-	}
-	missed, advice := map[string]bool{}, map[schema.GroupVersionKind]kindAdvice{}
-	for object := range p.Applied() {
-		if object.Availability != catalog.Unknown {
+	var missed memo.Map[string, bool]
+	var advice memo.Map[schema.GroupVersionKind, kindAdvice]
+	for object := range p.Selected() {
+		unknown := object.Availability == catalog.Unknown
+		// Config Sync looks up the kind of an unmanaged object too.
+		looksUp := p.Sends(object) || object.Unmanaged && p.Applier.SelectsObjects
+		if !looksUp || object.Availability == catalog.Unserved || unknown && p.Settings.UnknownKinds == settings.IgnoreUnknown {
 			continue
 		}
-		if _, asked := missed[object.Kind]; !asked {
-			missed[object.Kind] = p.MayHaveMissed(known.CRD.Kind, object.Kind)
+		if presence := p.KindPresence(object); presence.IsAbsent() {
+			reportAbsentKind(p, object, presence)
+			continue
 		}
-		f := diag.Diagnostic{
-			Path: diag.AtKind, Absence: true,
-			Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group),
+		if !unknown || missed.Get(object.Kind, func() bool { return p.MayHaveMissed(known.CRD.Kind, object.Kind) }) {
+			continue
 		}
-		if _, asked := advice[object.GVK]; !asked {
-			advice[object.GVK] = adviseOnKind(p, object.GVK)
-		}
-		f.Help = advice[object.GVK].help
+		a := advice.Get(object.GVK, func() kindAdvice { return adviseOnKind(p, object.GVK) })
+		f := diag.Diagnostic{Path: a.path, Absence: true, Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group), Help: a.help}
 		if p.Settings.UnknownKinds == settings.RefuseUnknown {
 			f.Severity = diag.Error
 		} else {
-			f.Message, f.Group = f.Message+", so it goes unchecked", advice[object.GVK].group
+			f.Message, f.Group = f.Message+", so it goes unchecked", a.group
 		}
-		if !missed[object.Kind] {
-			p.Report(object, p.Applier.OnUnknownKind.Of(f))
-		}
+		p.Report(object, p.Applier.OnUnknownKind.Of(f))
 	}
 }
 
 // kindAdvice is the help for an unknown kind, and the group of the findings that it is true of.
-type kindAdvice struct{ help, group string }
+type kindAdvice struct {
+	path        diag.Path
+	help, group string
+}
 
 func adviseOnKind(p *analysis.Pass, gvk schema.GroupVersionKind) kindAdvice {
 	const provide = "run knvet crds pull, or name the CRD's file or directory in crds"
@@ -99,16 +103,40 @@ func adviseOnKind(p *analysis.Pass, gvk schema.GroupVersionKind) kindAdvice {
 			versions = append(versions, near.Version)
 		}
 	}
+	group, nearGroup := nearest.To(gvk.Group, p.Catalog.GroupsOf(gvk.Kind))
 	switch meant, found := nearest.To(gvk.Kind, names); {
 	case len(versions) > 0:
 		slices.Sort(versions)
-		return kindAdvice{fmt.Sprintf("it is defined at %s only; if the cluster serves %s too, %s",
+		return kindAdvice{diag.AtKind, fmt.Sprintf("it is defined at %s only; if the cluster serves %s too, %s",
 			strings.Join(slices.Compact(versions), " and "), gvk.Version, provide), gvk.String()}
 	case meant == gvk.Kind:
-		return kindAdvice{"the package's CRD goes to other clusters only: select the two for the same ones", gvk.Group}
+		return kindAdvice{diag.AtKind, "the package's CRD goes to other clusters only: select the two for the same ones", gvk.Group}
 	case found:
-		return kindAdvice{"did you mean " + meant + "? If not, " + provide, gvk.GroupKind().String()}
+		return kindAdvice{diag.AtKind, "did you mean " + meant + "? If not, " + provide, gvk.GroupKind().String()}
+	case nearGroup:
+		return kindAdvice{diag.AtAPIVersion, "did you mean the group " + group + "? If not, " + provide, gvk.GroupKind().String()}
 	default:
-		return kindAdvice{provide, gvk.Group}
+		return kindAdvice{diag.AtKind, provide, gvk.Group}
 	}
+}
+
+func reportAbsentKind(p *analysis.Pass, object *target.Object, presence target.Presence) {
+	f := p.Applier.OnUnknownKind.Of(diag.Diagnostic{
+		Path: diag.AtKind, Severity: diag.Error, Absence: true, Group: object.GroupKind().String(),
+		Message: fmt.Sprintf("the snapshot shows that the cluster has no kind %s in %s, and nothing applies its CRD", object.Kind, object.GVK.Group),
+		Help:    "install the CRD first, or apply it with the package; if the cluster has it by now, record the snapshot again",
+	})
+	if object.CRD == nil {
+		if kind, near := nearest.To(object.Kind, p.Catalog.KindsIn(object.GVK.Group)); near && kind != object.Kind {
+			f.Help = "did you mean " + kind + "? If not, " + f.Help
+		}
+	} else if i := slices.IndexFunc(p.OfKind(known.CRD), func(crd *target.Object) bool { return crd.Object == object.CRD.Source }); i >= 0 && p.Applier.SelectsObjects {
+		// Config Sync learns the scope from an unmanaged CRD, and then finds no such resource.
+		if !p.Sends(object) {
+			return
+		}
+		f = p.Applier.OnUnknownVersion.Of(f)
+		f.Aliases, f.Help = diag.Codes("KNV2009"), "its CRD in "+object.CRD.Source.Where()+" has management disabled: manage it, or install it first"
+	}
+	p.Report(object, unlessUnread(presence, f))
 }

@@ -91,7 +91,7 @@ func unknownSelectorHelp(p *analysis.Pass, kind schema.GroupKind, name string, n
 	case strings.Contains(name, ","):
 		return "name one selector, not a list"
 	case near:
-		return "did you mean " + meant + "? If not, " + help
+		return "did you mean " + meant + "? Correct the one of the two names that is misspelt, or " + help
 	default:
 		return help
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"path"
+	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
@@ -29,6 +30,9 @@ KNV2001 or KNV2010.`,
 })
 
 func checkUnrenderedKustomization(p *analysis.Pass) {
+	if topKustomization(p) != nil {
+		return
+	}
 	for _, file := range p.Package.Kustomizations {
 		if p.Applier.Reads(file) && applier.ConfigSync.Reads(file) {
 			p.ReportDocument(&manifest.Document{File: file}, diag.Diagnostic{
@@ -38,4 +42,12 @@ func checkUnrenderedKustomization(p *analysis.Pass) {
 			return
 		}
 	}
+}
+
+// topKustomization returns the one at the top of a package that is read as it is written, or nil.
+func topKustomization(p *analysis.Pass) *manifest.File {
+	if i := slices.IndexFunc(p.Package.Kustomizations, func(file *manifest.File) bool { return file.Dir() == "." }); i >= 0 {
+		return p.Package.Kustomizations[i]
+	}
+	return nil
 }

@@ -41,7 +41,9 @@ cluster's own release; knvet assumes the newest.`,
 func checkUnservedKind(p *analysis.Pass) {
 	for object := range p.Selected() {
 		// Config Sync does not apply its directives, but it knows them at one version only.
-		if object.Availability != catalog.Unserved || !p.Sends(object) && !known.IsDirective(object.GroupKind()) {
+		// It looks up the kind of an unmanaged object too.
+		looksUp := p.Sends(object) || known.IsDirective(object.GroupKind()) || object.Unmanaged && p.SkipsForItsKind(object)
+		if object.Availability != catalog.Unserved || !looksUp {
 			continue
 		}
 		f := unservedEffect(p, object).Of(diag.Diagnostic{Path: diag.AtAPIVersion})
@@ -60,7 +62,7 @@ func checkUnservedKind(p *analysis.Pass) {
 		}
 		if object.Is(known.Repo) {
 			f.Aliases = diag.Codes("KNV1006")
-		} else if isKnownKind(p, object) {
+		} else if !p.HasUnknownKind(object) {
 			f.Aliases = diag.Codes("KNV2009")
 		}
 		if object.Doc.Rendered && object.Site(diag.AtAPIVersion).Note == helm.AssumedVersion {
@@ -70,18 +72,9 @@ func checkUnservedKind(p *analysis.Pass) {
 	}
 }
 
-// isKnownKind reports whether the cluster has the object's kind at some version.
-func isKnownKind(p *analysis.Pass, o *target.Object) bool {
-	if o.CRD != nil {
-		return len(o.CRD.Served) > 0
-	}
-	successor, found := p.Version.Minor.Successor(o.GVK)
-	return found && successor.Group == o.GVK.Group
-}
-
 func unservedEffect(p *analysis.Pass, o *target.Object) applier.Effect {
 	switch {
-	case !isKnownKind(p, o):
+	case p.HasUnknownKind(o):
 		return p.Applier.OnUnknownKind
 	case isVersionSwitchedOff(p, o):
 		return applier.Effect{}

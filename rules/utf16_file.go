@@ -9,11 +9,11 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "utf16-file", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksNothing,
-	Doc: `A file of several documents is saved as UTF-16.
+	Doc: `A file is saved as UTF-16.
 
-Windows PowerShell writes that with >. kpt and Config Sync look for --- in the
-raw bytes, find none, and apply the first document alone, with no error. Save
-the file as UTF-8.`,
+Windows PowerShell writes that with >. Config Sync cannot decode it. kpt looks
+for --- in the raw bytes, finds none, and applies the first document alone, with
+no error. Save the file as UTF-8.`,
 	Example: example.Example{Diff: `
 == app.yaml (UTF-16)` + example.Removed(exampleTwoObjects) + `
 == app.yaml` + example.Added(exampleTwoObjects)},
@@ -28,20 +28,21 @@ const exampleTwoObjects = example.ConfigMap + `
    name: web`
 
 func checkUTF16File(p *analysis.Pass) {
-	reported := map[*manifest.File]bool{}
+	objects := map[*manifest.File]int{}
 	for _, document := range p.Documents {
-		file := document.File
-		if !file.UTF16 || file.Absolute == "" || document.Rendered || len(document.Objects) == 0 {
+		if !document.File.UTF16 || !isReadAsSaved(document) {
 			continue
 		}
-		if done, seen := reported[file]; !seen {
-			reported[file] = false
-		} else if !done {
-			reported[file] = true
-			p.ReportDocument(document, diag.Diagnostic{
-				Message: "the file is saved as UTF-16, so the applier would read its first object only and skip the rest",
-				Help:    "save it as UTF-8; in PowerShell, use Out-File -Encoding utf8 in place of >",
-			})
+		f := diag.Diagnostic{Help: "save it as UTF-8; in PowerShell, use Out-File -Encoding utf8NoBOM in place of >"}
+		objects[document.File] += min(len(document.Objects), 1)
+		switch {
+		case p.Applier.ValidatesSource && document.Index == 0:
+			f.Message, f.Blocks = "the file is saved as UTF-16, which Config Sync cannot decode", diag.BlocksSync
+		case !p.Applier.ValidatesSource && objects[document.File] == 2 && len(document.Objects) > 0:
+			f.Message = "the file is saved as UTF-16, so " + p.Applier.Title + " would read its first object only and skip the rest"
+		default:
+			continue
 		}
+		p.ReportDocument(document, f)
 	}
 }

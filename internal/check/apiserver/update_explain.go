@@ -57,10 +57,12 @@ func (c *comparison) refusedChanges(ofManifest map[string]bool) (faults []Fault)
 		why := c.after.Errors[fault.Path.String()].Cause
 		isTransition := !ofResult[field] || why == cause.Immutable || why == cause.ChangeForbidden
 		refused := c.refusedAmong(fault, changes)
-		switch {
+		switch dropped := droppedStoredVersions(c.Request, c.old, content); {
+		case len(dropped) > 0 && fault.Path.HasPrefix(atVersions) && isTransition:
+			fault = storedVersionsFault(dropped)
 		case !isTransition && c.merged.Exact && len(c.undecoded) == 0:
 			fault.Message = "once merged into the live object, " + fault.Message
-			fault.Help = "the live object keeps fields that this applier did not set: remove the one in the way there, or replace the object"
+			fault.Help = "the live object keeps fields that this applier did not set: remove the one in the way with kubectl edit"
 		case !isTransition, len(refused) == 0 && (len(changes) > 0 || len(c.undecoded) > 0):
 			continue
 		case len(refused) == 0:
@@ -140,7 +142,6 @@ func (c *comparison) immutableFault(fault Fault, changes []change) Fault {
 	if err, found := c.after.Errors[fault.Path.String()]; found {
 		reason, _, _ = strings.Cut(err.Detail, "\n")
 	}
-	help := "restore the live value; or, to change it, delete and recreate the object, or give it a new name"
 	switch reason = cause.PlainDetail(reason); {
 	case reason == "" || reason == validation.FieldImmutableErrorMsg:
 		reason = fault.Path.String() + " is immutable"
@@ -150,10 +151,7 @@ func (c *comparison) immutableFault(fault Fault, changes []change) Fault {
 	case c.Definition == nil && len(reason) > 2*api.LongestShown:
 		reason = "only a few fields of " + fault.Path.String() + " may change"
 	}
-	if c.GVK.Kind == "StatefulSet" && c.Definition == nil {
-		help = "restore the live value; or delete the StatefulSet with --cascade=orphan, which keeps its pods and claims, and apply again"
-	}
-	return Fault{Path: changes[0].path, Help: help, Message: strings.Join(parts, ", and ") + ", which the server refuses: " + reason}
+	return Fault{Path: changes[0].path, Help: immutableHelp(c.Request), Message: strings.Join(parts, ", and ") + ", which the server refuses: " + reason}
 }
 
 func (c *comparison) describe(one change) string {

@@ -40,7 +40,7 @@ func Updates(t *target.Target) (updates []Update) {
 		if !Manages(c.GVK.Group) {
 			continue
 		}
-		if live := t.LiveOf(c); live != nil && !t.Plan().Skips(i) && !t.IgnoresMutation(c.Object) {
+		if live := t.LiveOf(c); live != nil && !t.Plan().Skips(i) && !t.IsCreateOnly(c.Object) {
 			updates = append(updates, Update{Copy: c, Live: live, sync: t, kind: kinds.of(c.Object)})
 		}
 	}

@@ -24,6 +24,8 @@ import (
 type Server struct {
 	// byCRD and byContent hold *apiserver.Definition, and created the verdicts by creation.
 	byCRD, byContent, created sync.Map
+	// undefined holds the definitions that stand in for a missing one.
+	undefined sync.Map
 	// standIns holds a []standIn for each object with unknown values.
 	standIns sync.Map
 }
@@ -43,10 +45,12 @@ type Verdicts map[*target.Object]apiserver.Verdict
 // Validate returns the answer to each applied object, once however many
 // clusters and namespaces get it. One that is live is validated as an update.
 func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, error) {
-	served := slices.DeleteFunc(slices.Collect(t.Applied()), func(o *target.Object) bool { return o.Availability != catalog.Served })
+	served := slices.DeleteFunc(slices.Collect(t.Applied()), func(o *target.Object) bool { return o.Availability == catalog.Unserved })
 	answers, updates := make([]apiserver.Verdict, len(served)), updatesOf(t)
 	err := parallel.Each(ctx, len(served), func(i int) error {
-		if copies := updates[served[i]]; copies != nil {
+		if served[i].Availability == catalog.Unknown {
+			answers[i] = s.createUndefined(t, served[i])
+		} else if copies := updates[served[i]]; copies != nil {
 			answers[i] = s.validateCopies(t, served[i], copies)
 		} else {
 			answers[i] = s.Create(t, served[i])
@@ -55,6 +59,7 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 	})
 	verdicts := Verdicts{}
 	for i, verdict := range answers {
+		verdict.Faults = withoutCleaned(t, served[i], verdict.Faults)
 		if verdict.Faults = withoutPlaceholders(t, served[i], verdict.Faults); len(verdict.Faults) > 0 || verdict.Unchecked != "" {
 			verdicts[served[i]] = verdict
 		}

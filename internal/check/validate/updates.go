@@ -48,6 +48,9 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 		all.Faults = append(all.Faults, fresh...)
 	}
 	for _, i := range copies {
+		if t.NeverUpdates(t.Copies[i]) {
+			continue
+		}
 		if live := t.LiveOf(t.Copies[i]); live != nil {
 			if over, readable := asLive(t, object, live); readable {
 				verdict := s.whateverTheValues(t, object, func(request apiserver.Request) apiserver.Verdict {
@@ -56,7 +59,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 					}
 					return apiserver.Update(request, over)
 				})
-				if t.Plan().Skips(i) || t.IgnoresMutation(object) {
+				if t.Plan().Skips(i) {
 					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable })
 				}
 				add(verdict)
@@ -85,7 +88,9 @@ func (s *Server) Merged(t *target.Target, o *target.Object, live *manifest.Objec
 // the CRD's webhook could bring the live object to the manifest's version.
 func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
 	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.MayNeedWebhook()
-	return apiserver.Live{GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Applied: t.FromBase(live)}, !needsWebhook
+	return apiserver.Live{
+		GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Adopts: t.Applier.KeepsOthersFields, Applied: t.FromBase(live),
+	}, !needsWebhook
 }
 
 // withoutPlaceholders drops the faults of values that an apply-time mutation replaces before the server sees them.

@@ -15,6 +15,7 @@ const (
 	ConfigManagementGroup = "configmanagement.gke.io"
 	ConfigSyncGroup       = "configsync.gke.io"
 	RBACGroup             = "rbac.authorization.k8s.io"
+	ConstraintGroup       = "constraints.gatekeeper.sh"
 	KustomizeGroup        = "kustomize.config.k8s.io"
 	KnativeOperatorGroup  = "operator.knative.dev"
 )
@@ -25,6 +26,10 @@ var (
 	ConfigMap          = schema.GroupKind{Kind: "ConfigMap"}
 	Secret             = schema.GroupKind{Kind: "Secret"}
 	Service            = schema.GroupKind{Kind: "Service"}
+	ServiceAccount     = schema.GroupKind{Kind: "ServiceAccount"}
+	Pod                = schema.GroupKind{Kind: "Pod"}
+	PriorityClass      = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	Role               = schema.GroupKind{Group: RBACGroup, Kind: "Role"}
 	CRD                = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Autoscaler         = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 	ClusterRole        = schema.GroupKind{Group: RBACGroup, Kind: "ClusterRole"}

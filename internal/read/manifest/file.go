@@ -26,20 +26,22 @@ type File struct {
 	Absolute string
 	// Data is the text in UTF-8, without a byte-order mark.
 	Data []byte
-	// UTF16 is set if the file was saved so.
-	UTF16 bool
+	// UTF16 is set if the file was saved so, and BOM if it was saved as UTF-8 with a byte-order mark.
+	UTF16, BOM bool
 	// Err says why the file could not be read.
 	Err error
 	// Explicit is set on input that every applier reads: named, piped or rendered.
 	Explicit bool
-	// KrmIgnored is set if a .krmignore hides the file from kpt.
-	KrmIgnored bool
+	// KrmIgnored is set if the .krmignore at the top of the package hides the file from kpt live apply.
+	// RenderIgnored is set if kpt fn render passes over it, which goes by the .krmignore of each subpackage.
+	KrmIgnored, RenderIgnored bool
 }
 
 // SetData stores the file's bytes as they were saved.
 func (f *File) SetData(saved []byte) {
 	f.UTF16 = bytes.HasPrefix(saved, []byte{0xff, 0xfe}) || bytes.HasPrefix(saved, []byte{0xfe, 0xff})
-	if saved != nil && !f.UTF16 && !bytes.HasPrefix(saved, []byte("\ufeff")) {
+	f.BOM = bytes.HasPrefix(saved, []byte("\ufeff"))
+	if saved != nil && !f.UTF16 && !f.BOM {
 		f.Data, f.Err = saved, nil
 		return
 	}

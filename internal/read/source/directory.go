@@ -2,10 +2,12 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	gitignore "github.com/monochromegane/go-gitignore"
 
@@ -57,59 +59,97 @@ func (d Directory) HasKustomization() bool {
 	return slices.ContainsFunc(known.KustomizationNames, d.Has)
 }
 
+// Listing is what a directory holds, in it and below it.
+type Listing struct {
+	// Manifests includes kustomizations.
+	Manifests []*manifest.File
+	// PassedOver holds what looks as if it held manifests, and is read by no applier.
+	PassedOver []PassedOver
+}
+
+// PassedOver is a link to a directory, or else a file whose extension is not in lower case.
+type PassedOver struct {
+	*manifest.File
+	IsLink bool
+}
+
+// List walks the directory. Links to directories are not followed, as no applier follows them.
+func (d Directory) List() (listing Listing) {
+	d.list(&listing, ".", true, ignoreState{})
+	return listing
+}
+
 // Manifests lists the manifests and kustomizations in the directory and below it.
-func (d Directory) Manifests() []*manifest.File { return d.manifests(".", true, ignoreState{}) }
+func (d Directory) Manifests() []*manifest.File { return d.List().Manifests }
 
 // TopManifests is Manifests without the subdirectories.
-func (d Directory) TopManifests() []*manifest.File { return d.manifests(".", false, ignoreState{}) }
+func (d Directory) TopManifests() []*manifest.File {
+	var listing Listing
+	d.list(&listing, ".", false, ignoreState{})
+	return listing.Manifests
+}
 
 func (d Directory) excludes(name string) bool {
 	return len(d.Exclude) > 0 && MatchAny(d.Exclude, name, filepath.Join(d.Absolute, name))
 }
 
-// ignoreState is what kpt's .krmignore says in one directory.
+// ignoreState is what kpt's .krmignore files say in one directory.
 type ignoreState struct {
-	matcher gitignore.IgnoreMatcher
-	// hidden is set inside an ignored directory.
-	hidden bool
+	// top is the outermost package's file, and nearest that of the innermost.
+	top, nearest gitignore.IgnoreMatcher
+	// dir is the directory itself, whose files are ignored with it.
+	dir *manifest.File
 }
 
-// manifests lists the manifests and kustomizations in dir, and below it if deep.
-// Links to directories are not followed, as no applier follows them.
-func (d Directory) manifests(dir string, deep bool, ignore ignoreState) []*manifest.File {
+func (d Directory) list(listing *Listing, dir string, deep bool, ignore ignoreState) {
 	self := d.File(dir)
+	parent := cmp.Or(ignore.dir, self)
 	entries, err := d.Files.ReadDir(self.Absolute)
 	if err != nil {
-		self.Err, self.Explicit, self.KrmIgnored = workspace.WithoutPath(err), true, ignore.hidden
-		return []*manifest.File{self}
+		self.Err, self.Explicit, self.KrmIgnored = workspace.WithoutPath(err), true, parent.KrmIgnored
+		listing.Manifests = append(listing.Manifests, self)
+		return
 	}
 	if dir == "." || d.Has(path.Join(dir, known.KptfileName)) {
-		// Each package has its own ignore file, and no other applies within it.
 		patterns := d.File(path.Join(dir, ".krmignore"))
 		patterns.Load(d.Files)
-		ignore.matcher = gitignore.NewGitIgnoreFromReader(self.Absolute, bytes.NewReader(patterns.Data))
+		if ignore.nearest = gitignore.NewGitIgnoreFromReader(self.Absolute, bytes.NewReader(patterns.Data)); dir == "." {
+			ignore.top = ignore.nearest
+		}
 	}
-	var files []*manifest.File
 	for _, entry := range entries {
-		if entry.IsDir() && (!deep || entry.Name() == ".git") || !entry.IsDir() && !isWanted(entry) {
+		name, isLink := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		if entry.IsDir() && (!deep || name == ".git") || !entry.IsDir() && !isLink && !isWanted(name) && !IsManifestName(strings.ToLower(name)) {
 			continue
 		}
-		file := d.File(path.Join(dir, entry.Name()))
-		file.KrmIgnored = ignore.hidden || ignore.matcher.Match(file.Absolute, entry.IsDir())
+		file := d.File(path.Join(dir, name))
+		file.KrmIgnored = parent.KrmIgnored || ignore.top.Match(file.Absolute, entry.IsDir())
+		file.RenderIgnored = parent.RenderIgnored || ignore.nearest.Match(file.Absolute, entry.IsDir())
 		switch {
 		case d.excludes(file.Name):
 		case entry.IsDir():
-			files = append(files, d.manifests(file.Name, deep, ignoreState{ignore.matcher, file.KrmIgnored})...)
-		default:
-			files = append(files, file)
+			d.list(listing, file.Name, deep, ignoreState{ignore.top, ignore.nearest, file})
+		case isWanted(name):
+			listing.Manifests = append(listing.Manifests, file)
+		case IsManifestName(strings.ToLower(name)):
+			listing.PassedOver = append(listing.PassedOver, PassedOver{File: file})
+		case d.mayHoldManifests(file):
+			listing.PassedOver = append(listing.PassedOver, PassedOver{File: file, IsLink: true})
 		}
 	}
-	return files
 }
 
-func isWanted(entry fs.DirEntry) bool {
-	return IsManifestName(entry.Name()) || known.IsKustomization(entry.Name())
+// mayHoldManifests looks only at the top of a linked directory, since a link may lead anywhere.
+func (d Directory) mayHoldManifests(link *manifest.File) bool {
+	// What lies within the package is read in its own place.
+	if !workspace.IsDir(d.Files, link.Absolute) || workspace.Contains(d.Files, d.Absolute, link.Absolute) {
+		return false
+	}
+	entries, _ := d.Files.ReadDir(link.Absolute)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.IsDir() || isWanted(entry.Name()) })
 }
+
+func isWanted(name string) bool { return IsManifestName(name) || known.IsKustomization(name) }
 
 // IsManifestName reports whether some applier reads files of this name.
 func IsManifestName(name string) bool {

@@ -22,8 +22,10 @@ type Package struct {
 	Documents []*manifest.Document
 	// Partial is set if files were named one by one, so that what is absent proves nothing.
 	Partial bool
-	// Kustomizations are those in subdirectories of a package that has none at its top.
+	// Kustomizations are those that were not built. Files and items with one at their top have none: it may have built them.
 	Kustomizations []*manifest.File
+	// Listing is all that the directory holds, read or not. It is empty for what was built.
+	Listing Listing
 	// APIResources is api-resources.txt, if there is one.
 	APIResources *manifest.File
 	// RenderFailure is set if the package's kustomization does not build.
@@ -95,7 +97,7 @@ func (p *Package) setKustomizationsAside() {
 		}
 		return len(d.Objects) == 1 && d.Objects[0].GVK.Group == known.KustomizeGroup
 	})
-	if p.Partial || slices.ContainsFunc(p.Kustomizations, func(f *manifest.File) bool { return f.Dir() == "." }) {
+	if p.Partial || p.Dir == "" && slices.ContainsFunc(p.Kustomizations, func(f *manifest.File) bool { return f.Dir() == "." }) {
 		p.Kustomizations = nil
 	}
 }

@@ -79,9 +79,13 @@ type Profile struct {
 	OnUnknownKind, OnUnknownVersion Effect
 	// FieldManagers are the names that it may have in managedFields.
 	FieldManagers []string
+	// KeepsOthersFields is set if it has only those names, and leaves an earlier manager's fields on what it adopts.
+	KeepsOthersFields bool
 	// Labels are what it adds to each object, and Annotations the keys of those that it adds.
 	Labels      map[string]string
 	Annotations []string
+	// CleansObjects is set if it drops managedFields, an empty status and a namespace that is no string.
+	CleansObjects bool
 	// CreateOnly marks an object that it creates and never updates.
 	CreateOnly Annotation
 	// Recreates tells the objects that it deletes and creates anew on each apply, such

@@ -131,3 +131,14 @@ func (c *CRD) Type(version string) Type {
 	}
 	return t
 }
+
+// GroupsOf returns the groups in which CRDs define a kind of this name.
+func (c *Catalog) GroupsOf(name string) []string {
+	var groups []string
+	for kind := range c.crds {
+		if kind.Kind == name {
+			groups = append(groups, kind.Group)
+		}
+	}
+	return groups
+}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -69,12 +70,45 @@ func IsRootSyncOnly(field string) bool {
 	return slices.Contains([]string{"namespace", "deployNamespace", "namespaceStrategy", "roleRefs"}, field)
 }
 
-// syncDefinition checks the types of the known fields, which no release of an
-// API version can change. It lets other fields pass, as a release can add some.
+// syncConstraints is what the CRDs demand beyond types, by the path of a field within spec.
+const syncConstraints = `
+git: {required: [auth, repo]}
+oci: {required: [auth, image]}
+helm: {required: [auth, chart, repo]}
+git.auth: {enum: [none, gcenode, gcpserviceaccount, ssh, cookiefile, token, githubapp]}
+oci.auth: &registry {enum: [none, gcenode, gcpserviceaccount, k8sserviceaccount, token]}
+helm.auth: *registry
+sourceType: {enum: [git, oci, helm]}
+sourceFormat: {enum: [hierarchy, unstructured, ""]}
+override.gitSyncDepth: {minimum: 0}
+override.statusMode: {enum: [enabled, disabled, ""]}
+override.namespaceStrategy: {enum: [implicit, explicit]}
+override.logLevels: {x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [containerName]}
+override.logLevels[]: {required: [containerName, logLevel]}
+override.logLevels[].logLevel: {minimum: -10, maximum: 10}
+override.logLevels[].containerName: &container
+  enum: [reconciler, git-sync, oci-sync, helm-sync, hydration-controller, gcenode-askpass-sidecar, otel-agent]
+override.resources[].containerName: *container
+override.resources[].cpuRequest: &quantity
+  x-kubernetes-int-or-string: true
+  anyOf: [{type: integer}, {type: string}]
+  pattern: '^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$'
+override.resources[].cpuLimit: *quantity
+override.resources[].memoryRequest: *quantity
+override.resources[].memoryLimit: *quantity
+override.roleRefs[]: {required: [kind, name]}
+override.roleRefs[].kind: {enum: [Role, ClusterRole]}
+`
+
+// syncDefinition checks the known fields. It lets other fields pass, as a release can add some.
 func syncDefinition(kind schema.GroupKind) func() *tree.Node {
 	return func() *tree.Node {
 		type object = map[string]any
-		validation := object{"openAPIV3Schema": openSchema(SyncFields())}
+		constraints, _, err := tree.Parse([]byte(syncConstraints), tree.YAML12)
+		if err != nil {
+			panic(err)
+		}
+		validation := object{"openAPIV3Schema": schemaOf(SyncFields(), "", constraints)}
 		crd, err := tree.From(object{
 			"apiVersion": known.CRD.Group + "/v1",
 			"metadata":   object{"name": "of " + kind.Kind},
@@ -87,21 +121,23 @@ func syncDefinition(kind schema.GroupKind) func() *tree.Node {
 	}
 }
 
-func openSchema(field *tree.Node) map[string]any {
+func schemaOf(field *tree.Node, path string, constraints *tree.Node) map[string]any {
 	const open = "x-kubernetes-preserve-unknown-fields"
+	schema := constraints.Get(strings.TrimPrefix(path, ".spec.")).Object()
 	switch {
 	case field.Kind() == tree.List:
-		return map[string]any{"type": "array", "items": openSchema(&field.Children[0])}
+		schema["type"], schema["items"] = "array", schemaOf(&field.Children[0], path+"[]", constraints)
 	case field.Kind() == tree.Map:
 		properties := map[string]any{}
 		for _, child := range field.Children {
-			properties[child.Key] = openSchema(&child)
+			properties[child.Key] = schemaOf(&child, path+"."+child.Key, constraints)
 		}
-		nullable := slices.Contains([]string{"secretRef", "caCertSecretRef", "override"}, field.Key)
-		return map[string]any{"type": "object", "properties": properties, "nullable": nullable, open: true}
-	case field.Text == "any":
-		return map[string]any{"nullable": true, open: true}
-	default:
-		return map[string]any{"type": field.Text}
+		schema["type"], schema["properties"], schema[open] = "object", properties, true
+		schema["nullable"] = slices.Contains([]string{"secretRef", "caCertSecretRef", "override"}, field.Key)
+	case field.Text != "any":
+		schema["type"] = field.Text
+	case len(schema) == 0:
+		schema["nullable"], schema[open] = true, true
 	}
+	return schema
 }

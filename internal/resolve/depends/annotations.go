@@ -46,48 +46,48 @@ func Read(o *manifest.Object) *Dependencies {
 	if on == nil && mutations == nil {
 		return nil
 	}
-	w := &Dependencies{}
+	d := &Dependencies{}
 	if on.Kind() == tree.String {
-		w.readDependsOn(on.Text)
+		d.readDependsOn(on.Text)
 	}
 	if mutations.Kind() == tree.String {
-		w.readMutations(mutations.Text)
+		d.readMutations(mutations.Text)
 	}
-	return w
+	return d
 }
 
 // readDependsOn goes entry by entry, since the library's own loop stops at the first fault.
-func (w *Dependencies) readDependsOn(text string) {
+func (d *Dependencies) readDependsOn(text string) {
 	seen := map[object.ObjMetadata]int{}
 	for entry := range strings.SplitSeq(text, ",") {
 		target, err := dependson.ParseObjMetadata(entry)
 		if err != nil {
-			w.Malformed = append(w.Malformed, strings.TrimSpace(entry))
+			d.Malformed = append(d.Malformed, strings.TrimSpace(entry))
 			continue
 		}
 		switch seen[target]++; seen[target] {
 		case 1:
-			w.Refs = append(w.Refs, Ref{idOf(target), On})
+			d.Refs = append(d.Refs, Ref{idOf(target), On})
 		case 2:
-			w.Repeated = append(w.Repeated, strings.TrimSpace(entry))
+			d.Repeated = append(d.Repeated, strings.TrimSpace(entry))
 		}
 	}
 }
 
-func (w *Dependencies) readMutations(text string) {
+func (d *Dependencies) readMutations(text string) {
 	holder := &unstructured.Unstructured{}
 	holder.SetAnnotations(map[string]string{Mutation: text})
 	substitutions, err := mutation.ReadAnnotation(holder)
 	if invalid, is := errors.AsType[object.InvalidAnnotationError](err); is {
-		w.BadMutation = invalid.Cause
+		d.BadMutation = invalid.Cause
 		return
 	}
 	seen := map[known.ID]bool{}
 	for _, s := range substitutions {
 		source := idOf(s.SourceRef.ToObjMetadata())
-		w.Substitutions = append(w.Substitutions, Substitution{source, s.SourcePath, s.TargetPath, s.Token})
+		d.Substitutions = append(d.Substitutions, Substitution{source, s.SourcePath, s.TargetPath, s.Token})
 		if !seen[source] {
-			seen[source], w.Refs = true, append(w.Refs, Ref{source, Mutation})
+			seen[source], d.Refs = true, append(d.Refs, Ref{source, Mutation})
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -47,13 +48,33 @@ func LeadingKeys(path string) (keys []string) {
 	return keys
 }
 
+// mark stands in a field, so that the field's path can be found.
+const mark = "knvet: replaced at apply time"
+
+// Mutates reports whether the object, which may have no dependencies, is changed as it is applied.
+func (d *Dependencies) Mutates() bool { return d != nil && len(d.Substitutions) > 0 }
+
+// Replace returns the object with a value in the one field that a JSONPath matches, and that field. It returns nil if there is no such one.
+func Replace(object *tree.Node, path string, value any) (*tree.Node, diag.Path) {
+	marked, content := object.Object(), object.Object()
+	if values, _ := Select(content, path); len(values) != 1 {
+		return nil, nil
+	}
+	_, markErr := jsonpath.Set(marked, path, mark)
+	_, err := jsonpath.Set(content, path, value)
+	replaced, treeErr := tree.From(content)
+	if at := marksIn(marked); len(at) == 1 && errors.Join(markErr, err, treeErr) == nil {
+		return replaced, at[0]
+	}
+	return nil, nil
+}
+
 // Placeholders returns the fields whose written value the applier replaces, so that no server ever sees it.
-func Placeholders(o *manifest.Object) (paths []diag.Path) {
+func Placeholders(o *manifest.Object) []diag.Path {
 	dependencies := Read(o)
-	if dependencies == nil || len(dependencies.Substitutions) == 0 {
+	if !dependencies.Mutates() {
 		return nil
 	}
-	const mark = "knvet: replaced at apply time"
 	content := o.Tree().Object()
 	for _, s := range dependencies.Substitutions {
 		values, _ := Select(content, s.TargetPath)
@@ -65,6 +86,10 @@ func Placeholders(o *manifest.Object) (paths []diag.Path) {
 			_, _ = jsonpath.Set(content, s.TargetPath, mark)
 		}
 	}
+	return marksIn(content)
+}
+
+func marksIn(content map[string]any) (paths []diag.Path) {
 	var walk func(value any, at diag.Path)
 	walk = func(value any, at diag.Path) {
 		switch value := value.(type) {

@@ -167,7 +167,8 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 		pkg.Exclude = root.Exclude
 		return pkg, pkg.Render(ctx, env, flux.Directory(root))
 	}
-	return pkg, gather(ctx, env.Files, pkg, in.own(root, root.Manifests()), s)
+	pkg.Listing = root.List()
+	return pkg, gather(ctx, env.Files, pkg, in.own(root, slices.Clone(pkg.Listing.Manifests)), s)
 }
 
 const apiResourcesName = "api-resources.txt"
@@ -208,13 +209,16 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 	references := s.References()
 	files = slices.DeleteFunc(files, func(f *manifest.File) bool {
 		if known.IsKustomization(f.Name) {
+			f.Load(from)
 			p.Kustomizations = append(p.Kustomizations, f)
 			return true
 		}
-		return !s.Applier.Reads(f) && !f.IsKptfile() || !f.Explicit && slices.ContainsFunc(references, func(reference string) bool {
+		isReference := !f.Explicit && slices.ContainsFunc(references, func(reference string) bool {
 			// A reference that holds the whole package does not empty it.
 			return workspace.Within(f.Absolute, reference) && len(f.Absolute)-len(reference) < len(f.Name)
 		})
+		// kpt fn render reads JSON, which kpt live apply does not.
+		return isReference || !s.Applier.Reads(f) && !f.IsKptfile() && (!s.Applier.ReadsKptfile || f.KrmIgnored)
 	})
 	var err error
 	p.Documents, err = source.Documents(ctx, from, files)

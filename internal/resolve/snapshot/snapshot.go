@@ -3,8 +3,12 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -12,6 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 // Snapshot is a set of live objects. A nil one is empty.
@@ -24,6 +29,7 @@ type Snapshot struct {
 	byKind           map[schema.GroupKind][]*manifest.Object
 	searched, unread coverage
 	unreadAreas      []Area
+	kinds            kindEvidence
 }
 
 // New gathers live objects, and those that ClusterSnapshots among them hold.
@@ -56,6 +62,7 @@ func (s *Snapshot) unpack(stored *manifest.Object) error {
 		s.Version = &version
 	}
 	s.searched.add(header.Searched)
+	s.kinds.add(header)
 	s.unread.add(header.Unread)
 	s.unreadAreas = append(s.unreadAreas, header.Unread...)
 
@@ -84,6 +91,9 @@ func readHeader(root *tree.Node) (header Header, err error) {
 	if written := root.Get("formatVersion").Int(); written > FormatVersion {
 		return header, fmt.Errorf("the snapshot has formatVersion %d, and this knvet reads up to %d; %s", written, FormatVersion, upgrade)
 	}
+	if err := checkFieldNames(root); err != nil {
+		return header, err
+	}
 	fields := root.Filter(func(field *tree.Node) bool { return field.Key != "objects" && field.Key != "serverVersion" })
 	if err := fields.Decode(&header); err != nil {
 		return header, fmt.Errorf("not a ClusterSnapshot: %w", err)
@@ -98,6 +108,47 @@ func readHeader(root *tree.Node) (header Header, err error) {
 		}
 	}
 	return header, nil
+}
+
+// checkFieldNames refuses a misspelt field, which would make a snapshot say less, or more, than was meant.
+func checkFieldNames(root *tree.Node) error {
+	check := func(holder *tree.Node, of reflect.Type, names ...string) error {
+		for field := range of.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			names = append(names, name)
+		}
+		for _, field := range holder.Fields() {
+			if meant, near := nearest.To(field.Key, names); !near {
+				return fmt.Errorf("a ClusterSnapshot has no field %q; the fields there are %s", field.Key, strings.Join(names, ", "))
+			} else if meant != field.Key {
+				return fmt.Errorf("a ClusterSnapshot has no field %q; did you mean %s?", field.Key, meant)
+			}
+		}
+		return nil
+	}
+	err := check(root, reflect.TypeFor[Header](), "apiVersion", "kind", "metadata", "objects")
+	for _, area := range slices.Concat(root.Get("searched").Items(), root.Get("unread").Items()) {
+		err = cmp.Or(err, check(&area, reflect.TypeFor[Area]()))
+	}
+	return err
+}
+
+// InNamespace returns the snapshot with a namespace for each object that needs one and names none.
+func (s *Snapshot) InNamespace(namespace string, isNamespaced func(*manifest.Object) bool) *Snapshot {
+	lacksOne := func(live *manifest.Object) bool { return live.Namespace == "" && isNamespaced(live) }
+	if namespace == "" || !slices.ContainsFunc(s.All(), lacksOne) {
+		return s
+	}
+	placed := *s
+	placed.all, placed.byID, placed.byKind = nil, map[known.ID]*manifest.Object{}, map[schema.GroupKind][]*manifest.Object{}
+	for _, live := range s.all {
+		if lacksOne(live) {
+			live = new(*live)
+			live.Namespace = namespace
+		}
+		placed.add(live)
+	}
+	return &placed
 }
 
 func (s *Snapshot) add(object *manifest.Object) {

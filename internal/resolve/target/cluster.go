@@ -16,6 +16,7 @@ type Cluster struct {
 	// partial is set if some sync's objects are not all known.
 	partial bool
 	index   func() clusterIndex
+	shared  sync.Map
 }
 
 // Applied is an object on a cluster, with the sync that applies it.
@@ -61,3 +62,14 @@ func (c *Cluster) Find(id known.ID) []Applied { return c.index().byID[id] }
 
 // Complete reports whether every sync was read in full. If not, an object's absence proves nothing.
 func (c *Cluster) Complete() bool { return !c.partial }
+
+// Shared builds a value once for all syncs of a cluster, so that their cost does not grow with its square.
+// Values are told apart by their type and the key.
+func Shared[T any, K comparable](c *Cluster, key K, build func() T) T {
+	type typedKey struct {
+		key K
+		of  *T
+	}
+	get, _ := c.shared.LoadOrStore(typedKey{key: key}, sync.OnceValue(build))
+	return get.(func() T)()
+}

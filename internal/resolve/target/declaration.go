@@ -29,6 +29,8 @@ type Declaration struct {
 	Force bool
 	// Replace is set if it creates and replaces its objects, in place of applying them.
 	Replace bool
+	// CreatesNamespace is set if it creates the namespace that it applies to.
+	CreatesNamespace bool
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
 	// Forbids, if set, says why the sync may not apply an object, or returns nil.

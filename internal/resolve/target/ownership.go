@@ -1,6 +1,8 @@
 package target
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	"github.com/knvet/knvet/internal/kube/known"
@@ -106,6 +108,22 @@ func resourceID(id known.ID) string {
 	return id.Group + "_" + strings.ToLower(id.Kind) + "_" + strings.TrimPrefix(id.Namespace+"_"+id.Name, "_")
 }
 
+// AddedAnnotationBytes is the least that Config Sync's own annotations add to a copy.
+func (t *Target) AddedAnnotationBytes(c Copy) (size int) {
+	const commitLength = 40
+	owner, _ := t.Owner()
+	for key, value := range map[string]string{
+		known.Managed: "enabled", known.OwningInventory: owner.ID, known.ResourceIDMark: resourceID(c.ID()),
+		known.ManagerMark: cmp.Or(t.Settings.Namespace, ":root"), known.ConfigSyncGroup + "/git-context": `{"repo":""}`,
+		known.ConfigManagementGroup + "/source-path": path.Base(c.Doc.File.Name), known.ConfigManagementGroup + "/token": strings.Repeat("0", commitLength),
+	} {
+		if !c.HasAnnotation(key) {
+			size += len(key) + len(value)
+		}
+	}
+	return size
+}
+
 // Rival returns the other sync that manages a live object, under Config Sync.
 func (t *Target) Rival(live *manifest.Object) (known.ID, bool) {
 	sync, managed := Manager(live)
@@ -122,13 +140,18 @@ func (t *Target) Disowned(c Copy) bool {
 	return !t.MayTouch(live) || contested && t.IsRepoSync()
 }
 
-// IgnoresMutation reports whether Config Sync would only create the object, and never change it.
-func (t *Target) IgnoresMutation(o *Object) bool {
-	return t.Applier.CreateOnly.On(o.Object)
-}
+// IsCreateOnly reports whether the applier would only create the object, and never change it.
+func (t *Target) IsCreateOnly(o *Object) bool { return t.Applier.CreateOnly.On(o.Object) }
 
-// SyncOverride returns spec.override of the source's own RootSync or RepoSync, as the cluster or else the package has it.
+// NeverUpdates reports whether the copy exists and is only ever created, so that the applier does not send it.
+func (t *Target) NeverUpdates(c Copy) bool { return t.IsCreateOnly(c.Object) && t.LiveOf(c) != nil }
+
+// SyncOverride returns spec.override of the source's own RootSync or RepoSync, as the
+// repository, the cluster or else the package has it.
 func (t *Target) SyncOverride() *tree.Node {
+	if declared := t.Declaration.Object; declared != nil && declared.Is(t.Sync().GroupKind) {
+		return declared.Tree().Get("spec", "override")
+	}
 	if live := t.Live.Get(t.Sync()); live != nil {
 		return live.Tree().Get("spec", "override")
 	}

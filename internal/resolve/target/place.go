@@ -136,3 +136,9 @@ func (p placer) labelsOf(namespace *Object) labels.Set {
 	}
 	return p.labels[namespace]
 }
+
+// ReplacesNamespace reports whether metadata.namespace is no string, so that the applier puts its default in its place.
+func (t *Target) ReplacesNamespace(o *Object) bool {
+	written := o.Metadata.Get("namespace")
+	return t.Applier.CleansObjects && written.IsSet() && written.Kind() != tree.String && o.Scope != catalog.ClusterScoped
+}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -57,7 +55,7 @@ type lazyPlan struct {
 	plan *Plan
 }
 
-// Plan returns the plan, which is empty for a package that has no ordering annotation, snapshot or base.
+// Plan returns the plan, which is empty if nothing could change the usual course: no annotation, snapshot or base.
 func (t *Target) Plan() *Plan {
 	t.lazy.once.Do(func() { t.lazy.plan = newPlan(t) })
 	return t.lazy.plan
@@ -77,7 +75,7 @@ func newPlan(t *Target) *Plan {
 			p.Dependencies[object] = dependencies
 		}
 	}
-	if len(p.Dependencies) == 0 && !t.KnowsPast() {
+	if len(p.Dependencies) == 0 && !t.KnowsPast() && !slices.ContainsFunc(slices.Concat(t.OfKind(known.Namespace), t.OfKind(known.CRD)), t.IsCreateOnly) {
 		return p
 	}
 	p.findWithoutNamespace()
@@ -157,8 +155,7 @@ func (o *Object) CRDID() (known.ID, bool) {
 	if o.Availability != catalog.Unknown {
 		return known.ID{}, false
 	}
-	plural, _ := meta.UnsafeGuessKindToResource(o.GVK)
-	return known.ID{GroupKind: known.CRD, Name: plural.GroupResource().String()}, true
+	return known.ID{GroupKind: known.CRD, Name: o.crdName()}, true
 }
 
 func (p *Plan) link() {
@@ -189,7 +186,7 @@ func (p *Plan) linkTo(from int, ref depends.Ref) {
 	}
 	need := Need{c, ref, c.On}
 	for _, to := range p.Matches(ref.ID) {
-		if other := p.t.Copies[to]; p.t.Actuates(other) && c.On.And(other.On) != "" {
+		if other := p.t.Copies[to]; p.t.Actuates(other) && !p.t.SkipsForItsKind(other.Object) && c.On.And(other.On) != "" {
 			p.Links = append(p.Links, Link{depends.Edge{From: from, To: to}, ref.Annotation, c.On.And(other.On)})
 			need.On = need.On.Without(other.On)
 		}
@@ -205,10 +202,12 @@ func (p *Plan) linkTo(from int, ref depends.Ref) {
 	}
 }
 
+// SkipsForItsKind reports whether the applier drops the object before it orders the rest.
+func (t *Target) SkipsForItsKind(o *Object) bool {
+	return t.Applier.ValidatesSource && t.HasUnknownKind(o)
+}
+
 func (p *Plan) findSkipped() {
-	if !p.t.KnowsPast() {
-		return
-	}
 	p.waiters, p.skipped = map[int][]int{}, map[int]bool{}
 	for _, link := range p.Links {
 		if link.On == p.t.Everywhere {
@@ -217,7 +216,7 @@ func (p *Plan) findSkipped() {
 	}
 	var causes []int
 	for i, c := range p.t.Copies {
-		if p.t.Disowned(c) {
+		if p.t.Disowned(c) || p.t.NeverUpdates(c) {
 			causes = append(causes, i)
 		}
 	}
@@ -229,7 +228,7 @@ func (p *Plan) findSkipped() {
 	}
 }
 
-// Skips reports whether the applier would skip a copy: for its owner, or for something that it waits for.
+// Skips reports whether the applier would skip a copy: for its owner, as create-only, or for something that it waits for.
 func (p *Plan) Skips(i int) bool { return p.skipped[i] }
 
 // Behind returns the copies, and then those that wait for them, however indirectly. It stops at most.

@@ -51,6 +51,7 @@ func Resolve(in Input) (*Target, error) {
 	if err := t.lookUpTypes(in); err != nil {
 		return nil, err
 	}
+	t.Live = t.Live.InNamespace(t.Settings.Namespace, t.isNamespaced)
 	return t, t.place()
 }
 
@@ -98,7 +99,7 @@ func (t *Target) collect() error {
 		case document.File.IsKptfile() && !t.Applier.ReadsKptfile:
 			// Only kpt reads it, but it tells of the package.
 			document = &manifest.Document{File: document.File, Objects: document.Objects}
-		case !t.reads(document.File) || skipped[document.File]:
+		case !t.WouldRead(document.File) || skipped[document.File]:
 			continue
 		case len(unrendered) > 0 && source.Below(document.File.Dir(), unrendered):
 			t.Unrendered += len(document.Objects)
@@ -129,7 +130,8 @@ func (t *Target) add(object *Object) {
 	}
 }
 
-func (t *Target) reads(file *manifest.File) bool {
+// WouldRead reports whether the applier would read a manifest at the file's place.
+func (t *Target) WouldRead(file *manifest.File) bool {
 	return t.Applier.Reads(file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
 }
 

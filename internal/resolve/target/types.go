@@ -9,6 +9,7 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
@@ -124,4 +125,10 @@ func (t *Target) KindsIn(group string) []schema.GroupVersionKind {
 		}
 	}
 	return kinds
+}
+
+// isNamespaced takes a kind of unknown scope to be so if the package has objects of it, which are placed alike.
+func (t *Target) isNamespaced(live *manifest.Object) bool {
+	scope := t.Catalog.Lookup(live.GVK).Scope
+	return scope == catalog.Namespaced || scope == catalog.UnknownScope && len(t.OfKind(live.GroupKind())) > 0
 }

@@ -15,6 +15,9 @@ type Live struct {
 	Object *tree.Node
 	// Managers are the names under which the applier may have applied it server-side.
 	Managers []string
+	// Adopts is set if the applier has no other name and takes no field from another manager, so
+	// that managedFields without its entry prove that all the live fields stay.
+	Adopts bool
 	// Applied is set if Object is the manifest that the applier sent last, not the server's record of it.
 	Applied bool
 }

@@ -1,11 +1,13 @@
 package custom
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -23,19 +25,51 @@ func DefinitionFromTemplate(load func() *tree.Node) *api.Definition {
 	})
 }
 
+// constraintSpec is the schema that Gatekeeper gives the spec of every constraint, less its parameters.
+const constraintSpec = `
+openAPIV3Schema:
+  type: object
+  properties:
+    enforcementAction: &text {type: string}
+    scopedEnforcementActions:
+      type: array
+      items:
+        type: object
+        properties:
+          action: *text
+          enforcementPoints: {type: array, items: {type: object, properties: {name: *text}}}
+    match:
+      type: object
+      properties:
+        kinds: {type: array, items: {type: object, properties: {apiGroups: &texts {type: array, items: *text}, kinds: *texts}}}
+        name: &glob {type: string, pattern: '^\*?[-:a-z0-9]*\*?$'}
+        namespaces: &globs {type: array, items: *glob}
+        excludedNamespaces: *globs
+        labelSelector: &selector
+          type: object
+          properties:
+            matchLabels: {type: object, additionalProperties: *text}
+            matchExpressions:
+              type: array
+              items: {type: object, required: [key, operator], properties: {key: *text, operator: *text, values: *texts}}
+        namespaceSelector: *selector
+        scope: *text
+        source: {type: string, enum: [All, Generated, Original]}
+`
+
+// constraintsOf takes a nil template for one that is not at hand.
 func constraintsOf(template *tree.Node) *definedVersion {
-	spec := *openObject()
-	if parameters := parametersOf(template); parameters != nil {
-		// The other fields are Gatekeeper's own, and vary with its version.
-		anything := apiextensions.JSONSchemaProps{XPreserveUnknownFields: new(true)}
-		spec = apiextensions.JSONSchemaProps{Type: "object", Properties: map[string]apiextensions.JSONSchemaProps{
-			"parameters": *parameters, "match": anything, "enforcementAction": anything, "scopedEnforcementActions": anything,
-		}}
-	}
+	holder, _, err := tree.Parse([]byte(constraintSpec), tree.YAML12)
+	utilruntime.Must(err)
+	spec := *readSchema(holder)
+	spec.Properties["parameters"] = *cmp.Or(parametersOf(template), &apiextensions.JSONSchemaProps{XPreserveUnknownFields: new(true)})
+	name := apiextensions.JSONSchemaProps{Type: "string", MaxLength: new(int64(63))}
 	return &definedVersion{
-		origin: "the ConstraintTemplate " + template.Get("metadata", "name").Str(),
+		origin: "the ConstraintTemplate " + cmp.Or(template.Get("metadata", "name").Str(), "of this kind"),
 		scope:  apiextensions.ClusterScoped,
-		schema: &apiextensions.JSONSchemaProps{Type: "object", Properties: map[string]apiextensions.JSONSchemaProps{"spec": spec, "status": *openObject()}},
+		schema: &apiextensions.JSONSchemaProps{Type: "object", Properties: map[string]apiextensions.JSONSchemaProps{
+			"metadata": {Type: "object", Properties: map[string]apiextensions.JSONSchemaProps{"name": name}}, "spec": spec, "status": *openObject(),
+		}},
 		status: &apiextensions.CustomResourceSubresourceStatus{},
 	}
 }

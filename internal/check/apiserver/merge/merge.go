@@ -81,7 +81,7 @@ func serverSide(rules api.MergeRules, live api.Live, stored, manifest *unstructu
 	if err := live.Object.Get("metadata", "managedFields").Decode(&entries); err != nil {
 		return Result{}, err
 	}
-	manager, exact := "knvet", false
+	manager, exact := "knvet", live.Adopts && len(entries) > 0
 	for i, entry := range entries {
 		entries[i].APIVersion = rules.GVK.GroupVersion().String()
 		if entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == "" && slices.Contains(live.Managers, entry.Manager) {

@@ -1,0 +1,57 @@
+package kptfile
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+
+	"github.com/knvet/knvet/internal/check/workload"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// Functions returns the mutators and validators of a Kptfile.
+func Functions(kptfile *manifest.Object) []workload.Part {
+	pipeline := workload.Part{Node: kptfile.Tree()}.Field("pipeline")
+	return slices.AppendSeq(slices.Collect(pipeline.Each("mutators")), pipeline.Each("validators"))
+}
+
+// Check returns what kpt fn render has against a function. If its configPath is well-formed,
+// Check returns that too, cleaned, for the caller to look for in the package.
+func Check(function workload.Part) (faults []diag.Diagnostic, configPath string) {
+	text := func(key string) string {
+		if value := function.Get(key); value.IsSet() {
+			return value.Text
+		}
+		return ""
+	}
+	fault := func(key, message, help string) {
+		faults = append(faults, diag.Diagnostic{Path: function.Path.Key(key), Message: message, Help: help})
+	}
+	switch image := text("image"); {
+	case image == "" && text("exec") == "":
+		fault("image", "this function has neither image nor exec", "name the function's image, or the program to run")
+	case image != "" && text("exec") != "":
+		fault("exec", "this function has both image and exec", "delete one of them")
+	case image != "" && !isImage(image):
+		fault("image", fmt.Sprintf("%q is not the name of an image", image), "write it as REGISTRY/NAME:TAG, with the name in lower case")
+	}
+	switch configPath = path.Clean(text("configPath")); {
+	case text("configPath") == "":
+	case len(function.Get("configMap").Fields()) > 0:
+		fault("configPath", "this function has both configMap and configPath", "delete one of them")
+	case path.IsAbs(configPath) || strings.Contains(configPath, ".."):
+		fault("configPath", "configPath "+text("configPath")+" is not a path within the package", "move the config into the package, and give its path from the Kptfile")
+	default:
+		return faults, configPath
+	}
+	return faults, ""
+}
+
+func isImage(name string) bool {
+	_, err := reference.Parse(name)
+	return err == nil
+}

@@ -1,0 +1,30 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+// withoutCleaned drops the faults of fields that the applier removes or overwrites before it sends an object.
+func withoutCleaned(t *target.Target, o *target.Object, faults []apiserver.Fault) []apiserver.Fault {
+	if len(faults) == 0 {
+		return faults
+	}
+	var cleaned []diag.Path
+	for key := range t.Applier.Labels {
+		cleaned = append(cleaned, diag.AtLabels.Key(key))
+	}
+	if t.Applier.CleansObjects {
+		cleaned = append(cleaned, diag.At("metadata", "managedFields"))
+		if !o.HasStatus && o.Tree().Get("status") != nil {
+			cleaned = append(cleaned, diag.At("status"))
+		}
+		if t.ReplacesNamespace(o) {
+			cleaned = append(cleaned, diag.AtNamespace)
+		}
+	}
+	return slices.DeleteFunc(faults, func(f apiserver.Fault) bool { return slices.ContainsFunc(cleaned, f.Path.HasPrefix) })
+}

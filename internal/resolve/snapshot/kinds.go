@@ -1,0 +1,56 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// kindEvidence is what a snapshot's header shows of the kinds that the cluster serves.
+type kindEvidence struct {
+	// recorded is set if knvet snapshot wrote the header. That asks for
+	// a kind's CRD exactly when the cluster serves the kind.
+	recorded bool
+	// searched holds the kinds whose objects were looked for, and askedFor the names of CRDs, by group.
+	searched map[schema.GroupKind]bool
+	askedFor map[string][]string
+}
+
+func (e *kindEvidence) add(header Header) {
+	if e.searched == nil {
+		e.searched, e.askedFor = map[schema.GroupKind]bool{}, map[string][]string{}
+	}
+	for _, area := range header.Searched {
+		e.searched[area.GroupKind()] = true
+	}
+	for _, area := range slices.Concat(header.Searched, header.Unread) {
+		for _, name := range area.Names {
+			if _, group, _ := strings.Cut(name, "."); area.GroupKind() == known.CRD {
+				e.askedFor[group] = append(e.askedFor[group], name)
+			}
+		}
+	}
+	// Every recording has these, and hardly a snapshot that someone wrote.
+	e.recorded = header.FormatVersion > 0 && header.ServerVersion != "" && slices.ContainsFunc(slices.Concat(header.Searched, header.Unread),
+		func(area Area) bool { return area.Kind == "ValidatingAdmissionPolicyBinding" })
+}
+
+// LacksKind reports whether the cluster is known not to serve a custom kind, whose CRD would have the given name.
+func (s *Snapshot) LacksKind(kind schema.GroupKind, crd string) bool {
+	if s == nil || len(s.OfKind(kind)) > 0 || slices.ContainsFunc(s.OfKind(known.CRD), func(live *manifest.Object) bool {
+		return live.Name == crd || strings.HasSuffix(live.Name, "."+kind.Group) && live.Tree().Get("spec", "names", "kind").Str() == kind.Kind
+	}) {
+		return false
+	}
+	if !s.kinds.recorded {
+		return s.Looked(known.ID{GroupKind: known.CRD, Name: crd})
+	}
+	// A CRD that was asked for and not found, or not read, may be this kind's: an aggregated API has none.
+	return s.kinds.searched[kind] && !slices.ContainsFunc(s.kinds.askedFor[kind.Group], func(name string) bool {
+		return s.Get(known.ID{GroupKind: known.CRD, Name: name}) == nil
+	})
+}

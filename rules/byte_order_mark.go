@@ -1,0 +1,34 @@
+package rules
+
+import (
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: "byte-order-mark", Code: "KNV1006", Aliases: diag.Codes("KNV2001", "KNV2010"), Severity: diag.Error,
+	Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
+	Doc: `A file starts with a UTF-8 byte-order mark.
+
+Some Windows editors write one. kubectl, kpt and kustomize pass over it, but
+Config Sync takes it for a part of the first key, or for a broken document. Save
+the file as UTF-8 without it. It does no harm in a file that a kustomization renders.`,
+	Example: example.Example{Diff: example.Moved("app.yaml (UTF-8 with BOM)", "app.yaml", example.ConfigMap)},
+	Check: func(p *analysis.Pass) {
+		for _, document := range p.Documents {
+			if document.File.BOM && document.Index == 0 && isReadAsSaved(document) {
+				p.ReportDocument(document, diag.Diagnostic{
+					Message: "the file starts with a byte-order mark, which Config Sync cannot decode",
+					Help:    "save it as UTF-8 without one; in PowerShell, use -Encoding utf8NoBOM",
+				})
+			}
+		}
+	},
+})
+
+// isReadAsSaved reports whether the applier would meet the document's own bytes, and not a tool's output.
+func isReadAsSaved(d *manifest.Document) bool {
+	return d.File.Absolute != "" && !d.Rendered && !d.File.IsKptfile()
+}

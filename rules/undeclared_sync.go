@@ -32,7 +32,7 @@ func checkUndeclaredSync(p *analysis.Pass) {
 	for _, kind := range kindsWithDependsOn {
 		for _, object := range p.OfKind(kind) {
 			for _, dependency := range flux.Dependencies(object.Object) {
-				if id := dependency.On; id.Namespace != "" && !object.Unknown.Touches(dependency.Path[:len(dependency.Path)-1]) && !mayBeDeclared(p, id) {
+				if id := dependency.On; id.Namespace != "" && !object.Unknown.Touches(dependency.Path[:len(dependency.Path)-1]) && !mayDeclareSync(p, id) {
 					p.Report(object, diag.Diagnostic{
 						Path: dependency.Path, Group: id.String(), Help: dependencyHelp(p, id),
 						Message: "no sync of this cluster declares " + id.String() + ", and Flux waits until it exists",
@@ -43,8 +43,8 @@ func checkUndeclaredSync(p *analysis.Pass) {
 	}
 }
 
-// mayBeDeclared allows for a sync that does not build, and for a name or a namespace that is unknown.
-func mayBeDeclared(p *analysis.Pass, id known.ID) bool {
+// mayDeclareSync allows for a sync that does not build, and for a name or a namespace that is unknown.
+func mayDeclareSync(p *analysis.Pass, id known.ID) bool {
 	return len(p.Cluster.Find(id)) > 0 || p.Live.Get(id) != nil ||
 		slices.ContainsFunc(p.Cluster.OfKind(id.GroupKind), func(a target.Applied) bool {
 			return a.Unknown.Covers(diag.AtName) || a.Name == id.Name && (a.Unsure || a.Namespace == "")

@@ -41,6 +41,10 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 			}
 		}
 		if p.Applier.DropsStrayNamespace {
+			if written := object.Doc.Written(); written != nil && written.Namespace == "" {
+				// kustomize gives its namespace to every kind that it does not know, which does no harm.
+				continue
+			}
 			f.Severity = diag.Warning
 		} else if p.Assumed {
 			f.Help += analysis.OnlyIfAssumed

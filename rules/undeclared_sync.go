@@ -63,5 +63,5 @@ func dependencyHelp(p *analysis.Pass, id known.ID) string {
 	if meant, found := nearest.To(id.Name, names); found {
 		return "did you mean " + meant + "?"
 	}
-	return "correct the name or delete the entry, unless something outside the repository creates it"
+	return "correct the name or delete the entry; if a directory above declares both, list it under this cluster in the fleet setting"
 }

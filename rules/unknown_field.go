@@ -38,6 +38,10 @@ func checkUnknownField(p *analysis.Pass) {
 		}
 		p.Report(object, f)
 	})
+	if p.Declaration.Loose {
+		// Whatever applies the file may decrypt it.
+		return
+	}
 	for object := range p.Applied() {
 		// A SopsSecret is meant to arrive encrypted, for an operator to decrypt.
 		if object.Encrypted && !strings.HasPrefix(object.Kind, "Sops") && (p.Applier.FillsInValues || object.Availability == catalog.Served) {

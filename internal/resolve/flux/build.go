@@ -22,6 +22,7 @@ type build struct {
 	dir  string
 	// postBuild is nil if the Kustomization has none.
 	postBuild *postBuild
+	decrypts  bool
 }
 
 // Render implements render.Renderer.
@@ -34,9 +35,8 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 	if output.Failure = variables.invalidName(); output.Failure != nil {
 		output.Documents = nil
 	}
-	decrypts := b.spec.Get("decryption", "provider").IsSet()
 	return output, editEach(ctx, output, func(e *edit) error {
-		if decrypts {
+		if b.decrypts {
 			e.decrypt()
 		}
 		err := e.substitute(variables)

@@ -41,26 +41,29 @@ func generatorSources(o *manifest.Object) (sources []follow.Source) {
 	return sources
 }
 
-// openGenerated is openSource for an ExternalArtifact.
+// openGenerated is openSource for an ExternalArtifact. Its generator is the
+// cluster's, or else the only one in the repository that makes an artifact of this name.
 func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact {
-	// No sync applies the artifact itself, so asking for it has the cluster's other syncs read first.
-	ctx.Find(id)
-	for _, o := range ctx.OfKind(artifactGenerator) {
-		if o.Namespace != id.Namespace {
-			continue
-		}
-		g := &generator{declaring: declaringOf(o), ctx: ctx}
-		if entry, captures := g.entryFor(id.Name); entry != nil {
-			made := g.generate(id.Name, entry, captures)
-			sync.Unchecked = g.unchecked
-			return made
+	makers := func(objects []*manifest.Object) []*manifest.Object {
+		return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
+			entry, _ := (&generator{declaring: declaringOf(o), ctx: ctx}).entryFor(id.Name)
+			return entry == nil || o.Namespace != id.Namespace && o.Namespace != "" && id.Namespace != ""
+		})
+	}
+	found := makers(ctx.OfKind(artifactGenerator))
+	if len(found) == 0 {
+		if found = makers(ctx.Written(artifactGenerator)); len(found) != 1 {
+			sync.Unchecked = &diag.Unchecked{
+				Why:  "no ArtifactGenerator of its cluster makes its ExternalArtifact",
+				Help: "correct the name in sourceRef, or check that artifact's files by themselves, with --applier flux",
+			}
+			return nil
 		}
 	}
-	sync.Unchecked = &diag.Unchecked{
-		Why:  "no ArtifactGenerator of its cluster makes the ExternalArtifact " + id.Name,
-		Help: "correct the name, or check that artifact's files by themselves, with --applier flux",
-	}
-	return nil
+	g := &generator{declaring: declaringOf(found[0]), ctx: ctx}
+	made := g.generate(id.Name)
+	sync.Unchecked = g.unchecked
+	return made
 }
 
 var capture = regexp.MustCompile(`\{\w+\}`)
@@ -166,7 +169,8 @@ func glob(from *artifact, pattern string) []string {
 	return matches
 }
 
-func (g *generator) generate(name string, entry *tree.Node, captures *strings.Replacer) *artifact {
+func (g *generator) generate(name string) *artifact {
+	entry, captures := g.entryFor(name)
 	made := newCopies(g.ctx.Files(), name)
 	for _, operation := range entry.Get("copy").Items() {
 		written := captures.Replace(operation.Get("from").Str())

@@ -1,9 +1,17 @@
 package flux
 
 import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -30,7 +38,13 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	name := k.spec.Get("path").Str()
 	if from := openSource(ctx, sourceID(o, k.spec.Get("sourceRef")), name, &sync); from != nil {
 		sync.Dir = from.inRepository(from.path(name))
-		sync.Renderer = &build{declaring: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k)}
+		b := &build{declaring: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k), decrypts: k.spec.Get("decryption", "provider").IsSet()}
+		if sync.Renderer = b; lacksItsParent(ctx, k) {
+			// The parent may give it all of these.
+			b.decrypts, b.postBuild = true, cmp.Or(b.postBuild, &postBuild{declaring: k})
+			b.postBuild.holders = append(b.postBuild.holders, nil)
+			sync.Configure = func(s *settings.Settings) { s.Namespace = cmp.Or(k.Namespace, "default") }
+		}
 	}
 	return []follow.Sync{sync}
 }
@@ -44,4 +58,29 @@ func prunesOnRemoval(k declaring) bool {
 	default:
 		return k.spec.Get("prune").Bool()
 	}
+}
+
+// lacksItsParent tells a Kustomization that is written to be built by another, though none does now, as
+// that of an application that is switched off. It has no namespace, or lies apart from those that patch their children.
+func lacksItsParent(ctx follow.Context, k declaring) bool {
+	if ctx.Parent().Object != nil {
+		return false
+	}
+	apart := false
+	for _, other := range ctx.Written(known.FluxKustomization) {
+		if patchesChildren(other) {
+			if filepath.Dir(other.Doc.File.Absolute) == filepath.Dir(k.Doc.File.Absolute) {
+				return false
+			}
+			apart = true
+		}
+	}
+	return apart || k.Namespace == ""
+}
+
+func patchesChildren(o *manifest.Object) bool {
+	return strings.Contains(string(o.Content()), "patches") && slices.ContainsFunc(o.Tree().At(atSpec).Get("patches").Items(), func(entry tree.Node) bool {
+		text := entry.Get("patch").Str()
+		return strings.Contains(text, "postBuild") || strings.Contains(text, "decryption") || strings.Contains(text, "targetNamespace")
+	})
 }

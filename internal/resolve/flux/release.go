@@ -83,6 +83,9 @@ func releaseName(d declaring) string {
 
 // Render implements render.Renderer.
 func (r *release) Render(ctx context.Context, env render.Env) (output *render.Output, err error) {
+	if r.from == nil && !env.Allow.Helm && !env.Allow.Remote {
+		return nil, &render.PermissionError{File: r.Doc.File, Asks: "runs Helm on a chart from a registry", Flag: "--enable-helm --enable-remote"}
+	}
 	if r.from != nil {
 		output, err = r.from.render(ctx, env, r.chart.Render)
 	} else {

@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 const sourceGroup = "source.toolkit.fluxcd.io"
@@ -102,6 +103,11 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 	}
 	top, _, found := ctx.Locate(named, sync)
 	if !found {
+		if isOnOtherRevision(ctx, object, named) {
+			sync.Faults, sync.Unchecked = nil, &diag.Unchecked{
+				Why: "its source follows another branch or tag, and this one has nothing of its path", Help: "run knvet on a checkout of that revision, with --applier flux",
+			}
+		}
 		return nil
 	}
 	_, mapped := ctx.IsHere(named.URL)
@@ -111,6 +117,25 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 		topIsGuessed: named.Artifact && !mapped,
 		incomplete:   len(included) > 0 || object.spec.Get("recurseSubmodules").Bool(),
 	}
+}
+
+// isOnOtherRevision reports whether a missing path is likely to be in a branch with
+// other content: the source follows no main line, and not even the start of the path is here.
+func isOnOtherRevision(ctx follow.Context, repository declaring, named follow.Source) bool {
+	top, here := ctx.IsHere(named.URL)
+	ref := repository.spec.Get("ref")
+	revision := cmp.Or(ref.Get("commit").Str(), ref.Get("name").Str(), ref.Get("semver").Str(), ref.Get("tag").Str(), ref.Get("branch").Str(), "master")
+	if !here || named.Artifact || slices.Contains([]string{"main", "master"}, path.Base(revision)) {
+		return false
+	}
+	var names []string
+	entries, _ := ctx.Files().ReadDir(top)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	start, _, _ := strings.Cut(named.Path, "/")
+	_, near := nearest.To(start, names)
+	return !near && !slices.Contains(names, start)
 }
 
 // includedPaths returns where a GitRepository puts the files of others.

@@ -2,6 +2,8 @@ package explain
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +46,7 @@ func TestTablesNameOnlyRulesThatExist(t *testing.T) {
 	for id := range symptoms() {
 		named = append(named, id)
 	}
+	named = slices.AppendSeq(named, maps.Keys(helmAndArgoSymptoms()))
 	for _, code := range Codes() {
 		if code.Main != "" {
 			named = append(named, code.Main)
@@ -73,6 +76,11 @@ func TestFindPrefersTheMostExactMatch(t *testing.T) {
 		"KNV2004: fatal: Server certificate verification failed.":                                      {`"server certificate verification failed"`},
 		"error: can’t adopt an object without the annotation config.k8s.io/owning-inventory":           {`"can't adopt an object without the annotation"`},
 		"message: 'Permission ''gkehub.features.create'' denied on projects/1052'":                     {`"permission 'gkehub.features.create' denied"`},
+		`Error: parse error at (web/templates/a.yaml:2): function "qoute" not defined`:                 {"helm-render"},
+		`executing "web/templates/a.yaml" at <.Values.x.y>: nil pointer evaluating interface {}.y`:     {`"nil pointer evaluating"`},
+		"resource :Namespace is not permitted in project retail":                                       {"project-forbids"},
+		"ComparisonError: Failed to load target state: apps/shpo: app path does not exist":             {"missing-path"},
+		"ApplicationSet apps contains applications with duplicate name: shop":                          {"invalid-application-set"},
 		"error KNV1067: no such field\n = more: knvet explain wrong-type":                              {"wrong-type"},
 		"app.yaml:3:1: error repeated-key: a is written twice":                                         {"repeated-key"},
 	} {

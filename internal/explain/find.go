@@ -131,7 +131,7 @@ func (x index) closest(text string) (found []Topic) {
 
 // phrasesOf returns a rule's symptoms, with the messages that its documentation quotes.
 func phrasesOf(rule *analysis.Rule) []string {
-	phrases := symptoms()[string(rule.ID)]
+	phrases := slices.Concat(symptoms()[string(rule.ID)], helmAndArgoSymptoms()[string(rule.ID)])
 	for i, quoted := range strings.Split(normal(rule.Doc), `"`) {
 		if i%2 == 1 && strings.Contains(quoted, " ") && len(quoted) > 12 {
 			phrases = append(phrases, quoted)

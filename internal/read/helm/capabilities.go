@@ -2,17 +2,18 @@ package helm
 
 import (
 	"bytes"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/kube/release"
 )
 
 // version is the cluster's, or the newest if nothing states it.
 func (j *job) version() release.Version {
-	if stated := j.env.Cluster.Version; stated != nil {
+	if stated := j.cluster.Version; stated != nil {
 		return *stated
 	}
 	return release.Newest.Version()
@@ -33,11 +34,20 @@ func (j *job) apiVersions() []string {
 		return j.APIVersions
 	}
 	var versions []string
-	for _, kind := range j.version().Minor.Kinds() {
-		versions = append(versions, kind.APIVersion(), kind.APIVersion()+"/"+kind.Kind)
+	add := func(kind schema.GroupVersionKind) {
+		versions = append(versions, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
 	}
-	for _, kind := range j.env.Cluster.Kinds {
-		versions = append(versions, kind.GroupVersion().String(), path.Join(kind.GroupVersion().String(), kind.Kind))
+	minor := j.version().Minor
+	for _, kind := range slices.Concat(minor.Kinds(), minor.Enabled(j.cluster.APIs)) {
+		add(kind.GVK())
+	}
+	// To list every CRD at hand would mean to parse them all.
+	for _, probed := range j.probedCustomAPIs() {
+		if group, _, _ := strings.Cut(probed, "/"); j.cluster.CustomKinds != nil {
+			for _, kind := range j.cluster.CustomKinds(group) {
+				add(kind)
+			}
+		}
 	}
 	slices.Sort(versions)
 	return slices.Compact(versions)
@@ -59,7 +69,7 @@ func (j *job) probedAPIs() (versions []string) {
 				continue
 			}
 			for line := range bytes.Lines(data) {
-				if bytes.Contains(line, []byte("APIVersions")) {
+				if bytes.Contains(line, []byte("APIVersions")) || bytes.Contains(line, []byte("apiVersions")) {
 					for _, match := range quotedAPI.FindAllSubmatch(line, -1) {
 						versions = append(versions, string(match[1]))
 					}

@@ -47,8 +47,11 @@ func (j *job) template(ctx context.Context, dir string) ([]byte, error) {
 // flags keeps the repository's text inside the values of flags.
 func (j *job) flags() []string {
 	flags := []string{
-		"template", "--skip-tests", "--values=-", "--namespace=" + j.Namespace,
+		"template", "--values=-", "--namespace=" + j.Namespace,
 		"--kube-version=" + j.kubeVersion(), apiVersionsFlag(j.apiVersions()),
+	}
+	if !j.WithTests {
+		flags = append(flags, "--skip-tests")
 	}
 	if !j.SkipCRDs {
 		flags = append(flags, "--include-crds")

@@ -32,9 +32,11 @@ func (j *job) explain(r result) error {
 	switch {
 	case j.Known == DefaultValues && needsValue:
 		return unchecked("the chart does not render with its own values alone", "name a values file for it in the values setting")
+	case j.Known == DefaultValues && j.chart.metadata.Get("type").Str() == "library":
+		return unchecked("it is a library chart", "check a chart that uses it")
 	case j.Known == SomeValues && (needsValue || isSchema || callFrame.MatchString(message)):
 		return unchecked("the chart needs values that only the cluster has", "give the release a default for each value that the chart requires")
-	case strings.Contains(message, "requires kubeVersion") && j.env.Cluster.Version == nil && j.KubeVersion == "":
+	case strings.Contains(message, "requires kubeVersion") && j.cluster.Version == nil && j.KubeVersion == "":
 		return unchecked("the chart does not support the newest Kubernetes, which is assumed", "set kubernetes-version")
 	case isSchema:
 		return j.explainSchema(message)

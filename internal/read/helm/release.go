@@ -39,6 +39,8 @@ type Release struct {
 	APIVersions []string
 
 	SkipCRDs, SkipHooks, SkipSchema bool
+	// WithTests keeps the hooks that only helm test would run.
+	WithTests bool
 	// TemplateOnly is for an applier that takes helm's output, and stores no release.
 	TemplateOnly bool
 
@@ -65,6 +67,9 @@ func (r Release) Render(ctx context.Context, env render.Env) (*render.Output, er
 		return nil, &render.PermissionError{File: r.file(), Asks: "runs Helm", Flag: "--enable-helm"}
 	}
 	j := &job{Release: r, env: env, inputs: map[string]bool{}}
+	if env.Cluster != nil {
+		j.cluster = env.Cluster()
+	}
 	output, err := j.render(ctx)
 	if stop, stopped := errors.AsType[*stop](err); stopped {
 		output, err = &render.Output{Failure: stop.failure, Unchecked: stop.unchecked}, nil
@@ -87,8 +92,9 @@ func (r Release) file() *manifest.File {
 // job is one render of a release.
 type job struct {
 	Release
-	env   render.Env
-	chart *chart
+	env     render.Env
+	cluster render.Cluster
+	chart   *chart
 	// layers are the values that the release gives, weakest first.
 	layers, defaults []layer
 	// bound is the directory that the chart's links and dependencies may not leave, if any.

@@ -31,15 +31,18 @@ type Env struct {
 	Allow Permissions
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
-	Cluster Cluster
+	// Cluster is called only by a render that depends on the cluster. It may be nil.
+	Cluster func() Cluster
 }
 
 // Cluster is what a chart can ask about the cluster that it is rendered for.
 type Cluster struct {
 	// Version is nil if nothing states it.
 	Version *release.Version
-	// Kinds are those that it serves beyond the release's defaults.
-	Kinds []schema.GroupVersionKind
+	// APIs are the built-in versions that it serves beyond the release's defaults.
+	APIs release.APIs
+	// CustomKinds returns what its CRDs serve in a group. It may be nil.
+	CustomKinds func(group string) []schema.GroupVersionKind
 }
 
 // DefaultTimeout is the default of the setting build-timeout.

@@ -18,6 +18,7 @@ var ArgoCD = register(Profile{
 	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() },
 	SkipsFile:         argoSkipsFile,
 	Parse:             argoParse,
+	RendersCharts:     true,
 	SendsLocalConfig:  true,
 	Skips:             func(o *manifest.Object) bool { return len(argoPhases(o)) == 0 },
 	Hooks:             Hooks{known.ArgoHook: slices.Concat(argoPhaseNames, []string{"Skip"}), helmHook: slices.Concat(helmEvents, []string{"crd-install"})},

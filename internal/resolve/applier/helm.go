@@ -24,6 +24,7 @@ var Helm = register(Profile{
 
 	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() && !file.IsHidden() },
 	Parse:             manifest.ParseOptions{ItemsInherit: true},
+	RendersCharts:     true,
 	SendsLocalConfig:  true,
 	Hooks:             Hooks{helmHook: helmEvents},
 	DropsNullMetadata: true,

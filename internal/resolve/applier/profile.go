@@ -24,6 +24,8 @@ type Profile struct {
 	Parse     manifest.ParseOptions
 	// GeneratesKustomization is set if it builds a directory that has none, with those below it as bases.
 	GeneratesKustomization bool
+	// RendersCharts is set if a Chart.yaml makes it run Helm.
+	RendersCharts bool
 	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
 	ReadsKptfile bool
 	LocalConfig  LocalConfig

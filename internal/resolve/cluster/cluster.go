@@ -68,6 +68,9 @@ func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) 
 	}
 	if others := sync.Settings.OtherVersions; round > 0 && len(others) > 0 {
 		in.Settings.KubernetesVersion = &others[min(round, len(others))-1]
+		if len(sync.OtherPackages) > 0 {
+			in.Package = sync.OtherPackages[min(round, len(others))-1]
+		}
 	}
 	if in.Library, err = r.library(ctx, sync.Settings.CRDs); err != nil {
 		return nil, err

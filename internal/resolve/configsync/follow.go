@@ -44,8 +44,9 @@ func followSync(c follow.Context, object *manifest.Object) []follow.Sync {
 	case len(named) > 0:
 		_, sync.Dir, _ = c.Locate(named[0], &sync)
 	case sourceType(spec) == "helm":
-		sync.Field = diag.At("spec", "helm")
-		sync.Unchecked = &diag.Unchecked{Why: "its chart is in a registry", Help: "allow that with --enable-helm and --enable-remote"}
+		if !followChart(c, object, &sync) {
+			return nil
+		}
 	default:
 		// A sync without a source has a finding of its own.
 		return nil

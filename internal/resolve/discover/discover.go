@@ -43,6 +43,8 @@ type Sync struct {
 	Settings    settings.Settings
 	// Package has been parsed as the applier reads.
 	Package *source.Package
+	// OtherPackages, if any, are the same for each of Settings.OtherVersions.
+	OtherPackages []*source.Package
 	// Index holds the files of its repository. It is nil unless a search found the sync.
 	Index *scan.Index
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -127,7 +128,7 @@ func (s *search) filesReachedFrom(dir string) (files []*manifest.File) {
 	for path, is := range reached {
 		if file := s.index.File(path); file != nil && is {
 			files = append(files, file)
-		} else if is && s.index.File(filepath.Join(path, chartFile)) != nil {
+		} else if is && s.index.File(filepath.Join(path, helm.MetadataName)) != nil {
 			files = append(files, s.index.Below(path)...)
 		}
 	}

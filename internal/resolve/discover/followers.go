@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/argocd"
 	"github.com/knvet/knvet/internal/resolve/configsync"
 	"github.com/knvet/knvet/internal/resolve/flux"
 	"github.com/knvet/knvet/internal/resolve/follow"
@@ -12,6 +13,7 @@ import (
 // followers has one entry for each kind that declares syncs.
 var followers = slices.Concat([]follow.Follower{
 	configsync.RootSync, configsync.RepoSync,
+	argocd.Applications, argocd.ApplicationSets,
 }, flux.Followers)
 
 func followerOf(object *manifest.Object) *follow.Follower {

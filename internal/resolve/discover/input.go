@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/resourcelist"
@@ -28,6 +30,8 @@ type Input struct {
 	list  *resourcelist.List
 	// renderer, if set, makes the documents in place of the directory's own files.
 	renderer render.Renderer
+	// reason says why the applier is inferred, if the kind of input tells that.
+	reason string
 	// omits, if set, tells by their real paths the files of the directory that belong to other syncs.
 	omits func(path string) bool
 }
@@ -97,8 +101,13 @@ func isShared(from workspace.FS, file *manifest.File, shared []string) bool {
 }
 
 // sync reads the package, and parses it as its applier does.
-func (in *Input) sync(ctx context.Context, env render.Env, s settings.Settings) (*Sync, error) {
-	env.Timeout, env.Cluster.Version = s.BuildTimeout, s.KubernetesVersion
+func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilities, s settings.Settings) (*Sync, error) {
+	var asked atomic.Bool
+	described := s
+	env.Timeout, env.Cluster = s.BuildTimeout, func() render.Cluster {
+		asked.Store(true)
+		return clusters.describe(ctx, env.Files, described)
+	}
 	pkg, err := in.Open(ctx, env, s)
 	if err != nil {
 		return nil, err
@@ -109,6 +118,21 @@ func (in *Input) sync(ctx context.Context, env render.Env, s settings.Settings) 
 	}
 	if err != nil {
 		return nil, err
+	}
+	// A chart may give each version other objects.
+	for i := 0; asked.Load() && i < len(s.OtherVersions); i++ {
+		described.KubernetesVersion = &s.OtherVersions[i]
+		other, err := in.Open(ctx, env, s)
+		if err == nil {
+			other, err = other.Parse(ctx, sync.Applier.Parse)
+		}
+		if err != nil {
+			return nil, err
+		}
+		sync.OtherPackages = append(sync.OtherPackages, other)
+	}
+	if in.reason != "" {
+		sync.Reason, sync.Inferred = in.reason, true
 	}
 	if in.dir == "" && len(in.files) > 0 {
 		sync.Declaration.Name, sync.Cluster.Name = in.files[0].Path, in.files[0].Path
@@ -222,6 +246,7 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 	})
 	var err error
 	p.Documents, err = source.Documents(ctx, from, files)
+	helm.TraceComments(from, p.Documents)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
@@ -16,8 +17,6 @@ import (
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
-
-const chartFile = "Chart.yaml"
 
 // packagesBelow returns each outermost kpt package, hierarchy and chart, each
 // kustomization that no other includes, and each directory with a Knvet object.
@@ -73,7 +72,7 @@ func (s *search) markedDirectories(sc *scope, files []*manifest.File) (whole, kp
 			whole[dir] = &entry{path: dir, marker: file, form: wholeDirectory}
 		case file.IsKptfile():
 			kpt[dir] = &entry{path: dir, marker: file}
-		case filepath.Base(file.Absolute) == chartFile:
+		case filepath.Base(file.Absolute) == helm.MetadataName:
 			whole[dir] = &entry{path: dir, marker: file, form: wholeDirectory}
 			s.coverage.named[dir] = s.coverage.named[dir] || isLibraryChart(file)
 			for _, part := range s.index.Below(dir) {

@@ -96,7 +96,8 @@ func (p Paths) openWith(ctx context.Context, in *Input, l layers, own *settings.
 	if err != nil {
 		return nil, err
 	}
-	sync, err := in.sync(ctx, p.Env, s)
+	in.useChart(p.Env, &s, false, l.entry != nil)
+	sync, err := in.sync(ctx, p.Env, &capabilities{}, s)
 	if err == nil && l.cluster != nil {
 		sync.Cluster = &Cluster{Name: l.cluster.Name, Fleet: l.cluster}
 	}

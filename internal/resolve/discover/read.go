@@ -62,6 +62,7 @@ func holdsManifests(sync *Sync) bool {
 
 // open reads an entry point. One that shows no applier of its own takes that of the repository's syncs.
 func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Settings) (*Sync, error) {
+	in.useChart(s.env, &set, true, e.layers.entry != nil)
 	assumed, reason := s.applier, "the repository's syncs use it"
 	if e.form == looseFile {
 		assumed, reason = cmp.Or(s.bootstrapper(e), applier.Kubectl), "the file declares a sync"
@@ -71,9 +72,9 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 	} else {
 		assumed = nil
 	}
-	sync, err := in.sync(ctx, s.envFor(e.path, set, s.root.inGit), set)
+	sync, err := in.sync(ctx, s.envFor(e.path, set, s.root.inGit), &s.capabilities, set)
 	if refused, isRefused := errors.AsType[*render.PermissionError](err); isRefused {
-		sync, err = unbuilt(in.dir, set, uncheckedFor(refused)), nil
+		sync, err = unbuilt(in.dir, set, refused.Unchecked()), nil
 	}
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 
 // showsApplier reports whether the files of an entry point give a sign of their applier.
 func (s *search) showsApplier(e *entry) bool {
-	if s.index.File(filepath.Join(e.path, chartFile)) != nil && e.form != kustomization || s.index.File(filepath.Join(e.path, known.KptfileName)) != nil {
+	if s.index.File(filepath.Join(e.path, known.KptfileName)) != nil {
 		return true
 	}
 	var documents []*manifest.Document
@@ -132,12 +133,12 @@ func (s *search) readDeclared(ctx context.Context, n *node, declared follow.Sync
 		declared.Configure(&set)
 	}
 	if in.renderer = declared.Renderer; declared.Unchecked == nil && (in.dir != "" || in.renderer != nil) {
-		n.Sync, err = in.sync(ctx, s.envFor(n.dir, set, true), set)
+		n.Sync, err = in.sync(ctx, s.envFor(n.dir, set, true), &s.capabilities, set)
 	} else {
 		n.Sync = unbuilt(in.dir, set, declared.Unchecked)
 	}
 	if refused, isRefused := errors.AsType[*render.PermissionError](err); isRefused {
-		n.Sync, err = unbuilt(in.dir, set, uncheckedFor(refused)), nil
+		n.Sync, err = unbuilt(in.dir, set, refused.Unchecked()), nil
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", declared.Name, err)
@@ -175,8 +176,4 @@ func unbuilt(dir string, s settings.Settings, why *diag.Unchecked) *Sync {
 		choice = target.InferApplier(nil)
 	}
 	return &Sync{Choice: choice, Settings: s, Package: pkg, Declaration: &target.Declaration{Name: pkg.Path(), Unchecked: why}}
-}
-
-func uncheckedFor(refused *render.PermissionError) *diag.Unchecked {
-	return &diag.Unchecked{Why: "it " + refused.Asks, Help: "allow that with " + refused.Flag}
 }

@@ -18,12 +18,13 @@ import (
 
 // search finds the syncs of one repository. Its paths are absolute, with links resolved.
 type search struct {
-	paths   Paths
-	env     render.Env
-	root    root
-	scopes  []*scope
-	index   *scan.Index
-	sources *sources
+	paths        Paths
+	env          render.Env
+	root         root
+	scopes       []*scope
+	index        *scan.Index
+	sources      *sources
+	capabilities capabilities
 	// declared holds the objects that declare syncs, as written, by their file.
 	declared map[string][]*manifest.Object
 	// applier is that of the repository's syncs, if they agree.
@@ -72,7 +73,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 	if s.index, err = scan.New(ctx, s.env.Files, root.dir, root.show); err != nil {
 		return nil, err
 	}
-	s.sources = newSources(s.env.Files, root)
+	s.sources, s.capabilities.index = newSources(s.env.Files, root), s.index
 	appliers := map[*applier.Profile]bool{}
 	for _, follower := range followers {
 		for _, object := range s.index.Objects(follower.Kind) {

@@ -61,6 +61,8 @@ var Definitions = []Definition{
 		func(s *Settings) *SourceFormat { return &s.SourceFormat }, Hierarchy, Unstructured),
 	{Name: "namespace", Type: Text, set: setNamespace,
 		Doc: "the RepoSync's namespace under Config Sync, otherwise as kubectl -n"},
+	{Name: "values", Type: List, set: func(s *Settings, v Value) error { s.Values = v.paths(); return nil },
+		Doc: "values files for a chart that no sync declares, weakest first"},
 	{Name: "sync-name", Type: Text, set: func(s *Settings, v Value) error { s.SyncName = v.text(); return nil },
 		Doc: "the RootSync or RepoSync that syncs the source; root-sync or repo-sync is assumed"},
 	{Name: "clusters", Type: List, set: func(s *Settings, v Value) error { s.Clusters = v.Items; return nil },

@@ -80,6 +80,7 @@ type Settings struct {
 	SourceFormat    SourceFormat
 	Namespace       string
 	SyncName        string
+	Values          []string
 	Clusters        []string
 	Threshold       int
 	ServerSide      *bool
@@ -114,7 +115,7 @@ type Settings struct {
 
 // Declare names the applier, and unsets all else that a sync's declaration decides.
 func (s *Settings) Declare(p *applier.Profile) {
-	s.Applier, s.SourceFormat, s.Namespace, s.SyncName = p, "", "", ""
+	s.Applier, s.SourceFormat, s.Namespace, s.SyncName, s.Values = p, "", "", "", nil
 }
 
 // References returns the absolute paths of the files and directories that knvet is to know, and not to check.

@@ -1,0 +1,241 @@
+package argocd
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/argocd/params"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+// ApplicationSets follows an ApplicationSet to each Application that it generates.
+var ApplicationSets = follow.Follower{
+	Kind:    known.ApplicationSet,
+	Applier: applier.ArgoCD,
+	Sources: func(object *manifest.Object) []follow.Source { return newSet(object, nil).sources() },
+	Follow: func(ctx follow.Context, object *manifest.Object) []follow.Sync {
+		return newSet(object, newInstance(ctx, object)).follow()
+	},
+}
+
+// maxApplications is the most that one generator may give.
+const maxApplications = 10_000
+
+// applicationSet is an ApplicationSet as it is expanded.
+type applicationSet struct {
+	field
+	// argo is nil where only the object itself is known.
+	argo   *instance
+	engine *params.Engine
+	// guessed is set once parameters come from the fleet setting, which has not all that a cluster's Secret has.
+	guessed bool
+}
+
+func newSet(object *manifest.Object, argo *instance) *applicationSet {
+	root := rootOf(object)
+	engine := &params.Engine{Go: root.Get("spec", "goTemplate").Bool(), Options: root.texts("spec", "goTemplateOptions")}
+	return &applicationSet{field: root, argo: argo, engine: engine}
+}
+
+// sources gives those of the Applications that need no repository to generate, and otherwise the part of a path before its first parameter.
+func (s *applicationSet) sources() (sources []follow.Source) {
+	for _, generator := range s.each("spec", "generators") {
+		apps, err := s.applications(generator)
+		if err != nil {
+			apps = []*application{{field: s.get("spec", "template"), declared: func(path diag.Path) diag.Path { return path }}}
+			sources = append(sources, generatorSources(generator)...)
+		}
+		for _, app := range apps {
+			for _, source := range app.gitSources() {
+				if source.Path = fixedPart(source.Path, "{"); !strings.Contains(source.URL, "{{") {
+					sources = append(sources, source)
+				}
+			}
+		}
+	}
+	return sources
+}
+
+// fixedPart returns the directories of a path that come before any of the marks.
+func fixedPart(name, marks string) string {
+	if i := strings.IndexAny(name, marks); i >= 0 {
+		return path.Dir(name[:i] + "x")
+	}
+	return name
+}
+
+func (s *applicationSet) follow() (syncs []follow.Sync) {
+	own := follow.Sync{Applier: applier.ArgoCD}
+	names := map[string]bool{}
+	for _, generator := range s.each("spec", "generators") {
+		apps, err := s.applications(generator)
+		if err != nil {
+			s.note(&own, generator, err)
+		}
+		for _, app := range apps {
+			if name := app.object.Name; !names[name] {
+				names[name] = true
+				syncs = append(syncs, s.followGenerated(app))
+			} else {
+				s.note(&own, generator, faultAt(s.get("spec", "template", "metadata", "name"), "two of the generated Applications are named "+name,
+					"put a parameter in the name that tells them apart"))
+			}
+		}
+	}
+	if own.Unchecked != nil || len(own.Faults) > 0 {
+		syncs = append(syncs, own)
+	}
+	return syncs
+}
+
+func (s *applicationSet) followGenerated(app *application) follow.Sync {
+	sync := app.follow(s.argo)
+	if policy := s.text("spec", "syncPolicy", "applicationsSync"); policy == "create-only" || policy == "create-update" {
+		sync.PruneOnRemoval = false
+	}
+	return sync
+}
+
+// setError is why a generator gives no Applications: a fault, or else what knvet cannot know.
+type setError struct {
+	at        diag.Path
+	fault     *diag.Diagnostic
+	unchecked *diag.Unchecked
+}
+
+func (*setError) Error() string { return "the generator gives no Applications" }
+
+func faultAt(at field, message, help string) error {
+	return &setError{fault: &diag.Diagnostic{Rule: InvalidApplicationSet, Path: at.path, Message: message, Help: help}}
+}
+
+func uncheckedAt(at field, why, help string) error {
+	return &setError{at: at.path, unchecked: &diag.Unchecked{Why: why, Help: help}}
+}
+
+// note puts what went wrong in the sync that stands for the ApplicationSet itself.
+func (s *applicationSet) note(own *follow.Sync, generator field, err error) {
+	failed, inTemplate := errors.AsType[*params.Error](err)
+	switch {
+	case errors.Is(err, params.ErrLimit):
+		err = uncheckedAt(generator, "its generators or templates take more work than knvet gives them", "split the ApplicationSet")
+	case inTemplate && s.guessed:
+		err = s.lacksParameter(generator)
+	case inTemplate:
+		err = faultAt(field{path: failed.Path}, "the template fails: "+failed.Error(), "correct it, or have every generator give the parameter that it reads")
+	}
+	switch cause, _ := errors.AsType[*setError](err); {
+	case cause.fault != nil && len(own.Faults) == 0:
+		own.Faults = append(own.Faults, *cause.fault)
+	case cause.unchecked != nil && own.Unchecked == nil:
+		own.Unchecked, own.Field = cause.unchecked, cause.at
+	}
+}
+
+func (s *applicationSet) lacksParameter(generator field) error {
+	return uncheckedAt(generator, "its template needs more of a cluster than the fleet setting gives", "add the labels that it reads there, or the clusters' Secrets to the repository")
+}
+
+// applications returns those of one of the top generators.
+func (s *applicationSet) applications(generator field) (apps []*application, err error) {
+	s.guessed = false
+	sets, err := s.generate(generator, nil)
+	if err != nil {
+		return nil, err
+	}
+	// A generator's own template lies over the common one.
+	common, own := s.get("spec", "template"), generatorOf(generator).get("template")
+	template := mergePatch(common.Object(), withoutZeros(own.Node))
+	for _, set := range sets {
+		app, err := s.application(template, own, set)
+		if err != nil {
+			return nil, err
+		}
+		if s.guessed && slices.ContainsFunc(app.gitSources(), func(source follow.Source) bool {
+			return strings.Contains(source.URL+source.Path, "{{") || strings.Contains(source.URL+source.Path, noValue)
+		}) {
+			return nil, s.lacksParameter(generator)
+		}
+		apps = append(apps, app)
+	}
+	return apps, nil
+}
+
+func withoutZeros(node *tree.Node) map[string]any {
+	fields := map[string]any{}
+	for _, f := range node.Fields() {
+		if f.Kind() == tree.Map {
+			fields[f.Key] = withoutZeros(&f)
+		} else if !isZero(&f) {
+			fields[f.Key] = f.Plain()
+		}
+	}
+	return fields
+}
+
+func (s *applicationSet) application(template any, own field, set params.Set) (*application, error) {
+	common, patchField := s.get("spec", "template"), s.get("spec", "templatePatch")
+	rendered, err := s.engine.Value(template, common.path, set)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := s.templatePatch(set)
+	if err != nil {
+		return nil, err
+	}
+	unpatched, _ := tree.From(rendered)
+	fixed := map[string]any{
+		"apiVersion": s.object.APIVersion, "kind": known.Application.Kind,
+		"metadata": map[string]any{"namespace": s.object.Namespace},
+		"spec":     map[string]any{"project": unpatched.Get("spec", "project").Plain()},
+	}
+	if len(unpatched.Get("metadata", "finalizers").Items()) == 0 && !s.Get("spec", "syncPolicy", "preserveResourcesOnDeletion").Bool() {
+		rendered = mergePatch(rendered, map[string]any{"metadata": map[string]any{"finalizers": []any{resourcesFinalizer}}})
+	}
+	declared := func(path diag.Path) diag.Path {
+		switch {
+		case deepest(patch, path) != nil && unpatched.At(path) == nil:
+			return patchField.path
+		case !isZero(deepest(own.Node, path)):
+			return slices.Concat(own.path, path)
+		default:
+			return slices.Concat(common.path, path)
+		}
+	}
+	content, _ := mergePatch(mergePatch(rendered, patch.Object()), fixed).(map[string]any)
+	object := derive(s.object, content, func(path diag.Path) manifest.Site { return s.object.Site(declared(path)) })
+	if object == nil || object.Name == "" {
+		return nil, faultAt(common.get("metadata", "name"), "a generated Application has no name", "set the template's metadata.name")
+	}
+	if problems := validation.IsDNS1123Subdomain(object.Name); len(problems) > 0 {
+		if s.guessed {
+			return nil, s.lacksParameter(common)
+		}
+		return nil, faultAt(common.get("metadata", "name"), fmt.Sprintf("a generated Application is named %q, which is not a valid name", object.Name),
+			"check the parameters' names and the goTemplate field; a name has only lower-case letters, digits, dashes and dots")
+	}
+	return &application{field: rootOf(object), declared: declared}, nil
+}
+
+func (s *applicationSet) templatePatch(set params.Set) (*tree.Node, error) {
+	written := s.get("spec", "templatePatch")
+	text, err := s.engine.Text(written.text(), set)
+	if err != nil {
+		return nil, &params.Error{Path: written.path, Err: err}
+	}
+	patch, _, err := tree.Parse([]byte(text), tree.YAML11)
+	if err != nil {
+		return nil, &params.Error{Path: written.path, Err: fmt.Errorf("its output is not YAML: %w", err)}
+	}
+	return patch, nil
+}

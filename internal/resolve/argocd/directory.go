@@ -1,0 +1,95 @@
+package argocd
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	plain "github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier"
+)
+
+// directory is a source of plain manifests.
+type directory struct {
+	dir, top              string
+	recurse, anyExtension bool
+	include, exclude      string
+}
+
+func (s *source) directory() render.Renderer {
+	options := s.get("directory")
+	return directory{
+		dir: s.dir, top: s.top, recurse: options.Get("recurse").Bool(), anyExtension: options.Get("disableExtensionFilter").Bool(),
+		include: options.text("include"), exclude: options.text("exclude"),
+	}
+}
+
+// Render implements render.Renderer.
+func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, error) {
+	output := &render.Output{}
+	var files []*manifest.File
+	for _, file := range d.list(env.Files, ".") {
+		switch {
+		case !workspace.Contains(env.Files, d.top, file.Absolute):
+			return failure(file, "the link leads out of the repository", "put the file itself here"), nil
+		case path.Ext(file.Name) == ".jsonnet":
+			output.Unchecked = &diag.Unchecked{Why: "it has Jsonnet files", Help: "pipe what jsonnet makes of them into knvet vet --applier argocd -"}
+		default:
+			files = append(files, file)
+		}
+	}
+	if err := plain.Load(ctx, env.Files, files); err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, applier.ArgoCD.SkipsFile)
+	for _, file := range files {
+		output.Inputs = append(output.Inputs, file.Absolute)
+	}
+	// Its patches and bases, read as manifests, would only bury that one fault.
+	if i := slices.IndexFunc(files, func(f *manifest.File) bool { return known.IsKustomization(f.Name) }); i >= 0 {
+		output.Failure = failure(files[i], "the source is a plain directory, so Argo CD would send this kustomization to the cluster as an object",
+			"to have it built, name its directory as the path and delete the source's directory options; otherwise exclude it there").Failure
+		return output, nil
+	}
+	var err error
+	output.Documents, err = plain.Documents(ctx, env.Files, files)
+	return output, err
+}
+
+func failure(file *manifest.File, problem, help string) *render.Output {
+	return &render.Output{Failure: &render.Failure{Rule: InvalidApplication, Doc: &manifest.Document{File: file}, Problem: problem, Help: help}}
+}
+
+// list returns the files that the options select. Links to directories, and broken ones, are passed over.
+func (d directory) list(from workspace.FS, within string) (files []*manifest.File) {
+	entries, err := from.ReadDir(filepath.Join(d.dir, within))
+	if err != nil {
+		unread := fileAt(d.dir, within)
+		unread.Err = workspace.WithoutPath(err)
+		return []*manifest.File{unread}
+	}
+	for _, entry := range entries {
+		name := path.Join(within, entry.Name())
+		switch {
+		case entry.IsDir() && d.recurse && entry.Name() != ".git":
+			files = append(files, d.list(from, name)...)
+		case entry.IsDir() || !d.selects(name):
+		default:
+			if info, err := from.Stat(filepath.Join(d.dir, name)); err == nil && info.Mode().IsRegular() {
+				files = append(files, fileAt(d.dir, name))
+			}
+		}
+	}
+	return files
+}
+
+func (d directory) selects(name string) bool {
+	return (d.anyExtension || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))) &&
+		(d.exclude == "" || !matches(d.exclude, name)) && (d.include == "" || matches(d.include, name))
+}

@@ -1,0 +1,205 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/argocd/params"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+// generatorSources returns the directories in which the git generators at or below an entry search.
+func generatorSources(entry field) (sources []follow.Source) {
+	generator := generatorOf(entry)
+	for _, nested := range generator.each("generators") {
+		sources = append(sources, generatorSources(nested)...)
+	}
+	for _, pattern := range slices.Concat(generator.each("directories"), generator.each("files")) {
+		if url := generator.text("repoURL"); url != "" && !pattern.Get("exclude").Bool() && !strings.Contains(url, "{{") {
+			sources = append(sources, follow.Source{Key: url, URL: url, Path: fixedPart(pattern.text("path"), wildcards), Field: pattern.path.Key("path")})
+		}
+	}
+	return sources
+}
+
+const wildcards = "*?[{"
+
+func (s *applicationSet) git(generator field) ([]params.Set, error) {
+	var top string
+	var here bool
+	if s.argo != nil {
+		top, here = s.argo.IsHere(generator.text("repoURL"))
+	}
+	if !here {
+		return nil, uncheckedAt(generator.get("repoURL"), "its git generator reads another repository", "check that out beside this one, and map its URL in the sources setting")
+	}
+	if patterns := generator.each("directories"); len(patterns) > 0 {
+		return s.directories(generator, s.search(top, patterns, false))
+	}
+	return s.files(generator, top, s.search(top, generator.each("files"), true))
+}
+
+// search returns the files or directories that some pattern includes and none excludes.
+func (s *applicationSet) search(top string, patterns []field, forFiles bool) (found []string) {
+	var excluded []func(string) bool
+	for _, pattern := range patterns {
+		text := pattern.text("path")
+		match := func(name string) bool {
+			matched, _ := path.Match(text, name)
+			return matched && !strings.Contains("/"+name, "/.")
+		}
+		if forFiles {
+			text = strings.TrimPrefix(path.Clean(text), "/")
+			match = s.fileMatcher(text)
+		}
+		if pattern.Get("exclude").Bool() {
+			excluded = append(excluded, match)
+			continue
+		}
+		start := path.Dir(text[:strings.IndexAny(text+"*", wildcards)] + "x")
+		if !filepath.IsLocal(start) {
+			continue
+		}
+		listing := walk(s.argo.Files(), top, start)
+		if forFiles {
+			listing.dirs = listing.files
+		}
+		found = append(found, slices.DeleteFunc(listing.dirs, func(name string) bool { return !match(name) })...)
+	}
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(name string) bool {
+		return slices.ContainsFunc(excluded, func(match func(string) bool) bool { return match(name) })
+	})
+}
+
+var pathspecPart = regexp.MustCompile(`\*+|\?|\[[^\]]+\]|[^*?\[]+|\[`)
+
+// fileMatcher matches as git ls-files does, where * crosses directories, unless the new globbing is switched on.
+func (s *applicationSet) fileMatcher(pattern string) func(string) bool {
+	if sets(s.argo.parameters(), "applicationsetcontroller.enable.new.git.file.globbing", "true") {
+		return func(name string) bool {
+			matched, _ := doublestar.Match(pattern, name)
+			return matched
+		}
+	}
+	expression, err := regexp.Compile("^" + pathspecPart.ReplaceAllStringFunc(pattern, func(part string) string {
+		switch {
+		case part[0] == '*':
+			return ".*"
+		case part == "?":
+			return "."
+		case part[0] == '[' && len(part) > 1:
+			return strings.Replace(part, "[!", "[^", 1)
+		default:
+			return regexp.QuoteMeta(part)
+		}
+	}) + "$")
+	return func(name string) bool {
+		return err == nil && expression.MatchString(name) || strings.HasPrefix(name, pattern+"/")
+	}
+}
+
+// listing holds slash-separated paths from the top of a walk.
+type listing struct{ files, dirs []string }
+
+// walk lists what lies below start. Git knows no empty directory.
+func walk(from workspace.FS, top, start string) (all listing) {
+	entries, _ := from.ReadDir(filepath.Join(top, start))
+	for _, entry := range entries {
+		switch name := path.Join(start, entry.Name()); {
+		case entry.Name() == ".git":
+		case !entry.IsDir():
+			all.files = append(all.files, name)
+		default:
+			if below := walk(from, top, name); len(below.files) > 0 {
+				all.files, all.dirs = append(all.files, below.files...), append(append(all.dirs, name), below.dirs...)
+			}
+		}
+	}
+	return all
+}
+
+func (s *applicationSet) directories(generator field, dirs []string) (sets []params.Set, err error) {
+	for _, dir := range dirs {
+		set, err := s.withValues(generator, s.pathParameters(generator, dir, ""))
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, set)
+	}
+	return sets, nil
+}
+
+func (s *applicationSet) files(generator field, top string, names []string) (sets []params.Set, err error) {
+	for _, name := range names {
+		file := fileAt(top, name)
+		if !workspace.Contains(s.argo.Files(), top, file.Absolute) {
+			continue
+		}
+		file.Load(s.argo.Files())
+		// Only a file's first document counts.
+		var root *tree.Node
+		for _, document := range file.Documents() {
+			if root == nil && err == nil {
+				root, _, err = tree.Parse(document.Data, tree.YAML11)
+			}
+		}
+		if err = cmp.Or(file.Err, err); err != nil {
+			return nil, faultAt(generator.get("files"), fmt.Sprintf("the generator cannot read %s: %v", file.Path, err), "correct that file, or exclude it")
+		}
+		elements := []tree.Node{{}}
+		if root.Kind() == tree.List {
+			elements = root.Items()
+		} else if root != nil {
+			elements[0] = *root
+		}
+		for _, element := range elements {
+			set := asSet(&element)
+			if !s.engine.Go {
+				set = flatSet(set)
+			}
+			maps.Copy(set, s.pathParameters(generator, path.Dir(name), path.Base(name)))
+			if set, err = s.withValues(generator, set); err != nil {
+				return nil, err
+			}
+			sets = append(sets, set)
+		}
+	}
+	return sets, nil
+}
+
+// pathParameters describe a directory and, if it has a name, a file in it.
+func (s *applicationSet) pathParameters(generator field, dir, file string) params.Set {
+	parts := params.Set{"basename": path.Base(dir), "basenameNormalized": params.Normalize(path.Base(dir))}
+	if file != "" {
+		parts["filename"], parts["filenameNormalized"] = file, params.Normalize(file)
+	}
+	set, segments := params.Set{"path": parts}, strings.Split(dir, "/")
+	if s.engine.Go {
+		parts["path"], parts["segments"] = dir, segments
+	} else {
+		set = flatSet(set)
+		set["path"] = dir
+		for i, segment := range segments {
+			set[fmt.Sprintf("path[%d]", i)] = segment
+		}
+	}
+	switch prefix := generator.text("pathParamPrefix"); {
+	case prefix == "":
+		return set
+	case s.engine.Go:
+		return params.Set{prefix: set}
+	default:
+		return flatSet(params.Set{prefix: set})
+	}
+}

@@ -1,0 +1,173 @@
+package argocd
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/workspace"
+)
+
+func (s *source) kustomization() render.Renderer {
+	build := kustomization{Kustomize: render.Kustomize{Dir: s.dir, Within: s.top}}
+	if config := s.argo.config(); len(config) > 0 {
+		build.RootOnly = !sets(config, "kustomize.buildOptions", "LoadRestrictionsNone") && !sets(config, "kustomize.buildOptions", "load_restrictor")
+		build.decided, build.refusesHelm = true, !sets(config, "kustomize.buildOptions", "--enable-helm")
+	}
+	file := render.KustomizationFile(s.argo.Files(), s.dir)
+	if file == nil {
+		s.fault(s.get("kustomize"), "the source has kustomize options, but its path has no kustomization", "add one there, or delete the options")
+		return nil
+	}
+	// The build tells of a kustomization that does not decode.
+	if top := (&render.Kustomization{File: file}); !isZero(s.Get("kustomize")) && top.Unmarshal(file.Data) == nil {
+		if build.Top = top; !(editor{s, top, s.get("kustomize")}).edit() {
+			return nil
+		}
+	}
+	return build
+}
+
+// kustomization is a build under the options of argocd-cm.
+type kustomization struct {
+	render.Kustomize
+	// decided is set if that ConfigMap is at hand.
+	decided, refusesHelm bool
+}
+
+// Render implements render.Renderer.
+func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Output, error) {
+	env.Allow.Helm = env.Allow.Helm && !k.refusesHelm
+	output, err := k.Kustomize.Render(ctx, env)
+	if denied, ok := errors.AsType[*render.PermissionError](err); ok && k.refusesHelm && denied.Flag == "--enable-helm" {
+		return failure(denied.File, "the kustomization has charts, and argocd-cm does not let kustomize run Helm", "add --enable-helm to kustomize.buildOptions in argocd-cm"), nil
+	}
+	if err != nil || k.decided {
+		return output, err
+	}
+	for _, outside := range output.Outside {
+		output.Warnings = append(output.Warnings, render.Warning{
+			Rule: OutsideFile, Site: outside.Site,
+			Problem: outside.Name + " lies outside the kustomization's directory, which Argo CD refuses by default",
+			Help:    "move it in or make it part of a base, unless kustomize.buildOptions in argocd-cm has --load-restrictor LoadRestrictionsNone",
+		})
+	}
+	return output, nil
+}
+
+// editor does to the kustomization what Argo CD does with kustomize edit.
+type editor struct {
+	*source
+	top     *render.Kustomization
+	options field
+}
+
+func (e editor) setBy(entry diag.Path, option field) { e.top.SetBy(entry, option.object, option.path) }
+
+func (e editor) edit() bool {
+	for key, value := range map[string]*string{"namePrefix": &e.top.NamePrefix, "nameSuffix": &e.top.NameSuffix, "namespace": &e.top.Namespace} {
+		if option := e.options.get(key); option.text() != "" {
+			*value = option.text()
+			e.setBy(diag.At(key), option)
+		}
+	}
+	for _, option := range e.options.each("images") {
+		e.setImage(option)
+	}
+	for _, option := range e.options.each("patches") {
+		var patch types.Patch
+		if option.Decode(&patch) != nil {
+			return e.fault(option, "the patch has a field of the wrong type", "give patch as text, and target as a map")
+		}
+		e.setBy(diag.At("patches").Index(len(e.top.Patches)), option)
+		e.top.Patches = append(e.top.Patches, patch)
+	}
+	for _, option := range e.options.each("components") {
+		missing := !workspace.IsDir(e.argo.Files(), filepath.Join(e.dir, option.text()))
+		if !slices.Contains(e.top.Components, option.text()) && (!missing || !e.options.Get("ignoreMissingComponents").Bool()) {
+			e.setBy(diag.At("components").Index(len(e.top.Components)), option)
+			e.top.Components = append(e.top.Components, option.text())
+		}
+	}
+	return e.setReplicas() && e.addLabels() &&
+		e.addPairs(&e.top.CommonAnnotations, diag.At("commonAnnotations"), "commonAnnotations", "forceCommonAnnotations", e.options.Get("commonAnnotationsEnvsubst").Bool())
+}
+
+// setImage reads [NAME=]IMAGE[:TAG][@DIGEST], where a * keeps that part of the kustomization's own entry.
+func (e editor) setImage(option field) {
+	name, reference, renamed := strings.Cut(e.expand(option.text()), "=")
+	if !renamed {
+		reference = name
+	}
+	image := types.Image{Name: name}
+	image.NewName, image.Digest, _ = strings.Cut(reference, "@")
+	if colon := strings.LastIndex(image.NewName, ":"); colon > strings.LastIndex(image.NewName, "/") {
+		image.NewName, image.NewTag = image.NewName[:colon], image.NewName[colon+1:]
+	}
+	if !renamed {
+		image.Name, image.NewName = image.NewName, ""
+	}
+	i := slices.IndexFunc(e.top.Images, func(own types.Image) bool { return own.Name == image.Name })
+	if i < 0 {
+		i, e.top.Images = len(e.top.Images), append(e.top.Images, types.Image{})
+	}
+	own := e.top.Images[i]
+	for part, kept := range map[*string]string{&image.NewName: own.NewName, &image.NewTag: own.NewTag, &image.Digest: own.Digest} {
+		if *part == "*" {
+			*part = kept
+		}
+	}
+	e.top.Images[i] = image
+	e.setBy(diag.At("images").Index(i), option)
+}
+
+func (e editor) setReplicas() bool {
+	for _, option := range e.options.each("replicas") {
+		count, err := strconv.ParseInt(option.text("count"), 10, 64)
+		if err != nil {
+			return e.fault(option.get("count"), "the count of replicas is not a whole number", "correct it")
+		}
+		i := slices.IndexFunc(e.top.Replicas, func(own types.Replica) bool { return own.Name == option.text("name") })
+		if i < 0 {
+			i, e.top.Replicas = len(e.top.Replicas), append(e.top.Replicas, types.Replica{})
+		}
+		e.top.Replicas[i] = types.Replica{Name: option.text("name"), Count: count}
+		e.setBy(diag.At("replicas").Index(i), option)
+	}
+	return true
+}
+
+func (e editor) addLabels() bool {
+	pairs, entry := &e.top.CommonLabels, diag.At("commonLabels")
+	if e.options.Get("labelWithoutSelector").Bool() && !isZero(e.options.Get("commonLabels")) {
+		i := len(e.top.Labels)
+		e.top.Labels = append(e.top.Labels, types.Label{IncludeTemplates: e.options.Get("labelIncludeTemplates").Bool()})
+		pairs, entry = &e.top.Labels[i].Pairs, diag.At("labels").Index(i).Key("pairs")
+	}
+	return e.addPairs(pairs, entry, "commonLabels", "forceCommonLabels", true)
+}
+
+// addPairs adds an option's labels or annotations. A key that the kustomization has needs the option force.
+func (e editor) addPairs(pairs *map[string]string, entry diag.Path, option, force string, expands bool) bool {
+	for _, pair := range e.options.Get(option).Fields() {
+		written := e.options.get(option, pair.Key)
+		if _, taken := (*pairs)[pair.Key]; taken && !e.options.Get(force).Bool() {
+			return e.fault(written, "the kustomization has "+pair.Key+" in its "+option+" already", "set "+force+": true, or delete one of them")
+		}
+		if *pairs == nil {
+			*pairs = map[string]string{}
+		}
+		if (*pairs)[pair.Key] = written.text(); expands {
+			(*pairs)[pair.Key] = e.expand(written.text())
+		}
+		e.setBy(entry.Key(pair.Key), written)
+	}
+	return true
+}

@@ -1,0 +1,202 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/follow"
+)
+
+// source is one source of an Application, on its way to a renderer.
+type source struct {
+	// field has the options that count, and written is where the Application has them.
+	field
+	written diag.Path
+	app     *application
+	argo    *instance
+	// top and dir are empty for a chart of a registry.
+	top, dir string
+	// inputs are the files that override its options.
+	inputs []string
+}
+
+func isRemoteChart(source field) bool {
+	return source.text("chart") != "" || strings.HasPrefix(source.text("repoURL"), "oci://") && source.Get("helm") != nil
+}
+
+func (a *application) readSources(argo *instance) {
+	all := &sources{}
+	for _, written := range a.sources() {
+		s := &source{field: written, written: written.path, app: a, argo: argo}
+		if renderer := s.renderer(); renderer != nil {
+			all.renderers = append(all.renderers, renderer)
+		}
+		a.sync.Dir, all.inputs = cmp.Or(a.sync.Dir, s.dir), append(all.inputs, s.inputs...)
+	}
+	if len(all.renderers) > 0 {
+		all.unchecked, a.sync.Unchecked = a.sync.Unchecked, nil
+	}
+	a.sync.Renderer = all
+}
+
+// renderer returns nil for a source that gives no objects, or that has a fault or cannot be followed.
+func (s *source) renderer() render.Renderer {
+	if isRemoteChart(s.field) {
+		return s.release()
+	}
+	if s.text("path") == "" || !s.locate() || !s.override() {
+		return nil
+	}
+	tools := slices.DeleteFunc([]string{"helm", "kustomize", "directory", "plugin"}, func(tool string) bool {
+		return isZero(s.Get(tool)) && (tool != "plugin" || !s.Get(tool).IsSet())
+	})
+	if len(tools) > 1 {
+		s.fault(s.get(tools[1]), "the source has options for both "+tools[0]+" and "+tools[1], "keep those of the tool that renders it")
+		return nil
+	}
+	switch tool := cmp.Or(append(tools, s.detectTool())...); tool {
+	case "plugin":
+		return s.leaveUnchecked("a config management plugin makes its manifests", "pipe the plugin's output into knvet vet --applier argocd -")
+	case "helm":
+		return s.release()
+	case "kustomize":
+		return s.kustomization()
+	default:
+		return s.directory()
+	}
+}
+
+func (s *source) detectTool() string {
+	switch {
+	case render.KustomizationFile(s.argo.Files(), s.dir) != nil:
+		return "kustomize"
+	case helm.IsChart(s.argo.Files(), s.dir):
+		return "helm"
+	default:
+		return "directory"
+	}
+}
+
+func (s *source) locate() (found bool) {
+	var notes follow.Sync
+	s.top, s.dir, found = s.argo.Locate(s.app.locationOf(s.field), &notes)
+	s.app.sync.Faults = append(s.app.sync.Faults, notes.Faults...)
+	s.app.sync.Unchecked = cmp.Or(s.app.sync.Unchecked, notes.Unchecked)
+	if !found {
+		s.dir = ""
+	}
+	return found
+}
+
+func (s *source) fault(at field, message, help string) bool {
+	at.path = slices.Concat(s.written, at.path[len(s.path):])
+	return s.app.fault(InvalidApplication, at, message, help)
+}
+
+// leaveUnchecked notes why the source has no renderer.
+func (s *source) leaveUnchecked(why, help string) render.Renderer {
+	s.app.sync.Unchecked = cmp.Or(s.app.sync.Unchecked, &diag.Unchecked{Why: why, Help: help})
+	return nil
+}
+
+// override lays the files in the source's directory over its options, as Image Updater writes them.
+func (s *source) override() bool {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + filepath.Base(s.app.object.Name) + ".yaml"} {
+		if !workspace.HasFile(s.argo.Files(), filepath.Join(s.dir, name)) {
+			continue
+		}
+		file := fileAt(s.dir, name)
+		file.Load(s.argo.Files())
+		s.inputs = append(s.inputs, file.Absolute)
+		patch, _, err := tree.Parse(file.Data, tree.YAML11)
+		if err = cmp.Or(file.Err, err); err != nil {
+			return s.fault(s.get("path"), file.Path+" cannot be read: "+err.Error(), "correct that file")
+		}
+		before := s.field
+		content := map[string]any{"apiVersion": s.object.APIVersion, "kind": s.object.Kind, "source": mergePatch(s.Plain(), patch.Object())}
+		merged := derive(s.object, content, func(path diag.Path) manifest.Site {
+			within := path[min(len(path), 1):]
+			if node := deepest(patch, within); node != nil {
+				return manifest.Site{Doc: &manifest.Document{File: file, Line: 1, Data: file.Data}, At: node.Start}
+			}
+			return before.object.Site(slices.Concat(before.path, within))
+		})
+		if merged != nil {
+			s.field = rootOf(merged).get("source")
+		}
+	}
+	return true
+}
+
+// deepest follows a path into a merge patch. It returns nil if the patch leaves that field as it is.
+func deepest(patch *tree.Node, path diag.Path) *tree.Node {
+	for end := len(path); end > 0; end-- {
+		if node := patch.At(path[:end]); node != nil && (end == len(path) || node.Kind() == tree.List) {
+			return node
+		}
+	}
+	return nil
+}
+
+func fileAt(dir, name string) *manifest.File {
+	shown := filepath.Join(dir, name)
+	absolute, _ := filepath.Abs(shown)
+	return &manifest.File{Name: name, Path: filepath.ToSlash(shown), Absolute: absolute, Explicit: true}
+}
+
+// revision stands for the commit, which is not made yet.
+const revision = "a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6a7b8c9d0"
+
+// expand replaces the variables of Argo CD's build environment. Any other is empty.
+func (s *source) expand(text string) string {
+	return os.Expand(text, func(name string) string {
+		return map[string]string{
+			"$":                                 "$",
+			"ARGOCD_APP_NAME":                   s.app.object.Name,
+			"ARGOCD_APP_NAMESPACE":              s.app.text("spec", "destination", "namespace"),
+			"ARGOCD_APP_PROJECT_NAME":           s.app.text("spec", "project"),
+			"ARGOCD_APP_REVISION":               revision,
+			"ARGOCD_APP_REVISION_SHORT":         revision[:7],
+			"ARGOCD_APP_REVISION_SHORT_8":       revision[:8],
+			"ARGOCD_APP_SOURCE_REPO_URL":        s.text("repoURL"),
+			"ARGOCD_APP_SOURCE_PATH":            s.text("path"),
+			"ARGOCD_APP_SOURCE_TARGET_REVISION": s.text("targetRevision"),
+		}[name]
+	})
+}
+
+// sources renders all the sources of an Application. One that cannot be checked does not hide the others.
+type sources struct {
+	renderers []render.Renderer
+	inputs    []string
+	unchecked *diag.Unchecked
+}
+
+// Render implements render.Renderer.
+func (s *sources) Render(ctx context.Context, env render.Env) (*render.Output, error) {
+	all := &render.Output{Inputs: slices.Clone(s.inputs), Unchecked: s.unchecked}
+	for _, renderer := range s.renderers {
+		output, err := renderer.Render(ctx, env)
+		if denied, ok := errors.AsType[*render.PermissionError](err); ok && len(s.renderers) > 1 {
+			output, err = &render.Output{Unchecked: denied.Unchecked()}, nil
+		}
+		if err != nil {
+			return output, err
+		}
+		all.Documents, all.Inputs = append(all.Documents, output.Documents...), append(all.Inputs, output.Inputs...)
+		all.Warnings = append(all.Warnings, output.Warnings...)
+		all.Failure, all.Unchecked = cmp.Or(all.Failure, output.Failure), cmp.Or(all.Unchecked, output.Unchecked)
+	}
+	return all, nil
+}

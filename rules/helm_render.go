@@ -14,13 +14,7 @@ var _ = analysis.Register(analysis.Rule{
 A template does not parse or run, its output is not YAML, the chart refuses its
 values, or a file or a dependency is missing. Nothing else in the release can be
 checked until it renders.`,
-	Example: example.Example{Args: "--enable-helm", Diff: `
-== Chart.yaml
- apiVersion: v2
- name: web
- version: 1.0.0
-== values.yaml
--mode: [fast
-+mode: [fast]`},
+	Example: example.Example{Args: "--enable-helm " + example.ArgoArgs, Diff: example.Application + `
+-    helm: {releaseName: shop}` + example.AppSettings},
 	Check: analysis.RenderFailure,
 })

@@ -21,7 +21,7 @@ it, and so never apply it. Neither reports an error.`,
 	Example: example.Example{Args: "--applier argocd", Diff: example.ConfigMap + `
    annotations:
 -    argocd.argoproj.io/hook: Presync
-+    argocd.argoproj.io/hook: PreSync`},
++    argocd.argoproj.io/hook: PreSync` + example.AppSettings},
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
 			if key, value, found := p.Applier.Hooks.Unknown(object.Object); found {

@@ -20,6 +20,9 @@ it decides: the build passes or fails as it would there.`,
 +resources: [../base]
 == base/kustomization.yaml
  resources: [settings.yaml]
-== base/settings.yaml` + example.ConfigMap},
+== base/settings.yaml
+ apiVersion: v1
+ kind: ConfigMap
+ metadata: {name: settings, namespace: shop}`},
 	Check: analysis.RenderWarnings,
 })

@@ -44,10 +44,9 @@ func (a *application) readSources(argo *instance) {
 		}
 		a.sync.Dir, all.inputs = cmp.Or(a.sync.Dir, s.dir), append(all.inputs, s.inputs...)
 	}
-	if len(all.renderers) > 0 {
-		all.unchecked, a.sync.Unchecked = a.sync.Unchecked, nil
+	if a.sync.Unbuilt = len(all.renderers) == 0; !a.sync.Unbuilt {
+		a.sync.Renderer, all.unchecked, a.sync.Unchecked = all, a.sync.Unchecked, nil
 	}
-	a.sync.Renderer = all
 }
 
 // renderer returns nil for a source that gives no objects, or that has a fault or cannot be followed.

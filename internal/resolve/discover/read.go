@@ -132,7 +132,7 @@ func (s *search) readDeclared(ctx context.Context, n *node, declared follow.Sync
 	if declared.Configure != nil {
 		declared.Configure(&set)
 	}
-	if in.renderer = declared.Renderer; declared.Unchecked == nil && (in.dir != "" || in.renderer != nil) {
+	if in.renderer = declared.Renderer; declared.Unchecked == nil && !declared.Unbuilt && (in.dir != "" || in.renderer != nil) {
 		n.Sync, err = in.sync(ctx, s.envFor(n.dir, set, true), &s.capabilities, set)
 	} else {
 		n.Sync = unbuilt(in.dir, set, declared.Unchecked)

@@ -53,6 +53,8 @@ type Sync struct {
 	// Renderer makes its objects. If it is nil, Dir is read as a package of the applier.
 	// With neither, the sync is empty.
 	Renderer render.Renderer
+	// Unbuilt is set if a fault of the declaration leaves its objects unknown.
+	Unbuilt bool
 	// Configure stores the settings that the declaration decides. It may be nil.
 	Configure func(*settings.Settings)
 	// Destination names its cluster, and is empty for that of the declaring object.

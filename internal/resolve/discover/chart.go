@@ -89,10 +89,12 @@ func (c *capabilities) describe(ctx context.Context, files workspace.FS, s setti
 
 func (c *capabilities) inLibrary(ctx context.Context, files workspace.FS, paths []string) []*catalog.CRD {
 	return c.libraries.Get(strings.Join(paths, "\x00"), func() []*catalog.CRD {
-		if library, err := catalog.LoadLibrary(ctx, files, paths); err == nil {
-			return library.CRDs
+		library, err := catalog.LoadLibrary(ctx, files, paths)
+		if err != nil {
+			return nil
 		}
-		return nil
+		crds, _ := library.Definitions(nil)
+		return crds
 	})
 }
 

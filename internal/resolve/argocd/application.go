@@ -100,7 +100,7 @@ func (a *application) readPolicy() {
 	a.sync.PruneOnRemoval = !has("Delete=false") && !has("Delete=confirm") && slices.ContainsFunc(a.texts("metadata", "finalizers"), func(finalizer string) bool {
 		return strings.HasPrefix(finalizer, resourcesFinalizer)
 	})
-	a.sync.Replace = has("Replace=true")
+	a.sync.Replace, a.sync.CreatesNamespace = has("Replace=true"), has("CreateNamespace=true")
 	namespace, serverSide := a.text("spec", "destination", "namespace"), has("ServerSideApply=true")
 	if !isNamespace(namespace) {
 		namespace = ""

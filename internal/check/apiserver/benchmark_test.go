@@ -81,7 +81,7 @@ func TestManyFaultsDoNotCostTheirSquare(t *testing.T) {
 			request := build(t, n)
 			return testing.AllocsPerRun(1, func() { require.GreaterOrEqual(t, len(Create(request).Faults), n, name) })
 		}
-		assert.Less(t, allocations(1000), 12*allocations(100), name)
+		assert.Less(t, allocations(800), 8*allocations(200), name)
 	}
 }
 

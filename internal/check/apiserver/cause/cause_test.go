@@ -47,6 +47,7 @@ func provokeBuiltin(t *testing.T) (all []cause.Error) {
 		{cause.BadDockerConfig, newest, object("v1", "Secret", "type: kubernetes.io/dockercfg, stringData: {.dockercfg: a}")},
 		{cause.Missing, newest, pod("topologySpreadConstraints: [{maxSkew: 1}]")},
 		{cause.Missing, newest, container("restartPolicyRules: [{action: RestartAllContainers}]")},
+		{cause.Missing, newest, pod("dnsConfig: {options: [{}]}")},
 		{cause.Exclusive, newest, container("livenessProbe: {tcpSocket: {port: 1}, grpc: {port: 1}}")},
 		{cause.Exclusive, newest, object("policy/v1", "PodDisruptionBudget", "spec: {minAvailable: 1, maxUnavailable: 1}")},
 		{cause.Exclusive, newest, network("Ingress", "defaultBackend: {service: {name: a}, resource: {kind: A, name: a}}")},

@@ -121,6 +121,7 @@ var validationPatterns = []pattern{
 	{cause: UpdateStrategyType, contains: "RollingUpdate"},
 	{cause: NotUnique, contains: "unique"},
 	{cause: Missing, equals: "must be specified"},
+	{cause: Missing, equals: "must not be empty"},
 	{cause: Missing, equals: "can not be empty"},
 }
 

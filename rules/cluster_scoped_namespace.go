@@ -46,6 +46,10 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 				continue
 			}
 			f.Severity = diag.Warning
+			if object.Doc.Rendered && p.Declaration.Searched {
+				// Charts and kustomize set it on many objects, and it does no harm here.
+				f.Group = p.Applier.Name
+			}
 		} else if p.Assumed {
 			f.Help += analysis.OnlyIfAssumed
 		}

@@ -73,6 +73,9 @@ func checkExternalDependency(p *analysis.Pass) {
 		}
 		if p.Published {
 			f.Severity, f.Help = diag.Warning, f.Help+"; this is no fault if the package is applied as part of one that has the object"
+			if p.Declaration.Searched {
+				f.Group = depends.Spell(k.ref.ID)
+			}
 		}
 		p.Report(k.object, f)
 	}

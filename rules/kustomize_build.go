@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -10,8 +12,9 @@ var _ = analysis.Register(analysis.Rule{
 	ID: "kustomize-build", Code: "KNV1068", Severity: diag.Error, Blocks: diag.BlocksSync,
 	Doc: `The package's kustomization does not build.
 
-knvet builds it as Config Sync does, with files allowed outside its directory,
-and checks the output. Nothing else can be checked until it builds.`,
+knvet builds it as the applier does, and checks the output. Config Sync and Flux
+allow files outside the kustomization's directory, and kubectl does not.
+Nothing else can be checked until it builds.`,
 	Example: example.Example{Diff: example.ConfigMap + `
 == kustomization.yaml
  resources:
@@ -19,7 +22,10 @@ and checks the output. Nothing else can be checked until it builds.`,
 +- app.yaml`},
 	Check: func(p *analysis.Pass) {
 		if failure := p.Package.RenderFailure; failure != nil && failure.Rule == "" {
-			p.ReportDocument(failure.Doc, diag.Diagnostic{At: failure.At, Message: "kustomize build fails: " + failure.Problem, Help: failure.Help})
+			p.ReportDocument(failure.Doc, diag.Diagnostic{
+				At: failure.At, Message: "kustomize build fails: " + failure.Problem, Help: failure.Help,
+				Effect: cmp.Or(p.Applier.StopsAll, "nothing of the package would be applied"),
+			})
 		}
 	},
 })

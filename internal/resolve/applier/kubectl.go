@@ -8,6 +8,7 @@ var Kubectl = register(Profile{
 
 	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() },
 	Parse:             manifest.ParseOptions{AnyKindIsList: true, ItemsInherit: true},
+	BuildsRootOnly:    true,
 	SendsLocalConfig:  true,
 	DropsNullMetadata: true,
 

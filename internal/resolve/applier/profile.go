@@ -29,6 +29,8 @@ type Profile struct {
 	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
 	ReadsKptfile bool
 	LocalConfig  LocalConfig
+	// BuildsRootOnly is set if a kustomization may load files only from its own directory.
+	BuildsRootOnly bool
 	// SendsLocalConfig is set if the annotation means nothing to it, outside a kustomization.
 	SendsLocalConfig bool
 	// Skips tells the objects that it reads and never applies.

@@ -185,7 +185,7 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 	// Neither kpt, on a package of its own, nor a hierarchy is ever rendered.
 	asWritten := s.SourceFormat == settings.Hierarchy || s.Applier != nil && s.Applier.ReadsKptfile && root.Has(known.KptfileName)
 	if !asWritten && root.HasKustomization() {
-		return pkg, build(ctx, env, pkg, root)
+		return pkg, build(ctx, env, pkg, root, s.Applier != nil && s.Applier.BuildsRootOnly)
 	}
 	if s.Applier != nil && s.Applier.GeneratesKustomization && in.omits == nil {
 		pkg.Exclude = root.Exclude
@@ -250,8 +250,8 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 	return err
 }
 
-func build(ctx context.Context, env render.Env, p *source.Package, root source.Directory) error {
-	if err := p.Render(ctx, env, render.Kustomize{Dir: root.Path}); err != nil {
+func build(ctx context.Context, env render.Env, p *source.Package, root source.Directory, rootOnly bool) error {
+	if err := p.Render(ctx, env, render.Kustomize{Dir: root.Path, RootOnly: rootOnly}); err != nil {
 		return err
 	}
 	p.Exclude = root.Exclude

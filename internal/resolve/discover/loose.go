@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -53,7 +54,7 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 
 // readLoose returns nil for a file that holds no Kubernetes object, or only one that is incomplete by design, as a patch is.
 func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
-	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] {
+	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] || s.isUnusedPatch(file) {
 		return nil
 	}
 	pkg := &source.Package{}
@@ -74,7 +75,18 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 	}
 }
 
+// isUnusedPatch goes by the word in a path below some kustomization. Scaffolding leaves many such files, each a part of an object.
+func (s *search) isUnusedPatch(file *manifest.File) bool {
+	for dir := range upward(filepath.Dir(file.Absolute)) {
+		if s.index.Kustomization(dir) != nil {
+			return patchName.MatchString(file.Absolute[len(dir):])
+		}
+	}
+	return false
+}
+
 var (
+	patchName    = regexp.MustCompile(`(?i)(^|[^a-z])patch(es)?[^a-z]`)
 	objectHeader = regexp.MustCompile(`(?ms)^apiVersion:.*^kind:|^kind:.*^apiVersion:`)
 	templateMark = regexp.MustCompile(`\{\{|\{%|<%|#@|\$\{`)
 )

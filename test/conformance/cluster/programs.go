@@ -41,6 +41,14 @@ func Built(t testing.TB, name string) string {
 	return program
 }
 
+// Kubectl returns the path of a kubectl of one fixed release, which it installs on first use.
+func Kubectl(t testing.TB) string {
+	t.Helper()
+	program, err := install("kubectl-1.34", "kubectl", fromConda("kubernetes-client=1.34"))
+	require.NoError(t, err)
+	return program
+}
+
 // programs finds etcd and a release's kube-apiserver: in the directory that the
 // user names, or else in the cache, where it installs them on first use.
 func programs(minor release.Minor) (etcd, apiserver string, err error) {

@@ -1,0 +1,4 @@
+namespace: shop
+resources:
+  - namespace.yaml
+  - web.yaml

@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -17,6 +18,64 @@ linters:
     - unparam
     - usetesting
   settings:
+    # A stage imports only earlier ones.
+    depguard:
+      rules:
+        shared:
+          list-mode: lax
+          files: ["**/internal/diag/**", "**/internal/kube/**", "**/internal/support/**", "!$test"]
+          deny: &later
+            - {pkg: github.com/knvet/knvet/, desc: "data goes one way: read, resolve, check, report"}
+          allow:
+            - github.com/knvet/knvet/internal/diag
+            - github.com/knvet/knvet/internal/kube
+            - github.com/knvet/knvet/internal/support
+        read:
+          list-mode: lax
+          files: ["**/internal/read/**", "!$test"]
+          deny: *later
+          allow:
+            - github.com/knvet/knvet/internal/diag
+            - github.com/knvet/knvet/internal/kube
+            - github.com/knvet/knvet/internal/support
+            - github.com/knvet/knvet/internal/read
+        resolve:
+          list-mode: lax
+          files: ["**/internal/resolve/**", "!$test"]
+          deny: *later
+          allow:
+            - github.com/knvet/knvet/internal/diag
+            - github.com/knvet/knvet/internal/kube
+            - github.com/knvet/knvet/internal/support
+            - github.com/knvet/knvet/internal/read
+            - github.com/knvet/knvet/internal/resolve
+        check:
+          list-mode: lax
+          files: ["**/internal/check/**", "${config-path}/rules/**", "!$test"]
+          deny: *later
+          allow:
+            - github.com/knvet/knvet/internal/diag
+            - github.com/knvet/knvet/internal/kube
+            - github.com/knvet/knvet/internal/support
+            - github.com/knvet/knvet/internal/read
+            - github.com/knvet/knvet/internal/resolve
+            - github.com/knvet/knvet/internal/check
+        report:
+          list-mode: lax
+          files: ["**/internal/report/**", "!$test"]
+          deny: *later
+          allow:
+            - github.com/knvet/knvet/internal/diag
+            - github.com/knvet/knvet/internal/kube
+            - github.com/knvet/knvet/internal/support
+            - github.com/knvet/knvet/internal/read
+            - github.com/knvet/knvet/internal/resolve
+            - github.com/knvet/knvet/internal/check
+            - github.com/knvet/knvet/internal/report
+        no-io:
+          files: ["**/internal/check/**", "${config-path}/rules/**", "!$test"]
+          deny:
+            - {pkg: os, desc: "a check reads only its target"}
     misspell:
       # Tests of the nearest right name.
       ignore-rules: [nmae, unknwon]

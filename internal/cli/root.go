@@ -71,9 +71,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func newRoot(status *int) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "knvet",
-		Short: "Say what Config Sync, kpt or the API server would refuse of a package",
-		Long: `knvet says, offline and before anything is applied, what Config Sync, kpt or the
-API server would refuse of a Kubernetes package, under Config Sync's KNV codes.
+		Short: "Say what a cluster would refuse of a repository, before it is applied",
+		Long: `knvet says, offline and before anything is applied, what Flux, Argo CD, Helm,
+Config Sync, kpt, kubectl or the API server would refuse of a repository.
 
 With no command it is a KRM function: it reads a ResourceList on stdin, and
 writes it to stdout with results.

@@ -40,9 +40,11 @@ func newVet(status *int) *cobra.Command {
 		Long: `Check directories, files, or - for stdin. The default is the working directory.
 
 Each directory is a package of its own, and files given together are one. A
-directory with a kustomization is built first. DIR/... checks, each by itself,
-every outermost kpt package and hierarchy below DIR, and every kustomization
-that no other includes.`,
+directory with a kustomization is built first.
+
+DIR/... checks a repository: the packages below DIR, and each sync of Config
+Sync, Flux or Argo CD that they or loose files declare, as its applier would
+apply it. knvet syncs shows what that finds.`,
 		Example: `  knvet vet ./...
   knvet vet --kubernetes-version 1.33 --crds crds shop
   knvet vet --fix shop

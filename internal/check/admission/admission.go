@@ -4,6 +4,7 @@ package admission
 import (
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/admission/gatekeeper"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/admission/policy"
 	"github.com/knvet/knvet/internal/check/validate"
@@ -18,7 +19,8 @@ type Controller struct {
 	server     *validate.Server
 	chains     memo.Map[chainKey, *chain]
 	selections memo.Map[*target.Cluster, *selections]
-	programs   policy.Programs
+	policies   policy.Programs
+	templates  gatekeeper.Programs
 }
 
 // New returns the controller of a run.

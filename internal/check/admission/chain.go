@@ -2,15 +2,19 @@ package admission
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	psa "k8s.io/pod-security-admission/api"
 
 	"github.com/knvet/knvet/internal/check/admission/defaults"
+	"github.com/knvet/knvet/internal/check/admission/gatekeeper"
+	"github.com/knvet/knvet/internal/check/admission/kyverno"
 	"github.com/knvet/knvet/internal/check/admission/limitrange"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/admission/podsecurity"
 	"github.com/knvet/knvet/internal/check/admission/policy"
+	"github.com/knvet/knvet/internal/check/admission/quota"
 	"github.com/knvet/knvet/internal/check/admission/webhook"
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
@@ -26,26 +30,30 @@ type chain struct {
 	mayDeny, mayMend bool
 }
 
-// newChain lists the plugins in the server's order. Each is nil if nothing configures it.
+// newChain lists the plugins in the server's order.
 func (c *Controller) newChain(cluster *plugin.Cluster, podSecurityDefault psa.Level) *chain {
 	ch := &chain{cluster: cluster}
-	if limits := limitrange.New(cluster); limits != nil {
-		ch.mutators, ch.validators = []plugin.Mutator{limits}, []plugin.Validator{limits}
-	}
-	policies := policy.NewMutating(cluster, &c.programs)
-	webhooks := configured(webhook.New(cluster))
-	ch.mutators = slices.Concat(ch.mutators, configured(defaults.New(cluster), policies), webhooks)
-	ch.validators = append(ch.validators, configured(
+	limits, policies, webhooks := limitrange.New(cluster), policy.NewMutating(cluster, &c.policies), webhook.New(cluster)
+	constraints, kyvernoPolicies := gatekeeper.New(cluster, &c.templates), kyverno.New(cluster)
+	ch.mutators = configured[plugin.Mutator](limits, defaults.New(cluster), policies, webhooks, constraints, kyvernoPolicies)
+	ch.validators = configured[plugin.Validator](
+		limits,
 		podsecurity.New(cluster, podSecurityDefault),
-		policy.NewValidating(cluster, &c.programs),
-	)...)
-	ch.mayDeny, ch.mayMend = len(ch.validators) > 0 || policies != nil, len(webhooks) > 0
+		policy.NewValidating(cluster, &c.policies),
+		constraints,
+		kyvernoPolicies,
+		quota.New(cluster, func(r *plugin.Request) { ch.mutate(r) }),
+	)
+	ch.mayDeny, ch.mayMend = len(ch.validators) > 0 || policies != nil, webhooks != nil
 	return ch
 }
 
-func configured[P comparable](plugins ...P) []P {
-	var none P
-	return slices.DeleteFunc(plugins, func(p P) bool { return p == none })
+// configured drops the plugins that nothing configures, which are nil.
+func configured[P any](plugins ...P) []P {
+	return slices.DeleteFunc(plugins, func(p P) bool {
+		value := reflect.ValueOf(p)
+		return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+	})
 }
 
 // chainKey is all that the syncs of a cluster must have in common to share a chain.

@@ -2,6 +2,7 @@
 package limitrange
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -56,6 +57,9 @@ func (p *Plugin) rangesFor(r *plugin.Request) []*corev1.LimitRange {
 // Mutate gives a Pod's containers the default requests and limits.
 func (p *Plugin) Mutate(r *plugin.Request) []plugin.Finding {
 	if ranges := p.rangesFor(r); len(ranges) > 0 && r.Is(plugin.Pod) {
+		for _, s := range p.cluster.BindingIn(Kind, r.Namespace) {
+			r.Uncertain = cmp.Or(r.Uncertain, s.UnknownAt(diag.At("spec")))
+		}
 		r.SetDefaults(func(object runtime.Object) {
 			pod := object.(*corev1.Pod)
 			utilruntime.Must(corev1conversion.Convert_core_Pod_To_v1_Pod(withDefaults(ranges, pod), pod, nil))
@@ -69,6 +73,9 @@ func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
 	ranges := p.rangesFor(r)
 	if len(ranges) == 0 {
 		return nil
+	}
+	if slices.ContainsFunc(p.cluster.BindingIn(Kind, r.Namespace), func(s plugin.Source) bool { return s.UnknownAt(diag.At("spec")) != "" }) {
+		return []plugin.Finding{plugin.Undecided(plugin.LimitRanger, "the LimitRanges of namespace "+r.Namespace, plugin.UnknownVariable)}
 	}
 	var breaches []breach
 	switch object := r.Decode().(type) {

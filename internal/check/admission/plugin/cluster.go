@@ -24,18 +24,24 @@ import (
 type Cluster struct {
 	// Snapshot is nil without one.
 	Snapshot *snapshot.Snapshot
-	// Applied is what the syncs send, in their order.
-	Applied []Source
 
 	server *validate.Server
 	// byKind gives the sources of each kind, strongest first.
 	byKind     map[schema.GroupKind]func() *sourceIndex
+	appliedIn  func() map[string][]Source
 	namespaces memo.Map[string, *corev1.Namespace]
 }
 
 // NewCluster indexes what syncs apply, and then the objects of the snapshot that a sync has.
 func NewCluster(server *validate.Server, applied []Source, withSnapshot *target.Target) *Cluster {
-	c := &Cluster{Snapshot: withSnapshot.Live, Applied: applied, server: server, byKind: map[schema.GroupKind]func() *sourceIndex{}}
+	c := &Cluster{Snapshot: withSnapshot.Live, server: server, byKind: map[schema.GroupKind]func() *sourceIndex{}}
+	c.appliedIn = sync.OnceValue(func() map[string][]Source {
+		byNamespace := map[string][]Source{}
+		for _, s := range applied {
+			byNamespace[s.Namespace] = append(byNamespace[s.Namespace], s)
+		}
+		return byNamespace
+	})
 	declared := map[schema.GroupKind][]int32{}
 	for i, s := range applied {
 		declared[s.GroupKind()] = append(declared[s.GroupKind()], int32(i))
@@ -50,7 +56,7 @@ func NewCluster(server *validate.Server, applied []Source, withSnapshot *target.
 				sources = append(sources, applied[i])
 			}
 			for _, live := range c.Snapshot.OfKind(kind) {
-				sources = append(sources, liveSource(withSnapshot, live))
+				sources = append(sources, LiveSource(withSnapshot, live))
 			}
 			return newSourceIndex(sources)
 		})
@@ -74,7 +80,7 @@ func (c *Cluster) WithLocalConfig(t *target.Target) *Cluster {
 	if len(locals) == 0 {
 		return c
 	}
-	own := &Cluster{Snapshot: c.Snapshot, Applied: c.Applied, server: c.server, byKind: maps.Clone(c.byKind)}
+	own := &Cluster{Snapshot: c.Snapshot, appliedIn: c.appliedIn, server: c.server, byKind: maps.Clone(c.byKind)}
 	for kind, sources := range locals {
 		own.byKind[kind] = sync.OnceValue(func() *sourceIndex {
 			applied := slices.DeleteFunc(slices.Clone(c.OfKind(kind)), func(s Source) bool { return s.Sync != t || s.Live })
@@ -105,6 +111,9 @@ func (c *Cluster) OfKind(kind schema.GroupKind) []Source { return c.index(kind).
 func (c *Cluster) InNamespace(kind schema.GroupKind, namespace string) []Source {
 	return c.index(kind).byNamespace[namespace]
 }
+
+// AppliedIn returns all that the syncs send to a namespace, in their order.
+func (c *Cluster) AppliedIn(namespace string) []Source { return c.appliedIn()[namespace] }
 
 // BindingIn is InNamespace, with the local config that names no namespace and so holds in all.
 func (c *Cluster) BindingIn(kind schema.GroupKind, namespace string) []Source {

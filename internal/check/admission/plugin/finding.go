@@ -15,8 +15,12 @@ type Finding struct {
 	// Path leads into the manifest, and may end in fields that are missing there.
 	Path          diag.Path
 	Message, Help string
+	// At is the position in the document, if it is within the text at Path.
+	At diag.Position
 	// Missing is set if adding a field would mend the fault, as a webhook might.
 	Missing bool
+	// Effect is set if the object is stored and the harm comes later.
+	Effect string
 	// Local is set if the policy is local config, which the cluster need not have.
 	Local bool
 }

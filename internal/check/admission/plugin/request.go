@@ -84,7 +84,7 @@ func (r *Request) Previous() *Request {
 	if r.Old == nil {
 		return nil
 	}
-	return r.Cluster.NewRequest(liveSource(r.Copy.Sync, r.Old))
+	return r.Cluster.NewRequest(LiveSource(r.Copy.Sync, r.Old))
 }
 
 // Is reports whether the object is of the kind.

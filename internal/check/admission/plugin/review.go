@@ -42,7 +42,7 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 		return nil
 	}
 	if r.Old != nil {
-		review.OldObject = r.Cluster.Stored(liveSource(r.Copy.Sync, r.Old), version)
+		review.OldObject = r.Cluster.Stored(LiveSource(r.Copy.Sync, r.Old), version)
 	}
 	r.fillIn(review.Object, review.OldObject)
 	markUnknown(review.Object, r.UnknownValues())

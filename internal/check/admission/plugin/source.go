@@ -18,7 +18,8 @@ type Source struct {
 	Live bool
 }
 
-func liveSource(sync *target.Target, live *manifest.Object) Source {
+// LiveSource returns an object that a sync knows to be on its cluster.
+func LiveSource(sync *target.Target, live *manifest.Object) Source {
 	object := &target.Object{Object: live, Type: sync.Catalog.Lookup(live.GVK), Unknown: live.Doc.Unknown}
 	return Source{Copy: target.Copy{Object: object, Namespace: live.Namespace}, Sync: sync, Live: true}
 }
@@ -36,9 +37,9 @@ func (c *Cluster) Refuses(s Source) bool {
 	})
 }
 
-// Decode fills a Go value from a source. It reports whether the cluster can hold that, and its spec is known in full.
+// Decode fills a Go value from a source. It reports whether that is one that the cluster can hold.
 func (c *Cluster) Decode(s Source, into any) bool {
-	return !s.Unknown.Touches(diag.At("spec")) && !c.Refuses(s) && c.server.Request(s.Sync, s.Object).Object.Decode(into) == nil
+	return !c.Refuses(s) && c.server.Request(s.Sync, s.Object).Object.Decode(into) == nil
 }
 
 // UnknownAt names a variable or encrypted value of the source at or below a path, or is empty.

@@ -58,6 +58,13 @@ func Messages() []Message {
 		{Phrases: []string{"dependencynotready"},
 			Text: "A Config Connector object refers to one that exists and is not ready. That passes by itself once the target is. " +
 				"If it stays, the fault is in the target: read its Ready condition.", Unseen: notInManifests},
+		{Phrases: []string{"status unknown for quota"}, Code: "KNV2009",
+			Text: "Admission reads a ResourceQuota's status, and the quota's controller has not yet counted a resource that it limits. " +
+				"That passes within seconds for a new quota, so apply again. If it lasts, see whether kube-controller-manager can list the resource.", Unseen: notInManifests},
+		{Phrases: []string{"only exempt namespace can have the admission.gatekeeper.sh/ignore label"}, Code: "KNV2009",
+			Text: "Gatekeeper lets a Namespace have the label that exempts it only if Gatekeeper's own flags name that Namespace. " +
+				"Add it with --exempt-namespace, or under Policy Controller to exemptableNamespaces; or drop the label and exclude the Namespace in Gatekeeper's Config.",
+			Unseen: "It does not read Gatekeeper's flags."},
 		{Phrases: []string{"cannot build exporters"},
 			Text: "Config Sync's OpenTelemetry collector is not allowed to send metrics, which is common under Workload Identity. " +
 				"Give its ServiceAccount, default in config-management-monitoring, the right to write metrics, and restart the collector.", Unseen: notInManifests},
@@ -76,19 +83,22 @@ func Messages() []Message {
 // that a rule's documentation quotes need no place here.
 func symptoms() map[string][]string {
 	return map[string][]string{
-		"unknown-field":       {"unknown field"},
-		"wrong-type":          {"cannot unmarshal", "expected string, got", "expected numeric", "expected boolean, got", "expected list, got", "expected map, got"},
-		"repeated-entry":      {"duplicate entries for key"},
-		"repeated-key":        {"already defined at line", "already set in map"},
-		"unknown-kind":        {"no matches for kind", "unknown resource types"},
-		"unserved-kind":       {"no matches for kind"},
-		"too-large":           {"request is too large", "request entity too large", "metadata.annotations: too long"},
-		"pod-security":        {"violates podsecurity", "would violate podsecurity"},
-		"admission-policy":    {"validatingadmissionpolicy '"},
-		"limit-range":         {"usage per container is", "usage per pod is", "usage per persistentvolumeclaim is"},
-		"missing-inventory":   {"no resourcegroup object"},
-		"several-inventories": {"multiple inventory object templates"},
-		"failing-setter":      {"invalid setter pattern for array node"},
-		"unparsable-file":     {"did not find expected", "mapping values are not allowed", "could not find expected"},
+		"unknown-field":            {"unknown field"},
+		"wrong-type":               {"cannot unmarshal", "expected string, got", "expected numeric", "expected boolean, got", "expected list, got", "expected map, got"},
+		"repeated-entry":           {"duplicate entries for key"},
+		"repeated-key":             {"already defined at line", "already set in map"},
+		"unknown-kind":             {"no matches for kind", "unknown resource types"},
+		"unserved-kind":            {"no matches for kind"},
+		"too-large":                {"request is too large", "request entity too large", "metadata.annotations: too long"},
+		"pod-security":             {"violates podsecurity", "would violate podsecurity"},
+		"admission-policy":         {"validatingadmissionpolicy '", "' with binding '"},
+		"gatekeeper-constraint":    {`"validation.gatekeeper.sh" denied`, "validation.gatekeeper.sh denied"},
+		"gatekeeper-template":      {"rego_parse_error", "rego_type_error", "rego_unsafe_var_error", "rego_compile_error", "rego_recursion_error", "could not ingest rego", "invalid constrainttemplate"},
+		"kyverno-policy-unchecked": {"validate.kyverno.svc"},
+		"limit-range":              {"usage per container is", "usage per pod is", "usage per persistentvolumeclaim is"},
+		"missing-inventory":        {"no resourcegroup object"},
+		"several-inventories":      {"multiple inventory object templates"},
+		"failing-setter":           {"invalid setter pattern for array node"},
+		"unparsable-file":          {"did not find expected", "mapping values are not allowed", "could not find expected"},
 	}
 }

@@ -8,16 +8,9 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
-)
-
-var (
-	limitRange      = schema.GroupKind{Kind: "LimitRange"}
-	admissionPolicy = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy"}
-	policyBinding   = schema.GroupKind{Group: admissionPolicy.Group, Kind: "ValidatingAdmissionPolicyBinding"}
 )
 
 // needs decides what to read.
@@ -25,6 +18,8 @@ type needs struct {
 	*reader
 	// unplaced is set if the namespace of some object is not known.
 	unplaced bool
+	// followed holds the clusters whose policies have been searched for references.
+	followed map[*target.Cluster]bool
 }
 
 // ofPackage asks for what the package itself names.
@@ -50,15 +45,13 @@ func (n *needs) ofPackage(t *target.Target) {
 			n.want(query{ID: target.NamespaceID(owner.Group.Namespace)})
 		}
 	}
-	n.want(query{ID: known.ID{GroupKind: admissionPolicy}})
-	n.want(query{ID: known.ID{GroupKind: policyBinding}})
+	n.wantAdmission(t)
 	if t.Applier.Inventory == applier.SyncInventory {
 		n.want(query{ID: t.Sync()})
 		n.want(query{ID: known.ID{GroupKind: known.ClusterRoleBinding}, only: snapshot.ReconcilerBindings})
 	}
 	for _, namespace := range n.namespaces(t) {
 		n.want(query{ID: target.NamespaceID(namespace)})
-		n.want(query{ID: known.ID{GroupKind: limitRange, Namespace: namespace}})
 		if t.Applier.Inventory == applier.SyncInventory {
 			n.want(query{ID: known.ID{GroupKind: known.RoleBinding, Namespace: namespace}, only: snapshot.ReconcilerBindings})
 		}
@@ -113,41 +106,5 @@ func (n *needs) ofLiveObjects(t *target.Target) {
 			}
 		}
 	}
-	paramKinds := map[string][]schema.GroupVersionKind{}
-	for _, policy := range n.liveAndDeclared(t, admissionPolicy) {
-		name, kind := policy.Get("metadata", "name").Str(), policy.Get("spec", "paramKind")
-		paramKinds[name] = append(paramKinds[name], schema.FromAPIVersionAndKind(kind.Get("apiVersion").Str(), kind.Get("kind").Str()))
-	}
-	for _, binding := range n.liveAndDeclared(t, policyBinding) {
-		for _, kind := range paramKinds[binding.Get("spec", "policyName").Str()] {
-			n.wantParams(t, kind, binding.Get("spec", "paramRef"))
-		}
-	}
-}
-
-func (n *needs) liveAndDeclared(t *target.Target, kind schema.GroupKind) []*tree.Node {
-	roots := n.ofKind(kind)
-	for _, object := range t.All {
-		if object.Is(kind) {
-			roots = append(roots, object.Tree())
-		}
-	}
-	return roots
-}
-
-// wantParams leaves out Secrets, which would be of no use without their values.
-func (n *needs) wantParams(t *target.Target, kind schema.GroupVersionKind, ref *tree.Node) {
-	if kind.Kind == "" || !ref.IsSet() || kind.GroupKind() == known.Secret {
-		return
-	}
-	n.wantCRD(kind.GroupKind())
-	namespaces := []string{ref.Get("namespace").Str()}
-	if !n.kinds[kind.GroupKind()].namespaced {
-		namespaces = []string{""}
-	} else if namespaces[0] == "" {
-		namespaces = n.namespaces(t)
-	}
-	for _, namespace := range namespaces {
-		n.want(query{ID: known.ID{GroupKind: kind.GroupKind(), Namespace: namespace, Name: ref.Get("name").Str()}, version: kind.Version, use: asParam})
-	}
+	n.wantPolicyInputs(t)
 }

@@ -32,7 +32,7 @@ func Snapshot(ctx context.Context, config *rest.Config, packages []*target.Targe
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster at %s: %w", config.Host, err)
 	}
-	n := &needs{reader: r}
+	n := &needs{reader: r, followed: map[*target.Cluster]bool{}}
 	// The second round follows references in what the first has read.
 	for _, round := range []func(*target.Target){n.ofPackage, n.ofLiveObjects} {
 		for _, t := range packages {

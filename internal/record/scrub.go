@@ -16,8 +16,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/depends"
 )
 
-// statusMatters lists the kinds whose update validation reads the status.
-var statusMatters = []string{"CustomResourceDefinition.apiextensions.k8s.io", "Job.batch", "PersistentVolumeClaim"}
+// statusMatters lists the kinds whose status is read: by update validation, or for a quota by admission.
+var statusMatters = []string{"CustomResourceDefinition.apiextensions.k8s.io", "Job.batch", "PersistentVolumeClaim", "ResourceQuota"}
 
 // harmless are the annotations that stay on what holds a Secret. Any other may be some tool's copy or hash of it.
 var harmless = []string{

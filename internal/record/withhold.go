@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/knvet/knvet/internal/check/admission/quota"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
@@ -51,7 +52,7 @@ func withhold(object *unstructured.Unstructured, isParam bool) {
 		object.SetAnnotations(annotations)
 	}
 	kind := object.GroupVersionKind().GroupKind()
-	if isParam || kind == known.Secret || slices.Contains(definingGroups, kind.Group) {
+	if isParam || kind == known.Secret || kind == quota.Kind || slices.Contains(definingGroups, kind.Group) {
 		return
 	}
 	// Only where they are immutable does a check compare data, variables and arguments.

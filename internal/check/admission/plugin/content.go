@@ -36,6 +36,7 @@ func (c *Cluster) Stored(s Source, version schema.GroupVersionKind) Content {
 	content := r.Content(version)
 	if s.Live {
 		content = withRecord(content, r.Tree())
+		markWithheld(content)
 	}
 	if s.Live && s.Is(known.Secret) {
 		content["data"] = Unknown(unknownSecret)

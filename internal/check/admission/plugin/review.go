@@ -43,6 +43,7 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 	}
 	if r.Old != nil {
 		review.OldObject = r.Cluster.Stored(LiveSource(r.Copy.Sync, r.Old), version)
+		markWithheld(review.Object)
 	}
 	r.fillIn(review.Object, review.OldObject)
 	markUnknown(review.Object, r.UnknownValues())

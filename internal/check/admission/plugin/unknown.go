@@ -5,6 +5,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
 // What knvet cannot know. Each completes "it depends on".
@@ -15,6 +16,7 @@ const (
 	unknownOptions    = "the request's options"
 	unknownValue      = "a value that the server or the applier fills in"
 	unknownSecret     = "the values of a live Secret"
+	unknownWithheld   = "a live value that the snapshot leaves out, since it may be a credential"
 	unknownDefaults   = "the defaults of a kind whose CRD is not at hand"
 	unknownConversion = "how a webhook converts the object to the policy's version"
 )
@@ -48,6 +50,25 @@ func replace(value any, path diag.Path, with any) any {
 	case []any:
 		if step.InList && step.Index < len(parent) {
 			parent[step.Index] = replace(parent[step.Index], path[1:], with)
+		}
+	}
+	return value
+}
+
+// markWithheld replaces the texts that a snapshot leaves out.
+func markWithheld(value any) any {
+	switch value := value.(type) {
+	case string:
+		if value == snapshot.Withheld {
+			return Unknown(unknownWithheld)
+		}
+	case Content:
+		for key, field := range value {
+			value[key] = markWithheld(field)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = markWithheld(item)
 		}
 	}
 	return value

@@ -52,7 +52,7 @@ the last. This needs a snapshot or --base.`,
 
 // allNamespacesRemoved returns the Namespaces of the last commit, if Config Sync would refuse to lose them.
 func allNamespacesRemoved(p *analysis.Pass) (names []string) {
-	if !p.KnowsPast() || !p.Applier.ValidatesSource || len(p.Plan().Implied) > 0 || p.MayHaveMissed() ||
+	if !p.KnowsPast() || p.Declaration.Removed || !p.Applier.ValidatesSource || len(p.Plan().Implied) > 0 || p.MayHaveMissed() ||
 		slices.ContainsFunc(p.Copies, func(c target.Copy) bool { return c.Is(known.Namespace) }) {
 		return nil
 	}

@@ -7,21 +7,24 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/configconnector"
+	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "destructive-prune", Severity: diag.Warning,
+	ID: "destructive-prune", Severity: diag.Warning, OnRemoval: true,
 	Doc: `The apply would delete a Namespace, a CRD, a volume claim or a cloud resource.
 
-It is in the inventory and no longer in the package. A Namespace takes all that
-is in it along, a CRD every object of its kind, and a claim often its data. A
-Config Connector object takes its cloud resource, unless it already has the
-annotation cnrm.cloud.google.com/deletion-policy: abandon. To give an object up
-without deleting it, first apply it with the annotation
-client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot.`,
+It has left its sync, or moves to another, or its sync is removed, or the applier
+recreates it by force. A Namespace takes all that is in it along, a CRD every
+object of its kind, and a claim often its data. A Config Connector object takes
+its cloud resource, unless it already has the annotation
+cnrm.cloud.google.com/deletion-policy: abandon. To give an object up without
+deleting it, first apply it with the applier's annotation against pruning, such as
+client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot or --base.`,
 	Example: example.Example{Diff: example.ShopConfigMap + `
 +---
 +apiVersion: v1
@@ -32,22 +35,50 @@ client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot.`,
 	Check: checkDestructivePrune,
 })
 
+// lossOf says what goes when an object is deleted. It is empty if the manifest can bring it all back.
+func lossOf(kind schema.GroupKind) string {
+	return map[schema.GroupKind]string{
+		known.Namespace:                 "everything in it",
+		known.CRD:                       "every object of its kind",
+		{Kind: "PersistentVolumeClaim"}: "its data, unless the volume's reclaim policy is Retain",
+	}[kind]
+}
+
 func checkDestructivePrune(p *analysis.Pass) {
+	p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Diagnostic) {
+		if loss := lossOf(object.GroupKind()); loss != "" && p.Forces(object) {
+			f.Message += fmt.Sprintf("; %s would recreate it by force, and so delete %s", p.Applier.Title, loss)
+			p.Report(object, f)
+		}
+	})
 	if len(p.Pruned()) == 0 || allNamespacesRemoved(p) != nil {
 		return
 	}
 	reportCloudLosses(p)
-	losses := map[schema.GroupKind]string{
-		known.Namespace:                 "everything in it",
-		known.CRD:                       "every object of its kind",
-		{Kind: "PersistentVolumeClaim"}: "its data, unless the volume's reclaim policy is Retain",
-	}
 	for _, pruned := range p.Pruned() {
-		if loss := losses[pruned.GroupKind]; loss != "" {
-			p.ReportPackage(diag.Diagnostic{
-				Message: fmt.Sprintf("%s is no longer in the package, so %s would prune it, and so delete %s", pruned.ID, p.Applier.Title, loss),
-				Help:    "if that is not meant, put it back; to give it up without deleting it, first apply it with the annotation " + p.Applier.Keep.String(),
-			})
+		if loss := lossOf(pruned.GroupKind); loss != "" {
+			p.ReportPackage(lossByPruning(p, pruned.ID, loss))
+		}
+	}
+}
+
+func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Diagnostic {
+	name, title, keep := p.Declaration.Name, p.Applier.Title, "first apply it with the annotation "+p.Applier.Keep.String()
+	switch owner := p.NewOwner(id); {
+	case p.Declaration.Removed:
+		return diag.Diagnostic{
+			Message: fmt.Sprintf("%s is removed, so %s would delete its %s, and with that %s", name, title, id, loss),
+			Help:    "if that is not meant, put the sync back; to remove it and keep its objects, first apply it with " + p.Applier.Orphans,
+		}
+	case owner != nil:
+		return diag.Diagnostic{
+			Message: fmt.Sprintf("%s moves from %s to %s, so %s may prune it before the new sync takes it over, and so delete %s", id, name, owner.Declaration.Name, title, loss),
+			Help:    "move it in two changes: " + keep + ", and then move it",
+		}
+	default:
+		return diag.Diagnostic{
+			Message: fmt.Sprintf("%s is no longer in the package, so %s would prune it, and so delete %s", id, title, loss),
+			Help:    "if that is not meant, put it back; to give it up without deleting it, " + keep,
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -24,5 +25,11 @@ a volume claim loses data. This needs a snapshot or --base.`,
    immutable: true
    data:
      mode: safe`},
-	Check: analysis.ServerFaults(apiserver.Immutable),
+	Check: func(p *analysis.Pass) {
+		p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Diagnostic) {
+			if !p.Forces(object) {
+				p.Report(object, f)
+			}
+		})
+	},
 })

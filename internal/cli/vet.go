@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/engine"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/baseline"
@@ -26,6 +25,8 @@ type vetCommand struct {
 	output                  string
 	fix, diff               bool
 	baseline, writeBaseline string
+	base                    string
+	onlyNew                 bool
 	status                  *int
 
 	// repairs are seen by each check that follows them, before they are written.
@@ -47,6 +48,7 @@ Sync, Flux or Argo CD that they or loose files declare, as its applier would
 apply it. knvet syncs shows what that finds.`,
 		Example: `  knvet vet ./...
   knvet vet --kubernetes-version 1.33 --crds crds shop
+  knvet vet --base origin/main --only-new ./...
   knvet vet --fix shop
   knvet vet --write-baseline .knvet-baseline ./...
   helm template chart | knvet vet --applier server -`,
@@ -60,6 +62,8 @@ apply it. knvet syncs shows what that finds.`,
 	flags.BoolVar(&vet.diff, "diff", false, "print what --fix would change, and change nothing")
 	flags.StringVar(&vet.baseline, "baseline", "", "report only the findings that this `file` does not record")
 	flags.StringVar(&vet.writeBaseline, "write-baseline", "", "record today's findings in this `file`, such as .knvet-baseline")
+	flags.StringVar(&vet.base, "base", "", "check the change since this Git `ref`, which is taken to be what the clusters run")
+	flags.BoolVar(&vet.onlyNew, "only-new", false, "with --base, hide the findings that the base has too, and build only what the change can affect")
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -78,6 +82,8 @@ func (v *vetCommand) chooseFormat() (format.Format, error) {
 		return format.Format{}, fmt.Errorf("--output: %q is not one of %s", v.output, strings.Join(formatNames(), ", "))
 	case v.diff && (i > 0 || v.writeBaseline != ""):
 		return format.Format{}, errors.New("--diff prints a diff and writes nothing, so it goes with neither --output nor --write-baseline")
+	case v.onlyNew && v.writeBaseline != "":
+		return format.Format{}, errors.New("--write-baseline records every finding, so it does not go with --only-new")
 	case v.baseline != "" && v.writeBaseline != "":
 		return format.Format{}, errors.New("--write-baseline records every finding, so it does not go with --baseline")
 	}
@@ -143,11 +149,16 @@ func (v *vetCommand) checker(cmd *cobra.Command, args []string) (check func() (*
 		defer meter.stop()
 		finder := v.finder(cmd, args, v.repairs.Overlay(v.withoutBaseline(workspace.Disk{})))
 		finder.Stdin, finder.Progress = stdin, meter.opened
-		result, err := engine.Run(cmd.Context(), finder)
+		result, err := v.runEngine(cmd, finder)
 		if err != nil {
 			return nil, err
 		}
-		if accepted != nil {
+		switch {
+		case accepted == nil:
+		case v.onlyNew:
+			// What the baseline records is hidden already, and not gone.
+			accepted.Hide(result, nil)
+		default:
 			accepted.Hide(result, checkedPaths(slices.Concat(args, v.paths)))
 		}
 		return result, nil

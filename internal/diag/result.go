@@ -81,6 +81,8 @@ type Summary struct {
 	Fixed     int `json:"fixed,omitempty"`
 	// InBase counts the findings that were hidden because the base has them too.
 	InBase int `json:"inBase,omitempty"`
+	// UnaffectedSyncs counts those that were left out because the change cannot affect them.
+	UnaffectedSyncs int `json:"unaffectedSyncs,omitempty"`
 	// Base is the commit that the change was compared with.
 	Base string `json:"base,omitempty"`
 	// Applier and KubernetesVersion are comma-separated if packages differ in them.

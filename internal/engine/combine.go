@@ -8,24 +8,22 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/report/merge"
-	"github.com/knvet/knvet/internal/report/suppress"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// combine makes one result of all syncs.
-func combine(outcomes []outcome, repository *discover.Repository) *diag.Result {
+// combine makes one result of all syncs, and of the findings on unused ignore entries.
+func combine(outcomes []outcome, unused []diag.Diagnostic, repository *discover.Repository) *diag.Result {
 	var targets []*target.Target
-	var ignores []suppress.Entry
 	bySync := map[*target.Declaration][]outcome{}
 	for _, o := range outcomes {
 		if bySync[o.target.Declaration] == nil {
 			targets = append(targets, o.target)
 		}
-		bySync[o.target.Declaration], ignores = append(bySync[o.target.Declaration], o), append(ignores, o.ignores...)
+		bySync[o.target.Declaration] = append(bySync[o.target.Declaration], o)
 	}
-	findings, named := suppress.Unused(ignores), namedClusters(targets)
+	findings, named := slices.Clone(unused), namedClusters(targets)
 	for _, t := range targets {
 		findings = append(findings, findingsOf(bySync[t.Declaration], named[t.Cluster])...)
 	}
@@ -74,7 +72,7 @@ func total(targets []*target.Target, bySync map[*target.Declaration][]outcome, r
 	appliers, reasons, versions, notes := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, t := range targets {
 		first := bySync[t.Declaration][0]
-		if t.Declaration.Loose {
+		if t.Declaration.Loose || t.Declaration.Removed {
 			continue
 		}
 		sum.Syncs++

@@ -32,48 +32,71 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 		if err != nil {
 			return err
 		}
-		outcomes, err := checkAll(ctx, targets)
+		c := newChecker(&validate.Server{})
+		outcomes, err := c.checkAll(ctx, targets)
 		if err == nil {
-			result = combine(outcomes, repository)
+			result = combine(outcomes, c.ignores.Unused(), repository)
 		}
 		return err
 	})
 	return result, err
 }
 
+// checker checks the syncs of one revision.
+type checker struct {
+	server     *validate.Server
+	controller *admission.Controller
+	ignores    suppress.Ignores
+}
+
+func newChecker(server *validate.Server) *checker {
+	return &checker{server: server, controller: admission.New(server)}
+}
+
 // checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
-func checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) {
+func (c *checker) checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) {
 	byFeatures := map[release.Features][]int{}
 	for i, t := range targets {
 		byFeatures[t.Features] = append(byFeatures[t.Features], i)
 	}
-	outcomes, server := make([]outcome, len(targets)), &validate.Server{}
-	controller := admission.New(server)
+	outcomes := make([]outcome, len(targets))
 	for _, features := range slices.SortedFunc(maps.Keys(byFeatures), release.Features.Compare) {
 		batch := byFeatures[features]
 		if err := parallel.Each(ctx, len(batch), func(i int) (err error) {
-			outcomes[batch[i]], err = check(ctx, server, controller, targets[batch[i]])
+			outcomes[batch[i]], err = c.check(ctx, targets[batch[i]])
 			return err
 		}); err != nil {
 			return nil, err
 		}
 	}
-	return outcomes, nil
+	return outcomes, parallel.Each(ctx, len(outcomes), func(i int) error {
+		o := &outcomes[i]
+		o.findings = append(o.findings, findingsIn(o.target, o.filter.UnusedAnnotations(o.target))...)
+		o.summary.Suppressed = o.filter.Hidden
+		return nil
+	})
 }
 
-func check(ctx context.Context, server *validate.Server, controller *admission.Controller, t *target.Target) (outcome, error) {
-	filter, err := suppress.New(t.Settings)
+func (c *checker) check(ctx context.Context, t *target.Target) (outcome, error) {
+	filter, err := c.ignores.Filter(t.Settings)
 	if err != nil {
 		return outcome{}, err
 	}
-	verdicts, err := server.Validate(ctx, t)
+	verdicts, err := c.server.Validate(ctx, t)
 	if err != nil {
 		return outcome{}, err
 	}
-	admitted := controller.Review(t, verdicts)
+	admitted := c.controller.Review(t, verdicts)
 	reports, unchecked := analysis.Run(t, verdicts, admitted)
-	if reports = filter.Apply(t, reports); t.Declaration.Loose {
+	reports = filter.Apply(t, reports)
+	o := outcome{target: t, filter: filter, refused: refusedObjects(reports), changes: c.server.Changes(t, verdicts)}
+	o.findings, o.summary = findingsIn(t, reports), summarise(t, verdicts, unchecked)
+	return o, nil
+}
+
+func findingsIn(t *target.Target, reports []*analysis.Report) []diag.Diagnostic {
+	if t.Declaration.Loose {
 		reports = analysis.OfLooseFile(reports)
 	}
-	return outcome{target: t, findings: locate.Findings(t, reports), summary: summarise(t, verdicts, unchecked, filter.Hidden), ignores: filter.Entries}, nil
+	return locate.Findings(t, reports)
 }

@@ -16,11 +16,14 @@ import (
 type outcome struct {
 	target   *target.Target
 	findings []diag.Diagnostic
-	summary  diag.Summary
-	ignores  []suppress.Entry
+	summary diag.Summary
+	filter *suppress.Filter
+	// refused holds the objects that an error keeps from the cluster.
+	refused []*target.Object
+	changes []diag.Change
 }
 
-func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Object, hidden int) diag.Summary {
+func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Object) diag.Summary {
 	unchecked := map[*target.Object]bool{}
 	for _, object := range marked {
 		unchecked[object] = true
@@ -32,7 +35,7 @@ func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Ob
 		}
 	}
 	summary := diag.Summary{
-		Objects: len(t.Declared) + t.Unrendered, Unchecked: len(unchecked) + t.Unrendered, Suppressed: hidden,
+		Objects: len(t.Declared) + t.Unrendered, Unchecked: len(unchecked) + t.Unrendered,
 		Applier: t.Applier.Name, Reason: t.Reason, KubernetesVersion: t.Version.String(),
 	}
 	if t.Package.Dir != "" && slices.ContainsFunc(t.All, hasOtherMutators) {

@@ -30,6 +30,8 @@ type Rule struct {
 	Preempts, Yields bool
 	// OnKey is set if the fault lies in a field's key, and not in its value.
 	OnKey bool
+	// OnRemoval is set if it also runs on what is left of a sync that a change removes.
+	OnRemoval bool
 	// Doc starts with a one-line summary. Paragraphs on the harm and the cure follow.
 	Doc     string
 	Example example.Example

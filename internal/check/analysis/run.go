@@ -15,7 +15,7 @@ import (
 func Run(t *target.Target, verdicts validate.Verdicts, admitted []admission.Finding) (reports []*Report, unchecked []*target.Object) {
 	for _, pass := range parallel.Map(rulesWhere(func(r *Requirement) bool { return r.holds(t) }), func(rule *Rule) *Pass {
 		pass := &Pass{Target: t, Verdicts: verdicts, Admission: admitted, rule: rule}
-		if rule.Check != nil {
+		if rule.Check != nil && (rule.OnRemoval || !t.Declaration.Removed) {
 			rule.Check(pass)
 			pass.finish()
 		}

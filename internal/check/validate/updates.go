@@ -51,7 +51,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 		if t.NeverUpdates(t.Copies[i]) {
 			continue
 		}
-		if live := t.LiveOf(t.Copies[i]); live != nil {
+		if live := t.LiveOf(t.Copies[i]); live != nil && !s.isUntouched(t, t.Copies[i], live) {
 			if over, readable := asLive(t, object, live); readable {
 				verdict := s.whateverTheValues(t, object, func(request apiserver.Request) apiserver.Verdict {
 					if unknown := slices.Concat(object.Unknown, live.Doc.Unknown); len(unknown) > 0 {

@@ -41,10 +41,11 @@ func (r *Revision) walk(path string, follow bool, links int) place {
 		at.path = filepath.Join(at.path, filepath.Base(path))
 	}
 	was, changed := r.changed[at.path]
+	_, onlyInGit := at.info.(fileInfo)
 	switch at.changed = at.changed || changed; {
 	case was != nil:
 		at.info = fileInfo{filepath.Base(at.path), was}
-	case changed:
+	case changed || onlyInGit:
 		at.err = fs.ErrNotExist
 	default:
 		at.info, at.err = r.now.Lstat(at.path)
@@ -132,7 +133,7 @@ func (r *Revision) ReadDir(path string) ([]fs.DirEntry, error) {
 // list returns the entries that a directory had.
 func (r *Revision) list(dir string) []fs.DirEntry {
 	byName := map[string]fs.DirEntry{}
-	if info, err := r.now.Lstat(dir); err == nil && info.IsDir() {
+	if mode, _ := r.typeNow(dir); mode.IsDir() {
 		// What cannot be listed now has only the entries that Git knows.
 		present, _ := r.now.ReadDir(dir)
 		for _, e := range present {

@@ -135,7 +135,7 @@ func isNUL(r rune) bool { return r == 0 }
 // isSame reports whether a file has the commit's content. git lists
 // all whose time has changed, unless it may refresh the index first.
 func (r *Revision) isSame(d difference) bool {
-	if info, err := r.now.Lstat(d.path); err != nil || !info.Mode().IsRegular() || d.oldMode == modeLink || d.oldMode == modeAbsent {
+	if mode, exists := r.typeNow(d.path); !exists || !mode.IsRegular() || d.oldMode == modeLink || d.oldMode == modeAbsent {
 		return false
 	}
 	data, err := r.now.ReadFile(d.path)
@@ -150,6 +150,15 @@ func (r *Revision) isSame(d difference) bool {
 	}
 	// A checkout may have other line ends than the repository.
 	return err == nil && (isBlob(data) || isBlob(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))))
+}
+
+// typeNow returns the type of what is now at a path, unless a link has taken the place of a directory above it.
+func (r *Revision) typeNow(path string) (_ fs.FileMode, exists bool) {
+	info, err := r.now.Lstat(path)
+	if dir := filepath.Dir(path); err != nil || workspace.RealPath(r.now, dir) != dir {
+		return 0, false
+	}
+	return info.Mode().Type(), true
 }
 
 // indexDirectories works out which directories the changed files make appear and vanish.
@@ -170,8 +179,8 @@ func (r *Revision) indexDirectories() {
 		if was := r.changed[dir]; was != nil {
 			continue
 		}
-		info, err := r.now.Lstat(dir)
-		if existed := len(r.list(dir)) > 0; existed != (err == nil && info.IsDir()) {
+		mode, _ := r.typeNow(dir)
+		if existed := len(r.list(dir)) > 0; existed != mode.IsDir() {
 			if r.changed[dir] = nil; existed {
 				r.changed[dir] = &entry{mode: fs.ModeDir}
 			}
@@ -183,7 +192,7 @@ func (r *Revision) indexDirectories() {
 func (r *Revision) enter(path string) {
 	dir, was := filepath.Dir(path), r.changed[path]
 	r.inside[dir] = append(r.inside[dir], path)
-	if info, err := r.now.Lstat(path); was == nil || err != nil || info.Mode().Type() != was.mode {
+	if mode, exists := r.typeNow(path); was == nil || !exists || mode != was.mode {
 		r.relisted[dir] = true
 	}
 }

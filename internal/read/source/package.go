@@ -52,13 +52,20 @@ func FromResourceList(list *resourcelist.List) *Package {
 
 // Render fills the package with what a renderer makes.
 func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Renderer) error {
-	output, err := renderer.Render(ctx, env)
+	output, err := p.output(ctx, env, renderer)
 	if err != nil {
 		return err
 	}
 	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
 	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, append([]string{}, output.Inputs...)
 	return nil
+}
+
+func (p *Package) output(ctx context.Context, env render.Env, renderer render.Renderer) (*render.Output, error) {
+	if env.Gate != nil {
+		return env.Gate(ctx, env, p.Dir, renderer)
+	}
+	return renderer.Render(ctx, env)
 }
 
 // Path is what a finding about the whole package gives as its file.

@@ -62,6 +62,9 @@ func writeCommentFailure(w *bufio.Writer, message string, _ Options) error {
 func commentHead(result *diag.Result) string {
 	s := result.Summary
 	head := fmt.Sprintf("### knvet: %s\n\n%s checked, %d unchecked", strings.Join(new(textWriter).tally(result), ", "), Count(s.Objects-s.Unchecked, "object"), s.Unchecked)
+	if rest := notApplied(s, "sync"); rest != "" {
+		head += "; " + rest
+	}
 	if s.Base != "" {
 		head += ". Since " + code(s.Base[:min(len(s.Base), shortCommit)]) + ": " + countChanges(result.Changes)
 	}

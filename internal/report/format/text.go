@@ -127,6 +127,9 @@ func (t *textWriter) summary(result *diag.Result) {
 	if rest := notApplied(s, unit); rest != "" {
 		t.line(rest)
 	}
+	if s.Applier == "" {
+		return
+	}
 	applier := "applier " + s.Applier
 	if s.Reason != "" {
 		applier += ", as " + s.Reason

@@ -10,7 +10,6 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -19,48 +18,45 @@ import (
 type Filter struct {
 	// Hidden counts the findings that Apply hid.
 	Hidden int
-	// Entries tells which of the settings' ignore entries hid something.
-	Entries []Entry
 
+	all *Ignores
+	lists []*list
 	severity map[name]diag.Severity
-	used     map[annotation]bool
-	// namespaces holds those that each object ends up in, if an entry asks.
+	// namespaces holds those that each object ends up in, if there are entries.
 	namespaces map[*target.Object][]string
 }
 
-// annotation is one name in an object's knvet/ignore.
-type annotation struct {
-	object *target.Object
-	name   name
-}
-
-// New refuses a severity that is set for no rule.
-func New(s settings.Settings) (*Filter, error) {
-	f := &Filter{severity: map[name]diag.Severity{}, used: map[annotation]bool{}}
+// Filter returns the filter for a package's settings. It refuses a severity that is set for no rule.
+func (all *Ignores) Filter(s settings.Settings) (*Filter, error) {
+	f := &Filter{all: all, lists: all.listsOf(s.Ignore), severity: map[name]diag.Severity{}}
 	for _, key := range slices.Sorted(maps.Keys(s.Severity)) {
 		if hint := nameOf(key).hint(); hint != "" {
 			return nil, fmt.Errorf("severity: %s: %s", key, hint)
 		}
 		f.severity[nameOf(key)] = s.Severity[key]
 	}
-	for _, ignore := range s.Ignore {
-		for _, rule := range ignore.Rules {
-			f.Entries = append(f.Entries, Entry{ignore: ignore, name: nameOf(rule), failOn: s.FailOn})
-		}
-	}
 	return f, nil
 }
 
 // Apply returns the reports that are not hidden, graded as the settings say.
 func (f *Filter) Apply(t *target.Target, reports []*analysis.Report) []*analysis.Report {
-	if slices.ContainsFunc(f.Entries, func(e Entry) bool { return e.ignore.Namespace != "" }) {
+	if len(f.lists) > 0 {
 		f.namespaces = map[*target.Object][]string{}
 		for _, c := range t.Copies {
 			f.namespaces[c.Object] = append(f.namespaces[c.Object], c.Namespace)
 		}
 	}
+	severity := cmp.Or(f.severity[name(analysis.UnusedSuppression)], diag.Warning)
+	for _, l := range f.lists {
+		l.incomplete.CompareAndSwap(false, t.Package.Partial || t.Package.RenderFailure != nil)
+		l.isError.CompareAndSwap(false, severity == diag.Error)
+		l.fails.CompareAndSwap(false, t.Settings.FailOn.Fails(severity))
+	}
+	return f.graded(reports)
+}
+
+func (f *Filter) graded(reports []*analysis.Report) []*analysis.Report {
 	reports = slices.DeleteFunc(reports, f.hides)
-	reports = append(reports, slices.DeleteFunc(f.unusedAnnotations(t), f.hides)...)
 	for _, r := range reports {
 		for _, n := range namesOf(r) {
 			if severity, set := f.severity[n]; set && r.Rule != analysis.InternalFault {
@@ -68,13 +64,6 @@ func (f *Filter) Apply(t *target.Target, reports []*analysis.Report) []*analysis
 				break
 			}
 		}
-	}
-	for i := range f.Entries {
-		// With only some files at hand, an entry may well be for another, unless it is misspelt.
-		if (t.Package.Partial || t.Package.RenderFailure != nil) && f.Entries[i].name.hint() == "" {
-			f.Entries[i].used = true
-		}
-		f.Entries[i].severity = cmp.Or(f.severity[name(analysis.UnusedSuppression)], diag.Warning)
 	}
 	return reports
 }
@@ -86,44 +75,20 @@ func (f *Filter) hides(r *analysis.Report) bool {
 	names, hidden := namesOf(r), false
 	for _, n := range annotatedNames(r.Object) {
 		if slices.Contains(names, n) {
-			f.used[annotation{r.Object, n}], hidden = true, true
+			f.all.annotations.Store(annotationOf(r.Object, n), true)
+			hidden = true
 		}
 	}
-	for i := range f.Entries {
-		if entry := &f.Entries[i]; slices.Contains(names, entry.name) && entry.selects(r, f.namespaces[r.Object]) {
-			entry.used, hidden = true, true
+	for _, l := range f.lists {
+		for e := range l.index.candidates(r, f.namespaces[r.Object]) {
+			if (!hidden || !e.used.Load()) && e.selects(r, f.namespaces[r.Object]) {
+				e.used.Store(true)
+				hidden = true
+			}
 		}
 	}
 	if hidden {
 		f.Hidden++
 	}
 	return hidden
-}
-
-func annotatedNames(object *target.Object) (names []name) {
-	if object != nil {
-		list, _ := object.Annotation(known.Ignore)
-		for _, text := range settings.SplitList(list) {
-			if n := nameOf(text); !slices.Contains(names, n) {
-				names = append(names, n)
-			}
-		}
-	}
-	return names
-}
-
-func (f *Filter) unusedAnnotations(t *target.Target) (reports []*analysis.Report) {
-	for object := range t.Selected() {
-		for _, n := range annotatedNames(object) {
-			if f.used[annotation{object, n}] || n == name(analysis.UnusedSuppression) || t.Package.Partial && n.hint() == "" {
-				continue
-			}
-			reports = append(reports, &analysis.Report{Object: object, Doc: object.Doc, Diagnostic: diag.Diagnostic{
-				Rule: analysis.UnusedSuppression,
-				Path: diag.At("metadata", "annotations", known.Ignore), Severity: diag.Warning,
-				Message: fmt.Sprintf("%s names %s, and hides nothing with it", known.Ignore, n), Help: cmp.Or(n.hint(), "take it out of the annotation"),
-			}})
-		}
-	}
-	return reports
 }

@@ -39,7 +39,8 @@ var ArgoCD = register(Profile{
 	Recreates:         isArgoHook,
 	Forces:            func(o *manifest.Object) bool { return hasSyncOption(o, "Force=true") },
 
-	Keep: Annotation{known.ArgoSyncOptions, "Prune=false"},
+	Orphans: "no resources-finalizer, or with preserveResourcesOnDeletion in an ApplicationSet",
+	Keep:    Annotation{known.ArgoSyncOptions, "Prune=false"},
 	Spares: func(o *manifest.Object) bool {
 		return isArgoHook(o) || hasSyncOption(o, "Prune=false") || hasSyncOption(o, "Prune=confirm")
 	},

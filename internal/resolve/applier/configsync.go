@@ -38,5 +38,6 @@ var ConfigSync = register(Profile{
 
 	Inventory: SyncInventory, AlwaysPrunes: true,
 	Keep:           Annotation{known.Deletion, "detach"},
+	Orphans:        "the annotation configsync.gke.io/deletion-propagation-policy: Orphan",
 	KeptNamespaces: []string{"default", "kube-system", "kube-public", "kube-node-lease", "gatekeeper-system"},
 })

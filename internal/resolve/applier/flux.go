@@ -40,8 +40,9 @@ var Flux = register(Profile{
 	CreateOnly:        Annotation{known.FluxKustomizeGroup + "/ssa", "IfNotPresent"},
 	Forces:            fluxMark("force", "enabled"),
 
-	Keep:   Annotation{known.FluxKustomizeGroup + "/prune", "disabled"},
-	Spares: func(o *manifest.Object) bool { return fluxMark("prune", "disabled")(o) || fluxSkips(o) },
+	Orphans: "deletionPolicy: Orphan",
+	Keep:    Annotation{known.FluxKustomizeGroup + "/prune", "disabled"},
+	Spares:  func(o *manifest.Object) bool { return fluxMark("prune", "disabled")(o) || fluxSkips(o) },
 })
 
 // fluxMark is a label or an annotation, with its value in any case.

@@ -45,6 +45,7 @@ var Helm = register(Profile{
 	Recreates:         isHelmHook,
 
 	AlwaysPrunes: true,
+	Orphans:      "the annotation helm.sh/resource-policy: keep on each of them",
 	Keep:         helmKeep,
 	// Neither hooks nor the files under crds/ are part of a release.
 	Spares: func(o *manifest.Object) bool {

@@ -102,6 +102,8 @@ type Profile struct {
 	// Keep marks an object that it never prunes, and KeptNamespaces are those that need no mark.
 	Keep           Annotation
 	KeptNamespaces []string
+	// Orphans completes "apply the sync with ...", for one whose objects are to outlive it.
+	Orphans string
 	// AlwaysPrunes is unset if it prunes only where a sync asks for that.
 	AlwaysPrunes bool
 	// Spares tells other objects that it never prunes, and SparesOnRemoval, if set, those that outlive their sync.

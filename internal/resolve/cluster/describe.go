@@ -11,7 +11,7 @@ func Describe(targets []*target.Target) []diag.Sync {
 	syncs, byDeclaration := make([]diag.Sync, 0, len(targets)), map[*target.Declaration]*diag.Sync{}
 	for _, t := range targets {
 		d := t.Declaration
-		if d.Loose || byDeclaration[d] != nil {
+		if d.Loose || d.Removed || byDeclaration[d] != nil {
 			continue
 		}
 		sync := diag.Sync{

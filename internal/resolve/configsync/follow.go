@@ -40,6 +40,8 @@ func sources(object *manifest.Object) []follow.Source {
 func followSync(c follow.Context, object *manifest.Object) []follow.Sync {
 	spec := object.Tree().Get("spec")
 	sync := follow.Sync{Applier: applier.ConfigSync, Configure: func(s *settings.Settings) { configure(s, object, spec) }}
+	policy, _ := object.Annotation("configsync.gke.io/deletion-propagation-policy")
+	sync.PruneOnRemoval = policy == "Foreground"
 	switch named := sources(object); {
 	case len(named) > 0:
 		_, sync.Dir, _ = c.Locate(named[0], &sync)

@@ -90,7 +90,13 @@ func (d *declaration) isStale() bool {
 // unknowns counts the questions whose answers may still change.
 func (d *declaration) unknowns() int { return len(d.missed) + len(d.counted) }
 
-func (d *declaration) Files() workspace.FS         { return d.search.env.Files }
+func (d *declaration) Files() workspace.FS {
+	if watch := d.search.paths.Watch; watch != nil {
+		return watch(d.object, d.search.env.Files)
+	}
+	return d.search.env.Files
+}
+
 func (d *declaration) Settings() settings.Settings { return d.parent.Settings }
 func (d *declaration) Parent() *target.Declaration { return d.parent.Declaration }
 

@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/argocd"
@@ -23,4 +25,13 @@ func followerOf(object *manifest.Object) *follow.Follower {
 		}
 	}
 	return nil
+}
+
+// MayBearOnSyncs reports whether a text may hold an object that declares a sync, or that a follower looks up, such as its source.
+func MayBearOnSyncs(text []byte) bool {
+	return slices.ContainsFunc(followers, func(f follow.Follower) bool {
+		// Flux's groups all end in toolkit.fluxcd.io.
+		labels := strings.Split(f.Kind.Group, ".")
+		return bytes.Contains(text, []byte(strings.Join(labels[max(len(labels)-3, 0):], ".")+"/"))
+	})
 }

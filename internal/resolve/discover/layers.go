@@ -11,8 +11,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
-// configName is the file whose Knvet object holds for every package below it.
-const configName = ".knvet.yaml"
+// ConfigName is the file whose Knvet object holds for every package below it.
+const ConfigName = ".knvet.yaml"
 
 // layers are the configs that hold for a sync, apart from its own. Later ones win.
 type layers struct {
@@ -35,7 +35,7 @@ func (p Paths) layersAt(ctx context.Context, root root, dir string) (layers, err
 	if !l.replaced {
 		names = nil
 		for _, top := range slices.Compact([]string{root.dir, workspace.RealPath(p.Env.Files, dir)}) {
-			if name := filepath.Join(top, configName); dir != "" && workspace.HasFile(p.Env.Files, name) {
+			if name := filepath.Join(top, ConfigName); dir != "" && workspace.HasFile(p.Env.Files, name) {
 				names, l.files = append(names, root.show(name)), append(l.files, name)
 			}
 		}

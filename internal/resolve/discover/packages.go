@@ -54,7 +54,7 @@ func (s *search) packagesBelow(sc *scope) []*entry {
 	for _, config := range s.index.Objects(known.Knvet) {
 		file := config.Doc.File
 		dir := filepath.Dir(file.Absolute)
-		isOwn := filepath.Base(file.Name) != configName && !s.coverage.named[file.Absolute] && !s.coverage.named[dir]
+		isOwn := filepath.Base(file.Name) != ConfigName && !s.coverage.named[file.Absolute] && !s.coverage.named[dir]
 		if isOwn && workspace.Within(dir, sc.named) && !isInside(dir, whole) && !isInside(dir, kpt) {
 			packages[dir] = &entry{path: dir, marker: file}
 		}

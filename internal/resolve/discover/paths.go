@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -20,6 +21,8 @@ type Paths struct {
 	Config string
 	// Flags lays the command's flags over a package's settings.
 	Flags func(*settings.Settings) error
+	// Watch, if set, wraps the files through which an object is followed to its syncs.
+	Watch func(declaring *manifest.Object, files workspace.FS) workspace.FS
 	// Progress is told of each sync that has been read, and of how many are known so far. It may be nil.
 	Progress func(sync *Sync, total int)
 }

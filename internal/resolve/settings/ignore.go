@@ -16,6 +16,7 @@ type Ignore struct {
 	// Rules are rule ids, codes or aliases.
 	Rules                 []string
 	Files                 []source.Glob
+	Fields []FieldPattern
 	Kind, Namespace, Name string
 	Reason                string
 
@@ -26,7 +27,7 @@ type Ignore struct {
 }
 
 // IgnoreFields are the keys of an entry of spec.ignore.
-var IgnoreFields = []string{"rules", "files", "kind", "namespace", "name", "reason"}
+var IgnoreFields = []string{"rules", "files", "fields", "kind", "namespace", "name", "reason"}
 
 func (s *Settings) loadIgnore(list *tree.Node, at diag.Path, c Config) error {
 	// Copies of the settings share the earlier entries.
@@ -57,6 +58,8 @@ func readIgnore(item *tree.Node, c Config) (Ignore, error) {
 			entry.Rules = value.Items
 		case field.Key == "files":
 			entry.Files, err = value.globs()
+		case field.Key == "fields":
+			entry.Fields, err = parseFieldPatterns(value.Items)
 		default:
 			*texts[field.Key] = value.text()
 		}

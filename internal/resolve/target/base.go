@@ -1,12 +1,19 @@
 package target
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
@@ -14,6 +21,8 @@ import (
 type Base struct {
 	// Sync is the same sync in that revision, and nil if it is new.
 	Sync *Target
+	// Successors maps each sync of that revision to what it is now. It may be nil.
+	Successors map[*Target]*Target
 
 	cluster *Cluster
 	refused map[*Object]bool
@@ -40,20 +49,77 @@ func (t *Target) FromBase(live *manifest.Object) bool {
 	return recorded == nil || recorded.Doc != live.Doc
 }
 
-// Earlier returns the copy as the base declares it, in this sync or else in another of the cluster.
+// Earlier returns the copy as the base declares it, in this sync or else in another of the
+// cluster. It returns false for a new one, and for one that the other sync deletes first.
 func (t *Target) Earlier(c Copy) (Applied, bool) {
 	if t.Base == nil || t.Base.cluster == nil {
 		return Applied{}, false
 	}
 	var found Applied
-	for _, earlier := range t.Base.cluster.Find(c.ID()) {
+	for _, earlier := range t.Base.declarationsOf(c) {
 		// Of an object that is declared twice, the later one stays.
 		if !earlier.Unsure && sharesCluster(Applied{c, t}, earlier) && (earlier.By == t.Base.Sync || found.By == nil || found.By != t.Base.Sync) {
 			found = earlier
 		}
 	}
+	if other := t.Base.Successors[found.By]; other != nil && other != t && other.Deletes(found.Copy) {
+		return Applied{}, false
+	}
 	return found, found.By != nil
 }
+
+func (b *Base) declarationsOf(c Copy) []Applied {
+	found := b.cluster.Find(c.ID())
+	if len(found) > 0 || b.Sync == nil || c.Object.Namespace != "" {
+		return found
+	}
+	// A CRD that comes or goes changes which namespace an object is taken to have.
+	for _, namespace := range []string{"", b.Sync.Settings.Namespace, "default"} {
+		for earlier := range b.Sync.Find(known.ID{GroupKind: c.GroupKind(), Namespace: namespace, Name: c.Name}) {
+			if earlier.Object.Namespace == "" && earlier.Scope != c.Scope && (earlier.Scope == catalog.UnknownScope || c.Scope == catalog.UnknownScope) {
+				return []Applied{{earlier, b.Sync}}
+			}
+		}
+	}
+	return nil
+}
+
+// Deletes reports whether the sync would delete what it applied in the base.
+func (t *Target) Deletes(earlier Copy) bool {
+	id := earlier.ID()
+	return t.Base != nil && len(t.byID[id]) == 0 && !t.MayHaveMissed(id.Kind, id.Name) && t.pruneActionOf(id, t.Base.asStored(earlier)) == Deleted
+}
+
+// Removed returns what is left of a sync that a change removes: no objects, and the
+// base's as prune candidates. cluster holds the syncs that remain, and may be nil.
+func Removed(base *Target, cluster *Cluster) (*Target, error) {
+	declaration := *base.Declaration
+	declaration.Removed, declaration.Faults = true, nil
+	t, err := Resolve(Input{
+		Package: &source.Package{Dir: base.Package.Dir}, Settings: base.Settings, Choice: base.Choice,
+		Library: base.Library, Declaration: &declaration,
+	})
+	if err == nil {
+		t.Cluster = cmp.Or(cluster, NewCluster(base.Cluster.Name, nil))
+	}
+	return t, err
+}
+
+// IsSameAs reports whether two copies have the same content, however it is laid out.
+func (c Copy) IsSameAs(other Copy) bool {
+	if c.Content() == other.Content() {
+		return true
+	}
+	content := func(c Copy) map[string]any {
+		object := c.Tree().Object()
+		unstructured.RemoveNestedField(object, "metadata", "namespace")
+		return object
+	}
+	return reflect.DeepEqual(content(c), content(other))
+}
+
+// Forces reports whether the applier would delete and recreate the object if it cannot be updated.
+func (t *Target) Forces(o *Object) bool { return t.Declaration.Force || t.Applier.Forces.Of(o.Object) }
 
 // sharesCluster compares by name, since each revision numbers the clusters of its selectors anew.
 func sharesCluster(a, b Applied) bool {
@@ -76,18 +142,36 @@ func (t *Target) liveInBase(c Copy) *manifest.Object {
 	return t.Base.asStored(earlier.Copy)
 }
 
-// applied returns what the sync applied in the base.
-func (b *Base) applied() map[known.ID]*manifest.Object {
-	objects := map[known.ID]*manifest.Object{}
-	if b == nil || b.Sync == nil {
+// appliedInBase returns what the sync applied in the base, and may now have to prune.
+func (t *Target) appliedInBase() map[known.ID]*manifest.Object {
+	objects, b := map[known.ID]*manifest.Object{}, t.Base
+	if b == nil || b.Sync == nil || t.Package.Partial {
+		return objects
+	}
+	// Under another inventory, the applier knows nothing of them.
+	before, owned := b.Sync.Owner()
+	if now, _ := t.Owner(); owned && before != now && !t.Declaration.Removed && t.Applier.Inventory == applier.PackageInventory {
 		return objects
 	}
 	for _, c := range b.Sync.Copies {
-		if b.Sync.Actuates(c) && !c.Unsure && !b.Refused(c.Object) {
-			objects[c.ID()] = b.asStored(c)
+		id, file := c.ID(), c.Doc.File
+		if !b.Sync.Actuates(c) || c.Unsure || b.Refused(c.Object) || source.MatchAny(t.Settings.Exclude, file.Name, file.Absolute) {
+			continue
 		}
+		if c.Scope == catalog.UnknownScope && c.Object.Namespace == "" && len(t.byID[id]) == 0 && t.hasAnywhere(id) {
+			continue
+		}
+		objects[id] = b.asStored(c)
 	}
 	return objects
+}
+
+// hasAnywhere reports whether the sync has the object in no namespace, or in one that it would be given.
+func (t *Target) hasAnywhere(id known.ID) bool {
+	return slices.ContainsFunc([]string{"", t.Settings.Namespace, "default"}, func(namespace string) bool {
+		id.Namespace = namespace
+		return len(t.byID[id]) > 0
+	})
 }
 
 func (b *Base) asStored(c Copy) *manifest.Object {

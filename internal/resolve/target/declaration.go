@@ -25,6 +25,8 @@ type Declaration struct {
 	Parent *Declaration
 	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.
 	Prune, PruneOnRemoval bool
+	// Removed is set on a sync that only the base has.
+	Removed bool
 	// Force is set if it recreates an object that cannot be updated.
 	Force bool
 	// Replace is set if it creates and replaces its objects, in place of applying them.

@@ -66,7 +66,7 @@ func InventoryEntries(group *tree.Node) (ids []known.ID) {
 func (t *Target) Previous() map[known.ID]*manifest.Object {
 	previous := t.previousInSnapshot()
 	owner, _ := t.Owner()
-	for id, earlier := range t.Base.applied() {
+	for id, earlier := range t.appliedInBase() {
 		switch live := t.Live.Get(id); {
 		case live == nil:
 			previous[id] = earlier
@@ -120,20 +120,60 @@ func (p *Plan) findPruneCandidates() {
 func (t *Target) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
 	owner, _ := t.Owner()
 	switch {
-	case !t.Applier.AlwaysPrunes && !t.Declaration.Prune, live != nil && t.spares(live),
+	case !t.prunes(), live != nil && t.spares(live), t.waitsForNewOwner(id),
 		id.GroupKind == known.Namespace && slices.Contains(t.Applier.KeptNamespaces, id.Name):
 		return Kept
 	case live != nil && !t.MayTouch(live):
 		return Foreign
-	case id == NamespaceID(owner.Group.Namespace):
+	case id == NamespaceID(owner.Group.Namespace) && !t.Declaration.Removed:
 		return HoldsInventory
 	default:
 		return Deleted
 	}
 }
 
+func (t *Target) prunes() bool {
+	if t.Declaration.Removed {
+		return t.Declaration.PruneOnRemoval
+	}
+	return t.Applier.AlwaysPrunes || t.Declaration.Prune
+}
+
+// NewOwner returns another sync of the cluster that declares an object, or nil.
+func (t *Target) NewOwner(id known.ID) *Target {
+	for _, applied := range t.Cluster.Find(id) {
+		if applied.By != t {
+			return applied.By
+		}
+	}
+	return nil
+}
+
+// waitsForNewOwner reports whether a sync that this one depends on, however
+// indirectly, has taken the object over by the time that this one prunes.
+func (t *Target) waitsForNewOwner(id known.ID) bool {
+	if len(t.Declaration.DependsOn) == 0 || t.Declaration.Removed {
+		return false
+	}
+	owner, awaited := t.NewOwner(id), map[string]bool{}
+	for next := slices.Clone(t.Declaration.DependsOn); owner != nil && len(next) > 0; next = next[1:] {
+		if next[0] == owner.Declaration.Name {
+			return true
+		}
+		for _, other := range t.Cluster.Syncs {
+			if other.Declaration.Name == next[0] && !awaited[next[0]] {
+				awaited[next[0]], next = true, append(next, other.Declaration.DependsOn...)
+			}
+		}
+	}
+	return false
+}
+
 // spares reports whether a live object is marked to outlive its manifest.
 func (t *Target) spares(live *manifest.Object) bool {
+	if t.Declaration.Removed && t.Applier.SparesOnRemoval != nil {
+		return t.Applier.SparesOnRemoval(live) || t.Applier.Recreates.Of(live)
+	}
 	if t.Applier.Inventory == applier.NoInventory {
 		return t.Applier.Keep.On(live) || t.Applier.Spares.Of(live) || t.Applier.Recreates.Of(live)
 	}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/read/revision"
+	"github.com/knvet/knvet/internal/resolve/change"
+	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/settings"
+)
+
+// runEngine checks the paths by themselves or, with --base, as a change.
+func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.Result, error) {
+	switch hasBase := cmd.Flags().Changed("base"); {
+	case !hasBase && v.onlyNew:
+		return nil, errors.New("--only-new needs --base, such as --base origin/main")
+	case !hasBase:
+		return engine.Run(cmd.Context(), paths)
+	case slices.Contains(paths.Args, "-"):
+		return nil, errors.New("--base: stdin has no history; name files or directories")
+	}
+	// Flags hold for both sides, so what they name must be there on both.
+	flagged := settings.Default()
+	if err := v.apply(&flagged); err != nil {
+		return nil, err
+	}
+	borrowed := flagged.References()
+	if v.config != "" {
+		borrowed = append(borrowed, v.config)
+	}
+	base, err := revision.Open(cmd.Context(), paths.Env.Files, checkedPaths(slices.Clone(paths.Args))[0], v.base, borrowed)
+	if err != nil {
+		return nil, fmt.Errorf("--base: %w", err)
+	}
+	comparison := engine.Comparison{Base: base, OnlyNew: v.onlyNew}
+	if v.onlyNew {
+		comparison.Extent = change.Affected
+	}
+	result, err := comparison.Run(cmd.Context(), paths)
+	if closeErr := base.Close(); closeErr != nil {
+		return nil, fmt.Errorf("--base: %w", closeErr)
+	}
+	return result, err
+}

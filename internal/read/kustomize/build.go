@@ -41,6 +41,9 @@ func (builder *Builder) Build(request Request, files Files) *Result {
 		b.ownSchema = true
 		objects, err = b.guarded()
 	}
+	if len(b.wanted) > 0 {
+		return &Result{Wanted: b.wanted}
+	}
 	if err != nil {
 		return &Result{Failure: b.failure(err)}
 	}
@@ -59,6 +62,7 @@ type build struct {
 	external  int
 	ownSchema bool
 	warnings  []Warning
+	wanted    []WantedChart
 
 	// entry is what is being followed, and loaded the files read for it.
 	entry  Place

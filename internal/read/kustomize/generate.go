@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
@@ -31,7 +30,7 @@ func (l *layer) generate(a *accumulator) error {
 		for above := l; above != nil && chart.Namespace == ""; above = above.parent {
 			chart.Namespace = above.Namespace
 		}
-		if err := l.runBuiltinGenerator(a, &helmGenerator{}, helmConfig{*cmp.Or(l.HelmGlobals, &types.HelmGlobals{}), chart}); err != nil {
+		if err := l.runBuiltinGenerator(a, &helmGenerator{}, ChartConfig{*cmp.Or(l.HelmGlobals, &types.HelmGlobals{}), chart}); err != nil {
 			return err
 		}
 	}
@@ -42,11 +41,6 @@ func (l *layer) generate(a *accumulator) error {
 		}
 		return l.runGenerator(a, generator, config)
 	})
-}
-
-type helmConfig struct {
-	types.HelmGlobals
-	types.HelmChart
 }
 
 func (l *layer) runBuiltinGenerator(a *accumulator, generator resmap.GeneratorPlugin, args any) error {
@@ -63,7 +57,7 @@ func (l *layer) runGenerator(a *accumulator, generator resmap.GeneratorPlugin, c
 	case *configMapGenerator, *secretGenerator:
 		kind, helpers = Generator, resmap.NewPluginHelpers(dataLoader{l}, l.b.validator, l.b.factory, nil)
 	case *helmGenerator:
-		if err := l.allowHelm(config); err != nil {
+		if done, err := l.addChart(a, config); done || err != nil {
 			return err
 		}
 	}
@@ -75,19 +69,4 @@ func (l *layer) runGenerator(a *accumulator, generator resmap.GeneratorPlugin, c
 		return err
 	}
 	return l.b.absorb(a, l.b.step(kind), generated)
-}
-
-// allowHelm checks the paths that helm is handed, and that the loader therefore never sees.
-func (l *layer) allowHelm(config []byte) error {
-	var chart helmConfig
-	if err := cmp.Or(l.b.use(l.b.Allow.Helm, NeedsHelm, ""), yaml.Unmarshal(config, &chart)); err != nil || l.remote != nil {
-		return err
-	}
-	home := cmp.Or(chart.ChartHome, types.HelmDefaultHome)
-	for _, dir := range []string{home, filepath.Join(home, chart.Name), filepath.Join(home, chart.Name+"-"+chart.Version, chart.Name)} {
-		if l.b.open(l.pathOf(dir)).Cause == OutsideRepository {
-			return &Failure{Cause: OutsideRepository, Subject: dir}
-		}
-	}
-	return nil
 }

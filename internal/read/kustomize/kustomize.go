@@ -15,6 +15,9 @@ type Request struct {
 	Top []byte
 	// Input are documents that come before the top's resources.
 	Input [][]byte
+	// RendersCharts is set if the caller does, and Charts are those that it has rendered so far.
+	RendersCharts bool
+	Charts        map[Chart][]Rendered
 	// RootOnly refuses a file outside the directory of the kustomization that loads it.
 	RootOnly bool
 	// BuildMetadata builds as if the top had that field: it may be empty, and every object has annotations to patch.
@@ -65,6 +68,8 @@ type Result struct {
 	Objects  []Object
 	Warnings []Warning
 	Failure  *Failure
+	// Wanted, if there are any, is all that a result holds. The caller renders them, and asks again.
+	Wanted []WantedChart
 }
 
 // Object is one object of the output.

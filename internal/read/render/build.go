@@ -21,7 +21,7 @@ type build struct {
 	request kustomize.Request
 	// run builds a request.
 	run func(kustomize.Request) (*kustomize.Result, error)
-	// given are the objects of request.Input.
+	// given are the objects of request.Input, and then those of its charts.
 	given   []*manifest.Object
 	objects []kustomize.Object
 	parses  parses
@@ -41,14 +41,15 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := b.run(b.request)
-	output := &Output{Inputs: slices.Sorted(slices.Values(b.inputs))}
+	output := &Output{}
+	result, err := b.runWithCharts(ctx, env, output)
+	output.Inputs = slices.Compact(slices.Sorted(slices.Values(append(output.Inputs, b.inputs...))))
 	_, pastLimit := errors.AsType[*child.LimitError](err)
 	_, crashed := errors.AsType[worker.CrashError](err)
 	switch {
 	case pastLimit || crashed:
 		output.Failure, err = b.ended(err), nil
-	case err != nil:
+	case err != nil || result == nil:
 	case result.Failure != nil:
 		output.Failure, err = b.explain(result.Failure)
 	default:
@@ -71,7 +72,19 @@ func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 	}
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly, Allow: env.Allow}
-	for _, document := range k.Input {
+	b.request.RendersCharts, b.request.Charts = env.Charts != nil, map[kustomize.Chart][]kustomize.Rendered{}
+	if b.request.Input, err = b.give(k.Input); err != nil {
+		return nil, err
+	}
+	if k.Top != nil {
+		b.request.Top, err = json.Marshal(k.Top.Kustomization)
+	}
+	return b, err
+}
+
+// give adds the objects of documents to those that the build is given, and returns their text.
+func (b *build) give(documents []*manifest.Document) (texts [][]byte, err error) {
+	for _, document := range documents {
 		for _, object := range document.Parse(manifest.ParseOptions{}).Objects {
 			data := document.Data
 			if object.Doc.IsList {
@@ -79,13 +92,10 @@ func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 					return nil, err
 				}
 			}
-			b.given, b.request.Input = append(b.given, object), append(b.request.Input, data)
+			b.given, texts = append(b.given, object), append(texts, data)
 		}
 	}
-	if k.Top != nil {
-		b.request.Top, err = json.Marshal(k.Top.Kustomization)
-	}
-	return b, err
+	return texts, nil
 }
 
 func (b *build) documents() []*manifest.Document {

@@ -31,6 +31,8 @@ type Env struct {
 	Allow Permissions
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
+	// Charts gives the renderer of a kustomization's chart. If it is nil, kustomize runs helm itself.
+	Charts func(Chart) Renderer
 	// Cluster is called only by a render that depends on the cluster. It may be nil.
 	Cluster func() Cluster
 	// DryRun makes a render read its files and stop, with no documents.

@@ -213,7 +213,7 @@ func (s *applicationSet) application(template any, own field, set params.Set) (*
 		}
 	}
 	content, _ := mergePatch(mergePatch(rendered, patch.Object()), fixed).(map[string]any)
-	object := derive(s.object, content, func(path diag.Path) manifest.Site { return s.object.Site(declared(path)) })
+	object := manifest.Derive(s.object.Doc.File, content, func(path diag.Path) manifest.Site { return s.object.Site(declared(path)) })
 	if object == nil || object.Name == "" {
 		return nil, faultAt(common.get("metadata", "name"), "a generated Application has no name", "set the template's metadata.name")
 	}

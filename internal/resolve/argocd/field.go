@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"encoding/json"
 	"maps"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -57,24 +56,6 @@ func isZero(node *tree.Node) bool {
 		}
 	}
 	return len(node.Items()) == 0 && node.Str() == "" && !node.Bool() && node.Float() == 0
-}
-
-// siteFunc is a manifest.Origin that knows every field.
-type siteFunc func(diag.Path) manifest.Site
-
-// Find implements manifest.Origin.
-func (find siteFunc) Find(_ *manifest.Object, path diag.Path) (manifest.Site, bool) {
-	return find(path), true
-}
-
-// derive returns an object that Argo CD makes from another, or nil if the content is none.
-func derive(from *manifest.Object, content map[string]any, sites siteFunc) *manifest.Object {
-	data, err := json.Marshal(content)
-	document := &manifest.Document{File: from.Doc.File, Data: data, Rendered: true, Origin: sites}
-	if objects := document.Parse(manifest.ParseOptions{}).Objects; err == nil && len(objects) == 1 {
-		return objects[0]
-	}
-	return nil
 }
 
 // mergePatch applies a JSON merge patch. It changes neither argument.

@@ -124,7 +124,7 @@ func (s *source) override() bool {
 		}
 		before := s.field
 		content := map[string]any{"apiVersion": s.object.APIVersion, "kind": s.object.Kind, "source": mergePatch(s.Plain(), patch.Object())}
-		merged := derive(s.object, content, func(path diag.Path) manifest.Site {
+		merged := manifest.Derive(s.object.Doc.File, content, func(path diag.Path) manifest.Site {
 			within := path[min(len(path), 1):]
 			if node := deepest(patch, within); node != nil {
 				return manifest.Site{Doc: &manifest.Document{File: file, Line: 1, Data: file.Data}, At: node.Start}

@@ -108,6 +108,7 @@ func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilitie
 		asked.Store(true)
 		return clusters.describe(ctx, env.Files, described)
 	}
+	env.Charts = func(chart render.Chart) render.Renderer { return helm.ForKustomization(env.Files, chart) }
 	pkg, err := in.Open(ctx, env, s)
 	if err != nil {
 		return nil, err

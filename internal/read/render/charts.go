@@ -1,0 +1,63 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/knvet/knvet/internal/read/kustomize"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// Chart is a chart that a kustomization names.
+type Chart struct {
+	kustomize.ChartConfig
+	// Dir is that of the kustomization, as the user is shown it.
+	Dir string
+	// Entry has the fields of the config, and knows where each is written.
+	Entry *manifest.Object
+}
+
+// runWithCharts builds, and renders the charts that the build asks for until it has them all.
+// The result is nil if a chart does not render, which the output then says.
+func (b *build) runWithCharts(ctx context.Context, env Env, output *Output) (*kustomize.Result, error) {
+	for {
+		result, err := b.run(b.request)
+		if err != nil || len(result.Wanted) == 0 {
+			return result, err
+		}
+		for _, wanted := range result.Wanted {
+			if _, done := b.request.Charts[wanted.Chart]; done {
+				continue
+			}
+			if err := b.renderChart(ctx, env, wanted, output); err != nil || output.Failure != nil || output.Unchecked != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (b *build) renderChart(ctx context.Context, env Env, wanted kustomize.WantedChart, output *Output) error {
+	chart, fields := Chart{Dir: b.name(wanted.Dir).Path}, map[string]any{}
+	if err := cmp.Or(json.Unmarshal([]byte(wanted.Config), &chart.ChartConfig), json.Unmarshal([]byte(wanted.Config), &fields)); err != nil {
+		return err
+	}
+	fields["apiVersion"], fields["kind"] = "builtin", "HelmChartInflationGenerator"
+	entry := b.configAt(wanted.Place)
+	if chart.Entry = manifest.Derive(entry.site(nil).Doc.File, fields, entry.site); chart.Entry == nil {
+		return fmt.Errorf("%s: a chart's values are past knvet's limits", entry.site(nil).Doc.File.Path)
+	}
+	rendered, err := env.Charts(chart).Render(ctx, env)
+	if err != nil {
+		return err
+	}
+	output.Inputs, output.Failure, output.Unchecked = append(output.Inputs, rendered.Inputs...), rendered.Failure, rendered.Unchecked
+	first := len(b.given)
+	objects, err := b.give(rendered.Documents)
+	b.request.Charts[wanted.Chart] = make([]kustomize.Rendered, len(objects))
+	for i, data := range objects {
+		b.request.Charts[wanted.Chart][i] = kustomize.Rendered{Data: data, Input: first + i}
+	}
+	return err
+}

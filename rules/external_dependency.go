@@ -98,6 +98,11 @@ func whyLeftOut(p *analysis.Pass, id known.ID) string {
 			return "the object in " + o.Where() + " goes to other clusters: select both objects for the same ones"
 		}
 	}
+	for _, other := range p.Cluster.Find(id) {
+		if other.By != p.Target {
+			return fmt.Sprintf("%s applies the object, in %s, and a reference cannot reach another sync: delete it, or move both objects into one", other.By.Declaration.Name, other.Where())
+		}
+	}
 	return ""
 }
 

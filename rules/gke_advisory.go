@@ -27,10 +27,11 @@ var _ = analysis.RegisterFamily(onGKE, func() (rules []*analysis.Rule) {
 
 var onGKE = &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Target) bool { return len(gkeThreats(t)) > 0 }}
 
-func gkeThreats(t *target.Target) []gke.Threat {
-	nodes := cmp.Or(t.Settings.NodeVersion, &t.Version)
-	return gke.Cluster{ControlPlane: t.Version, Nodes: *nodes, Features: t.Settings.GKEFeatures}.Threats()
+func gkeCluster(t *target.Target) gke.Cluster {
+	return gke.Cluster{ControlPlane: t.Version, Nodes: *cmp.Or(t.Settings.NodeVersion, &t.Version), Features: t.Settings.GKEFeatures}
 }
+
+func gkeThreats(t *target.Target) []gke.Threat { return gkeCluster(t).Threats() }
 
 func checkAdvisory(p *analysis.Pass, advisory *gke.Advisory) {
 	for _, threat := range gkeThreats(p.Target) {

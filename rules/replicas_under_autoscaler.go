@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -10,13 +11,12 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: diag.Warning, Requires: analysis.LikelySourceRules, Preempts: true,
-	Doc: `A workload sets replicas, and an autoscaler in the package scales it.
+	Doc: `A workload sets replicas, and an autoscaler of the same cluster scales it.
 
 Config Sync puts the declared number back each time that the autoscaler changes
 it, so the workload never scales. Delete replicas. If it is there to seed the
@@ -36,25 +36,21 @@ workload, annotate that with client.lifecycle.config.k8s.io/mutation: ignore.`,
 
 var scaledObject = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
 
+// autoscaler is an HPA or ScaledObject, with the number that it keeps if it allows only one.
+type autoscaler struct {
+	target.Applied
+	pinned int64
+}
+
 func checkReplicasUnderAutoscaler(p *analysis.Pass) {
-	specs := map[*target.Object]*tree.Node{}
-	spec := func(o *target.Object) *tree.Node {
-		if _, read := specs[o]; !read {
-			specs[o] = o.Tree().Get("spec").Filter(func(field *tree.Node) bool { return field.Key != "template" })
-		}
-		return specs[o]
+	byTarget := target.Shared(p.Cluster, known.Autoscaler, func() map[known.ID][]autoscaler { return autoscalersOf(p.Cluster) })
+	if len(byTarget) == 0 {
+		return
 	}
-	for _, scaler := range p.Copies {
-		if !scaler.Is(known.Autoscaler) && !scaler.Is(scaledObject) || !p.Sends(scaler.Object) {
-			continue
-		}
-		ref := spec(scaler.Object).Get("scaleTargetRef")
-		kind := schema.FromAPIVersionAndKind(cmp.Or(ref.Get("apiVersion").Str(), "apps/v1"), cmp.Or(ref.Get("kind").Str(), "Deployment"))
-		for scaled := range p.Find(known.ID{GroupKind: kind.GroupKind(), Namespace: scaler.Namespace, Name: ref.Get("name").Str()}) {
-			replicas, on := spec(scaled.Object).Get("replicas"), scaled.On.And(scaler.On)
-			least, most := max(spec(scaler.Object).Get("minReplicas").Int(), 1), spec(scaler.Object).Get("maxReplicas").Int()
-			pinned := least == most && replicas.Int() == most
-			if mutation, _ := scaled.Annotation(known.Mutation); replicas.IsSet() && on != "" && !pinned && mutation != "ignore" && p.Sends(scaled.Object) {
+	for _, scaled := range p.Copies {
+		for _, scaler := range byTarget[scaled.ID()] {
+			replicas, on := scaled.Tree().Get("spec", "replicas"), p.Meeting(scaled, scaler.Applied)
+			if mutation, _ := scaled.Annotation(known.Mutation); replicas.IsSet() && on != "" && replicas.Int() != scaler.pinned && mutation != "ignore" && p.Sends(scaled.Object) {
 				p.ReportCopy(scaled, diag.Diagnostic{
 					Path: diag.At("spec", "replicas"), On: on, Help: "delete replicas, and leave the number to the autoscaler",
 					Message: fmt.Sprintf("%s also sets the replicas of %s, so it and the applier would keep undoing each other", scaler.Object, scaled.Object),
@@ -62,4 +58,19 @@ func checkReplicasUnderAutoscaler(p *analysis.Pass) {
 			}
 		}
 	}
+}
+
+func autoscalersOf(cluster *target.Cluster) map[known.ID][]autoscaler {
+	byTarget := map[known.ID][]autoscaler{}
+	for _, applied := range slices.Concat(cluster.OfKind(known.Autoscaler), cluster.OfKind(scaledObject)) {
+		spec, scaler := applied.Tree().Get("spec"), autoscaler{applied, -1}
+		if most := spec.Get("maxReplicas").Int(); most == max(spec.Get("minReplicas").Int(), 1) {
+			scaler.pinned = most
+		}
+		ref := spec.Get("scaleTargetRef")
+		kind := schema.FromAPIVersionAndKind(cmp.Or(ref.Get("apiVersion").Str(), "apps/v1"), cmp.Or(ref.Get("kind").Str(), "Deployment"))
+		id := known.ID{GroupKind: kind.GroupKind(), Namespace: applied.Namespace, Name: ref.Get("name").Str()}
+		byTarget[id] = append(byTarget[id], scaler)
+	}
+	return byTarget
 }

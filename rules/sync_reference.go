@@ -21,8 +21,8 @@ var _ = analysis.Register(analysis.Rule{
 	Doc: `A Secret or ConfigMap that a RootSync or RepoSync names lacks what the sync needs.
 
 A git Secret needs the keys of its kind of auth, a CA Secret the key cert, and a
-ConfigMap of Helm values its data key and immutable: true. Only objects in the
-package are looked at; most syncs get their Secrets some other way.
+ConfigMap of Helm values its data key and immutable: true. Only objects that
+the cluster's syncs apply are looked at; most Secrets come some other way.
 ` + stalls,
 	Example: example.Example{Diff: example.RootSync + `
      auth: ssh
@@ -54,8 +54,8 @@ func checkSyncReference(p *analysis.Pass) {
 		}
 		at := diag.At("spec", key)
 		inspect := func(at diag.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
-			for other := range p.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
-				if missing, on := lacks(other.Tree()), other.On.And(sync.On); len(missing) > 0 && on != "" && name != "" && p.Sends(other.Object) {
+			for _, other := range p.Cluster.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
+				if missing, on := lacks(other.Tree()), p.Meeting(sync, other); len(missing) > 0 && on != "" && name != "" {
 					p.ReportCopy(sync, diag.Diagnostic{
 						Path: at, On: on, Help: "put that right in " + other.Where(),
 						Message: fmt.Sprintf("%s must have %s", other.Object, strings.Join(missing, " and ")),

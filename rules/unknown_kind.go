@@ -130,7 +130,7 @@ func reportAbsentKind(p *analysis.Pass, object *target.Object, presence target.P
 		if kind, near := nearest.To(object.Kind, p.Catalog.KindsIn(object.GVK.Group)); near && kind != object.Kind {
 			f.Help = "did you mean " + kind + "? If not, " + f.Help
 		}
-	} else if i := slices.IndexFunc(p.OfKind(known.CRD), func(crd *target.Object) bool { return crd.Object == object.CRD.Source }); i >= 0 && p.Applier.SelectsObjects {
+	} else if i := slices.IndexFunc(p.OfKind(known.CRD), func(crd *target.Object) bool { return crd.Object == object.CRD.Source && crd.On.And(object.On) != "" }); i >= 0 && p.Applier.SelectsObjects {
 		// Config Sync learns the scope from an unmanaged CRD, and then finds no such resource.
 		if !p.Sends(object) {
 			return

@@ -34,11 +34,13 @@ func (n *needs) ofPackage(t *target.Target) {
 			n.unplaced = true
 		}
 		n.wantCRD(c.GroupKind())
+		n.noteIfUnserved(c.GroupKind())
 		if c.GVK.Group == known.KnativeOperatorGroup {
 			n.want(query{ID: known.ID{GroupKind: known.ClusterRole}, only: snapshot.AggregatedRoles})
 		}
 	}
 	n.wantCloudTargets(t)
+	n.wantReferences(t)
 	if owner, owned := t.Owner(); owned {
 		n.want(query{ID: owner.Group})
 		if t.Applier.Inventory == applier.PackageInventory {
@@ -99,12 +101,6 @@ func (n *needs) ofLiveObjects(t *target.Target) {
 			}
 		}
 	}
-	if t.Applier.Inventory == applier.SyncInventory {
-		for _, binding := range slices.Concat(n.ofKind(known.RoleBinding), n.ofKind(known.ClusterRoleBinding)) {
-			if role, bound := snapshot.BoundRole(binding, known.Reconciler(t.Sync())); bound {
-				n.want(query{ID: role})
-			}
-		}
-	}
+	n.wantBoundRoles(t)
 	n.wantPolicyInputs(t)
 }

@@ -208,8 +208,7 @@ func passes(object *unstructured.Unstructured, only snapshot.Filter) bool {
 	case snapshot.AggregatedRoles:
 		return object.Object["aggregationRule"] != nil
 	case snapshot.ReconcilerBindings:
-		_, bound := snapshot.BoundRole(treeOf(object), "")
-		return bound
+		return len(snapshot.ReconcilersOf(treeOf(object), object.GetNamespace())) > 0
 	}
 	return true
 }

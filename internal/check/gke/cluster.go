@@ -13,6 +13,11 @@ type Cluster struct {
 	Features []string
 }
 
+// IsGKE reports whether a version or the features say that the cluster is one of GKE.
+func (c Cluster) IsGKE() bool {
+	return c.ControlPlane.Build != release.Unstated || c.Nodes.Build != release.Unstated || c.Features != nil
+}
+
 // Threat is an advisory that holds for a cluster, if a package shows its trigger.
 type Threat struct {
 	*Advisory
@@ -25,9 +30,9 @@ type Threat struct {
 }
 
 // Threats returns the advisories that hold for the cluster. There are none, and
-// nothing is loaded, unless a version or the features say that it is GKE.
+// nothing is loaded, unless it is one of GKE.
 func (c Cluster) Threats() []Threat {
-	if c.ControlPlane.Build == release.Unstated && c.Nodes.Build == release.Unstated && c.Features == nil {
+	if !c.IsGKE() {
 		return nil
 	}
 	var threats []Threat

@@ -25,6 +25,8 @@ type Header struct {
 	// Searched is where an object that the snapshot lacks did not exist, and Unread where it could not look.
 	Searched []Area `json:"searched,omitempty"`
 	Unread   []Area `json:"unread,omitempty"`
+	// Unserved lists the package's custom kinds that the cluster does not have, as KIND.GROUP. The first release did not write it.
+	Unserved []string `json:"unserved"`
 }
 
 // Area is a part of a cluster: the objects of a kind, narrowed by each field that is set.
@@ -63,6 +65,7 @@ func Marshal(header Header, objects []*unstructured.Unstructured) ([]byte, error
 		return nil, err
 	}
 	header.FormatVersion, header.Searched, header.Unread = 1, joined(header.Searched), joined(header.Unread)
+	header.Unserved = append([]string{}, slices.Compact(slices.Sorted(slices.Values(header.Unserved)))...)
 	if bytes.Contains(body, []byte(Withheld)) {
 		header.FormatVersion = FormatVersion
 	}

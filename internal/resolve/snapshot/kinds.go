@@ -12,8 +12,10 @@ import (
 
 // kindEvidence is what a snapshot's header shows of the kinds that the cluster serves.
 type kindEvidence struct {
-	// recorded is set if knvet snapshot wrote the header. That asks for
-	// a kind's CRD exactly when the cluster serves the kind.
+	// unserved is nil unless a header lists the kinds that the cluster lacks.
+	unserved []string
+	// recorded is set if knvet snapshot wrote the header. Before it listed those
+	// kinds, it asked for a kind's CRD exactly when the cluster served the kind.
 	recorded bool
 	// searched holds the kinds whose objects were looked for, and askedFor the names of CRDs, by group.
 	searched map[schema.GroupKind]bool
@@ -23,6 +25,9 @@ type kindEvidence struct {
 func (e *kindEvidence) add(header Header) {
 	if e.searched == nil {
 		e.searched, e.askedFor = map[schema.GroupKind]bool{}, map[string][]string{}
+	}
+	if header.Unserved != nil {
+		e.unserved = append(header.Unserved, e.unserved...)
 	}
 	for _, area := range header.Searched {
 		e.searched[area.GroupKind()] = true
@@ -45,6 +50,9 @@ func (s *Snapshot) LacksKind(kind schema.GroupKind, crd string) bool {
 		return live.Name == crd || strings.HasSuffix(live.Name, "."+kind.Group) && live.Tree().Get("spec", "names", "kind").Str() == kind.Kind
 	}) {
 		return false
+	}
+	if s.kinds.unserved != nil {
+		return slices.Contains(s.kinds.unserved, kind.String())
 	}
 	if !s.kinds.recorded {
 		return s.Looked(known.ID{GroupKind: known.CRD, Name: crd})

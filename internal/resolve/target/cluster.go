@@ -5,7 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Cluster is the syncs that go to one cluster. They see each other's objects.
@@ -16,7 +18,7 @@ type Cluster struct {
 	// partial is set if some sync's objects are not all known.
 	partial bool
 	index   func() clusterIndex
-	shared  sync.Map
+	shared  memo.Map[any, any]
 }
 
 // Applied is an object on a cluster, with the sync that applies it.
@@ -70,6 +72,30 @@ func Shared[T any, K comparable](c *Cluster, key K, build func() T) T {
 		key K
 		of  *T
 	}
-	get, _ := c.shared.LoadOrStore(typedKey{key: key}, sync.OnceValue(build))
-	return get.(func() T)()
+	return c.shared.Get(typedKey{key: key}, func() any { return build() }).(T)
+}
+
+// Prunes reports whether one of the cluster's syncs would delete the object.
+func (c *Cluster) Prunes(id known.ID) bool {
+	return Shared(c, Deleted, func() map[known.ID]bool {
+		pruned := map[known.ID]bool{}
+		for _, t := range c.Syncs {
+			for _, candidate := range t.Pruned() {
+				pruned[candidate.ID] = true
+			}
+		}
+		return pruned
+	})[id]
+}
+
+// Meeting returns the clusters where a copy of the sync is sure to meet an applied object. Each sync numbers its selected clusters apart.
+func (t *Target) Meeting(c Copy, other Applied) clusterset.Set {
+	switch {
+	case other.By == t:
+		return c.On.And(other.On)
+	case sharesCluster(Applied{c, t}, other):
+		return c.On
+	default:
+		return ""
+	}
 }

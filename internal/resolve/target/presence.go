@@ -121,9 +121,15 @@ func (c *Cluster) definitions() map[schema.GroupKind][]Applied {
 	return byKind
 }
 
-// Defines reports whether a sync of the cluster applies a definition of the kind.
-func (c *Cluster) Defines(kind schema.GroupKind) bool {
-	return len(Shared(c, known.CRD, c.definitions)[kind]) > 0
+// DefinesGroup reports whether a sync of the cluster applies the definition of some kind in the group.
+func (c *Cluster) DefinesGroup(group string) bool {
+	return Shared(c, known.CRD, func() map[string]bool {
+		groups := map[string]bool{}
+		for kind := range Shared(c, known.CRD, c.definitions) {
+			groups[kind.Group] = true
+		}
+		return groups
+	})[group]
 }
 
 // HasUnknownKind reports whether the cluster has the object's kind at no version, by proof or by the user's word.

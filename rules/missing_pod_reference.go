@@ -1,0 +1,71 @@
+package rules
+
+import (
+	"iter"
+
+	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/check/workload"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+var _ = analysis.Register(analysis.Rule{
+	ID: "missing-pod-reference", Code: "KNV2009", Severity: diag.Error, Blocks: diag.BlocksObject,
+	Doc: `A Pod names a ServiceAccount or PriorityClass that is neither applied nor on the cluster.
+
+The server refuses it with "error looking up service account" or "no PriorityClass with name".
+For a workload this is a warning: it is stored, and never gets a Pod. Add the
+object, or correct the name. This needs a ClusterSnapshot that records that it
+looked for the object, or that its Namespace does not exist yet.`,
+	Example: example.Example{Diff: example.Deployment + `
+       serviceAccountName: web
++---
++apiVersion: v1
++kind: ServiceAccount
++metadata:
++  name: web` + example.SnapshotHead + `
+ searched:
+ - {kind: ServiceAccount, namespace: default}`},
+	Check: checkMissingPodReference,
+})
+
+func checkMissingPodReference(p *analysis.Pass) {
+	if p.Live == nil {
+		return
+	}
+	for c, pod := range newPods(p) {
+		for _, reference := range pod.References(c.Namespace) {
+			// A namespace that nothing creates is the fault, and has a rule of its own.
+			presence := p.Presence(reference.ID)
+			if !presence.IsAbsent() || c.On != p.Everywhere || reference.Namespace != "" && p.Presence(target.NamespaceID(c.Namespace)).IsAbsent() {
+				continue
+			}
+			f := diag.Diagnostic{
+				Path: reference.Path, Absence: true, Message: reference.String() + " is neither applied nor on the cluster",
+				Help: "add it to the package, or correct the name",
+			}
+			if !c.Is(known.Pod) {
+				f.Severity, f.Message = diag.Warning, f.Message+", so "+c.Object.String()+" would get no Pod"
+			}
+			p.ReportCopy(c, unlessUnread(presence, f))
+		}
+	}
+}
+
+// newPods yields each Pod that the apply would create, and each template of a built-in workload.
+func newPods(p *analysis.Pass) iter.Seq2[target.Copy, workload.Pod] {
+	return func(yield func(target.Copy, workload.Pod) bool) {
+		for _, c := range p.Copies {
+			if !workload.IsBuiltin(c.GroupKind()) || c.Kind == "PodTemplate" || !p.Sends(c.Object) || c.Unsure || p.NeverUpdates(c) || c.Is(known.Pod) && p.LiveOf(c) != nil {
+				continue
+			}
+			for _, pod := range workload.Pods(c.GroupKind(), c.Tree()) {
+				if !yield(c, pod) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -15,7 +15,10 @@ import (
 var _ = analysis.Register(analysis.Rule{
 	ID: "undeclared-sync", Severity: diag.Warning,
 	Requires: &analysis.Requirement{
-		Holds: func(t *target.Target) bool { return len(t.Cluster.Syncs) > 1 }, Note: ", where syncs are followed",
+		Holds: func(t *target.Target) bool {
+			return len(t.Cluster.Syncs) > 1 && !slices.ContainsFunc(t.Cluster.Syncs, func(other *target.Target) bool { return other.Declaration.LacksParent })
+		},
+		Note: ", where syncs are followed",
 	},
 	Doc: `dependsOn names a Kustomization or a HelmRelease that no sync declares.
 

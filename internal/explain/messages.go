@@ -23,7 +23,7 @@ func Messages() []Message {
 	const adoption = `kpt live apply writes its inventory's id in the annotation config.k8s.io/owning-inventory of each live object, and by default touches no object that lacks this id. `
 	const adoptionCure = "\n\nTo take over an object that has no owner, apply once with --inventory-policy=adopt. " +
 		"To take it from another inventory, remove it from that package first, or use force-adopt. Writing the annotation in the manifest does not help, as only the live one counts."
-	return slices.Concat(helmMessages(), argoMessages(), []Message{
+	return slices.Concat(helmMessages(), argoMessages(), fluxMessages(), []Message{
 		{Phrases: []string{"can't adopt an object without the annotation"}, Code: "KNV1060",
 			Text: adoption + "This object exists and has no owner: kubectl, Helm or a controller made it. Newer releases of kpt say \"inventory policy prevented actuation\"." + adoptionCure},
 		{Phrases: []string{"inventory policy prevented actuation"}, Code: "KNV1060",

@@ -35,3 +35,9 @@ func MayBearOnSyncs(text []byte) bool {
 		return bytes.Contains(text, []byte(strings.Join(labels[max(len(labels)-3, 0):], ".")+"/"))
 	})
 }
+
+// declaresSync is for an object that has a follower.
+func declaresSync(object *manifest.Object) bool {
+	isPatch := followerOf(object).IsPatch
+	return isPatch == nil || !isPatch(object)
+}

@@ -45,6 +45,9 @@ func (s *search) readEntry(ctx context.Context, n *node) error {
 		return err
 	}
 	n.Declaration.Listed, n.Declaration.File = e.layers.entry != nil, e.marker
+	if !n.Declaration.Listed {
+		s.allowForDefaults(n.Package.Documents)
+	}
 	// Its Kptfile or config may be all that is left beside the packages in it.
 	if e.form == plainDirectory && !holdsManifests(n.Sync) && (len(e.nested) > 0 || !e.marker.IsKptfile()) {
 		n.Sync = nil

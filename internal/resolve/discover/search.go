@@ -27,6 +27,8 @@ type search struct {
 	capabilities capabilities
 	// declared holds the objects that declare syncs, as written, by their file.
 	declared map[string][]*manifest.Object
+	// defaulted holds the kinds of which some sync patches every object.
+	defaulted map[string]bool
 	// applier is that of the repository's syncs, if they agree.
 	applier *applier.Profile
 	// named holds the packages that other arguments name.
@@ -67,7 +69,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 	s := &search{
 		paths: paths, env: paths.Env, root: root,
 		declared: map[string][]*manifest.Object{}, clusters: map[clusterKey]*cluster{}, followed: map[syncKey]*node{},
-		written: map[schema.GroupKind]map[string][]*manifest.Object{}, coverage: coverage{named: pathSet{}},
+		written: map[schema.GroupKind]map[string][]*manifest.Object{}, coverage: coverage{named: pathSet{}}, defaulted: map[string]bool{},
 	}
 	s.env.Files = workspace.Confined{FS: paths.Env.Files, Root: root.dir}
 	if s.index, err = scan.New(ctx, s.env.Files, root.dir, root.show); err != nil {
@@ -80,6 +82,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 			file := object.Doc.File.Absolute
 			s.declared[file], s.applier, appliers[follower.Applier] = append(s.declared[file], object), follower.Applier, true
 			s.sources.note(follower.Sources(object))
+			s.noteDefaults(object)
 		}
 	}
 	if len(appliers) > 1 {

@@ -31,6 +31,7 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 	if err != nil || output.Failure != nil {
 		return output, err
 	}
+	output.Warnings = slices.DeleteFunc(output.Warnings, b.isOfInheritedPatch)
 	variables := b.postBuild.variables(b.placeholders())
 	if output.Failure = variables.invalidName(); output.Failure != nil {
 		output.Documents = nil
@@ -44,6 +45,19 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 		e.addCommonMetadata(b.declaring)
 		return err
 	})
+}
+
+// isOfInheritedPatch tells a default that another file gives to many Kustomizations, and that need not match in each.
+func (b *build) isOfInheritedPatch(warning render.Warning) bool {
+	if warning.Rule != render.UnmatchedPatch || warning.Doc.File.Path == b.Doc.File.Path {
+		return false
+	}
+	for i := range b.spec.Get("patches").Items() {
+		if b.Site(atSpec.Key("patches").Index(i)).Doc.File.Path == warning.Doc.File.Path {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, error) {

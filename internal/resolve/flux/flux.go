@@ -18,8 +18,16 @@ import (
 
 // Followers has one for each of Flux's kinds that names a path.
 var Followers = []follow.Follower{
-	{Kind: known.FluxKustomization, Applier: applier.Flux, Bootstraps: true, Sources: kustomizationSources, Follow: followKustomization},
-	{Kind: known.HelmRelease, Applier: applier.Flux, Bootstraps: true, Sources: releaseSources, Follow: followRelease},
+	{
+		Kind: known.FluxKustomization, Applier: applier.Flux, Bootstraps: true, Sources: kustomizationSources, Follow: followKustomization,
+		IsPatch: func(o *manifest.Object) bool { return !o.Tree().At(atSpec).Get("sourceRef").IsSet() }, Defaults: kindsPatched,
+	},
+	{
+		Kind: known.HelmRelease, Applier: applier.Flux, Bootstraps: true, Sources: releaseSources, Follow: followRelease,
+		IsPatch: func(o *manifest.Object) bool {
+			return !o.Tree().At(atChartSpec).Get("sourceRef").IsSet() && !o.Tree().At(atSpec).Get("chartRef").IsSet()
+		},
+	},
 	// It declares no sync, but says what those beside it are made from.
 	{Kind: artifactGenerator, Applier: applier.Flux, Bootstraps: true, Sources: generatorSources,
 		Follow: func(follow.Context, *manifest.Object) []follow.Sync { return nil }},

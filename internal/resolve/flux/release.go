@@ -51,6 +51,7 @@ func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	}
 	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(), Declaration: target.Declaration{
 		Field: atChartSpec.Key("chart"), Prune: true, PruneOnRemoval: !r.spec.Get("suspend").Bool(), DependsOn: dependencyNames(o),
+		CreatesNamespace: install.Get("createNamespace").Bool() && r.spec.Get("targetNamespace").IsSet(),
 	}}
 	if r.spec.Get("chartRef").IsSet() {
 		sync.Field = atSpec.Key("chartRef")

@@ -26,6 +26,10 @@ type Follower struct {
 	// Sources returns the directories that an object names, from the object alone. Discovery
 	// tells entry points by them, and whether a source without a known URL is this repository.
 	Sources func(*manifest.Object) []Source
+	// IsPatch, if set, tells an object that lacks too much to declare a sync. A loose one is no entry point.
+	IsPatch func(*manifest.Object) bool
+	// Defaults, if set, returns the kinds of which the object's sync patches every object.
+	Defaults func(*manifest.Object) []string
 	// Follow returns the syncs that the object declares. It builds nothing, and
 	// may be called again once more of the cluster is known.
 	Follow func(Context, *manifest.Object) []Sync

@@ -67,3 +67,17 @@ func freePorts(t testing.TB, count int) []string {
 	}
 	return ports
 }
+
+// StartController runs a program against the server until the test ends. It returns
+// a function that gives the end of the program's log once it has exited, and "" before.
+func (c *Cluster) StartController(t testing.TB, program string, args ...string) (exited func() string) {
+	t.Helper()
+	t.Setenv("KUBECONFIG", c.Kubeconfig)
+	p := spawn(t, t.TempDir(), program, args...)
+	return func() string {
+		if !p.hasExited() {
+			return ""
+		}
+		return p.lastWords()
+	}
+}

@@ -5,7 +5,7 @@ metadata:
   namespace: fleet
 spec:
   completionMode: Indexed
-  completions: 3 # one for each shard directory
+  completions: 3 # one for each cluster
   parallelism: 3
   backoffLimitPerIndex: 2
   podFailurePolicy:
@@ -23,7 +23,7 @@ spec:
         - name: knvet
           image: localhost/knvet:dev
           workingDir: /fleet
-          args: [vet, --output, short, "shard-$(JOB_COMPLETION_INDEX)/..."]
+          args: [vet, --output, short, --clusters, "edge-$(JOB_COMPLETION_INDEX)", ./...]
           volumeMounts:
             - name: fleet
               mountPath: /fleet

@@ -15,6 +15,8 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "duplicate-object", Code: "KNV1029", Severity: diag.Error, Blocks: diag.BlocksSync,
+	// Two names that one setter or value fills in stay equal, whatever it is changed to.
+	OnKey: true,
 	Doc: `Two objects have the same group, kind, namespace and name.
 
 Config Sync refuses the commit. Other appliers send both, and the later one

@@ -35,6 +35,7 @@ func trim(crd *tree.Node, gvk schema.GroupVersionKind) *tree.Node {
 		// The server discards the status of what is applied.
 		trimmed["properties"].(jsonObject)["status"] = jsonObject{"type": "object", "x-kubernetes-preserve-unknown-fields": true}
 	}
+	allowFluxOperator(trimmed, gvk)
 	version["schema"] = jsonObject{"openAPIV3Schema": trimmed}
 	spec := pick(crd.Get("spec"), "group", "scope")
 	spec["names"], spec["versions"] = pick(crd.Get("spec", "names"), "kind", "plural"), []any{version}

@@ -49,7 +49,7 @@ func hasWebhookLabel(crd *tree.Node) bool {
 
 var phrases = sync.OnceValue(func() (p struct{ immutable, target *regexp.Regexp }) {
 	p.immutable = regexp.MustCompile(`(^|\.\s+|\n\s*)Immutable\.`)
-	p.target = regexp.MustCompile("(?:field\\s+of\\s+an?\\s+[`']|externally\\s+managed\\s+|name\\s+of\\s+an?\\s+`?)([A-Z]\\w+)[`']?\\s+resource")
+	p.target = regexp.MustCompile("(?:field\\s+of\\s+an?\\s+[`']|externally\\s+managed\\s+|name\\s+of\\s+(?:an?|the)\\s+`?)([A-Z]\\w+)[`']?\\s+resource")
 	return p
 })
 
@@ -73,7 +73,7 @@ func ShortDescription(description string) string {
 		sentences = append(sentences, "Immutable.")
 	}
 	if kind := targetKind(description); kind != "" {
-		sentences = append(sentences, "The name of a "+kind+" resource.")
+		sentences = append(sentences, "The name of the "+kind+" resource.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -33,6 +33,7 @@ func (o origin) Find(_ *manifest.Object, path diag.Path) (manifest.Site, bool) {
 		if setter == nil {
 			site := f.site()
 			site.Note = fmt.Sprintf("the value is made as %s from the setters in %s", f.pattern, f.setBy.config.File.Path)
+			site.Key = new(f.site())
 			return site, true
 		}
 		site := f.setBy.siteOf(setter)

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -119,41 +118,4 @@ func (p Pins) Marshal() ([]byte, error) {
 		}
 	}
 	return text.Bytes(), nil
-}
-
-// compactYAML sorts keys, and takes one line for each schema that has no fields of its own.
-func compactYAML(n *tree.Node) *yaml.Node {
-	switch n.Kind() {
-	case tree.String:
-		return yamlString(n.Text)
-	case tree.List, tree.Map:
-	default:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: n.Text}
-	}
-	node := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-	children := n.Children
-	if n.Kind() == tree.Map {
-		node.Kind = yaml.MappingNode
-		children = slices.SortedFunc(slices.Values(children), func(a, b tree.Node) int { return cmp.Compare(a.Key, b.Key) })
-	}
-	for i := range children {
-		child := compactYAML(&children[i])
-		if n.Kind() == tree.Map {
-			node.Content = append(node.Content, yamlString(children[i].Key))
-		}
-		node.Content = append(node.Content, child)
-		isBlock := child.Kind != yaml.ScalarNode && child.Style != yaml.FlowStyle
-		if isBlock || n.Key == "properties" || n.Key == "x-kubernetes-validations" {
-			node.Style = 0
-		}
-	}
-	return node
-}
-
-func yamlString(text string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-	if strings.ContainsAny(text, "\n\t") || text == "<<" {
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	return node
 }

@@ -1,9 +1,12 @@
 package catalog
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -84,5 +87,26 @@ func TestPinsSurviveTheirFile(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, string(text), string(again))
 		})
+	}
+}
+
+func TestPinsWriteWhatRepeatsOnce(t *testing.T) {
+	fields := func(count int, prefix, each string) string {
+		var all []string
+		for i := range count {
+			all = append(all, fmt.Sprintf(`"%s%d": %s`, prefix, i, each))
+		}
+		return `{"type": "object", "properties": {` + strings.Join(all, ",") + `}}`
+	}
+	// The larger one is past what a reader lets aliases expand to.
+	for repeats, once := range map[int]bool{3: true, 200: false} {
+		definition, pins := definitionWithSpec(t, fields(repeats, "outer", fields(300, "inner", `{"type": "string"}`))), Pins{}
+		require.NoError(t, pins.Add(definition, Provenance{}))
+		text, err := pins.Marshal()
+		require.NoError(t, err)
+		assert.Equal(t, once, bytes.Count(text, []byte("inner0:")) == 1)
+		read, err := ReadPins(workspace.Overlay{FS: workspace.Disk{}, Files: map[string][]byte{workspace.RealPath(workspace.Disk{}, PinsName): text}}, PinsName)
+		require.NoError(t, err)
+		assert.True(t, reflect.DeepEqual(definition.Plain(), read[widget].CRD.Manifest().Plain()))
 	}
 }

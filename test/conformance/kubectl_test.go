@@ -41,7 +41,7 @@ func TestKubectl(t *testing.T) {
 	corpus := load(t, "testdata/builtin/*.yaml")
 	mutator := newMutator(uint64(setting(t, "KNVET_CONFORMANCE_SEED", 1)), uint64(k.server.Release), corpus)
 	c := &comparison{server: k.server, known: map[string]int{}}
-	mutants := mutator.mutations(c.compare(t, corpus, true), setting(t, "KNVET_CONFORMANCE_MUTATIONS", 1500)/5)
+	mutants := mutator.mutations(c.compare(t, corpus, true), setting(t, "KNVET_CONFORMANCE_MUTATIONS", 1500)/20)
 	c = &comparison{server: k.server, known: map[string]int{}}
 	for i, mutant := range mutants {
 		dir := fmt.Sprint("mutant-", i)

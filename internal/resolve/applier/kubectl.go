@@ -6,11 +6,12 @@ import "github.com/knvet/knvet/internal/read/manifest"
 var Kubectl = register(Profile{
 	Name: "kubectl", Title: "kubectl apply",
 
-	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() },
-	Parse:             manifest.ParseOptions{AnyKindIsList: true, ItemsInherit: true},
-	BuildsRootOnly:    true,
-	SendsLocalConfig:  true,
-	DropsNullMetadata: true,
+	ReadsFile:           func(file *manifest.File) bool { return !file.IsKptfile() },
+	Parse:               manifest.ParseOptions{AnyKindIsList: true, ItemsInherit: true},
+	BuildsRootOnly:      true,
+	SendsKustomizations: true,
+	SendsLocalConfig:    true,
+	DropsNullMetadata:   true,
 
 	DropsStrayNamespace: true,
 

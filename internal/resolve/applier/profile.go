@@ -31,6 +31,8 @@ type Profile struct {
 	LocalConfig  LocalConfig
 	// BuildsRootOnly is set if a kustomization may load files only from its own directory.
 	BuildsRootOnly bool
+	// SendsKustomizations is set if it takes a kustomization in a subdirectory for a manifest.
+	SendsKustomizations bool
 	// SendsLocalConfig is set if the annotation means nothing to it, outside a kustomization.
 	SendsLocalConfig bool
 	// Skips tells the objects that it reads and never applies.

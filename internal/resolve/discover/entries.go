@@ -11,7 +11,6 @@ import (
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
-	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 // entry is a package or a loose file that no sync is known to apply yet.
@@ -43,19 +42,15 @@ const (
 )
 
 // entryPoints returns those that the fleet lists, and the others below each DIR.
-func (s *search) entryPoints() (listed, others []*entry, err error) {
+func (s *search) entryPoints() (listed, others []*entry) {
 	seen := pathSet{}
 	for _, sc := range s.scopes {
-		fleet, chosen, err := sc.layers.fleet()
-		if err != nil {
-			return nil, nil, err
-		}
-		found := s.fleetEntries(sc, fleet)
-		if listed = append(listed, found...); chosen {
+		found := s.fleetEntries(sc)
+		if listed = append(listed, found...); sc.isChoice {
 			continue
 		}
 		below := s.packagesBelow(sc)
-		if below = append(below, s.looseEntries(sc, below)...); len(below)+len(found) == 0 {
+		if below = append(below, s.looseEntries(sc, below)...); len(below)+len(found) == 0 && !s.holdsChart(sc) {
 			below = []*entry{{path: sc.named, form: wholeDirectory}}
 		}
 		for _, e := range below {
@@ -70,23 +65,12 @@ func (s *search) entryPoints() (listed, others []*entry, err error) {
 	for _, e := range others {
 		s.noteDeclarations(e)
 	}
-	return listed, others, nil
+	return joinFleet(listed, others)
 }
 
-func (s *search) fleetEntries(sc *scope, fleet []*settings.FleetCluster) (entries []*entry) {
-	for _, cluster := range fleet {
-		for _, listed := range cluster.Syncs {
-			e := &entry{path: workspace.RealPath(s.env.Files, listed.Path), form: wholeDirectory, scope: sc, layers: sc.layers}
-			e.layers.cluster, e.layers.entry = cluster, listed
-			if e.marker = s.index.File(e.path); e.marker != nil {
-				e.form = looseFile
-			}
-			if (sc.named == sc.dir || workspace.Within(e.path, sc.named)) && !sc.excludes(e.path) {
-				entries = append(entries, e)
-			}
-		}
-	}
-	return entries
+// holdsChart is for library charts, which are neither packages nor manifests.
+func (s *search) holdsChart(sc *scope) bool {
+	return slices.ContainsFunc(s.index.Below(sc.named), func(f *manifest.File) bool { return filepath.Base(f.Absolute) == helm.MetadataName })
 }
 
 // looseEntries returns the files that declare syncs, and that no package holds.

@@ -115,12 +115,13 @@ func (s *search) newNode(d *declaration, sync *follow.Sync) *node {
 	if n.cluster != parent.cluster {
 		n.layers.cluster, n.layers.entry, n.layers.entryConfig = n.cluster.Fleet, nil, nil
 	}
-	if chosen, isChoice, _ := n.layers.fleet(); isChoice && n.cluster.Fleet != nil && !slices.Contains(chosen, n.cluster.Fleet) {
+	if sc := n.entry.scope; sc.isChoice && n.cluster != parent.cluster && n.cluster.Fleet != nil && !slices.Contains(sc.fleet, n.cluster.Fleet) {
 		return nil
 	}
 	if sync.Dir != "" {
 		n.dir = workspace.RealPath(s.env.Files, sync.Dir)
 	}
+	n.layers.entry = cmp.Or(s.listed[listing{n.cluster.Fleet, n.dir}], n.layers.entry)
 	n.key = syncKey{n.cluster, sync.Name, n.dir, strings.Join(d.clusters, ",")}
 	if earlier := s.followed[n.key]; earlier != nil && !earlier.isVoid() || n.dir != "" && n.entry.scope.excludes(n.dir) {
 		return nil

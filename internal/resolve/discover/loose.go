@@ -20,7 +20,7 @@ import (
 func (s *search) collectLoose(ctx context.Context, repository *Repository) error {
 	seen := pathSet{}
 	for _, sc := range s.scopes {
-		if _, chosen, _ := sc.layers.fleet(); chosen {
+		if sc.isChoice {
 			continue
 		}
 		references := pathSet{}

@@ -69,6 +69,10 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 	assumed, reason := s.applier, "the repository's syncs use it"
 	if e.form == looseFile {
 		assumed, reason = cmp.Or(s.bootstrapper(e), applier.Kubectl), "the file declares a sync"
+		if e.layers.entry == nil {
+			// What the settings say of packages is meant for those that the file leads to.
+			set.Declare(nil)
+		}
 	}
 	if _, isSet := target.SetApplier(set); !isSet && assumed != nil && (e.form == looseFile || !s.showsApplier(e)) {
 		set.Applier = assumed

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -31,6 +32,7 @@ type search struct {
 	defaulted map[string]bool
 	// applier is that of the repository's syncs, if they agree.
 	applier *applier.Profile
+	listed  map[listing]*settings.EntryPoint
 	// named holds the packages that other arguments name.
 	named pathSet
 
@@ -70,6 +72,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 		paths: paths, env: paths.Env, root: root,
 		declared: map[string][]*manifest.Object{}, clusters: map[clusterKey]*cluster{}, followed: map[syncKey]*node{},
 		written: map[schema.GroupKind]map[string][]*manifest.Object{}, coverage: coverage{named: pathSet{}}, defaulted: map[string]bool{},
+		listed: map[listing]*settings.EntryPoint{},
 	}
 	s.env.Files = workspace.Confined{FS: paths.Env.Files, Root: root.dir}
 	if s.index, err = scan.New(ctx, s.env.Files, root.dir, root.show); err != nil {
@@ -99,10 +102,7 @@ func (s *search) add(sc *scope) {
 
 // run reads the entry points from the top down. One that a sync turns out to apply is not read by itself.
 func (s *search) run(ctx context.Context) error {
-	listed, rest, err := s.entryPoints()
-	if err != nil {
-		return err
-	}
+	listed, rest := s.entryPoints()
 	for batch := listed; ; batch, rest = s.nextBatch(rest) {
 		if err := s.readEntries(ctx, batch); err != nil {
 			return err

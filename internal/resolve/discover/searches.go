@@ -24,6 +24,9 @@ type scope struct {
 	layers layers
 	// settings are those of a package with no config of its own.
 	settings settings.Settings
+	// fleet holds the clusters to check. isChoice is set if the clusters setting has left out all else.
+	fleet    []*settings.FleetCluster
+	isChoice bool
 }
 
 func (sc *scope) excludes(path string) bool {
@@ -49,6 +52,9 @@ func (all *searches) prepare(ctx context.Context, dir string) (_ *search, _ *sco
 		return nil, nil, err
 	}
 	if sc.settings, err = sc.layers.settings(nil); err != nil {
+		return nil, nil, err
+	}
+	if sc.fleet, sc.isChoice, err = sc.layers.fleet(); err != nil {
 		return nil, nil, err
 	}
 	if i := slices.IndexFunc(all.list, func(s *search) bool { return s.root.dir == sc.dir }); i >= 0 {

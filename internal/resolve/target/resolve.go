@@ -149,12 +149,12 @@ func (t *Target) skippedFiles() map[*manifest.File]bool {
 	return skipped
 }
 
-// unrenderedDirs returns the directories of the kustomizations that Config Sync
+// unrenderedDirs returns the directories of the kustomizations that the applier
 // would not build. Bases and patches read as manifests would only bury that one fault.
 func (t *Target) unrenderedDirs() map[string]bool {
 	dirs := map[string]bool{}
 	for _, file := range t.Package.Kustomizations {
-		if t.Applier.ValidatesSource && t.Applier.Reads(file) {
+		if (t.Applier.ValidatesSource || t.Applier.SendsKustomizations) && t.Applier.Reads(file) {
 			dirs[file.Dir()] = true
 		}
 	}

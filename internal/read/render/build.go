@@ -43,6 +43,9 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 	}
 	output := &Output{}
 	result, err := b.runWithCharts(ctx, env, output)
+	if k.Top != nil && k.Top.File != nil && k.Top.File.Absolute != "" {
+		output.Inputs = append(output.Inputs, k.Top.File.Absolute)
+	}
 	output.Inputs = slices.Compact(slices.Sorted(slices.Values(append(output.Inputs, b.inputs...))))
 	_, pastLimit := errors.AsType[*child.LimitError](err)
 	_, crashed := errors.AsType[worker.CrashError](err)

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/resourcelist"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // Package is everything that one applier run would be given.
@@ -57,7 +58,7 @@ func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Re
 		return err
 	}
 	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
-	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, append([]string{}, output.Inputs...)
+	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, inRealDirectories(env.Files, output.Inputs)
 	return nil
 }
 
@@ -66,6 +67,19 @@ func (p *Package) output(ctx context.Context, env render.Env, renderer render.Re
 		return env.Gate(ctx, env, p.Dir, renderer)
 	}
 	return renderer.Render(ctx, env)
+}
+
+// inRealDirectories resolves the links above each file, such as one on the way to the working directory.
+func inRealDirectories(files workspace.FS, paths []string) []string {
+	resolved, dirs := make([]string, len(paths)), map[string]string{}
+	for i, path := range paths {
+		dir, name := filepath.Split(path)
+		if dirs[dir] == "" {
+			dirs[dir] = workspace.RealPath(files, dir)
+		}
+		resolved[i] = filepath.Join(dirs[dir], name)
+	}
+	return resolved
 }
 
 // Path is what a finding about the whole package gives as its file.

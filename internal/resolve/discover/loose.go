@@ -28,7 +28,8 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 			references[workspace.RealPath(s.env.Files, path)] = true
 		}
 		files := slices.DeleteFunc(slices.Clone(s.index.Below(sc.named)), func(f *manifest.File) bool {
-			accounted := seen[f.Absolute] || s.coverage.read[f.Absolute] || s.named.holds(f.Absolute) || f.IsKptfile()
+			accounted := seen[f.Absolute] || s.coverage.read[f.Absolute] || s.named.holds(f.Absolute) || f.IsKptfile() ||
+				slices.Contains(sc.layers.files, f.Absolute)
 			seen[f.Absolute] = true
 			return accounted || sc.excludes(f.Absolute)
 		})

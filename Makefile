@@ -33,7 +33,7 @@ $(TOOLS): bin/%:
 
 # The example is faulty, so success is knvet's exit status 1.
 demo: bin/knvet
-	bin/knvet vet testdata/examples/faulty; test $$? -eq 1
+	bin/knvet vet testdata/examples/repository/...; test $$? -eq 1
 
 # test/hosts builds its hosts too, but a cold build there counts against its timeout.
 test: bin/kpt bin/kustomize

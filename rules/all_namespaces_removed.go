@@ -61,7 +61,15 @@ func allNamespacesRemoved(p *analysis.Pass) (names []string) {
 			names = append(names, id.Name)
 		}
 	}
-	if slices.Sort(names); len(names) < 2 {
+	if p.Base != nil && p.Base.Sync != nil {
+		// Config Sync counts the unmanaged ones too, which no inventory lists.
+		for _, namespace := range p.Base.Sync.OfKind(known.Namespace) {
+			if namespace.Unmanaged && namespace.On != "" {
+				names = append(names, namespace.Name)
+			}
+		}
+	}
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) < 2 {
 		return nil
 	}
 	return names

@@ -19,7 +19,7 @@ Its webhook answers "GKE Warden rejected the request" to privileged containers,
 the node's namespaces, ports and files, most added capabilities, workloads in
 kube-system, externalIPs, and webhooks on nodes or volumes. An allowlist can lift
 some of that, so this is a warning. Change the object as the finding says.`,
-	Example: example.Example{Args: "--gke-features autopilot --kubernetes-version 1.32", Diff: example.Deployment + `
+	Example: example.Example{Args: "--gke-features autopilot", Diff: example.Deployment + `
          securityContext:
            capabilities:
 -            add: [SYS_ADMIN]

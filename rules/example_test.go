@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,6 +26,7 @@ type reported struct {
 	Message, Help string
 	Code          diag.Code
 	Aliases       []diag.Code
+	Severity      diag.Severity
 }
 
 // vetExample writes the files and checks them. What an example cannot
@@ -56,26 +58,37 @@ func vetExample(t *testing.T, args string, files map[string]string) []reported {
 	return result.Findings
 }
 
+// TestExamples holds each rule to its example: it fires on the fault, it is what makes that finding,
+// and it stays silent on the repair, which differs in nothing else.
 func TestExamples(t *testing.T) {
 	for _, rule := range analysis.All() {
 		if rule.ID == analysis.InternalFault {
 			continue // No known input causes one; package engine tests it with a panic of its own.
 		}
-		if strings.HasPrefix(string(rule.ID), gke.RulePrefix) {
-			continue // Package gke fires each advisory.
-		}
 		t.Run(string(rule.ID), func(t *testing.T) {
 			require.NotEmpty(t, rule.Example.Diff)
-			fired := false
-			for _, f := range vetExample(t, rule.Example.Args, rule.Example.Bad()) {
-				fired = fired || f.Rule == rule.ID
+			faulty := findingsOf(t, rule, rule.Example.Bad())
+			assert.NotEmpty(t, faulty, "the faulty example has no finding")
+			for _, f := range faulty {
 				assert.Equal(t, rule.ID, f.Rule, "one fault is one finding, but there is also: %s", f.Message)
-				assert.NotEmpty(t, f.Help, "a finding names the cure")
+				assert.NotEmpty(t, f.Help, "a finding says what to do")
 			}
-			assert.True(t, fired, "the faulty example has no finding of its rule")
-			assert.Empty(t, vetExample(t, rule.Example.Args, rule.Example.Repaired()), "the repaired example")
+			assert.Empty(t, findingsOf(t, rule, rule.Example.Repaired()), "the repaired example")
+			if check := rule.Check; check != nil {
+				rule.Check = nil
+				defer func() { rule.Check = check }()
+				assert.NotEqual(t, faulty, findingsOf(t, rule, rule.Example.Bad()), "the example passes with the rule turned off")
+			}
 		})
 	}
+}
+
+// findingsOf leaves out, for a GKE advisory, the other warnings that any build of GKE or any custom kind brings.
+func findingsOf(t *testing.T, rule *analysis.Rule, files map[string]string) []reported {
+	t.Helper()
+	return slices.DeleteFunc(vetExample(t, rule.Example.Args, files), func(f reported) bool {
+		return strings.HasPrefix(string(rule.ID), gke.RulePrefix) && f.Rule != rule.ID && f.Severity == diag.Warning
+	})
 }
 
 func TestRulesAreWellFormed(t *testing.T) {

@@ -14,11 +14,11 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// Each GKE advisory is a rule. Their cure is a version of GKE, which an Example cannot show.
+// Each GKE advisory is a rule.
 var _ = analysis.RegisterFamily(onGKE, func() (rules []*analysis.Rule) {
 	for _, advisory := range gke.Load().Advisories {
 		rules = append(rules, &analysis.Rule{
-			ID: diag.RuleID(advisory.Rule()), Severity: diag.Warning, Requires: onGKE, Doc: advisory.Doc(),
+			ID: diag.RuleID(advisory.Rule()), Severity: diag.Warning, Requires: onGKE, Doc: advisory.Doc(), Example: advisory.Example(),
 			Check: func(p *analysis.Pass) { checkAdvisory(p, advisory) },
 		})
 	}

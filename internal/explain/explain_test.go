@@ -58,6 +58,36 @@ func TestTablesNameOnlyRulesThatExist(t *testing.T) {
 	assert.Subset(t, ids, named)
 }
 
+// A page may say that knvet cannot catch an error only if no rule claims its words.
+func TestNoMessageDeniesWhatARuleCatches(t *testing.T) {
+	for _, message := range Messages() {
+		assert.True(t, len(message.Rules) > 0 || message.Unseen != "", "%s needs a rule, or the reason why there is none", message.Phrases[0])
+		for _, rule := range analysis.All() {
+			if slices.ContainsFunc(phrasesOf(rule), func(phrase string) bool { return hasAny(phrase, message.Phrases) }) {
+				assert.Contains(t, message.Rules, string(rule.ID), message.Phrases[0])
+			}
+		}
+	}
+}
+
+func TestPagesSayWhatARuleNeeds(t *testing.T) {
+	for query, want := range map[string]string{
+		"inventory policy prevented actuation": "knvet catches this beforehand, from the package and a snapshot",
+		"KNV2006":                              "knvet catches this beforehand, from the package and a snapshot",
+		"KNV1052":                              "knvet catches this beforehand, from the package alone",
+		"gke-gvisor-cleanup":                   "runtimeClassName: gvisor",
+		// What the reconciler prints leads to the rules that lead with another code.
+		"KNV2009": "unserved-kind: ",
+		"KNV2001": "byte-order-mark",
+	} {
+		topics, err := Find(query)
+		require.NoError(t, err)
+		var page strings.Builder
+		require.NoError(t, Write(&page, topics, format.Options{}))
+		assert.Contains(t, strings.Join(strings.Fields(page.String()), " "), want, query)
+	}
+}
+
 func TestFindPrefersTheMostExactMatch(t *testing.T) {
 	for query, want := range map[string][]string{
 		"knv1052":        {"KNV1052"},
@@ -67,22 +97,31 @@ func TestFindPrefersTheMostExactMatch(t *testing.T) {
 		"Unknown-Field":  {"unknown-field"},
 		`- code: "2004"`: {"KNV2004"},
 
-		"KNV2009: failed to apply Deployment.apps, shop/web: something new":                            {"KNV2009"},
-		"KNV2009: failed to apply: .spec.replica: field not\n  declared in schema\n\nsee #knv2009":     {`"field not declared in schema"`},
-		`KNV2009: Service "web" is invalid: spec.ports: Required value`:                                {"invalid-value"},
-		`KNV2009: pods "web" is forbidden: violates PodSecurity "baseline:latest"`:                     {"pod-security"},
-		"KNV2009: .spec.env: duplicate entries for key\nKNV2009: .data.a: expected string, got number": {"repeated-entry", "wrong-type"},
-		"KNV1065: bad CRD: cannot unmarshal number\nsee #knv1065\nKNV1045: status":                     {"KNV1065", "KNV1045"},
-		"KNV2004: fatal: Server certificate verification failed.":                                      {`"server certificate verification failed"`},
-		"error: can’t adopt an object without the annotation config.k8s.io/owning-inventory":           {`"can't adopt an object without the annotation"`},
-		"message: 'Permission ''gkehub.features.create'' denied on projects/1052'":                     {`"permission 'gkehub.features.create' denied"`},
-		`Error: parse error at (web/templates/a.yaml:2): function "qoute" not defined`:                 {"helm-render"},
-		`executing "web/templates/a.yaml" at <.Values.x.y>: nil pointer evaluating interface {}.y`:     {`"nil pointer evaluating"`},
-		"resource :Namespace is not permitted in project retail":                                       {"project-forbids"},
-		"ComparisonError: Failed to load target state: apps/shpo: app path does not exist":             {"missing-path"},
-		"ApplicationSet apps contains applications with duplicate name: shop":                          {"invalid-application-set"},
-		"error KNV1067: no such field\n = more: knvet explain wrong-type":                              {"wrong-type"},
-		"app.yaml:3:1: error repeated-key: a is written twice":                                         {"repeated-key"},
+		"KNV2009: failed to apply Deployment.apps, shop/web: something new":                                                 {"KNV2009"},
+		"KNV2009: failed to apply: .spec.replica: field not\n  declared in schema\n\nsee #knv2009":                          {`"field not declared in schema"`},
+		`KNV2009: Service "web" is invalid: spec.ports: Required value`:                                                     {"invalid-value"},
+		`KNV2009: pods "web" is forbidden: violates PodSecurity "baseline:latest"`:                                          {"pod-security"},
+		"KNV2009: .spec.env: duplicate entries for key\nKNV2009: .data.a: expected string, got number":                      {"repeated-entry", "wrong-type"},
+		"KNV1065: bad CRD: cannot unmarshal number\nsee #knv1065\nKNV1045: status":                                          {"KNV1065", "KNV1045"},
+		"KNV2004: fatal: Server certificate verification failed.":                                                           {`"server certificate verification failed"`},
+		"error: can’t adopt an object without the annotation config.k8s.io/owning-inventory":                                {`"can't adopt an object without the annotation"`},
+		"message: 'Permission ''gkehub.features.create'' denied on projects/1052'":                                          {`"permission 'gkehub.features.create' denied"`},
+		`Error: parse error at (web/templates/a.yaml:2): function "qoute" not defined`:                                      {"helm-render"},
+		`executing "web/templates/a.yaml" at <.Values.x.y>: nil pointer evaluating interface {}.y`:                          {`"nil pointer evaluating"`},
+		"resource :Namespace is not permitted in project retail":                                                            {"project-forbids"},
+		"ComparisonError: Failed to load target state: apps/shpo: app path does not exist":                                  {"missing-path"},
+		"ApplicationSet apps contains applications with duplicate name: shop":                                               {"invalid-application-set"},
+		`KNV2009: rolebindings "rb" is forbidden: user "x" is attempting to grant RBAC permissions not currently held:`:     {"rbac-escalation"},
+		`KNV2009: configmaps "a" is forbidden: User "x" cannot patch resource "configmaps"`:                                 {"forbidden-kind"},
+		`admission webhook "warden-validating" denied the request: GKE Warden rejected the request`:                         {"autopilot-refusal"},
+		`Violations details: {"[denied by autogke-disallow-privilege]":["container a is privileged"]}`:                      {"autopilot-refusal"},
+		"Error creating: insufficient quota to match these scopes: [{PriorityClass In [system-node-critical]}]":             {"system-priority-quota"},
+		`KNV2009: Service "a" is invalid: spec.ports[0].nodePort: Invalid value: 30080: provided port is already allocated`: {"service-address-taken"},
+		`pods "p" is forbidden: error looking up service account shop/nope: serviceaccount "nope" not found`:                {"missing-pod-reference"},
+		`KNV2009: unknown resource type: "batch/v1beta1, Kind=CronJob"`:                                                     {"unserved-kind"},
+		"KNV2009: invalid object: external dependency: /namespaces/shop/ConfigMap/a":                                        {"external-dependency"},
+		"error KNV1067: no such field\n = more: knvet explain wrong-type":                                                   {"wrong-type"},
+		"app.yaml:3:1: error repeated-key: a is written twice":                                                              {"repeated-key"},
 	} {
 		assert.Equal(t, want, namesFor(t, query), query)
 	}

@@ -11,7 +11,7 @@ type Message struct {
 	// Phrases identify it in pasted text. The first is its title.
 	Phrases []string
 	Text    string
-	// Rules catch it. With none of them, those of Code that read a snapshot do.
+	// Rules catch it.
 	Rules []string
 	Code  diag.Code
 	// Unseen tells of the cases that no rule catches.
@@ -21,19 +21,18 @@ type Message struct {
 // Messages returns the errors that need words of their own.
 func Messages() []Message {
 	const adoption = `kpt live apply writes its inventory's id in the annotation config.k8s.io/owning-inventory of each live object, and by default touches no object that lacks this id. `
-	const adoptionCure = "\n\nTo take over an object that has no owner, apply once with --inventory-policy=adopt. " +
+	const adoptionHelp = "\n\nTo take over an object that has no owner, apply once with --inventory-policy=adopt. " +
 		"To take it from another inventory, remove it from that package first, or use force-adopt. Writing the annotation in the manifest does not help, as only the live one counts."
 	return slices.Concat(helmMessages(), argoMessages(), fluxMessages(), []Message{
-		{Phrases: []string{"can't adopt an object without the annotation"}, Code: "KNV1060",
-			Text: adoption + "This object exists and has no owner: kubectl, Helm or a controller made it. Newer releases of kpt say \"inventory policy prevented actuation\"." + adoptionCure},
-		{Phrases: []string{"inventory policy prevented actuation"}, Code: "KNV1060",
-			Text: adoption + "Status Empty means that the object has no owner, and NoMatch that it has another. kpt skips it and still exits 0." + adoptionCure},
-		{Phrases: []string{".rules accessor error"},
+		{Phrases: []string{"can't adopt an object without the annotation"}, Rules: []string{"cannot-adopt"}, Code: "KNV1060",
+			Text: adoption + "This object exists and has no owner: kubectl, Helm or a controller made it. Newer releases of kpt say \"inventory policy prevented actuation\"." + adoptionHelp},
+		{Phrases: []string{"inventory policy prevented actuation"}, Rules: []string{"cannot-adopt", "cannot-prune", "management-conflict"}, Code: "KNV1060",
+			Text: adoption + "Status Empty means that the object has no owner, and NoMatch that it has another. kpt skips it and still exits 0." + adoptionHelp},
+		{Phrases: []string{".rules accessor error"}, Rules: []string{"knative-empty-role"},
 			Text: "The Knative operator copies the rules of each live aggregated ClusterRole, and fails if they are null. " +
 				"They are null whenever no other ClusterRole matches the selectors, as when an uninstall leaves the aggregated role behind.\n\n" +
 				"Delete the leftover ClusterRole so that the operator creates it again, or create a ClusterRole that its selectors match. " +
-				"Adding rules: [] to the manifest changes nothing, since the server stores that as null too.",
-			Unseen: "The fault is in the live role, and its manifest is right as it is."},
+				"Adding rules: [] to the manifest changes nothing, since the server stores that as null too."},
 		{Phrases: []string{"field not declared in schema"}, Rules: []string{"unknown-field"}, Code: "KNV2009",
 			Text: "Server-side apply met a field that the schema of the kind does not have. The path before these words names it.\n\n" +
 				"It can also mean that the client's schema is older than the cluster's. Argo CD, for one, compares objects by a schema built into it, " +
@@ -65,6 +64,10 @@ func Messages() []Message {
 			Text: "Gatekeeper lets a Namespace have the label that exempts it only if Gatekeeper's own flags name that Namespace. " +
 				"Add it with --exempt-namespace, or under Policy Controller to exemptableNamespaces; or drop the label and exclude the Namespace in Gatekeeper's Config.",
 			Unseen: "It does not read Gatekeeper's flags."},
+		{Phrases: []string{"failed calling webhook"}, Rules: []string{"self-blocking-webhook"},
+			Text: "The server could not reach an admission webhook that fails closed, and so refused the request. " +
+				"Look at the Pods and endpoints of the Service that the text names. If they are gone for good, delete the webhook's configuration.",
+			Unseen: "It calls no webhook, and sees only one that would keep its own Pods from starting."},
 		{Phrases: []string{"cannot build exporters"},
 			Text: "Config Sync's OpenTelemetry collector is not allowed to send metrics, which is common under Workload Identity. " +
 				"Give its ServiceAccount, default in config-management-monitoring, the right to write metrics, and restart the collector.", Unseen: notInManifests},
@@ -88,7 +91,7 @@ func symptoms() map[string][]string {
 		"repeated-entry":           {"duplicate entries for key"},
 		"repeated-key":             {"already defined at line", "already set in map"},
 		"unknown-kind":             {"no matches for kind", "unknown resource types"},
-		"unserved-kind":            {"no matches for kind"},
+		"unserved-kind":            {"no matches for kind", "unknown resource type"},
 		"too-large":                {"request is too large", "request entity too large", "metadata.annotations: too long"},
 		"pod-security":             {"violates podsecurity", "would violate podsecurity"},
 		"admission-policy":         {"validatingadmissionpolicy '", "' with binding '"},
@@ -96,6 +99,13 @@ func symptoms() map[string][]string {
 		"gatekeeper-template":      {"rego_parse_error", "rego_type_error", "rego_unsafe_var_error", "rego_compile_error", "rego_recursion_error", "could not ingest rego", "invalid constrainttemplate"},
 		"kyverno-policy-unchecked": {"validate.kyverno.svc"},
 		"limit-range":              {"usage per container is", "usage per pod is", "usage per persistentvolumeclaim is"},
+		"autopilot-refusal":        {"autogke-", "gke warden", "warden-validating.common-webhooks.networking.gke.io"},
+		"external-dependency":      {"external dependency"},
+		"dependency-cycle":         {"cyclic dependency"},
+		"create-only-dependency":   {"dependency apply actuation skipped"},
+		"forbidden-kind":           {"cannot list resource", "cannot watch resource", "cannot get resource", "cannot create resource", "cannot patch resource"},
+		"missing-pod-reference":    {"no priorityclass with name"},
+		"invalid-kptfile":          {"not found in type v1."},
 		"missing-inventory":        {"no resourcegroup object"},
 		"several-inventories":      {"multiple inventory object templates"},
 		"failing-setter":           {"invalid setter pattern for array node"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	_ "github.com/knvet/knvet/rules" // Each rule registers itself.
 )
@@ -77,11 +78,14 @@ func codeTopic(c Code) Topic {
 
 func messageTopic(m Message) Topic {
 	return Topic{Name: `"` + m.Phrases[0] + `"`, Text: m.Text, Unseen: m.Unseen, Shown: rulesWhere(func(r *analysis.Rule) bool {
-		return slices.Contains(m.Rules, string(r.ID)) || m.Rules == nil && m.Unseen == "" && r.Code == m.Code && r.Requires != analysis.SourceRules && needsSnapshot(r)
+		return slices.Contains(m.Rules, string(r.ID))
 	})}
 }
 
-func needsSnapshot(r *analysis.Rule) bool { return strings.Contains(r.Example.Args, "--live") }
+// needsSnapshot goes by the rule's example.
+func needsSnapshot(r *analysis.Rule) bool {
+	return strings.Contains(r.Example.Diff, example.SnapshotHead)
+}
 
 func join(codes []diag.Code, separator string) string {
 	names := make([]string, len(codes))

@@ -91,6 +91,8 @@ func Input(r *analysis.Rule) string {
 		return "the package and the cluster's GKE version or features (kubernetes-version, gke-features)"
 	case needsSnapshot(r):
 		return "the package and a snapshot of the cluster (knvet snapshot, then --live)"
+	case strings.Contains(r.Example.Args, "./..."):
+		return "the repository (knvet vet ./...)"
 	case r.Yields:
 		return "the package, the cluster's kubernetes-version and, for a custom kind, its CRD"
 	case r.Example.Args != "":

@@ -1,7 +1,10 @@
 // Package example holds what the rules' examples share.
 package example
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Example shows a fault and its repair. A test runs both: the rule must fire
 // on the one, and no rule on the other.
@@ -40,3 +43,9 @@ func Moved(from, to, lines string) string {
 // Added is the diff that adds lines given as unchanged ones, and Removed the one that takes them away.
 func Added(lines string) string   { return strings.ReplaceAll(lines, "\n ", "\n+") }
 func Removed(lines string) string { return strings.ReplaceAll(lines, "\n ", "\n-") }
+
+// Unrepaired is the faulty side of a diff, as unchanged lines.
+func Unrepaired(diff string) string {
+	lines := slices.DeleteFunc(strings.Split(diff, "\n"), func(line string) bool { return strings.HasPrefix(line, "+") })
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "\n-", "\n ")
+}

@@ -24,6 +24,16 @@ const (
        - name: web
          image: web:1.4`
 
+	Config = `
+== knvet.yaml
+ apiVersion: fn.kpt.dev/v1alpha1
+ kind: Knvet
+ metadata:
+   name: knvet
+   annotations:
+     config.kubernetes.io/local-config: "true"
+ spec:`
+
 	Kptfile = `
 == Kptfile
  apiVersion: kpt.dev/v1

@@ -37,7 +37,7 @@ func (c Cluster) Threats() []Threat {
 	}
 	var threats []Threat
 	for _, advisory := range Load().Advisories {
-		if threat := c.threat(advisory); threat.exposure != spared && c.mayHaveFeatures(advisory) {
+		if threat := c.threat(advisory); threat.exposure != unaffected && c.mayHaveFeatures(advisory) {
 			threats = append(threats, threat)
 		}
 	}
@@ -57,8 +57,8 @@ func (c Cluster) threat(a *Advisory) Threat {
 	switch {
 	case a.Runs == Nodes:
 		return nodes
-	case plane.exposure == spared:
-		nodes.exposure = nodes.exposure.and(spared)
+	case plane.exposure == unaffected:
+		nodes.exposure = nodes.exposure.and(unaffected)
 		return nodes
 	}
 	plane.exposure = plane.exposure.and(nodes.exposure)

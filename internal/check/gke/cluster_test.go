@@ -35,43 +35,43 @@ func TestWhichVersionsAreExposed(t *testing.T) {
 	}{
 		// Parts compare as integers, and the build only breaks ties.
 		{"ray-kms", "1.29.9-gke.1341000", "", certain},
-		{"ray-kms", "v1.29.10-gke.1071000+preview", "", spared},
+		{"ray-kms", "v1.29.10-gke.1071000+preview", "", unaffected},
 		{"hpa-target-mismatch", "1.27.5-gke.200", "", certain},
-		{"hpa-target-mismatch", "1.27.6-gke.100", "", spared},
+		{"hpa-target-mismatch", "1.27.6-gke.100", "", unaffected},
 		// A bound's missing build is 0.
 		{"nfs-readonly-cos", "1.30.9-gke.1", "", certain},
-		{"nfs-readonly-cos", "1.30.8-gke.9999999", "", spared},
-		{"gpu-device-plugin", "1.27.8-gke.1", "", spared},
+		{"nfs-readonly-cos", "1.30.8-gke.9999999", "", unaffected},
+		{"gpu-device-plugin", "1.27.8-gke.1", "", unaffected},
 		// A later minor may lack an earlier one's fix.
 		{"containerd-stuck-terminating", "1.30.0-gke.1", "", certain},
-		{"containerd-stuck-terminating", "1.32.0-gke.1", "", spared},
+		{"containerd-stuck-terminating", "1.32.0-gke.1", "", unaffected},
 		{"gvisor-cleanup", "1.34.9-gke.1", "", certain},
 		// A build that is named outranks the fix.
 		{"pvc-resize-stuck", "1.32.4-gke.1415001", "", certain},
-		{"pvc-resize-stuck", "1.32.4-gke.1415002", "", spared},
+		{"pvc-resize-stuck", "1.32.4-gke.1415002", "", unaffected},
 		{"pvc-resize-stuck", "1.33.0-gke.1552000", "", certain},
-		{"pvc-resize-stuck", "1.33.0-gke.1552001", "", spared},
+		{"pvc-resize-stuck", "1.33.0-gke.1552001", "", unaffected},
 		// Both ends count, and what is not stated is not safe.
 		{"mglru-eviction", "1.30.5-gke.1443001", "", certain},
 		{"mglru-eviction", "1.30.5-gke.1500000", "", possible},
-		{"mglru-eviction", "1.30.5-gke.1628000", "", spared},
+		{"mglru-eviction", "1.30.5-gke.1628000", "", unaffected},
 		{"a4x-max-gpu", "1.37.2-gke.1", "", possible},
 		// A version without a build stands for many.
 		{"containerd-stuck-terminating", "1.30.4", "", certain},
 		{"containerd-stuck-terminating", "1.30.5", "", possible},
-		{"containerd-stuck-terminating", "1.30.6", "", spared},
+		{"containerd-stuck-terminating", "1.30.6", "", unaffected},
 		{"containerd-stuck-terminating", "1.30", "", possible},
 		{"neg-stale-port", "1.30", "", certain},
 		{"gateway-tls", "1.28", "", possible},
-		{"gpu-device-plugin", "1.27.8", "", spared},
+		{"gpu-device-plugin", "1.27.8", "", unaffected},
 		// Each side counts where the source says so.
 		{"mglru-eviction", "1.32.1-gke.1", "1.30.2-gke.1", certain},
-		{"mglru-eviction", "1.30.2-gke.1", "1.29.2-gke.1", spared},
-		{"ray-kms", "1.32.1-gke.1", "1.30.2-gke.1", spared},
+		{"mglru-eviction", "1.30.2-gke.1", "1.29.2-gke.1", unaffected},
+		{"ray-kms", "1.32.1-gke.1", "1.30.2-gke.1", unaffected},
 		{"ray-kms", "1.30.2-gke.1", "1.28.2-gke.1", certain},
 		{"gpu-device-plugin", "1.28.1-gke.1", "1.27.2-gke.1", possible},
 		{"gpu-device-plugin", "1.27.3-gke.1", "1.27.2-gke.1", certain},
-		{"gpu-device-plugin", "1.28.3-gke.1", "1.28.2-gke.1", spared},
+		{"gpu-device-plugin", "1.28.3-gke.1", "1.28.2-gke.1", unaffected},
 	} {
 		cluster := Cluster{version(t, c.plane), version(t, cmp.Or(c.nodes, c.plane)), settings.GKEFeatures}
 		assert.Equal(t, c.want, threatOf(cluster, c.id).exposure, "%+v", c)

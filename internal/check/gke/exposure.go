@@ -10,7 +10,7 @@ import (
 type exposure uint8
 
 const (
-	spared exposure = iota
+	unaffected exposure = iota
 	// possible is for builds that the source is silent on, and for a version whose builds differ.
 	possible
 	certain
@@ -30,13 +30,13 @@ func (a *Advisory) exposureAt(b build) exposure {
 	case slices.ContainsFunc(a.Affected, func(r Range) bool { return r.span == span{b, b} }):
 		return certain
 	case slices.ContainsFunc(a.Fixed, func(f Fix) bool { return restOfMinor(f.Version).holds(b) }):
-		return spared
+		return unaffected
 	case slices.ContainsFunc(a.Affected, holds):
 		return certain
 	case slices.ContainsFunc(a.Unstated, holds):
 		return possible
 	}
-	return spared
+	return unaffected
 }
 
 // exposureOf checks all the builds that a version stands for. The answer can

@@ -17,6 +17,10 @@ const (
 	patchBits = 20
 )
 
+func (b build) version() release.Version {
+	return release.Version{Minor: release.Minor(b >> (patchBits + buildBits)), Patch: int(b >> buildBits % (1 << patchBits)), Build: int(b % (1 << buildBits))}
+}
+
 // span is a run of builds, both ends included.
 type span struct{ first, last build }
 

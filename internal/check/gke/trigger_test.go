@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -51,11 +50,10 @@ func packageOf(t *testing.T, text string) *Package {
 	return p
 }
 
-// firstThreat is the advisory on a cluster that has the first build of its last range.
+// firstThreat is the advisory on a cluster that has a build that is affected.
 func firstThreat(t *testing.T, a *Advisory) Threat {
 	t.Helper()
-	b := a.Affected[len(a.Affected)-1].first
-	v := release.Version{Minor: release.Minor(b >> (patchBits + buildBits)), Patch: int(b >> buildBits % (1 << patchBits)), Build: int(b % (1 << buildBits))}
+	v := a.affectedBuild()
 	threat := threatOf(Cluster{v, v, settings.GKEFeatures}, a.ID)
 	require.NotNil(t, threat.Advisory)
 	return threat

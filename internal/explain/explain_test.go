@@ -132,7 +132,7 @@ func TestUnknownInputGetsTheNearest(t *testing.T) {
 		"KNV1071":                     "nearest: KNV1070 and KNV2001",
 		"unknwon-field":               "did you mean unknown-field?",
 		"my autoscaler sets replicas": "replicas-under-autoscaler",
-		"port 1052 is closed":         "knvet rules lists the rules",
+		"port 1052 is shut":           "knvet rules lists the rules",
 		" \n":                         "give a code",
 	} {
 		_, err := Find(query)

@@ -1,10 +1,6 @@
 package explain
 
-import (
-	"slices"
-
-	"github.com/knvet/knvet/internal/diag"
-)
+import "slices"
 
 // Message is an error that is known by its words.
 type Message struct {
@@ -13,7 +9,6 @@ type Message struct {
 	Text    string
 	// Rules catch it.
 	Rules []string
-	Code  diag.Code
 	// Unseen tells of the cases that no rule catches.
 	Unseen string
 }
@@ -24,28 +19,28 @@ func Messages() []Message {
 	const adoptionHelp = "\n\nTo take over an object that has no owner, apply once with --inventory-policy=adopt. " +
 		"To take it from another inventory, remove it from that package first, or use force-adopt. Writing the annotation in the manifest does not help, as only the live one counts."
 	return slices.Concat(helmMessages(), argoMessages(), fluxMessages(), []Message{
-		{Phrases: []string{"can't adopt an object without the annotation"}, Rules: []string{"cannot-adopt"}, Code: "KNV1060",
+		{Phrases: []string{"can't adopt an object without the annotation"}, Rules: []string{"cannot-adopt"},
 			Text: adoption + "This object exists and has no owner: kubectl, Helm or a controller made it. Newer releases of kpt say \"inventory policy prevented actuation\"." + adoptionHelp},
-		{Phrases: []string{"inventory policy prevented actuation"}, Rules: []string{"cannot-adopt", "cannot-prune", "management-conflict"}, Code: "KNV1060",
+		{Phrases: []string{"inventory policy prevented actuation"}, Rules: []string{"cannot-adopt", "cannot-prune", "management-conflict"},
 			Text: adoption + "Status Empty means that the object has no owner, and NoMatch that it has another. kpt skips it and still exits 0." + adoptionHelp},
 		{Phrases: []string{".rules accessor error"}, Rules: []string{"knative-empty-role"},
 			Text: "The Knative operator copies the rules of each live aggregated ClusterRole, and fails if they are null. " +
 				"They are null whenever no other ClusterRole matches the selectors, as when an uninstall leaves the aggregated role behind.\n\n" +
 				"Delete the leftover ClusterRole so that the operator creates it again, or create a ClusterRole that its selectors match. " +
 				"Adding rules: [] to the manifest changes nothing, since the server stores that as null too."},
-		{Phrases: []string{"field not declared in schema"}, Rules: []string{"unknown-field"}, Code: "KNV2009",
+		{Phrases: []string{"field not declared in schema"}, Rules: []string{"unknown-field"},
 			Text: "Server-side apply met a field that the schema of the kind does not have. The path before these words names it.\n\n" +
 				"It can also mean that the client's schema is older than the cluster's. Argo CD, for one, compares objects by a schema built into it, " +
 				"and fails so on a field that a newer Kubernetes has added, often under status. If the field is not in your manifest, " +
 				"or knvet passes it for your kubernetes-version, upgrade the client or turn on its server-side diff.",
 			Unseen: "It does not know a client's own schema."},
-		{Phrases: []string{"cannot make changes to immutable field", "annotation cnrm.cloud.google.com/state-into-spec is immutable"}, Rules: []string{"immutable-cloud-field"}, Code: "KNV2009",
+		{Phrases: []string{"cannot make changes to immutable field", "annotation cnrm.cloud.google.com/state-into-spec is immutable"}, Rules: []string{"immutable-cloud-field"},
 			Text: "Config Connector cannot make this change to a cloud resource that exists. The words after these name the fields. " +
 				"Setting such a field for the first time is a change too, and so is removing it.\n\n" +
 				"Restore the value. For a resource that differs, declare a new object under another name and move the data. " +
 				"Deleting the old object deletes its cloud resource, unless it has the annotation cnrm.cloud.google.com/deletion-policy: abandon.",
 			Unseen: "It misses an immutable field whose description in the CRD does not say so, as with most references."},
-		{Phrases: []string{"cannot make changes to container annotation", "cannot add/change container annotation"}, Rules: []string{"changed-cloud-project"}, Code: "KNV2009",
+		{Phrases: []string{"cannot make changes to container annotation", "cannot add/change container annotation"}, Rules: []string{"changed-cloud-project"},
 			Text: "The annotation project-id, folder-id or organization-id of a Config Connector object has changed, and a cloud resource cannot move so. " +
 				"If the manifest never had it, the live object got it from its Namespace when it was created.\n\n" +
 				"Restore the live object's value. For a resource in the other project, declare a new object under another name.",
@@ -57,10 +52,10 @@ func Messages() []Message {
 		{Phrases: []string{"dependencynotready"},
 			Text: "A Config Connector object refers to one that exists and is not ready. That passes by itself once the target is. " +
 				"If it stays, the fault is in the target: read its Ready condition.", Unseen: notInManifests},
-		{Phrases: []string{"status unknown for quota"}, Code: "KNV2009",
+		{Phrases: []string{"status unknown for quota"},
 			Text: "Admission reads a ResourceQuota's status, and the quota's controller has not yet counted a resource that it limits. " +
 				"That passes within seconds for a new quota, so apply again. If it lasts, see whether kube-controller-manager can list the resource.", Unseen: notInManifests},
-		{Phrases: []string{"only exempt namespace can have the admission.gatekeeper.sh/ignore label"}, Code: "KNV2009",
+		{Phrases: []string{"only exempt namespace can have the admission.gatekeeper.sh/ignore label"},
 			Text: "Gatekeeper lets a Namespace have the label that exempts it only if Gatekeeper's own flags name that Namespace. " +
 				"Add it with --exempt-namespace, or under Policy Controller to exemptableNamespaces; or drop the label and exclude the Namespace in Gatekeeper's Config.",
 			Unseen: "It does not read Gatekeeper's flags."},
@@ -71,7 +66,7 @@ func Messages() []Message {
 		{Phrases: []string{"cannot build exporters"},
 			Text: "Config Sync's OpenTelemetry collector is not allowed to send metrics, which is common under Workload Identity. " +
 				"Give its ServiceAccount, default in config-management-monitoring, the right to write metrics, and restart the collector.", Unseen: notInManifests},
-		{Phrases: []string{"server certificate verification failed"}, Code: "KNV2004",
+		{Phrases: []string{"server certificate verification failed"},
 			Text: "The sync does not trust whoever signed the certificate of the source's server. " +
 				"Store that CA's full chain under the key cert of a Secret in the sync's namespace, and name the Secret in caCertSecretRef.", Unseen: notInManifests},
 		{Phrases: []string{"unable to retrieve pull secret"},

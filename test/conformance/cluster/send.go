@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -29,6 +30,8 @@ type Mode struct {
 	DryRun bool
 	// ClientSide creates the object as client-side apply does, less its annotation.
 	ClientSide bool
+	// As is the user to impersonate, if any.
+	As string
 }
 
 // Panicked starts the message of a refusal that is a fault of the server's own.
@@ -70,20 +73,23 @@ func (c *Cluster) Send(ctx context.Context, manifest string, mode Mode) (Answer,
 		query.Set("dryRun", metav1.DryRunAll)
 	}
 	if mode.ClientSide {
-		return c.call(ctx, http.MethodPost, address+"?"+query.Encode(), "application/yaml", manifest)
+		return c.call(ctx, http.MethodPost, address+"?"+query.Encode(), "application/yaml", manifest, mode.As)
 	}
 	query.Set("force", "true")
 	address += "/" + url.PathEscape(cmp.Or(object.GetName(), "unnamed"))
-	return c.call(ctx, http.MethodPatch, address+"?"+query.Encode(), "application/apply-patch+yaml", manifest)
+	return c.call(ctx, http.MethodPatch, address+"?"+query.Encode(), "application/apply-patch+yaml", manifest, mode.As)
 }
 
 // call goes round client-go's requests, which refuse some names before the server sees them.
-func (c *Cluster) call(ctx context.Context, method, address, mediaType, body string) (Answer, error) {
+func (c *Cluster) call(ctx context.Context, method, address, mediaType, body, user string) (Answer, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
 	if err != nil {
 		return Answer{}, err
 	}
 	request.Header.Set("Content-Type", mediaType)
+	if user != "" {
+		request.Header.Set(authenticationv1.ImpersonateUserHeader, user)
+	}
 	response, err := c.discovery.RESTClient().(*rest.RESTClient).Client.Do(request)
 	if err != nil && strings.Contains(err.Error(), "INTERNAL_ERROR") {
 		// A handler that panics resets the stream.

@@ -99,7 +99,7 @@ func TestPinsWriteWhatRepeatsOnce(t *testing.T) {
 		return `{"type": "object", "properties": {` + strings.Join(all, ",") + `}}`
 	}
 	// The larger one is past what a reader lets aliases expand to.
-	for repeats, once := range map[int]bool{3: true, 200: false} {
+	for repeats, once := range map[int]bool{3: true, 90: false} {
 		definition, pins := definitionWithSpec(t, fields(repeats, "outer", fields(300, "inner", `{"type": "string"}`))), Pins{}
 		require.NoError(t, pins.Add(definition, Provenance{}))
 		text, err := pins.Marshal()

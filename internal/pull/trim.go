@@ -20,7 +20,7 @@ func trim(crd *tree.Node, gvk schema.GroupVersionKind) *tree.Node {
 	if i < 0 || !versions[i].Get("schema", "openAPIV3Schema").IsSet() {
 		return nil
 	}
-	describe := func(string) string { return "" }
+	describe := func(_, _ string) string { return "" }
 	metadata := pick(crd.Get("metadata"), "name")
 	if configconnector.Manages(gvk.Group) {
 		describe = configconnector.ShortDescription
@@ -56,13 +56,13 @@ func hasRuleOnStatus(root *tree.Node) bool {
 	})
 }
 
-func trimSchema(s *tree.Node, describe func(string) string) jsonObject {
+func trimSchema(s *tree.Node, describe func(field, description string) string) jsonObject {
 	trimmed := jsonObject{}
 	for _, field := range s.Fields() {
 		switch key := field.Key; {
 		case key == "title" || key == "example" || key == "externalDocs":
 		case key == "description":
-			if short := describe(field.Str()); short != "" {
+			if short := describe(s.Key, field.Str()); short != "" {
 				trimmed[key] = short
 			}
 		case key == "properties":

@@ -29,7 +29,7 @@ func TestTrimKeepsWhatChecksRead(t *testing.T) {
 	assert.Equal(t, jsonObject{
 		"description": jsonObject{"type": "string", "default": jsonObject{"description": "kept"}},
 		"zone":        jsonObject{"description": "Immutable."},
-		"external":    jsonObject{"description": "The name of the ComputeNetwork resource."},
+		"external":    jsonObject{"description": "Names a resource of the kind `ComputeNetwork`."},
 		"status":      jsonObject{"type": "object", "x-kubernetes-preserve-unknown-fields": true},
 	}, root.Get("properties").Plain())
 }

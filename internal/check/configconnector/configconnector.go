@@ -49,7 +49,7 @@ func hasWebhookLabel(crd *tree.Node) bool {
 
 var phrases = sync.OnceValue(func() (p struct{ immutable, target *regexp.Regexp }) {
 	p.immutable = regexp.MustCompile(`(^|\.\s+|\n\s*)Immutable\.`)
-	p.target = regexp.MustCompile("(?:field\\s+of\\s+an?\\s+[`']|externally\\s+managed\\s+|name\\s+of\\s+(?:an?|the)\\s+`?)([A-Z]\\w+)[`']?\\s+resource")
+	p.target = regexp.MustCompile("[`']([A-Z]\\w*[a-z]\\w*)[`']|(?:externally\\s+managed|name\\s+of\\s+an?)\\s+([A-Z]\\w+)\\s+resource")
 	return p
 })
 
@@ -58,22 +58,23 @@ func isImmutable(description string) bool { return phrases().immutable.MatchStri
 // targetKind returns the one kind that the description of a reference's field names, or "".
 func targetKind(description string) (kind string) {
 	for _, match := range phrases().target.FindAllStringSubmatch(description, -1) {
-		if kind != "" && kind != match[1] {
+		named := match[1] + match[2]
+		if kind != "" && kind != named {
 			return ""
 		}
-		kind = match[1]
+		kind = named
 	}
 	return kind
 }
 
 // ShortDescription returns as much of a field's description as the checks read.
-func ShortDescription(description string) string {
+func ShortDescription(field, description string) string {
 	var sentences []string
 	if isImmutable(description) {
 		sentences = append(sentences, "Immutable.")
 	}
-	if kind := targetKind(description); kind != "" {
-		sentences = append(sentences, "The name of the "+kind+" resource.")
+	if kind := targetKind(description); kind != "" && (field == "external" || field == "name") {
+		sentences = append(sentences, "Names a resource of the kind `"+kind+"`.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -2,6 +2,7 @@ package configconnector
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -29,7 +30,7 @@ func (k Kinds) References(c target.Copy) (references []Reference) {
 	var walk func(path diag.Path, key string, s, value *tree.Node)
 	walk = func(path diag.Path, key string, s, value *tree.Node) {
 		if isReference(s) {
-			if targets := targetsOf(key, s, value, c.Namespace); targets != nil {
+			if targets := targetsOf(c, key, s, value); targets != nil {
 				references = append(references, Reference{Path: path.Key("name"), Targets: targets})
 			}
 			return
@@ -47,8 +48,8 @@ func (k Kinds) References(c target.Copy) (references []Reference) {
 	return references
 }
 
-func targetsOf(key string, s, ref *tree.Node, namespace string) (targets []known.ID) {
-	id := known.ID{Namespace: cmp.Or(ref.Get("namespace").Str(), namespace), Name: ref.Get("name").Str()}
+func targetsOf(from target.Copy, key string, s, ref *tree.Node) (targets []known.ID) {
+	id := known.ID{Namespace: cmp.Or(ref.Get("namespace").Str(), from.Namespace), Name: ref.Get("name").Str()}
 	id.Kind = cmp.Or(
 		ref.Get("kind").Str(),
 		map[string]string{"projectRef": "Project", "folderRef": "Folder"}[key],
@@ -59,6 +60,9 @@ func targetsOf(key string, s, ref *tree.Node, namespace string) (targets []known
 		return nil
 	}
 	groups := groupsOf(id.Kind)
+	if !slices.Contains(groups, from.GVK.Group) {
+		groups = append(groups, from.GVK.Group)
+	}
 	if version, err := schema.ParseGroupVersion(ref.Get("apiVersion").Str()); err == nil && version.Group != "" {
 		groups = []string{version.Group}
 	}

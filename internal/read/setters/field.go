@@ -77,6 +77,16 @@ func markedFields(document *manifest.Document) (root *yaml.Node, fields []*field
 
 func (f *field) site() manifest.Site { return manifest.Site{Doc: f.doc, At: f.at} }
 
+// cost is how many bytes the function's setters would write in the field.
+func (f *field) cost(by *function) (bytes int) {
+	for _, name := range f.names {
+		if setter := by.setters[name]; setter != nil {
+			bytes += len(setter.Text)
+		}
+	}
+	return bytes
+}
+
 // offer lets a function set the field, which it does if it defines any of its setters.
 func (f *field) offer(by *function) {
 	if !by.gets(f.doc.Objects[0]) {
@@ -99,13 +109,10 @@ func (f *field) offer(by *function) {
 }
 
 func (f *field) setScalar(by *function) *render.Warning {
-	present, missing, size := sync.OnceValue(func() map[string]string { return f.valuesIn(f.node.Value) }), "", 0
+	present, missing := sync.OnceValue(func() map[string]string { return f.valuesIn(f.node.Value) }), ""
 	value := reference().ReplaceAllStringFunc(f.pattern, func(use string) string {
 		name := use[2 : len(use)-1]
 		if setter := by.setters[name]; setter != nil {
-			if size += len(setter.Text); size > maxValue {
-				return ""
-			}
 			return setter.Text
 		}
 		if present()[name] == "" {
@@ -113,14 +120,11 @@ func (f *field) setScalar(by *function) *render.Warning {
 		}
 		return present()[name]
 	})
-	switch {
-	case missing != "":
+	if missing != "" {
 		return &render.Warning{
 			Site: f.site(), Help: "define it in " + by.config.File.Path + ", or correct the comment",
 			Problem: fmt.Sprintf("the setter %q is not defined, and the present value does not match the pattern well enough to show it", missing),
 		}
-	case size > maxValue:
-		return &render.Warning{Site: f.site(), Problem: "the setters make a value that no object can hold", Help: "shorten their values"}
 	}
 	// Without a tag, a bare value gets its type anew.
 	f.node.Value, f.node.Tag, f.node.Style = value, "", f.node.Style&^yaml.TaggedStyle
@@ -129,9 +133,6 @@ func (f *field) setScalar(by *function) *render.Warning {
 	}
 	return nil
 }
-
-// maxValue is the size of the largest request that an API server takes.
-const maxValue = 3 << 20
 
 // valuesIn matches the pattern against a value, and returns what stands for each setter. It gives nothing if any is empty.
 func (f *field) valuesIn(value string) map[string]string {

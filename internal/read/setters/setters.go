@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -19,6 +20,14 @@ const (
 	Undefined diag.RuleID = "undefined-setter"
 	Failing   diag.RuleID = "failing-setter"
 )
+
+// maxWritten bounds what the setters of a package may write, since each use makes a copy.
+const maxWritten = 16 << 20
+
+var errTooMuch = tree.LimitError(fmt.Sprintf("setters write more than the limit of %d MiB", maxWritten>>20))
+
+// maxSuggested is how many undefined setters get a suggestion, each of which takes a look at all the others.
+const maxSuggested = 100
 
 // Renderer applies setters to the documents of a package, Kptfiles included, which have been parsed.
 // Its output has each of them, as it was unless a setter reaches it. A field that cannot be set stays as it is.
@@ -33,6 +42,7 @@ func (r Renderer) Render(ctx context.Context, env render.Env) (*render.Output, e
 	}
 	output.Documents = slices.Clone(r.Documents)
 	var all []*field
+	written := 0
 	for i, document := range r.Documents {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -43,6 +53,9 @@ func (r Renderer) Render(ctx context.Context, env render.Env) (*render.Output, e
 		root, fields := markedFields(document)
 		for _, function := range pipelines.reaching(document.File.Dir()) {
 			for _, f := range fields {
+				if written += f.cost(function); written > maxWritten {
+					return nil, fmt.Errorf("%s: %w", document.Where(), errTooMuch)
+				}
 				f.offer(function)
 			}
 		}
@@ -89,8 +102,10 @@ func undefinedWarnings(fields []*field) (warnings []render.Warning) {
 		if uses[name] > 1 {
 			warning.Problem += fmt.Sprintf(" (the first of %d such fields)", uses[name])
 		}
-		if meant, found := nearest.To(name, f.defined()); found {
-			warning.Help = "did you mean " + meant + "? If not, " + warning.Help
+		if len(warnings) < maxSuggested {
+			if meant, found := nearest.To(name, f.defined()); found {
+				warning.Help = "did you mean " + meant + "? If not, " + warning.Help
+			}
 		}
 		warnings = append(warnings, warning)
 	}

@@ -2,6 +2,7 @@ package setters_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,22 +22,29 @@ func withSetters(entry string) string {
 	return "pipeline:\n  mutators:\n  - {image: 'apply-setters@sha256:00', " + entry + "}\n"
 }
 
-// rendered returns the field x of the last of the files, given as names and texts, and the rules of the warnings.
-func rendered(t *testing.T, files ...string) (value any, rules []diag.RuleID) {
+var options = manifest.ParseOptions{Dialect: tree.YAML12}
+
+// renderFiles takes names and texts in turn.
+func renderFiles(t *testing.T, files ...string) (*render.Output, error) {
 	t.Helper()
 	var documents []*manifest.Document
 	for pair := range slices.Chunk(files, 2) {
 		documents = append(documents, (&manifest.File{Name: pair[0], Path: pair[0], Data: []byte(pair[1])}).Documents()...)
 	}
-	options := manifest.ParseOptions{Dialect: tree.YAML12}
 	documents, err := manifest.ParseAll(t.Context(), documents, options)
 	require.NoError(t, err)
-	output, err := setters.Renderer{Documents: documents}.Render(t.Context(), render.Env{Files: workspace.Disk{}})
+	return setters.Renderer{Documents: documents}.Render(t.Context(), render.Env{Files: workspace.Disk{}})
+}
+
+// rendered returns the field x of the last file, and the rules of the warnings.
+func rendered(t *testing.T, files ...string) (value any, rules []diag.RuleID) {
+	t.Helper()
+	output, err := renderFiles(t, files...)
 	require.NoError(t, err)
 	for _, warning := range output.Warnings {
 		rules = append(rules, warning.Rule)
 	}
-	return output.Documents[len(documents)-1].Parse(options).Objects[0].Tree().Get("x").Plain(), rules
+	return output.Documents[len(output.Documents)-1].Parse(options).Objects[0].Tree().Get("x").Plain(), rules
 }
 
 const object = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: blue}\n"
@@ -91,4 +99,9 @@ func TestWhichFunctionSetsAField(t *testing.T) {
 			assert.NotContains(t, rules, setters.Undefined)
 		})
 	}
+}
+
+func TestSettersThatMultiplyAreRefused(t *testing.T) {
+	_, err := renderFiles(t, "Kptfile", kptfile+withSetters("configMap: {v: "+strings.Repeat("x", 1<<16)+"}"), "a.yaml", object+"x: a # kpt-set: "+strings.Repeat("${v}", 300))
+	assert.ErrorContains(t, err, "a.yaml: setters write more than the limit")
 }

@@ -53,7 +53,7 @@ func LoadLibrary(ctx context.Context, files workspace.FS, paths []string) (*Libr
 				library.Shadowed = append(library.Shadowed, Shadow{Loser: crd, Winner: winner})
 			}
 		}
-		if len(found.crds)+len(found.schemas.byGroup) == 0 && holdsFiles(files, path) {
+		if len(found.crds) == 0 && !found.schemas.definesAny() && holdsFiles(files, path) {
 			library.Useless = append(library.Useless, path)
 		}
 		library.paths = append(library.paths, found)

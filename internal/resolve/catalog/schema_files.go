@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -35,8 +36,9 @@ var versionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 func SchemaAt(name string) (gvk schema.GroupVersionKind, isSchema bool) {
 	stem, isJSON := strings.CutSuffix(strings.ToLower(path.Base(name)), ".json")
 	gvk.Group = path.Base(path.Dir(name))
-	gvk.Kind, gvk.Version, _ = strings.Cut(stem, "_")
-	return gvk, isJSON && versionName().MatchString(gvk.Version)
+	last := strings.LastIndex(stem, "_")
+	gvk.Kind, gvk.Version = stem[:max(last, 0)], stem[last+1:]
+	return gvk, isJSON && gvk.Kind != "" && versionName().MatchString(gvk.Version)
 }
 
 // InLowerCase spells a kind as SchemaAt does.
@@ -64,6 +66,11 @@ func findSchemas(from workspace.FS, files []*manifest.File) (schemas *schemaFile
 		others = slices.DeleteFunc(others, func(f *manifest.File) bool { return f.Name == "index.yaml" })
 	}
 	return schemas, others
+}
+
+// definesAny is false for schemas that do not lie in their groups' directories. A custom kind's group has a dot.
+func (s *schemaFiles) definesAny() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.byGroup)), func(group string) bool { return strings.Contains(group, ".") })
 }
 
 func holdsObject(from workspace.FS, file *manifest.File) bool {

@@ -14,8 +14,8 @@ type jsonObject = map[string]any
 const (
 	preserveUnknown = "x-kubernetes-preserve-unknown-fields"
 	intOrString     = "x-kubernetes-int-or-string"
-	// maxReferenced bounds the schemas that $refs may add, since each use makes a copy.
-	maxReferenced = 50_000
+	// maxReferenced bounds the bytes that $refs may add, since each use makes a copy.
+	maxReferenced = 4 << 20
 )
 
 // The keywords that mean the same in a JSON schema and in a CRD. Only valueKeywords may stand inside oneOf and its like.
@@ -63,9 +63,6 @@ func structuralSchema(root *tree.Node) jsonObject {
 func anyValue() jsonObject { return jsonObject{preserveUnknown: true, "nullable": true} }
 
 func (c *schemaConverter) convert(s *tree.Node) jsonObject {
-	if len(c.following) > 0 {
-		c.referenced++
-	}
 	if ref := s.Get("$ref").Str(); ref != "" {
 		return c.follow(ref)
 	}
@@ -106,6 +103,10 @@ func (c *schemaConverter) follow(ref string) jsonObject {
 	for key := range strings.SplitSeq(pointer, "/") {
 		target = target.Get(unescape.Replace(key))
 	}
+	if target == nil {
+		return anyValue()
+	}
+	c.referenced += len(target.Pack())
 	c.following = append(c.following, ref)
 	converted := c.convert(target)
 	c.following = c.following[:len(c.following)-1]

@@ -110,3 +110,13 @@ func TestPinsWriteWhatRepeatsOnce(t *testing.T) {
 		assert.True(t, reflect.DeepEqual(definition.Plain(), read[widget].CRD.Manifest().Plain()))
 	}
 }
+
+func TestReferencesThatMultiplyAreCutShort(t *testing.T) {
+	levels := []string{`"l40": {"type": "string"}`}
+	for i := range 40 {
+		levels = append(levels, fmt.Sprintf(`"l%d": {"properties": {"a": {"$ref": "#/$defs/l%[2]d"}, "b": {"$ref": "#/$defs/l%[2]d"}}}`, i, i+1))
+	}
+	definition, err := DefinitionFromSchema(widget, []byte(`{"$ref": "#/$defs/l0", "$defs": {`+strings.Join(levels, ",")+`}}`))
+	require.NoError(t, err)
+	assert.Less(t, len(definition.Pack()), 4*maxReferenced)
+}

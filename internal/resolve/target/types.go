@@ -44,7 +44,7 @@ func (t *Target) lookUpTypes(in Input) error {
 	if err != nil {
 		return err
 	}
-	others := slices.Concat(local, t.missingFrom(in.ClusterCRDs), library)
+	others := slices.Concat(local, t.missingFrom(in.ClusterCRDs, unknown), library)
 	for _, live := range t.Live.OfKind(known.CRD) {
 		others = append(others, catalog.NewCRD(live))
 	}
@@ -55,7 +55,7 @@ func (t *Target) lookUpTypes(in Input) error {
 		}
 	}
 	t.Catalog.Add(others...)
-	last := t.missingFrom(in.RepositoryCRDs)
+	last := t.missingFrom(in.RepositoryCRDs, unknown)
 	t.Catalog.Add(last...)
 	others = append(others, last...)
 	// A cluster that gets no variant of a CRD knows its kind only from elsewhere.
@@ -96,13 +96,15 @@ func (t *Target) unknownKinds() (unknown []schema.GroupVersionKind) {
 	return unknown
 }
 
-// missingFrom returns what the finder, which may be nil, has for the package's kinds that are still unknown.
-func (t *Target) missingFrom(find catalog.Finder) (crds []*catalog.CRD) {
+// missingFrom returns what the finder, which may be nil, has for those of the kinds that are still unknown.
+func (t *Target) missingFrom(find catalog.Finder, kinds []schema.GroupVersionKind) (crds []*catalog.CRD) {
 	if find == nil {
 		return nil
 	}
-	for _, gvk := range t.unknownKinds() {
-		crds = append(crds, find(gvk.GroupKind()))
+	for _, gvk := range kinds {
+		if t.Catalog.Lookup(gvk).Availability == catalog.Unknown {
+			crds = append(crds, find(gvk.GroupKind()))
+		}
 	}
 	return crds
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/test/gitrepo"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare output with")
@@ -29,7 +31,11 @@ func TestScripts(t *testing.T) {
 				Dir:                 filepath.Join("testdata/script", topic.Name()),
 				UpdateScripts:       *update,
 				RequireExplicitExec: true,
-				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+				Setup: func(env *testscript.Env) error {
+					env.Vars = append(env.Vars, gitrepo.Env...)
+					return nil
+				},
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 			})
 		})
 	}

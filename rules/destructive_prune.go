@@ -6,11 +6,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/analysis"
-	"github.com/knvet/knvet/internal/check/configconnector"
 	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/check/configconnector"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -35,8 +36,16 @@ client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot or --base
 	Check: checkDestructivePrune,
 })
 
-// lossOf says what goes when an object is deleted. It is empty if the manifest can bring it all back.
-func lossOf(kind schema.GroupKind) string {
+const abandon = configconnector.DeletionPolicy + ": " + configconnector.Abandon
+
+// lossOf says what goes when an object is deleted, and is empty if its manifest can bring it all back. live may be nil.
+func lossOf(kind schema.GroupKind, live *manifest.Object) string {
+	switch isCloud := configconnector.Manages(kind.Group); {
+	case isCloud && live == nil:
+		return "its cloud resource, unless it has the annotation " + abandon
+	case isCloud && !configconnector.IsAbandoned(live):
+		return "its cloud resource"
+	}
 	return map[schema.GroupKind]string{
 		known.Namespace:                 "everything in it",
 		known.CRD:                       "every object of its kind",
@@ -46,7 +55,7 @@ func lossOf(kind schema.GroupKind) string {
 
 func checkDestructivePrune(p *analysis.Pass) {
 	p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Diagnostic) {
-		if loss := lossOf(object.GroupKind()); loss != "" && p.Forces(object) {
+		if loss := lossOf(object.GroupKind(), object.Object); loss != "" && p.Forces(object) {
 			f.Message += fmt.Sprintf("; %s would recreate it by force, and so delete %s", p.Applier.Title, loss)
 			p.Report(object, f)
 		}
@@ -54,9 +63,8 @@ func checkDestructivePrune(p *analysis.Pass) {
 	if len(p.Pruned()) == 0 || allNamespacesRemoved(p) != nil {
 		return
 	}
-	reportCloudLosses(p)
 	for _, pruned := range p.Pruned() {
-		if loss := lossOf(pruned.GroupKind); loss != "" {
+		if loss := lossOf(pruned.GroupKind, pruned.Live); loss != "" {
 			p.ReportPackage(lossByPruning(p, pruned.ID, loss))
 		}
 	}
@@ -64,6 +72,9 @@ func checkDestructivePrune(p *analysis.Pass) {
 
 func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Diagnostic {
 	name, title, keep := p.Declaration.Name, p.Applier.Title, "first apply it with the annotation "+p.Applier.Keep.String()
+	if configconnector.Manages(id.Group) {
+		keep = "first apply it with the annotation " + abandon
+	}
 	switch owner := p.NewOwner(id); {
 	case p.Declaration.Removed:
 		return diag.Diagnostic{
@@ -80,23 +91,5 @@ func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Diagnostic {
 			Message: fmt.Sprintf("%s is no longer in the package, so %s would prune it, and so delete %s", id, title, loss),
 			Help:    "if that is not meant, put it back; to give it up without deleting it, " + keep,
 		}
-	}
-}
-
-// reportCloudLosses tells of the Config Connector objects whose cloud resources would go with them.
-func reportCloudLosses(p *analysis.Pass) {
-	const abandon = configconnector.DeletionPolicy + ": " + configconnector.Abandon
-	for _, pruned := range p.Pruned() {
-		if !configconnector.Manages(pruned.Group) || pruned.Live != nil && configconnector.IsAbandoned(pruned.Live) {
-			continue
-		}
-		f := diag.Diagnostic{
-			Message: fmt.Sprintf("%s is no longer in the package, so %s would prune it, and Config Connector delete its cloud resource", pruned.ID, p.Applier.Title),
-			Help:    "if that is not meant, put it back; to keep the cloud resource, first apply the object with the annotation " + abandon,
-		}
-		if pruned.Live == nil {
-			f.Message += ", unless it has the annotation " + abandon
-		}
-		p.ReportPackage(f)
 	}
 }

@@ -49,7 +49,7 @@ func orphans(p *analysis.Pass) iter.Seq2[*target.Object, known.ID] {
 			delete(previous, known.ID{GroupKind: known.CRD, Name: crd.Name})
 		}
 		for _, object := range p.Declared {
-			crd, custom := object.CRDID()
+			crd, custom := p.CRDID(object)
 			if _, removed := previous[crd]; custom && removed && !p.MayHaveMissed(crd.Name) && !yield(object, crd) {
 				return
 			}

@@ -11,22 +11,26 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Env keeps git from the configuration of the machine, and of a hook that runs the tests.
-var Env = map[string]string{
-	"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1",
-	"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.com",
+// Env keeps git from the machine's configuration.
+var Env = []string{
+	"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+	"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 }
 
 // Enter makes a checkout the working directory, with the files committed on main.
 func Enter(t testing.TB, files map[string]string) {
 	t.Helper()
-	for name, value := range Env {
-		t.Setenv(name, value)
-	}
 	t.Chdir(t.TempDir())
-	Git(t, "init", "--quiet", "--initial-branch=main")
 	Write(t, files)
-	Commit(t)
+	Init(t, ".")
+}
+
+// Init makes a checkout of a directory, with its files committed on main.
+func Init(t testing.TB, dir string) {
+	t.Helper()
+	Git(t, "-C", dir, "init", "--quiet", "--initial-branch=main")
+	Git(t, "-C", dir, "add", "--all")
+	Git(t, "-C", dir, "commit", "--quiet", "--allow-empty", "--message=base")
 }
 
 // Write makes the working tree hold just the files. A text that starts with "-> " makes a link.
@@ -59,6 +63,8 @@ func Commit(t testing.TB) {
 // Git runs git in the working directory.
 func Git(t testing.TB, args ...string) {
 	t.Helper()
-	output, err := exec.Command("git", args...).CombinedOutput()
+	command := exec.Command("git", args...)
+	command.Env = append(os.Environ(), Env...)
+	output, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 }

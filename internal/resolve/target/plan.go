@@ -145,7 +145,12 @@ func (p *Plan) implyNamespaces() {
 func NamespaceID(name string) known.ID { return known.ID{GroupKind: known.Namespace, Name: name} }
 
 // CRDID identifies the CRD of a custom resource. Without the CRD at hand, its name is a guess.
-func (o *Object) CRDID() (known.ID, bool) {
+func (t *Target) CRDID(o *Object) (known.ID, bool) {
+	if o.Availability == catalog.Unknown && t.Base != nil && t.Base.Sync != nil {
+		if crd := t.Base.Sync.Catalog.CRD(o.GroupKind()); crd != nil && crd.Source != nil {
+			return known.ID{GroupKind: known.CRD, Name: crd.Source.Name}, crd.Source.Is(known.CRD)
+		}
+	}
 	if o.CRD != nil && o.CRD.Source != nil {
 		return known.ID{GroupKind: known.CRD, Name: o.CRD.Source.Name}, o.CRD.Source.Is(known.CRD)
 	}
@@ -173,7 +178,7 @@ func (p *Plan) link() {
 		if c.Namespace != "" {
 			p.linkTo(i, depends.Ref{ID: NamespaceID(c.Namespace)})
 		}
-		if crd, custom := c.CRDID(); custom {
+		if crd, custom := p.t.CRDID(c.Object); custom {
 			p.linkTo(i, depends.Ref{ID: crd})
 		}
 	}

@@ -1,0 +1,173 @@
+package change
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/engine"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/revision"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/change"
+	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/test/gitrepo"
+)
+
+var seeds = flag.Uint64("seeds", 60, "how many random changes to try")
+
+func replicas(count string) string {
+	return object("v1", "ReplicationController", "web, namespace: shop",
+		"spec: {replicas: "+count+", template: {metadata: {labels: {app: web}}, spec: {containers: [{name: a, image: a}]}}}")
+}
+
+func policy(expression string) string {
+	const group = "admissionregistration.k8s.io/v1"
+	return stream(
+		object(group, "ValidatingAdmissionPolicy", "p", "spec: {validations: [{expression: \""+expression+"\"}], "+
+			"matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: ['*'], resources: [replicationcontrollers]}]}}"),
+		object(group, "ValidatingAdmissionPolicyBinding", "p", "spec: {policyName: p, validationActions: [Deny]}"))
+}
+
+// variants holds the texts that each file may have, the sound one first. An empty one leaves the file out.
+func variants() map[string][]string {
+	const variables = "prune: true, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}"
+	vars := func(data string) string {
+		return object("v1", "ConfigMap", "vars, namespace: flux-system", "data: {"+data+"}")
+	}
+	cluster := func(name, apps string) string { return stream(flux("infra", "infra/"+name, "prune: true"), apps) }
+	set := applicationSet("{git: {repoURL: 'https://git.example.com/fleet', files: [{path: 'tenants/*.json'}]}}", "argo/{{dir}}", "")
+	return map[string][]string{
+		"README.md": {"a", "b"},
+		".knvet.yaml": {
+			config("ignore: [{rules: [unknown-field], name: odd, reason: old}]"), "", config("kubernetesVersion: '1.24'"),
+		},
+		"clusters/dev/syncs.yaml": {
+			cluster("dev", flux("apps", "apps/dev", variables)), flux("infra", "infra/dev", "prune: true"),
+			cluster("dev", flux("apps", "apps/dev", variables+", components: [../../components/label]")),
+		},
+		"clusters/prod/syncs.yaml":            {cluster("prod", flux("apps", "apps/prod", variables+", components: [../../components/scale]"))},
+		"infra/dev/vars.yaml":                 {vars("N: '1'"), vars("N: '-1'"), vars("M: '1'")},
+		"infra/prod/vars.yaml":                {vars("N: '2'"), vars("N: '-2'")},
+		"infra/prod/policy.yaml":              {policy("true"), policy("object.spec.replicas > 5"), ""},
+		"infra/prod/twin.yaml":                {"", claim("")},
+		"infra/prod/.sourceignore":            {"", "vars.yaml"},
+		"apps/base/kustomization.yaml":        {"resources: [web.yaml, job.yaml, claim.yaml]", "resources: [web.yaml, job.yaml]"},
+		"apps/base/web.yaml":                  {replicas("${N}"), replicas("-3")},
+		"apps/base/job.yaml":                  {job("", "a"), job("", "b"), ""},
+		"apps/base/claim.yaml":                {claim("")},
+		"apps/dev/kustomization.yaml":         {"resources: [../base, widget.yaml]", "resources: [widget.yaml]"},
+		"apps/dev/widget.yaml":                {widget(3), widget(9)},
+		"apps/prod/kustomization.yaml":        {"resources: [../base]"},
+		"components/label/kustomization.yaml": {"kind: Component\nlabels: [{pairs: {a: b}}]", "kind: Component\nlabels: [{pairs: {a: b c}}]"},
+		"components/scale/kustomization.yaml": {"kind: Component\npatches: [{path: patch.txt, target: {kind: ReplicationController}}]"},
+		"components/scale/patch.txt":          {"[{op: add, path: /spec/minReadySeconds, value: 1}]", "[{op: add, path: /spec/minReadySeconds, value: -1}]"},
+		"vendor/crd.yaml":                     {definition("widgets", "maximum: 5"), definition("widgets", "maximum: 1"), definition("widgets", ""), ""},
+		"one/kustomization.yaml":              {"resources: [widget.yaml, link.yaml]\nconfigMapGenerator: [{name: m, namespace: shop, envs: [m.env]}]\ntransformers: [t.yaml]", ""},
+		"one/widget.yaml":                     {widget(2), widget(7)},
+		"one/m.env":                           {"a=b", "a b=c", ""},
+		"one/link.yaml":                       {"-> ../shared/a.yaml", "-> ../shared/b.yaml"},
+		"one/t.yaml":                          {object("builtin", "PatchTransformer", "p", "path: p.txt\ntarget: {name: odd}")},
+		"one/p.txt":                           {"[{op: add, path: /data, value: {a: b}}]", "[{op: add, path: /data, value: {a: 1}}]"},
+		"shared/a.yaml":                       {configMap("odd", "colour: red"), configMap("odd", "")},
+		"shared/b.yaml":                       {configMap("odd", "immutable: 1")},
+		"two/kustomization.yaml":              {"resources: [m.yaml]"},
+		"two/m.yaml":                          {configMap("odd", "colour: red"), configMap("odd", ""), configMap("even", "colour: red")},
+		"two/knvet.yaml":                      {"", config("namespace: cart")},
+		"argocd/set.yaml":                     {set},
+		"tenants/a.json":                      {`{"app": "a", "dir": "a"}`, `{"app": "a", "dir": "b"}`, ""},
+		"tenants/b.json":                      {`{"app": "b", "dir": "c"}`, `{"app": "b", "dir": "nowhere"}`},
+		"argo/a/kustomization.yaml":           {"resources: [job.yaml, claim.yaml]"},
+		"argo/a/job.yaml":                     {job("", "a"), job("", "b")},
+		"argo/a/claim.yaml":                   {claim("")},
+		"argo/b/job.yaml":                     {job("", "c")},
+		"argo/c/m.yaml":                       {filler, configMap("filler", "immutable: 1"), claim("")},
+		"loose.yaml":                          {"", replicas("-9")},
+	}
+}
+
+func randomChange(random *rand.Rand) (base, head files) {
+	all, base := variants(), files{}
+	names := slices.Sorted(maps.Keys(all))
+	for _, name := range names {
+		if base[name] = all[name][0]; random.IntN(8) == 0 {
+			base[name] = all[name][random.IntN(len(all[name]))]
+		}
+	}
+	head = maps.Clone(base)
+	for edits := 1 + random.IntN(2); edits > 0; {
+		name := names[random.IntN(len(names))]
+		if text := all[name][random.IntN(len(all[name]))]; text != head[name] {
+			head[name], edits = text, edits-1
+		}
+	}
+	for _, side := range []files{base, head} {
+		maps.DeleteFunc(side, func(_, text string) bool { return text == "" })
+	}
+	return base, head
+}
+
+// compareWithMain returns the new findings and the changes, and how many syncs were not built.
+func compareWithMain(t *testing.T, extent change.Extent) (findings []string, changes []diag.Change, unbuilt int) {
+	t.Helper()
+	base, err := revision.Open(t.Context(), workspace.Disk{}, ".", "main", nil)
+	require.NoError(t, err)
+	paths := discover.Paths{Args: []string{"./..."}, Env: render.Env{Files: workspace.Disk{}}}
+	result, err := engine.Comparison{Base: base, OnlyNew: true, Extent: extent}.Run(t.Context(), paths)
+	require.NoError(t, err)
+	require.NoError(t, base.Close())
+	for _, f := range result.Findings {
+		findings = append(findings, fmt.Sprintln(f.File, f.Line, f.Severity, f.Rule, f.Message, f.Syncs))
+	}
+	return findings, result.Changes, result.Summary.UnaffectedSyncs
+}
+
+func TestBuildingOnlyTheAffectedSyncsGivesTheSame(t *testing.T) {
+	var withFindings, withSavings uint64
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			base, head := randomChange(rand.New(rand.NewPCG(seed, 4)))
+			gitrepo.Enter(t, base)
+			gitrepo.Write(t, head)
+			wantFindings, wantChanges, _ := compareWithMain(t, change.Everything)
+			findings, changes, unbuilt := compareWithMain(t, change.Affected)
+			maps.DeleteFunc(head, func(name, text string) bool { return base[name] == text })
+			assert.Equal(t, wantFindings, findings, head)
+			assert.Equal(t, wantChanges, changes, head)
+			withFindings, withSavings = withFindings+uint64(min(len(findings), 1)), withSavings+uint64(min(unbuilt, 1))
+		})
+	}
+	t.Logf("of %d changes, %d have new findings and %d leave syncs out", *seeds, withFindings, withSavings)
+	assert.Greater(t, withFindings, *seeds/5)
+	assert.Greater(t, withSavings, *seeds/2)
+}
+
+func TestAnUnaffectedSyncIsNotBuilt(t *testing.T) {
+	base := files{"clusters/dev/s.yaml": flux("apps", "dev", "prune: true"), "clusters/prod/s.yaml": flux("apps", "prod", "prune: true"), "alone/kustomization.yaml": "resources: [m.yaml]"}
+	for _, dir := range []string{"dev", "prod", "alone"} {
+		base[dir+"/m.yaml"] = filler
+	}
+	gitrepo.Enter(t, base)
+	base["dev/m.yaml"] = another
+	gitrepo.Write(t, base)
+	earlier, err := revision.Open(t.Context(), workspace.Disk{}, ".", "main", nil)
+	require.NoError(t, err)
+	built := make(chan string, 100)
+	paths := discover.Paths{Args: []string{"./..."}, Env: render.Env{Files: workspace.Disk{}}, Progress: func(sync *discover.Sync, _ int) {
+		if sync.Package.Dir != "" && !sync.Package.Unbuilt {
+			built <- sync.Package.Dir
+		}
+	}}
+	_, err = change.Read(t.Context(), paths, earlier, change.Affected)
+	require.NoError(t, err)
+	require.NoError(t, earlier.Close())
+	require.Len(t, built, 1)
+	assert.Equal(t, "dev", <-built)
+}

@@ -39,18 +39,13 @@ func newInstance(ctx follow.Context, object *manifest.Object) *instance {
 const defaultNamespace = "argocd"
 
 // named returns an object as a sync of the cluster applies it or, failing that, each that any file has by that name.
-func (argo *instance) named(kind schema.GroupKind, name string) (objects []*manifest.Object) {
+func (argo *instance) named(kind schema.GroupKind, name string) []*manifest.Object {
 	for _, namespace := range slices.Compact([]string{argo.namespace, defaultNamespace}) {
 		if applied := argo.Find(known.ID{GroupKind: kind, Namespace: namespace, Name: name}); applied != nil {
 			return []*manifest.Object{applied}
 		}
 	}
-	for _, written := range argo.Written(kind) {
-		if written.Name == name {
-			objects = append(objects, written)
-		}
-	}
-	return objects
+	return argo.WrittenWhere(kind, func(o *manifest.Object) bool { return o.Name == name })
 }
 
 // dataOf leaves out an empty ConfigMap, which is upstream's own and filled in by other means.

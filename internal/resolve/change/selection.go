@@ -82,7 +82,7 @@ func (s *selection) noteContent(path string, files workspace.FS) {
 
 func (s *selection) side(paths discover.Paths, buildAll bool) *side {
 	if !s.everything {
-		paths.Env.Gate, paths.Watch = s.gate(buildAll), s.following
+		paths.Env.Gate, paths.Watcher = s.gate(buildAll), s.watch
 	}
 	return &side{paths: paths}
 }

@@ -91,11 +91,21 @@ func (w *watch) touchedByRender(dir string) bool {
 	return touched
 }
 
-func (w *watch) following(object *manifest.Object, files workspace.FS) workspace.FS {
+// Written implements discover.Watcher.
+func (w *watch) Written(object *manifest.Object, found []*manifest.Object) {
+	if slices.ContainsFunc(found, func(o *manifest.Object) bool { return w.base.Differs(o.Doc.File.Absolute) }) {
+		w.traceOf(object).touched.Store(true)
+	}
+}
+
+// Files implements discover.Watcher.
+func (w *watch) Files(object *manifest.Object, files workspace.FS) workspace.FS {
 	return watched{files, w, w.traceOf(object)}
 }
 
-func (w *watch) touchedByFollowing(object *manifest.Object) bool { return w.traceOf(object).touched.Load() }
+func (w *watch) touchedByFollowing(object *manifest.Object) bool {
+	return w.traceOf(object).touched.Load()
+}
 
 func (w *watch) traceOf(object *manifest.Object) *trace {
 	return w.followers.Get(declarer{snapshot.IDOf(object), object.Doc.File.Absolute}, func() *trace { return &trace{} })

@@ -91,8 +91,8 @@ func (d *declaration) isStale() bool {
 func (d *declaration) unknowns() int { return len(d.missed) + len(d.counted) }
 
 func (d *declaration) Files() workspace.FS {
-	if watch := d.search.paths.Watch; watch != nil {
-		return watch(d.object, d.search.env.Files)
+	if watcher := d.search.paths.Watcher; watcher != nil {
+		return watcher.Files(d.object, d.search.env.Files)
 	}
 	return d.search.env.Files
 }
@@ -116,7 +116,19 @@ func (d *declaration) OfKind(kind schema.GroupKind) []*manifest.Object {
 }
 
 func (d *declaration) Written(kind schema.GroupKind) []*manifest.Object {
-	return slices.Clip(d.search.index.Objects(kind))
+	return d.WrittenWhere(kind, func(*manifest.Object) bool { return true })
+}
+
+func (d *declaration) WrittenWhere(kind schema.GroupKind, wanted func(*manifest.Object) bool) (found []*manifest.Object) {
+	for _, object := range d.search.index.Objects(kind) {
+		if wanted(object) {
+			found = append(found, object)
+		}
+	}
+	if watcher := d.search.paths.Watcher; watcher != nil {
+		watcher.Written(d.object, found)
+	}
+	return found
 }
 
 func (d *declaration) IsHere(url string) (string, bool) {

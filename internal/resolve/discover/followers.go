@@ -3,7 +3,6 @@ package discover
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/argocd"
@@ -27,13 +26,13 @@ func followerOf(object *manifest.Object) *follow.Follower {
 	return nil
 }
 
-// MayBearOnSyncs reports whether a text may hold an object that declares a sync, or that a follower looks up, such as its source.
+// consulted are the signs of the objects that followers look up to tell where a sync leads.
+var consulted = []string{"source.toolkit.fluxcd.io/", "source.extensions.fluxcd.io/", "kind: AppProject", "argocd.argoproj.io/secret-type", "name: argocd-cm"}
+
+// MayBearOnSyncs reports whether a text may hold an object that declares a sync, or that a follower consults.
 func MayBearOnSyncs(text []byte) bool {
-	return slices.ContainsFunc(followers, func(f follow.Follower) bool {
-		// Flux's groups all end in toolkit.fluxcd.io.
-		labels := strings.Split(f.Kind.Group, ".")
-		return bytes.Contains(text, []byte(strings.Join(labels[max(len(labels)-3, 0):], ".")+"/"))
-	})
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return slices.ContainsFunc(consulted, has) || slices.ContainsFunc(followers, func(f follow.Follower) bool { return has(f.Kind.Group+"/v") && has(f.Kind.Kind) })
 }
 
 // declaresSync is for an object that has a follower.

@@ -21,10 +21,18 @@ type Paths struct {
 	Config string
 	// Flags lays the command's flags over a package's settings.
 	Flags func(*settings.Settings) error
-	// Watch, if set, wraps the files through which an object is followed to its syncs.
-	Watch func(declaring *manifest.Object, files workspace.FS) workspace.FS
+	// Watcher may be nil.
+	Watcher Watcher
 	// Progress is told of each sync that has been read, and of how many are known so far. It may be nil.
 	Progress func(sync *Sync, total int)
+}
+
+// Watcher is told what is read as an object is followed to its syncs.
+type Watcher interface {
+	// Files wraps the files that are read for the object.
+	Files(declaring *manifest.Object, files workspace.FS) workspace.FS
+	// Written is told of the objects that are looked up for it in the whole repository.
+	Written(declaring *manifest.Object, found []*manifest.Object)
 }
 
 // Find implements Finder.

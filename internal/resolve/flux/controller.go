@@ -26,9 +26,9 @@ func installations(ctx follow.Context, controller string) []*manifest.Object {
 		return []*manifest.Object{applied}
 	}
 	// Flux is often installed from files that no sync reads.
-	return slices.DeleteFunc(slices.Concat(ctx.Written(deployment), ctx.Written(fluxInstance), ctx.Written(known.HelmRelease)), func(o *manifest.Object) bool {
-		return o.Is(deployment) && o.Name != controller || o.Is(known.HelmRelease) && !strings.HasPrefix(o.Name, "flux")
-	})
+	return slices.Concat(
+		ctx.WrittenWhere(deployment, func(o *manifest.Object) bool { return o.Name == controller }), ctx.Written(fluxInstance),
+		ctx.WrittenWhere(known.HelmRelease, func(o *manifest.Object) bool { return strings.HasPrefix(o.Name, "flux") }))
 }
 
 func setsGate(o *manifest.Object, gate string) bool {

@@ -67,13 +67,11 @@ func lacksItsParent(ctx follow.Context, k declaring) bool {
 		return false
 	}
 	apart := false
-	for _, other := range ctx.Written(known.FluxKustomization) {
-		if patchesChildren(other) {
-			if filepath.Dir(other.Doc.File.Absolute) == filepath.Dir(k.Doc.File.Absolute) {
-				return false
-			}
-			apart = true
+	for _, other := range ctx.WrittenWhere(known.FluxKustomization, patchesChildren) {
+		if filepath.Dir(other.Doc.File.Absolute) == filepath.Dir(k.Doc.File.Absolute) {
+			return false
 		}
+		apart = true
 	}
 	return apart || k.Namespace == ""
 }

@@ -86,4 +86,6 @@ type Context interface {
 	OfKind(schema.GroupKind) []*manifest.Object
 	// Written returns the objects of a kind as they stand in any file of the repository.
 	Written(schema.GroupKind) []*manifest.Object
+	// WrittenWhere returns only the wanted ones, so that a change to the others does not affect the syncs.
+	WrittenWhere(kind schema.GroupKind, wanted func(*manifest.Object) bool) []*manifest.Object
 }

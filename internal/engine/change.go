@@ -97,7 +97,7 @@ func onlyNew(after, before []outcome, sides *change.Change) (fresh []outcome) {
 		}
 		syncs := make([]compare.Sync, len(current))
 		for i, o := range current {
-			syncs[i].Head = o.findings
+			syncs[i].Cluster, syncs[i].Head = o.target.Cluster.Name, o.findings
 			if same := sides.Earlier(o.target.Declaration); same != nil {
 				syncs[i].Base = earlier[same.Declaration]
 				delete(earlier, same.Declaration)

@@ -89,7 +89,11 @@ func variants() map[string][]string {
 		"argo/a/claim.yaml":                   {claim("")},
 		"argo/b/job.yaml":                     {job("", "c")},
 		"argo/c/m.yaml":                       {filler, configMap("filler", "immutable: 1"), claim("")},
-		"loose.yaml":                          {"", replicas("-9")},
+		"argocd/project.yaml": {
+			object("argoproj.io/v1alpha1", "AppProject", "default, namespace: argocd", "spec: {sourceRepos: ['*'], destinations: [{name: '*', server: '*', namespace: '*'}]}"),
+			object("argoproj.io/v1alpha1", "AppProject", "default, namespace: argocd", "spec: {sourceRepos: ['*'], destinations: [{name: '*', server: '*', namespace: cart}]}"),
+		},
+		"loose.yaml": {"", replicas("-9")},
 	}
 }
 

@@ -191,6 +191,11 @@ func TestOnlyNew(t *testing.T) {
 		"lines and files move":  {flags: flags, base: base, edits: files{"a/bad.yaml": "", "a/filler.yaml": stream(filler, bad)}},
 		"to another sync":       {flags: flags, base: base, edits: files{"a/bad.yaml": "", "b/bad.yaml": bad}, changes: "create ConfigMap"},
 		"a second fault is new": {flags: flags, base: base, edits: files{"a/bad.yaml": configMap("bad", "colour: red\nshape: round")}, findings: "unknown-field", changes: "update ConfigMap", says: "shape"},
+		"an unknown kind that the cluster had": {
+			flags: []string{"--only-new", "--unknown-kinds=warn"}, changes: "create Widget",
+			base:  files{"c/sync.yaml": stream(flux("a", "a", "prune: true"), flux("b", "b", "prune: true")), "a/w.yaml": widget(1), "b/another.yaml": another},
+			edits: files{"b/w.yaml": object("example.com/v1", "Widget", "red, namespace: shop", "")},
+		},
 		"a list is reordered": {
 			flags: flags, base: files{"s.yaml": service("{name: a, port: 0}, {name: b, port: 1}")},
 			edits: files{"s.yaml": service("{name: b, port: 1}, {name: a, port: 0}")}, changes: "update Service",

@@ -46,12 +46,12 @@ func (b *build) explain(f *kustomize.Failure) (*Failure, error) {
 	if f.Place.Field == nil && f.Place.Object == (kustomize.ID{}) && b.Top == nil {
 		site = unplaced(site.Doc.File).site(nil)
 	}
+	if err := b.refusal(f, site.Doc.File); err != nil {
+		return nil, err
+	}
 	if b.mayHoldSecret() && site.Doc.Line > 0 {
 		// An inline patch need not say that it is for a Secret.
 		site = withoutExcerpt(site.Doc.File, site.Doc.Line+int(site.At.Line)-1, site.At.Column)
-	}
-	if err := b.refusal(f, site.Doc.File); err != nil {
-		return nil, err
 	}
 	if failure := cmp.Or(b.brokenFile(f), b.faultyKey(f), b.faultyField(f)); failure != nil {
 		return failure, nil

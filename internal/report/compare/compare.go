@@ -10,7 +10,10 @@ import (
 )
 
 // Sync holds the findings of one sync on both sides. It may be on one side only.
-type Sync struct{ Head, Base []diag.Diagnostic }
+type Sync struct {
+	Cluster    string
+	Head, Base []diag.Diagnostic
+}
 
 // fault is what stays the same of a finding as lines and files move.
 type fault struct {
@@ -43,6 +46,7 @@ func faultOf(f *diag.Diagnostic, withFile bool) fault {
 // KeepNew takes out of each Head the findings that a Base has too: that of the same sync, or
 // else one that another sync no longer has, as when an object moves. Each hides only one.
 func KeepNew(syncs []Sync) {
+	hideGroups(syncs)
 	var gone []diag.Diagnostic
 	for i := range syncs {
 		s := &syncs[i]
@@ -53,6 +57,27 @@ func KeepNew(syncs []Sync) {
 	left := count(gone, false)
 	for i := range syncs {
 		syncs[i].Head = left.take(syncs[i].Head, false)
+	}
+}
+
+// hideGroups takes out each warning that stands for many objects, if any sync of the cluster had it.
+func hideGroups(syncs []Sync) {
+	type group struct {
+		cluster, name string
+		rule          diag.RuleID
+	}
+	had := map[group]bool{}
+	for _, s := range syncs {
+		for _, f := range s.Base {
+			if f.Group != "" {
+				had[group{s.Cluster, f.Group, f.Rule}] = true
+			}
+		}
+	}
+	for i, s := range syncs {
+		syncs[i].Head = slices.DeleteFunc(slices.Clone(s.Head), func(f diag.Diagnostic) bool {
+			return f.Severity == diag.Warning && had[group{s.Cluster, f.Group, f.Rule}]
+		})
 	}
 }
 

@@ -58,10 +58,14 @@ func Read(ctx context.Context, paths discover.Paths, base *revision.Revision, ex
 		return nil, err
 	}
 	c := &Change{Repository: head.repository}
+	if extent == Affected {
+		head.repository.Loose = s.ofAffected(head.repository.Loose)
+	}
 	if c.Head, err = cluster.Resolve(ctx, head.repository); err != nil {
 		return nil, err
 	}
 	if past.err == nil {
+		past.repository.Loose = s.ofAffected(past.repository.Loose)
 		c.Base, past.err = cluster.Resolve(ctx, past.repository)
 	}
 	switch {
@@ -92,9 +96,9 @@ func (c *Change) DropBase(why error) {
 }
 
 func (c *Change) keepAffected(s *selection) {
-	isUnaffected := func(sync *discover.Sync) bool { return !s.affects(sync.Cluster.Name) }
 	r, all := c.Repository, len(c.Repository.Syncs)
-	r.Syncs, r.Loose = slices.DeleteFunc(r.Syncs, isUnaffected), slices.DeleteFunc(r.Loose, isUnaffected)
+	// Only now, since their CRDs define kinds for the others.
+	r.Syncs = s.ofAffected(r.Syncs)
 	c.Head, c.Unaffected = slices.Clone(c.compared), all-len(r.Syncs)
 }
 

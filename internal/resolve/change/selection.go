@@ -82,12 +82,17 @@ func (s *selection) noteContent(path string, files workspace.FS) {
 
 func (s *selection) side(paths discover.Paths, buildAll bool) *side {
 	if !s.everything {
-		paths.Env.Gate, paths.Watcher = s.gate(buildAll), s.watch
+		g := gate{s.watch, buildAll}
+		paths.Env.Gate, paths.Watcher = g.render, g
 	}
 	return &side{paths: paths}
 }
 
 func (s *selection) affects(cluster string) bool { return s.everything || s.affected[cluster] }
+
+func (s *selection) ofAffected(syncs []*discover.Sync) []*discover.Sync {
+	return slices.DeleteFunc(syncs, func(sync *discover.Sync) bool { return !s.affects(sync.Cluster.Name) })
+}
 
 // settle reads each side, and again as long as it lacks a sync of a cluster that has turned out to be affected.
 func (s *selection) settle(ctx context.Context, head, base *side) error {
@@ -127,10 +132,15 @@ func (s *selection) update(head, base *side) {
 	keyOf := func(sync *discover.Sync) key {
 		return key{sync.Cluster.Name, sync.Declaration.Name, sync.Package.Dir, sync.Applier.Name}
 	}
-	balance, clusterOf := map[key]int{}, map[*target.Declaration]string{}
+	balance, wasLoose, clusterOf := map[key]int{}, map[key]bool{}, map[*target.Declaration]string{}
 	for d, sign := range map[*side]int{head: 1, base: -1} {
 		for _, sync := range d.syncs() {
-			balance[keyOf(sync)] += sign
+			// A loose file that is gone brings no finding.
+			if k := keyOf(sync); sign > 0 || !sync.Declaration.Loose {
+				balance[k] += sign
+			} else {
+				wasLoose[k] = true
+			}
 			clusterOf[sync.Declaration] = sync.Cluster.Name
 			if name := sync.Cluster.Name; !s.affects(name) && s.touches(sync, d.paths.Env.Files) {
 				s.affected[name] = true
@@ -138,7 +148,7 @@ func (s *selection) update(head, base *side) {
 		}
 	}
 	for k, excess := range balance {
-		if excess != 0 && base.repository != nil {
+		if excess != 0 && !wasLoose[k] && base.repository != nil {
 			s.affected[k.cluster] = true
 		}
 	}
@@ -151,7 +161,7 @@ func (s *selection) update(head, base *side) {
 	}
 	for _, sync := range syncs {
 		if s.affected[sync.Cluster.Name] {
-			s.wanted[sync.Package.Dir] = true
+			s.wanted[sync.Package.Dir], s.wanted[sync.Declaration.Name] = true, true
 		}
 	}
 }

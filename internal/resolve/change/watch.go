@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -25,7 +27,7 @@ type watch struct {
 	base *revision.Revision
 	// groups are the API groups whose definitions have changed.
 	groups []string
-	// wanted holds the directories of the affected syncs. It changes only between reads.
+	// wanted holds the directories and names of the affected syncs. It changes only between reads.
 	wanted map[string]bool
 
 	// touchedDirs holds the directories of the renders that met the change.
@@ -48,23 +50,35 @@ var leftOut = &diag.Unchecked{Why: "the change cannot affect it"}
 
 func isLeftOut(sync *discover.Sync) bool { return sync.Declaration.Unchecked == leftOut }
 
-// gate returns the render.Env.Gate that builds what is needed, or with all set, everything.
-func (w *watch) gate(all bool) func(context.Context, render.Env, string, render.Renderer) (*render.Output, error) {
-	return func(ctx context.Context, env render.Env, dir string, renderer render.Renderer) (*render.Output, error) {
-		var dry *dryRun
-		if k, isKustomize := renderer.(render.Kustomize); isKustomize && k.Top == nil {
-			dry = w.plain.Get(k.Dir, func() *dryRun { return w.dryRun(ctx, env, renderer) })
-		} else {
-			dry = w.dryRun(ctx, env, renderer)
-		}
-		if dry.touched.Load() {
-			w.touchedDirs.Store(dir, true)
-		}
-		if all || w.wanted[dir] || dry.touched.Load() || dry.needed.Load() {
-			return renderer.Render(ctx, env)
-		}
-		return &render.Output{Inputs: dry.inputs, Unchecked: leftOut}, nil
+// gate lets one side build what is needed or, with all set, everything.
+type gate struct {
+	*watch
+	all bool
+}
+
+// render is a render.Env.Gate.
+func (g gate) render(ctx context.Context, env render.Env, dir string, renderer render.Renderer) (*render.Output, error) {
+	var dry *dryRun
+	if k, isKustomize := renderer.(render.Kustomize); isKustomize && k.Top == nil {
+		dry = g.plain.Get(k.Dir, func() *dryRun { return g.dryRun(ctx, env, renderer) })
+	} else {
+		dry = g.dryRun(ctx, env, renderer)
 	}
+	if dry.touched.Load() {
+		g.touchedDirs.Store(dir, true)
+	}
+	if g.all || g.wanted[dir] || dry.touched.Load() || dry.needed.Load() {
+		return renderer.Render(ctx, env)
+	}
+	return &render.Output{Inputs: dry.inputs, Unchecked: leftOut}, nil
+}
+
+// Skips implements discover.Watcher.
+func (g gate) Skips(loose *manifest.File) *diag.Unchecked {
+	if g.all || g.wanted[loose.Path] || g.base.Differs(loose.Absolute) || g.usesChangedGroup(loose.Data) {
+		return nil
+	}
+	return leftOut
 }
 
 type dryRun struct {
@@ -124,11 +138,11 @@ type trace struct {
 // content is what a file's text shows.
 type content struct{ usesChangedGroup, isNeeded bool }
 
-func (w *watch) contentOf(data []byte) content {
-	has := func(text string) bool { return bytes.Contains(data, []byte(text)) }
+func (w *watch) contentOf(path string, data []byte) content {
 	// An archive hides what it holds. A CRD in a template defines its kind for the whole repository, but only once it is rendered.
 	isArchive := bytes.HasPrefix(data, []byte("\x1f\x8b"))
-	return content{w.usesChangedGroup(data), isArchive || discover.MayBearOnSyncs(data) || has(known.CRD.Kind) && has("{{-")}
+	definesKinds := strings.Contains(filepath.ToSlash(path), "/templates/") && bytes.Contains(data, []byte(known.CRD.Kind))
+	return content{w.usesChangedGroup(data), isArchive || definesKinds || discover.MayBearOnSyncs(data)}
 }
 
 // watched is a workspace.FS that leaves a trace.
@@ -147,7 +161,7 @@ func (w watched) note(path string) (changed bool) {
 func (w watched) ReadFile(path string) ([]byte, error) {
 	data, err := w.files.ReadFile(path)
 	if !w.note(path) && err == nil {
-		seen := w.watch.contents.Get(path, func() content { return w.watch.contentOf(data) })
+		seen := w.watch.contents.Get(path, func() content { return w.watch.contentOf(path, data) })
 		w.trace.touched.CompareAndSwap(false, seen.usesChangedGroup)
 		w.trace.needed.CompareAndSwap(false, seen.isNeeded)
 	}

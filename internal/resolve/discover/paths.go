@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -27,12 +28,14 @@ type Paths struct {
 	Progress func(sync *Sync, total int)
 }
 
-// Watcher is told what is read as an object is followed to its syncs.
+// Watcher is told what a search reads, so that it can tell what a change affects.
 type Watcher interface {
 	// Files wraps the files that are read for the object.
 	Files(declaring *manifest.Object, files workspace.FS) workspace.FS
 	// Written is told of the objects that are looked up for it in the whole repository.
 	Written(declaring *manifest.Object, found []*manifest.Object)
+	// Skips returns why a loose file need not be parsed, or nil.
+	Skips(loose *manifest.File) *diag.Unchecked
 }
 
 // Find implements Finder.

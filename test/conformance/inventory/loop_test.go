@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
@@ -67,7 +68,7 @@ func (p *pkg) identify(id string) {
 func (p *pkg) run(program string, args ...string) (stdout []byte, stderr string, status int) {
 	cmd := exec.CommandContext(p.t.Context(), cluster.Built(p.t, program), args...)
 	var errors bytes.Buffer
-	cmd.Env, cmd.Stderr = []string{"HOME=" + p.home, "KUBECONFIG=" + p.Kubeconfig}, &errors
+	cmd.Env, cmd.Stderr = []string{"HOME=" + p.home, "KUBECONFIG=" + p.Kubeconfig, "PATH=" + os.Getenv("PATH")}, &errors
 	stdout, err := cmd.Output()
 	require.NotNil(p.t, cmd.ProcessState, "%s: %v", program, err)
 	return stdout, errors.String(), cmd.ProcessState.ExitCode()
@@ -87,6 +88,7 @@ type finding struct {
 
 type prediction struct {
 	Findings []finding
+	Changes  []diag.Change
 	Summary  struct{ Unchecked int }
 }
 
@@ -147,6 +149,7 @@ func TestLoop(t *testing.T) {
 			c := cluster.Start(t, minor, cluster.Options{RBAC: true, Admission: []string{"NamespaceLifecycle"}})
 			for name, test := range map[string]func(*testing.T, *cluster.Cluster){
 				"adoption": testAdoption, "pruning": testPruning, "ordering": testOrdering, "updates": testUpdates, "snapshot": testSnapshot,
+				"base": testBase,
 			} {
 				t.Run(name, func(t *testing.T) { test(t, c) })
 			}

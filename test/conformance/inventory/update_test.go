@@ -3,8 +3,7 @@
 package inventory
 
 import (
-	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,99 +13,26 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/test/conformance/cluster"
+	"github.com/knvet/knvet/test/conformance/updates"
 )
 
-const (
-	pod      = "template: {metadata: {labels: {app: web, tier: a}}, spec: {containers: [{name: web, image: web}]}}"
-	selected = "selector: {matchLabels: {app: web}}, "
-	claim    = "accessModes: [ReadWriteOnce], resources: {requests: {storage: <1Gi|2Gi>}}"
-)
-
-// updates are "apiVersion Kind content", by name. <A|B> is A at first, and B in the update.
-var updates = map[string]string{
-	"replicas":        "apps/v1 Deployment spec: {replicas: <1|2>, " + selected + pod + "}",
-	"selector":        "apps/v1 Deployment spec: {selector: {matchLabels: {app: web<|, tier: a>}}, " + pod + "}",
-	"selector-less":   "apps/v1 Deployment spec: {selector: {matchLabels: {app: web<, tier: a|>}}, " + pod + "}",
-	"recreate":        "apps/v1 Deployment spec: {<|strategy: {type: Recreate}, >" + selected + pod + "}",
-	"env-source":      "apps/v1 Deployment spec: {" + selected + "template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web, env: [{name: A, <value: a|valueFrom: {fieldRef: {fieldPath: metadata.name}}>}]}]}}}",
-	"bad-value":       "apps/v1 Deployment spec: {replicas: <1|-1>, " + selected + pod + "}",
-	"daemon-selector": "apps/v1 DaemonSet spec: {selector: {matchLabels: {<app: web|tier: a>}}, " + pod + "}",
-	"claim-template":  "apps/v1 StatefulSet spec: {serviceName: db, volumeClaimTemplates: [{metadata: {name: data}, spec: {" + claim + "}}], " + selected + pod + "}",
-	"set-replicas":    "apps/v1 StatefulSet spec: {replicas: <1|2>, serviceName: db, volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: <1Gi|1024Mi>}}}}], " + selected + pod + "}",
-	"service-name":    "apps/v1 StatefulSet spec: {serviceName: <a|b>, " + selected + pod + "}",
-	"set-history":     "apps/v1 StatefulSet spec: {revisionHistoryLimit: <1|2>, serviceName: db, " + selected + pod + "}",
-	"job-elastic":     "batch/v1 Job spec: {completionMode: Indexed, completions: <1|2>, parallelism: <1|2>, template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}",
-	"late-class":      "v1 PersistentVolumeClaim spec: {<|storageClassName: a, >accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
-	"job-image":       "batch/v1 Job spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: <a|b>}]}}}",
-	"job-deadline":    "batch/v1 Job spec: {activeDeadlineSeconds: <60|90>, template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}",
-	"cron-image":      "batch/v1 CronJob spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: <a|b>}]}}}}}",
-	"pod-image":       "v1 Pod spec: {containers: [{name: a, image: <a|b>}], tolerations: [{key: a, operator: Exists}]}",
-	"pod-command":     "v1 Pod spec: {containers: [{name: a, image: <a|b>, command: [<a|b>]}]}",
-	"port":            "v1 Service spec: {selector: {app: web}, ports: [{port: <80|81>}]}",
-	"headless":        "v1 Service spec: {<|clusterIP: None, >selector: {app: web}, ports: [{port: 80}]}",
-	"headed":          "v1 Service spec: {<clusterIP: None, |>selector: {app: web}, ports: [{port: 80}]}",
-	"empty-address":   "v1 Service spec: {clusterIP: '', selector: {app: <web|db>}, ports: [{port: 80}]}",
-	"exposed":         "v1 Service spec: {<|type: NodePort, >selector: {app: web}, ports: [{port: 80}]}",
-	"hidden":          "v1 Service spec: {type: <LoadBalancer, externalTrafficPolicy: Local|ClusterIP>, selector: {app: web}, ports: [{port: 80}]}",
-	"balanced":        "v1 Service spec: {type: LoadBalancer, externalTrafficPolicy: Local, selector: {app: <web|db>}, ports: [{port: 80}]}",
-	"to-external":     "v1 Service spec: {<|type: ExternalName, externalName: example.com, >ports: [{port: 80}]}",
-	"from-external":   "v1 Service spec: {<type: ExternalName, externalName: example.com, |>ports: [{port: 80}]}",
-	"unbound-resize":  "v1 PersistentVolumeClaim spec: {" + claim + "}",
-	"class":           "v1 PersistentVolumeClaim spec: {storageClassName: <a|b>, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
-	"data":            "v1 ConfigMap data: {mode: <a|b>}",
-	"sealed":          "v1 ConfigMap immutable: true, data: {mode: <a|b>}",
-	"sealed-less":     "v1 ConfigMap immutable: true, data: {mode: a<, more: b|>}",
-	"unsealed":        "v1 ConfigMap <immutable: true, |>data: {mode: a}",
-	"secret-data":     "v1 Secret stringData: {password: <a|b>}",
-	"secret-same":     "v1 Secret immutable: true, stringData: {password: a}",
-	"secret-more":     "v1 Secret immutable: true, stringData: {password: a<|, more: b>}",
-	"secret-type":     "v1 Secret type: <Opaque|example.com/token>, stringData: {password: a}",
-	"registry":        `v1 Secret type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: '{<|"auths": {}>}'}`,
-	"role":            "rbac.authorization.k8s.io/v1 RoleBinding roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: <view|edit>}",
-	"subjects":        "rbac.authorization.k8s.io/v1 RoleBinding roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}, subjects: [{kind: User, name: <a|b>}]",
-	"scaler-version":  "autoscaling/<v1|v2> HorizontalPodAutoscaler spec: {maxReplicas: <2|3>, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}",
-	"widget-free":     "example.com/v1 Widget spec: {zone: a, size: <1|2>}",
-	"widget-zone":     "example.com/v1 Widget spec: {zone: <a|b>, size: <1|2>}",
-	"widget-shrinks":  "example.com/v1 Widget spec: {zone: a, size: <2|1>}",
-	"widget-ratchet":  "example.com/v1 Widget spec: {zone: a, size: <1|2>, note: overlong}",
-	"widget-renoted":  "example.com/v1 Widget spec: {zone: a, size: 1, note: <overlong|longer-yet>}",
-	"widget-port":     "example.com/v1 Widget spec: {zone: a, size: 1, ports: [<|{name: b, number: 2}, >{name: a, number: 1}]}",
-	"widget-renumber": "example.com/v1 Widget spec: {zone: a, size: 1, ports: [{name: a, number: <1|2>}]}",
-}
-
-const widgets = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
-  spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true,
-    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object,
-      x-kubernetes-validations: [{rule: "self.size >= oldSelf.size", message: it cannot shrink}],
-      properties: {
-        size: {type: integer}, note: {type: string<|, maxLength: 4>},
-        zone: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: self == oldSelf}]},
-        ports: {type: array, maxItems: 9, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: object, required: [name],
-          properties: {name: {type: string}, number: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}}}}}}}}}}]}}`
-
-var alternatives = regexp.MustCompile(`<([^|]*)\|([^>]*)>`)
-
-func manifestsAt(stage string) (manifests []string) {
-	for name, update := range updates {
-		parts := strings.SplitN(alternatives.ReplaceAllString(update, stage), " ", 3)
-		manifests = append(manifests, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s, namespace: $NS}, %s}", parts[0], parts[1], name, parts[2]))
-	}
-	return manifests
+func manifestsAt(stage updates.Stage) []string {
+	return slices.Collect(maps.Values(updates.Manifests(stage, "$NS")))
 }
 
 func testUpdates(t *testing.T, c *cluster.Cluster) {
 	for _, mode := range []string{"--server-side=false", "--server-side=true"} {
 		t.Run(mode, func(t *testing.T) {
 			p := newPackage(t, c)
-			p.defineWidgets("$1", true)
-			p.declare(manifestsAt("$1")...)
+			p.defineWidgets(updates.Before, true)
+			p.declare(manifestsAt(updates.Before)...)
 			p.mustApply(mode)
 			assert.Empty(t, p.predict(mode).errors(), "applying the same again")
 
-			p.defineWidgets("$2", false)
-			p.declare(manifestsAt("$2")...)
+			p.defineWidgets(updates.After, false)
+			p.declare(manifestsAt(updates.After)...)
 			predicted, did := p.predict(mode), p.apply(mode, "--force-conflicts="+strings.TrimPrefix(mode, "--server-side="))
-			require.Len(t, did.status, len(updates), did.output)
+			require.Len(t, did.status, len(manifestsAt(updates.After)), did.output)
 			assert.Equal(t, 2, predicted.Summary.Unchecked, "only the immutable Secrets")
 			refused := 0
 			for key, status := range did.status {
@@ -121,15 +47,15 @@ func testUpdates(t *testing.T, c *cluster.Cluster) {
 					t.Logf("%s: %s", name, errors[0].Message)
 				}
 			}
-			t.Logf("%d of %d updates are refused", refused, len(updates))
-			assert.Greater(t, refused, len(updates)/3)
+			t.Logf("%d of %d updates are refused", refused, len(manifestsAt(updates.After)))
+			assert.Greater(t, refused, len(manifestsAt(updates.After))/3)
 		})
 	}
 }
 
 // defineWidgets waits until the server has taken up the schema.
-func (p *pkg) defineWidgets(stage string, allowsLongNote bool) {
-	p.install(alternatives.ReplaceAllString(widgets, stage))
+func (p *pkg) defineWidgets(stage updates.Stage, allowsLongNote bool) {
+	p.install(updates.Widgets(stage))
 	require.Eventually(p.t, func() bool {
 		probe := "{apiVersion: example.com/v1, kind: Widget, metadata: {name: probe}, spec: {size: 1, note: overlong}}"
 		answer, err := p.Send(p.t.Context(), probe, cluster.Mode{DryRun: true})

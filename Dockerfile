@@ -2,7 +2,8 @@ ARG BUILDER=golang:1.26
 
 # The builder runs on the machine's own platform and cross-compiles.
 FROM --platform=$BUILDPLATFORM ${BUILDER} AS build
-ENV CGO_ENABLED=0
+# Without GOROOT, go-licenses takes every package for the standard library.
+ENV CGO_ENABLED=0 GOROOT=/usr/local/go
 WORKDIR /src
 COPY tools/go-licenses tools/go-licenses
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \

@@ -73,12 +73,13 @@ check-image: bin/knvet bin/kpt bin/kustomize bin/go-licenses
 	.ci/check-image
 
 # Platforms differ in the modules that they link, so each gets its own licences.
+# Without GOROOT, go-licenses takes every package for the standard library.
 dist: bin/go-licenses
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=knvet_$(VERSION)_$${os}_$$arch; \
 		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ .; \
-		GOOS=$$os GOARCH=$$arch $< save . --ignore $(MODULE) --save_path dist/$$name/licenses --stderrthreshold ERROR --logtostderr=false; \
+		GOOS=$$os GOARCH=$$arch GOROOT="$$(go env GOROOT)" $< save . --ignore $(MODULE) --save_path dist/$$name/licenses; \
 		mkdir dist/$$name/licenses/go && cp "$$(go env GOROOT)/LICENSE" dist/$$name/licenses/go; \
 		cp -R docs $(wildcard README* LICENSE* NOTICE*) dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \

@@ -70,7 +70,8 @@ func makers() []repository {
 		maker("knative/eventing", "config/core/resources",
 			"eventing.knative.dev", "flows.knative.dev", "messaging.knative.dev", "sinks.knative.dev", "sources.knative.dev"),
 		maker("knative/operator", kubebuilder, "operator.knative.dev"),
-		maker("kedacore/keda", kubebuilder, "keda.sh", "eventing.keda.sh"),
+		// The CRD of ScaledJob is patched for each release, so the catalogue's is the truer one.
+		maker("kedacore/keda", kubebuilder, "keda.sh").only("ScaledObject", "TriggerAuthentication", "ClusterTriggerAuthentication"),
 		maker("kubernetes-csi/external-snapshotter", "client/config/crd", "snapshot.storage.k8s.io", "groupsnapshot.storage.k8s.io"),
 		maker("cloudnative-pg/cloudnative-pg", kubebuilder, "postgresql.cnpg.io"),
 		maker("grafana/grafana-operator", kubebuilder, "grafana.integreatly.org"),

@@ -37,7 +37,7 @@ func TestEachObjectHasTheOutcomeOfItsFile(t *testing.T) {
 	cases, err := filepath.Glob("testdata/*.txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, cases)
-	for _, name := range cases {
+	for _, name := range append(cases, "testdata/gatekeeper/constraints.txtar") {
 		t.Run(name, func(t *testing.T) {
 			archive, err := txtar.ParseFile(name)
 			require.NoError(t, err)
@@ -45,11 +45,13 @@ func TestEachObjectHasTheOutcomeOfItsFile(t *testing.T) {
 			require.NoError(t, txtar.Write(archive, dir))
 			severities := map[string]diag.Severity{"refused.yaml": diag.Error, "stalled.yaml": diag.Warning, "warned.yaml": diag.Warning}
 			faulty, found := map[diag.Resource]bool{}, map[string]int{}
-			for _, f := range vet(t, "", "--applier", "server", "--kubernetes-version", "1.34", "--live", filepath.Join(dir, "live.yaml"), "--exclude", "live.yaml", dir) {
+			for _, f := range vet(t, "", "--applier", "server", "--kubernetes-version", "1.34", "--unknown-kinds", "ignore",
+				"--apis", "admissionregistration.k8s.io/v1beta1", "--feature-gates", "MutatingAdmissionPolicy=true",
+				"--live", filepath.Join(dir, "live.yaml"), "--exclude", "live.yaml", dir) {
 				file := filepath.Base(f.File)
 				assert.Equal(t, severities[file], f.Severity, "%+v", f)
-				assert.Contains(t, []string{"pod-security", "limit-range", "admission-policy"}, f.Rule, "%+v", f)
-				assert.Equal(t, file == "stalled.yaml", strings.Contains(f.Message, "would get no"), "%+v", f)
+				assert.Contains(t, []string{"pod-security", "limit-range", "admission-policy", "resource-quota", "gatekeeper-constraint", "invalid-value"}, f.Rule, "%+v", f)
+				assert.Equal(t, file == "stalled.yaml", strings.Contains(f.Message, "would get "), "%+v", f)
 				assert.False(t, faulty[f.Resource], "one fault is one finding: %+v", f)
 				faulty[f.Resource] = true
 				found[file]++
@@ -60,6 +62,20 @@ func TestEachObjectHasTheOutcomeOfItsFile(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestATemplateCompilesIfGatekeeperTakesIt(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/gatekeeper/templates.txtar")
+	require.NoError(t, err)
+	for _, template := range archive.Files[1:] {
+		findings := vet(t, string(template.Data)+"---\n"+string(archive.Files[0].Data), "--applier", "server", "--unknown-kinds", "ignore", "-")
+		if strings.HasPrefix(template.Name, "valid-") {
+			assert.Empty(t, findings, template.Name)
+		} else if assert.Len(t, findings, 1, template.Name) {
+			assert.Equal(t, "gatekeeper-template", findings[0].Rule, template.Name)
+			assert.Equal(t, diag.Error, findings[0].Severity, template.Name)
+		}
 	}
 }
 

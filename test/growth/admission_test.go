@@ -1,4 +1,4 @@
-package growth_test
+package growth
 
 import (
 	"strings"

@@ -5,6 +5,7 @@ package admission_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,26 +29,38 @@ import (
 // casesRelease is the one that the cases are written for.
 const casesRelease release.Minor = 34
 
+const (
+	cases = "../../../internal/check/admission/testdata/"
+	// That release has MutatingAdmissionPolicy as a beta.
+	mutationAPI, mutationGate = "admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy=true"
+)
+
 func TestKnvetAndTheServerAgreeWithTheCases(t *testing.T) {
-	files, err := filepath.Glob("../../../internal/check/admission/testdata/*.txtar")
+	files, err := filepath.Glob(cases + "*.txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
+		if filepath.Base(file) == quotaCases {
+			continue // A dry run uses no quota, so they have a test of their own.
+		}
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			archive, err := txtar.ParseFile(file)
 			require.NoError(t, err)
-			server := cluster.Start(t, casesRelease, cluster.Options{Admission: []string{"PodSecurity", "LimitRanger"}})
+			server := cluster.Start(t, casesRelease, cluster.Options{
+				Admission: []string{"PodSecurity", "LimitRanger"},
+				Flags:     []string{"--runtime-config=" + mutationAPI + "=true", "--feature-gates=" + mutationGate},
+			})
 			findings := vet(t, archive)
 			for _, part := range archive.Files {
-				outcome, manifests := strings.TrimSuffix(part.Name, ".yaml"), strings.Split(string(part.Data), "---\n")
-				if outcome == "live" || outcome == "cluster" {
+				outcome, manifests := outcomeOf(part), manifestsOf(part)
+				if isSetUp(part) {
 					server.Install(t, manifests...)
 					continue
 				}
 				// The plugins learn of their configuration a moment after it is stored.
 				assert.EventuallyWithT(t, func(attempt *assert.CollectT) {
 					for _, manifest := range manifests {
-						got, why := outcomeOnServer(t, server, manifest)
+						got, why := outcomeOnServer(t, server, manifest, cluster.Mode{DryRun: true})
 						assert.Equal(attempt, outcome, got, "the server, of\n%s%s", manifest, why)
 					}
 				}, time.Minute, time.Second)
@@ -57,6 +70,27 @@ func TestKnvetAndTheServerAgreeWithTheCases(t *testing.T) {
 				t.Logf("%d %s", len(manifests), outcome)
 			}
 		})
+	}
+}
+
+func TestTheDefaultPodSecurityLevel(t *testing.T) {
+	const (
+		namespaces = "{apiVersion: v1, kind: Namespace, metadata: {name: plain}}\n---\n" +
+			"{apiVersion: v1, kind: Namespace, metadata: {name: open, labels: {pod-security.kubernetes.io/enforce: privileged}}}\n"
+		configuration = `{apiVersion: apiserver.config.k8s.io/v1, kind: AdmissionConfiguration, plugins: [{name: PodSecurity, configuration:
+  {apiVersion: pod-security.admission.config.k8s.io/v1, kind: PodSecurityConfiguration, defaults: {enforce: baseline}}}]}`
+	)
+	file := filepath.Join(t.TempDir(), "admission.yaml")
+	require.NoError(t, os.WriteFile(file, []byte("# Not JSON.\n"+configuration), 0o600))
+	server := cluster.Start(t, casesRelease, cluster.Options{Admission: []string{"PodSecurity"}, Flags: []string{"--admission-control-config-file=" + file}})
+	live := txtar.File{Name: "live.yaml", Data: []byte("---\n" + namespaces)}
+	server.Install(t, manifestsOf(live)[1:]...)
+	for namespace, want := range map[string]string{"plain": "refused", "open": "accepted"} {
+		pod := "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: " + namespace + "}, spec: {hostPID: true, containers: [{name: c, image: i}]}}"
+		got, why := outcomeOnServer(t, server, pod, cluster.Mode{DryRun: true})
+		assert.Equal(t, want, got, why)
+		findings := vet(t, &txtar.Archive{Files: []txtar.File{live, {Name: "pod.yaml", Data: []byte(pod)}}}, "--pod-security-default", "baseline")
+		assert.Equal(t, want, outcomeInFindings(t, findings, pod))
 	}
 }
 
@@ -73,19 +107,22 @@ func TestAPodGetsTheDefaultAccountBeforeValidation(t *testing.T) {
 }
 
 type reported struct {
+	Rule     diag.RuleID
 	Severity diag.Severity
 	Message  string
 	Resource diag.Resource
 }
 
-func vet(t *testing.T, archive *txtar.Archive) []reported {
+func vet(t *testing.T, archive *txtar.Archive, flags ...string) []reported {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, txtar.Write(archive, dir))
 	live := filepath.Join(t.TempDir(), "live.yaml")
 	require.NoError(t, os.Rename(filepath.Join(dir, "live.yaml"), live))
-	output, err := exec.CommandContext(t.Context(), cluster.Built(t, "knvet"), "vet", "--output", "json", "--fail-on", "never",
-		"--applier", "server", "--kubernetes-version", casesRelease.String(), "--live", live, dir).Output()
+	output, err := exec.CommandContext(t.Context(), cluster.Built(t, "knvet"), append([]string{
+		"vet", "--output", "json", "--fail-on", "never", "--applier", "server", "--unknown-kinds", "ignore",
+		"--kubernetes-version", casesRelease.String(), "--apis", mutationAPI, "--feature-gates", mutationGate, "--live", live, dir,
+	}, flags...)...).Output()
 	require.NoError(t, err)
 	var report struct{ Findings []reported }
 	require.NoError(t, json.Unmarshal(output, &report))
@@ -110,7 +147,7 @@ func outcomeInFindings(t *testing.T, findings []reported, manifest string) strin
 		return "accepted"
 	case findings[i].Severity == diag.Error:
 		return "refused"
-	case strings.Contains(findings[i].Message, "would get no"):
+	case strings.Contains(findings[i].Message, "would get "):
 		return "stalled"
 	default:
 		return "warned"
@@ -118,9 +155,9 @@ func outcomeInFindings(t *testing.T, findings []reported, manifest string) strin
 }
 
 // outcomeOnServer stands in for a workload's controller, which the server lacks.
-func outcomeOnServer(t *testing.T, server *cluster.Cluster, manifest string) (outcome, why string) {
+func outcomeOnServer(t *testing.T, server *cluster.Cluster, manifest string, mode cluster.Mode) (outcome, why string) {
 	send := func(manifest string) cluster.Answer {
-		answer, err := server.Send(t.Context(), manifest, cluster.Mode{DryRun: true})
+		answer, err := server.Send(t.Context(), manifest, mode)
 		require.NoError(t, err)
 		return answer
 	}
@@ -128,7 +165,9 @@ func outcomeOnServer(t *testing.T, server *cluster.Cluster, manifest string) (ou
 	if answer.Refusal != nil {
 		return "refused", answer.Refusal.Message
 	}
-	for _, made := range offspring(t, parse(t, manifest)) {
+	stored, err := tree.From(answer.Object)
+	require.NoError(t, err)
+	for _, made := range children(t, stored) {
 		if refusal := send(made).Refusal; refusal != nil {
 			return "stalled", refusal.Message
 		}
@@ -139,20 +178,34 @@ func outcomeOnServer(t *testing.T, server *cluster.Cluster, manifest string) (ou
 	return "accepted", ""
 }
 
-// offspring returns the Pods and claims that a workload's templates make.
-func offspring(t *testing.T, root *tree.Node) []string {
+// children returns the Pods and claims that a workload's controller makes at once, with one node.
+func children(t *testing.T, root *tree.Node) (manifests []string) {
 	kind := schema.FromAPIVersionAndKind(root.Get("apiVersion").Str(), root.Get("kind").Str()).GroupKind()
-	var manifests []string
-	add := func(kind string, template workload.Part) {
-		if len(template.Path) == 0 {
-			return
+	name, spec, count := root.Get("metadata", "name").Str(), root.Get("spec"), int64(1)
+	for _, key := range []string{"replicas", "parallelism"} {
+		if spec.Get(key).IsSet() {
+			count = spec.Get(key).Int()
 		}
-		data, err := json.Marshal(map[string]any{
-			"apiVersion": "v1", "kind": kind, "spec": template.Get("spec").Plain(),
-			"metadata": map[string]string{"name": "offspring", "namespace": root.Get("metadata", "namespace").Str()},
-		})
-		require.NoError(t, err)
-		manifests = append(manifests, string(data))
+	}
+	if spec.Get("completions").IsSet() {
+		count = min(count, spec.Get("completions").Int())
+	}
+	if spec.Get("suspend").Bool() {
+		return nil
+	}
+	add := func(kind string, template workload.Part) {
+		for i := int64(0); i < count && len(template.Path) > 0; i++ {
+			data, err := json.Marshal(map[string]any{
+				"apiVersion": "v1", "kind": kind, "spec": template.Get("spec").Plain(),
+				"metadata": map[string]any{
+					"name": fmt.Sprint(name, "-", len(manifests)), "namespace": root.Get("metadata", "namespace").Str(),
+					"labels":          template.Get("metadata", "labels").Object(),
+					"ownerReferences": []any{map[string]any{"apiVersion": root.Get("apiVersion").Str(), "kind": root.Get("kind").Str(), "name": name, "uid": "1"}},
+				},
+			})
+			require.NoError(t, err)
+			manifests = append(manifests, string(data))
+		}
 	}
 	for _, pod := range workload.Pods(kind, root) {
 		add("Pod", pod.Part)
@@ -162,3 +215,10 @@ func offspring(t *testing.T, root *tree.Node) []string {
 	}
 	return manifests
 }
+
+// manifestsOf splits a file of the cases.
+func manifestsOf(file txtar.File) []string { return strings.Split(string(file.Data), "---\n") }
+
+func outcomeOf(file txtar.File) string { return strings.TrimSuffix(file.Name, ".yaml") }
+
+func isSetUp(file txtar.File) bool { return outcomeOf(file) == "live" || outcomeOf(file) == "cluster" }

@@ -1,9 +1,9 @@
 // Package cluster runs a real etcd and kube-apiserver on loopback for the
-// length of a test. There are no controllers and no nodes.
+// length of a test. There are no nodes, and no controllers unless a test asks for some.
 //
 // KNVET_CONFORMANCE_RELEASES lists the releases to test. The programs come from
 // conda-forge by micromamba, or else are built from source, unless KNVET_CONFORMANCE_SERVERS
-// names a directory that holds etcd and, for each release, kube-apiserver-1.NN.
+// names a directory that holds etcd and, for each release, kube-apiserver-1.NN; and kube-controller-manager-1.34.
 package cluster
 
 import (
@@ -52,6 +52,8 @@ type Options struct {
 	Admission []string
 	// RBAC checks permissions. Config is an administrator's, who may impersonate others.
 	RBAC bool
+	// Controllers names those of kube-controller-manager to run, which only a packaged release has.
+	Controllers []string
 	// Flags are added to those of kube-apiserver.
 	Flags []string
 }
@@ -91,6 +93,10 @@ func Start(t testing.TB, minor release.Minor, options Options) *Cluster {
 	require.Equal(t, minor, version.Minor, "the release of %s", apiserver)
 	// Some releases make it late, or not at all.
 	c.Install(t, "{apiVersion: v1, kind: Namespace, metadata: {name: default}}")
+	if len(options.Controllers) > 0 {
+		spawn(t, dir, filepath.Join(filepath.Dir(apiserver), strings.Replace(filepath.Base(apiserver), "apiserver", "controller-manager", 1)),
+			"--kubeconfig="+c.Kubeconfig, "--controllers="+strings.Join(options.Controllers, ","), "--leader-elect=false", "--secure-port=0")
+	}
 	return c
 }
 

@@ -108,6 +108,10 @@ func (ch *chain) review(s plugin.Source, faults []apiserver.Fault) (result revie
 			}
 		}
 	}
+	// A server shows validating policies only valid objects, so they need not expect any other.
+	if slices.ContainsFunc(result.revision.faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Invalid }) {
+		result.findings = slices.DeleteFunc(result.findings, func(f Finding) bool { return f.Errored })
+	}
 	return result
 }
 

@@ -107,10 +107,10 @@ func TestAPodGetsTheDefaultAccountBeforeValidation(t *testing.T) {
 }
 
 type reported struct {
-	Rule     diag.RuleID
-	Severity diag.Severity
-	Message  string
-	Resource diag.Resource
+	Rule          diag.RuleID
+	Severity      diag.Severity
+	Message, File string
+	Resource      diag.Resource
 }
 
 func vet(t *testing.T, archive *txtar.Archive, flags ...string) []reported {

@@ -4,11 +4,12 @@ package admission_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,13 +20,17 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
 const libraryVariable = "KNVET_CONFORMANCE_GATEKEEPER_LIBRARY"
 
 // libraryDifferences gives the cause for each case on which knvet differs from the suite, by a pattern of the case's name.
-var libraryDifferences = map[string]string{}
+var libraryDifferences = map[string]string{
+	`^verifydeprecatedapi/.*/example-disallowed$`: "the server does not serve the version, which is an error before admission",
+}
 
 type suite struct {
 	Tests []struct {
@@ -40,15 +45,29 @@ type libraryCase struct {
 	Assertions   []struct {
 		// Violations is a boolean or a count, and "some" if absent.
 		Violations json.RawMessage
+		// Message is a pattern for the violations that count.
+		Message string
 	}
 }
 
-// wantsViolation ignores an assertion that only rules out one message.
-func (c libraryCase) wantsViolation() (wants bool) {
+// holds reports whether the messages of the violations meet every assertion.
+func (c libraryCase) holds(messages []string) bool {
 	for _, a := range c.Assertions {
-		wants = wants || !slices.Contains([]string{"false", `"no"`, "0"}, string(a.Violations))
+		count := len(slices.DeleteFunc(slices.Clone(messages), func(message string) bool { return !regexp.MustCompile(a.Message).MatchString(message) }))
+		switch wanted := strings.Trim(string(a.Violations), `"`); {
+		case wanted == "" || wanted == "true" || wanted == "yes":
+			if count == 0 {
+				return false
+			}
+		case wanted == "false" || wanted == "no":
+			if count > 0 {
+				return false
+			}
+		case wanted != strconv.Itoa(count):
+			return false
+		}
 	}
-	return wants
+	return true
 }
 
 // Each case is run as published, and a template that has both engines once more without its CEL.
@@ -60,7 +79,12 @@ func TestTheSuitesOfTheGatekeeperLibrary(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(root, "library", "*", "*", "suite.yaml"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	tally := map[string]int{}
+	type run struct {
+		name, engine, dir string
+		libraryCase
+	}
+	var runs []run
+	top := t.TempDir()
 	for _, file := range files {
 		read := func(name string) *tree.Node {
 			data, err := os.ReadFile(filepath.Join(filepath.Dir(file), name))
@@ -68,27 +92,60 @@ func TestTheSuitesOfTheGatekeeperLibrary(t *testing.T) {
 			return parse(t, string(data))
 		}
 		var s suite
-		require.NoError(t, read("suite.yaml").Decode(&s))
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		require.NoError(t, yaml.Unmarshal(data, &s))
+		require.NotEmpty(t, s.Tests, file)
 		for _, test := range s.Tests {
 			for engine, template := range engines(read(test.Template)) {
 				for _, c := range test.Cases {
-					name := strings.Join([]string{filepath.Base(filepath.Dir(file)), test.Name, c.Name}, "/")
-					agrees, said := runLibraryCase(t, c, template, read(test.Constraint).Object(), read)
-					cause := "agrees"
-					for pattern, explanation := range libraryDifferences {
-						if !agrees && regexp.MustCompile(pattern).MatchString(name) {
-							cause = explanation
-						}
-					}
-					assert.True(t, agrees || cause != "agrees", "%s, %s: wants a violation: %t; knvet says %s", name, engine, c.wantsViolation(), said)
-					tally[engine+": "+cause]++
+					name, dir := strings.Join([]string{filepath.Base(filepath.Dir(file)), test.Name, c.Name}, "/"), strconv.Itoa(len(runs))
+					require.NoError(t, txtar.Write(c.asPackage(t, template, read(test.Constraint).Object(), read), filepath.Join(top, dir)))
+					runs = append(runs, run{name, engine, dir, c})
 				}
 			}
 		}
 	}
+	command := exec.CommandContext(t.Context(), cluster.Built(t, "knvet"), "vet", "--output", "json", "--fail-on", "never", "--applier", "server", "--unknown-kinds", "ignore")
+	for _, r := range runs {
+		command.Args = append(command.Args, r.dir)
+	}
+	command.Dir = top
+	output, err := command.Output()
+	require.NoError(t, err)
+	var report struct{ Findings []reported }
+	require.NoError(t, json.Unmarshal(output, &report))
+
+	tally := map[string]int{}
+	for _, r := range runs {
+		findings := slices.DeleteFunc(slices.Clone(report.Findings), func(f reported) bool { return filepath.Dir(f.File) != r.dir })
+		var messages []string
+		for _, f := range findings {
+			if f.Rule == "gatekeeper-constraint" && f.Severity == diag.Error {
+				_, message, _ := strings.Cut(f.Message, ": ")
+				messages = append(messages, message)
+			}
+		}
+		unchecked := slices.ContainsFunc(findings, func(f reported) bool { return f.Rule == "admission-policy-unchecked" })
+		outcome := "agrees"
+		if !r.holds(messages) || unchecked && len(messages) == 0 {
+			outcome = explainDifference(r.name)
+		}
+		assert.NotEmpty(t, outcome, "%s, %s: wants %s; knvet says %v", r.name, r.engine, r.Assertions, findings)
+		tally[r.engine+": "+outcome]++
+	}
 	counts, err := yaml.Marshal(tally)
 	require.NoError(t, err)
 	t.Logf("%d suites\n%s", len(files), counts)
+}
+
+func explainDifference(name string) string {
+	for pattern, cause := range libraryDifferences {
+		if regexp.MustCompile(pattern).MatchString(name) {
+			return cause
+		}
+	}
+	return ""
 }
 
 func engines(template *tree.Node) map[string]map[string]any {
@@ -102,8 +159,8 @@ func engines(template *tree.Node) map[string]map[string]any {
 	return all
 }
 
-// runLibraryCase gives knvet what gator has: a whole inventory, and only the constraint's verdict on the object itself.
-func runLibraryCase(t *testing.T, c libraryCase, template, constraint map[string]any, read func(string) *tree.Node) (agrees bool, said string) {
+// asPackage gives knvet what gator has: a whole inventory, and a constraint that denies.
+func (c libraryCase) asPackage(t *testing.T, template, constraint map[string]any, read func(string) *tree.Node) *txtar.Archive {
 	spec, _ := constraint["spec"].(map[string]any)
 	delete(spec, "enforcementAction")
 	live, object := []any{template, constraint}, read(c.Object)
@@ -130,13 +187,13 @@ func runLibraryCase(t *testing.T, c libraryCase, template, constraint map[string
 		require.NoError(t, err)
 		return txtar.File{Name: name, Data: data}
 	}
-	findings := vet(t, &txtar.Archive{Files: []txtar.File{
-		file("live.yaml", map[string]any{"apiVersion": "fn.kpt.dev/v1alpha1", "kind": "ClusterSnapshot", "searched": searched, "objects": live}),
+	return &txtar.Archive{Files: []txtar.File{
+		file("live.yaml", map[string]any{
+			"apiVersion": "fn.kpt.dev/v1alpha1", "kind": "ClusterSnapshot", "searched": searched, "objects": live,
+			"metadata": map[string]any{"name": "cluster", "annotations": map[string]any{known.LocalConfig: "true"}},
+		}),
 		file("object.yaml", placed(object)),
-	}})
-	violates := slices.ContainsFunc(findings, func(f reported) bool { return f.Rule == "gatekeeper-constraint" && f.Severity == diag.Error })
-	unchecked := slices.ContainsFunc(findings, func(f reported) bool { return f.Rule == "admission-policy-unchecked" })
-	return violates == c.wantsViolation() && (violates || !unchecked), fmt.Sprint(findings)
+	}}
 }
 
 // placed puts an object in the default namespace unless it has one, as kubectl would.

@@ -108,8 +108,8 @@ type violation struct {
 	message string
 	// field leads from the top of the subject.
 	field diag.Path
-	// wantsField is set if the engine can tell that something is missing.
-	wantsField bool
+	// wantsField is set if the engine can tell that something is missing, and errored if it ended in an error.
+	wantsField, errored bool
 }
 
 // maxMessage cuts a message that quotes a whole object.
@@ -125,7 +125,7 @@ func (c *constraint) finding(s *subject, outcome plugin.Outcome, v violation) pl
 		verdict += ", for the " + s.gvk.Kind + " that " + s.expandedBy + " makes of it"
 	}
 	return plugin.Finding{
-		Plugin: plugin.GatekeeperConstraint, Outcome: outcome, Policy: c.title, Local: c.source.Local,
+		Plugin: plugin.GatekeeperConstraint, Outcome: outcome, Policy: c.title, Local: c.source.Local, Errored: v.errored,
 		Path: slices.Concat(s.path(), v.field), Missing: v.wantsField || s.lacks(v.field),
 		Message: verdict + ": " + string(message),
 		Help:    "change the object as the message says, or leave it out of the match of " + c.source.String(),

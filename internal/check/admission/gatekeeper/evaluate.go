@@ -54,7 +54,7 @@ func evaluateCEL(c *constraint, s *subject) (violations []violation, unknown str
 	program := c.template().celProgram()
 	for _, f := range program.Validate(expression.Input{Review: s.review(), Params: c.content(), Secret: s.Is(known.Secret)}) {
 		if unknown = cmp.Or(unknown, f.Unknown); f.Unknown == "" {
-			violations = append(violations, violation{message: f.Reason(), field: program.Field(f), wantsField: f.WantsField()})
+			violations = append(violations, violation{message: f.Reason(), field: program.Field(f), wantsField: f.WantsField(), errored: f.Errored})
 		}
 	}
 	return violations, unknown

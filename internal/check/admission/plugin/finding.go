@@ -19,6 +19,8 @@ type Finding struct {
 	At diag.Position
 	// Missing is set if adding a field would mend the fault, as a webhook might.
 	Missing bool
+	// Errored is set if the policy ended in an error, as it may on an object that is not valid.
+	Errored bool
 	// Effect is set if the object is stored and the harm comes later.
 	Effect string
 	// Local is set if the policy is local config, which the cluster need not have.

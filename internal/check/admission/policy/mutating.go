@@ -52,8 +52,8 @@ func (p mutating) invoke(r *plugin.Request, b *binding, m match.Match) (ran bool
 			r.Uncertain = cmp.Or(r.Uncertain, "what "+b.policy.title+" changes, and so on "+unknown)
 		case f.Errored && b.policy.Spec.FailsClosed():
 			finding := b.finding(r, plugin.Denied, f)
-			// Webhooks come later.
-			finding.Missing = false
+			// Webhooks and validation come later.
+			finding.Missing, finding.Errored = false, false
 			findings = append(findings, finding)
 		}
 	}

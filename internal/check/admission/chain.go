@@ -91,8 +91,8 @@ type review struct {
 
 // review admits an object that has the given faults, and then what controllers make from it.
 func (ch *chain) review(s plugin.Source, faults []apiserver.Fault) (result review) {
-	if !ch.mayDeny && len(faults) == 0 {
-		return result
+	if !ch.mayDeny && len(faults) == 0 || s.Sync.NeverUpdates(s.Copy) {
+		return review{revision: revision{faults: faults}}
 	}
 	r := ch.cluster.NewRequest(s)
 	own := ch.admit(r)

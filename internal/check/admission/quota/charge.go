@@ -64,6 +64,9 @@ func (q *quotas) changesIn(namespace string) (objects, templates []change) {
 		if previous != nil {
 			object.before = newConsumer(previous)
 		}
+		if s.Sync.NeverUpdates(s.Copy) {
+			r, object.after = previous, object.before
+		}
 		if automatic[r.GroupVersionResource().GroupResource()] != r.Name || r.Name == "" {
 			objects = append(objects, object)
 		}

@@ -30,6 +30,7 @@ const libraryVariable = "KNVET_CONFORMANCE_GATEKEEPER_LIBRARY"
 // libraryDifferences gives the cause for each case on which knvet differs from the suite, by a pattern of the case's name.
 var libraryDifferences = map[string]string{
 	`^verifydeprecatedapi/.*/example-disallowed$`: "the server does not serve the version, which is an error before admission",
+	`-ephemeral(-no-profile)?$`:                   "the Pod has only ephemeral containers, which is an error before admission",
 }
 
 type suite struct {

@@ -49,9 +49,14 @@ func markUncompared(p *analysis.Pass) {
 		somewhere[known.ID{GroupKind: live.GroupKind(), Name: live.Name}] = true
 	}
 	for _, c := range p.Copies {
-		mayBeLive := p.Live.Get(c.ID()) != nil || p.Live.CouldNotRead(c.ID()) || c.Namespace == "" && c.Scope != catalog.ClusterScoped && somewhere[c.ID()]
-		if mayBeLive && p.Actuates(c) && p.LiveOf(c) == nil {
-			p.MarkUnchecked(c.Object)
+		switch {
+		case !p.Actuates(c) || p.LiveOf(c) != nil:
+		case p.Live.CouldNotRead(c.ID()):
+			p.MarkUnchecked(c.Object, "the snapshot could not read the live object")
+		case p.Live.Get(c.ID()) != nil:
+			p.MarkUnchecked(c.Object, "the snapshot has it, but it is not certain that this manifest goes to that cluster")
+		case c.Namespace == "" && c.Scope != catalog.ClusterScoped && somewhere[c.ID()]:
+			p.MarkUnchecked(c.Object, "it names no namespace, so it cannot be matched with the live object; set namespace")
 		}
 	}
 }

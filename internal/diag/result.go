@@ -6,6 +6,8 @@ import "slices"
 type Result struct {
 	Findings []Diagnostic `json:"findings"`
 	Syncs    []Sync       `json:"syncs"`
+	// Unchecked accounts for the objects that Summary counts so.
+	Unchecked []UncheckedObjects `json:"unchecked,omitempty"`
 	// Changes is set, if only to an empty list, when the run has a base.
 	Changes []Change `json:"changes,omitzero"`
 	Summary Summary  `json:"summary"`

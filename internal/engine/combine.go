@@ -28,6 +28,15 @@ func combine(outcomes []outcome, unused []diag.Diagnostic, repository *discover.
 		findings = append(findings, findingsOf(bySync[t.Declaration], named[t.Cluster])...)
 	}
 	result := &diag.Result{Findings: merge.Syncs(findings), Syncs: cluster.Describe(targets), Summary: total(targets, bySync, repository)}
+	for _, t := range targets {
+		if !t.Declaration.Loose {
+			result.Unchecked = append(result.Unchecked, bySync[t.Declaration][0].unchecked...)
+		}
+	}
+	result.Unchecked = byReason(result.Unchecked)
+	for _, objects := range result.Unchecked {
+		result.Summary.Unchecked += objects.Count
+	}
 	result.Incomplete = slices.ContainsFunc(result.Findings, func(f diag.Diagnostic) bool { return f.Rule == analysis.InternalFault })
 	result.Recount()
 	return result
@@ -80,7 +89,6 @@ func total(targets []*target.Target, bySync map[*target.Declaration][]outcome, r
 			sum.UncheckedSyncs++
 		}
 		sum.Objects += first.summary.Objects
-		sum.Unchecked += first.summary.Unchecked
 		sum.Suppressed += first.summary.Suppressed
 		sum.Declared = sum.Declared || t.Declaration.IsKnown()
 		appliers[first.summary.Applier], reasons[first.summary.Reason] = true, true

@@ -90,7 +90,7 @@ func (c *checker) check(ctx context.Context, t *target.Target) (outcome, error) 
 	reports, unchecked := analysis.Run(t, verdicts, admitted)
 	reports = filter.Apply(t, reports)
 	o := outcome{target: t, filter: filter, refused: refusedObjects(reports), changes: c.server.Changes(t, verdicts)}
-	o.findings, o.summary = findingsIn(t, reports), summarise(t, verdicts, unchecked)
+	o.findings, o.summary, o.unchecked = findingsIn(t, reports), summarise(t), uncheckedOf(t, verdicts, unchecked)
 	return o, nil
 }
 

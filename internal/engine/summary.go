@@ -3,12 +3,10 @@ package engine
 import (
 	"slices"
 
-	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/setters"
 	"github.com/knvet/knvet/internal/report/suppress"
-	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -16,26 +14,17 @@ import (
 type outcome struct {
 	target   *target.Target
 	findings []diag.Diagnostic
-	summary diag.Summary
-	filter *suppress.Filter
+	summary  diag.Summary
+	filter   *suppress.Filter
 	// refused holds the objects that an error keeps from the cluster.
-	refused []*target.Object
-	changes []diag.Change
+	refused   []*target.Object
+	changes   []diag.Change
+	unchecked []diag.UncheckedObjects
 }
 
-func summarise(t *target.Target, verdicts validate.Verdicts, marked []*target.Object) diag.Summary {
-	unchecked := map[*target.Object]bool{}
-	for _, object := range marked {
-		unchecked[object] = true
-	}
-	for _, object := range t.Declared {
-		checked := t.Sends(object) && object.Availability != catalog.Unknown && verdicts[object].Unchecked == ""
-		if !checked && !known.IsDirective(object.GroupKind()) {
-			unchecked[object] = true
-		}
-	}
+func summarise(t *target.Target) diag.Summary {
 	summary := diag.Summary{
-		Objects: len(t.Declared) + t.Unrendered, Unchecked: len(unchecked) + t.Unrendered,
+		Objects: len(t.Declared) + t.Unrendered,
 		Applier: t.Applier.Name, Reason: t.Reason, KubernetesVersion: t.Version.String(),
 	}
 	if t.Package.Dir != "" && slices.ContainsFunc(t.All, hasOtherMutators) {

@@ -24,7 +24,7 @@ type Pass struct {
 	rule      *Rule
 	reports   []*Report
 	copies    map[copyKey]*Report
-	unchecked []*target.Object
+	unchecked Unchecked
 }
 
 // Report is a finding with its subject: an object, a document, a path or nothing.
@@ -81,8 +81,16 @@ func (p *Pass) ReportCopy(c target.Copy, f diag.Diagnostic) {
 	p.copies[key].namespaces[c.Namespace] = true
 }
 
-// MarkUnchecked counts the object as unchecked in the summary.
-func (p *Pass) MarkUnchecked(object *target.Object) { p.unchecked = append(p.unchecked, object) }
+// Unchecked holds a reason for each object that was not checked in full.
+type Unchecked map[*target.Object]string
+
+// MarkUnchecked counts the object as unchecked in the summary. The first reason stands.
+func (p *Pass) MarkUnchecked(object *target.Object, reason string) {
+	if p.unchecked == nil {
+		p.unchecked = Unchecked{}
+	}
+	p.unchecked[object] = cmp.Or(p.unchecked[object], reason)
+}
 
 // OnlyIfAssumed ends the help of an error that holds only under the applier that knvet assumes.
 const OnlyIfAssumed = "; Config Sync is only assumed here, so if something else applies the package, set applier"

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/admission"
@@ -12,7 +13,8 @@ import (
 
 // Run checks the target against every rule whose requirement it meets. It
 // also returns the objects that some rule could not check.
-func Run(t *target.Target, verdicts validate.Verdicts, admitted []admission.Finding) (reports []*Report, unchecked []*target.Object) {
+func Run(t *target.Target, verdicts validate.Verdicts, admitted []admission.Finding) (reports []*Report, unchecked Unchecked) {
+	unchecked = Unchecked{}
 	for _, pass := range parallel.Map(rulesWhere(func(r *Requirement) bool { return r.holds(t) }), func(rule *Rule) *Pass {
 		pass := &Pass{Target: t, Verdicts: verdicts, Admission: admitted, rule: rule}
 		if rule.Check != nil && (rule.OnRemoval || !t.Declaration.Removed) {
@@ -21,7 +23,8 @@ func Run(t *target.Target, verdicts validate.Verdicts, admitted []admission.Find
 		}
 		return pass
 	}) {
-		reports, unchecked = append(reports, pass.reports...), append(unchecked, pass.unchecked...)
+		reports = append(reports, pass.reports...)
+		maps.Copy(unchecked, pass.unchecked)
 	}
 	return withoutDoubles(reports), unchecked
 }

@@ -9,6 +9,7 @@
 //	cause            classifies each error
 //	compat           corrects the errors to those of the release
 //	explain          locates them, drops the cascading ones, and words the rest
+//	outcome          compares the result of an update with what the manifest says
 //
 // They share the types of api. Other stages import only this package.
 package apiserver
@@ -40,6 +41,7 @@ const (
 	RepeatedEntry = api.RepeatedEntry
 	Invalid       = api.Invalid
 	Immutable     = api.Immutable
+	Ineffective   = api.Ineffective
 	TooLarge      = api.TooLarge
 	Dropped       = api.Dropped
 	Advice        = api.Advice

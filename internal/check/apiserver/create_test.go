@@ -29,7 +29,7 @@ func requestFor(t testing.TB, m release.Minor, manifest string) Request {
 func placesOf(faults []Fault) []string {
 	reasons := map[Reason]string{
 		UnknownField: "UnknownField", WrongType: "WrongType", RepeatedEntry: "RepeatedEntry", Invalid: "Invalid",
-		Immutable: "Immutable", TooLarge: "TooLarge", Dropped: "Dropped", Advice: "Advice", Internal: "Internal",
+		Immutable: "Immutable", Ineffective: "Ineffective", TooLarge: "TooLarge", Dropped: "Dropped", Advice: "Advice", Internal: "Internal",
 	}
 	var places []string
 	for _, fault := range faults {

@@ -23,6 +23,17 @@ func Merged(request Request, live Live) (object *tree.Node) {
 	return object
 }
 
+// Stored returns what the server holds once the object is applied over a live one, or nil if that cannot be told.
+func Stored(request Request, live Live) (content map[string]any) {
+	if merged := Merged(request, live); merged != nil {
+		withKind(request, func(k api.Kind) Verdict {
+			content = k.ValidateUpdate(request, merged, api.MustTree(k.Stored(request, live))).Content
+			return Verdict{}
+		})
+	}
+	return content
+}
+
 // TypeConverter tells how the lists and maps of the request's kind are merged. Without a schema, lists are replaced whole.
 func TypeConverter(request Request) managedfields.TypeConverter {
 	converter := managedfields.NewDeducedTypeConverter()

@@ -1,11 +1,14 @@
 package apiserver
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
+	"github.com/knvet/knvet/internal/check/apiserver/builtin"
 	"github.com/knvet/knvet/internal/check/apiserver/merge"
+	"github.com/knvet/knvet/internal/check/apiserver/outcome"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -17,18 +20,21 @@ func Update(request Request, live Live) Verdict {
 	if created.Unchecked != "" || api.HasReason(created.Faults, Internal) || !live.Applied && isStub(live.Object, request.Object) {
 		return created
 	}
-	var verdict Verdict
-	compared := false
+	verdict := notCompared(created, unfitLiveObject)
 	// A snapshot may hold what no server would, and a panic over that is no fault of the manifest.
 	withKind(request, func(k api.Kind) Verdict {
-		verdict, compared = update(k, request, live, created)
+		verdict = update(k, request, live, created)
 		return Verdict{}
 	})
-	if compared {
-		return verdict
-	}
+	return verdict
+}
+
+const unfitLiveObject = "the live object does not fit the kind's schema"
+
+// notCompared is the verdict on an update that cannot be worked out. A manifest that is refused by itself needs no more.
+func notCompared(created Verdict, why string) Verdict {
 	if !api.HasReason(created.Faults, UnknownField, WrongType, RepeatedEntry, Invalid) {
-		created.Unchecked = "the live object does not fit the kind's schema, so the update is not checked"
+		created.Unchecked = why + ", so the update is not checked"
 	}
 	return created
 }
@@ -43,17 +49,20 @@ func isStub(live, manifest *tree.Node) bool {
 	return !hasContent(live) && hasContent(manifest)
 }
 
-func update(k api.Kind, request Request, live Live, created Verdict) (verdict Verdict, compared bool) {
+func update(k api.Kind, request Request, live Live, created Verdict) (verdict Verdict) {
 	request.Namespace = live.Object.Get("metadata", "namespace").Str()
 	stored := k.Stored(request, live)
 	if stored == nil {
-		return verdict, false
+		return notCompared(created, unfitLiveObject)
 	}
 	manifest, undecoded := decodable(request.Object, created.Faults)
 	old := api.MustTree(stored)
 	merged, err := merge.Apply(k.MergeRules(), request, live, stored, manifest)
+	if refusal, is := errors.AsType[*merge.PatchError](err); is && !api.HasReason(created.Faults, UnknownField, WrongType, Invalid) {
+		return Verdict{Faults: append(created.Faults, outcome.PatchFault(refusal))}
+	}
 	if err != nil {
-		return verdict, false
+		return notCompared(created, "the manifest cannot be merged into the live object as the snapshot has it")
 	}
 	c := &comparison{Request: request, kind: k, live: live, old: old, merged: merged, undecoded: undecoded}
 	c.after = k.ValidateUpdate(request, merged.Object, old)
@@ -66,7 +75,24 @@ func update(k api.Kind, request Request, live Live, created Verdict) (verdict Ve
 	if api.IsSecret(request) && !live.Applied && api.LacksValues(live.Object) && live.Object.Get("immutable").Bool() {
 		verdict.Unchecked = "it is immutable, and the snapshot holds no values to compare it with"
 	}
-	return verdict, true
+	accepted := !api.HasReason(slices.Concat(verdict.Faults, c.after.Faults), UnknownField, WrongType, Invalid, Immutable)
+	// Without the last manifest, a client-side merge is only a guess.
+	if b, is := k.(*builtin.Kind); is && accepted && len(undecoded) == 0 && !request.Replace && (merged.Exact || request.ServerSide) {
+		verdict.Faults = append(verdict.Faults, ineffectiveChanges(b, request, live, c.after.Content, created)...)
+	}
+	return verdict
+}
+
+// ineffectiveChanges leaves out the fields that have a fault already, such as one that the server drops.
+func ineffectiveChanges(k *builtin.Kind, request Request, live Live, stored map[string]any, created Verdict) []Fault {
+	fresh := k.Fresh(request)
+	if fresh == nil {
+		return nil
+	}
+	faults := outcome.Faults(outcome.Update{Request: request, Live: live, Rules: k.MergeRules(), Stored: stored, Fresh: fresh})
+	return slices.DeleteFunc(faults, func(f Fault) bool {
+		return slices.ContainsFunc(created.Faults, func(other Fault) bool { return other.Reason == Dropped && f.Path.HasPrefix(other.Path) })
+	})
 }
 
 // decodable returns the manifest without the fields that did not decode, and those fields.

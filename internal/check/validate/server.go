@@ -94,7 +94,10 @@ func (s *Server) Request(t *target.Target, o *target.Object) apiserver.Request {
 
 func (s *Server) asWritten(t *target.Target, o *target.Object) apiserver.Request {
 	method := t.MethodOf(o)
-	return apiserver.Request{Features: t.Features, GVK: o.GVK, Object: o.Tree(), ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate, Definition: s.Definition(o.CRD)}
+	return apiserver.Request{
+		Features: t.Features, GVK: o.GVK, Object: o.Tree(), Definition: s.Definition(o.CRD),
+		ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate || method == applier.Replace, Replace: method == applier.Replace,
+	}
 }
 
 // Definition returns what validates the objects of a CRD, and nil for nil.

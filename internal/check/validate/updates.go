@@ -62,6 +62,9 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 				if t.Plan().Skips(i) {
 					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable })
 				}
+				if t.Plan().Skips(i) || t.Applier.Recreates.Of(object.Object) {
+					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Ineffective })
+				}
 				add(verdict)
 				continue
 			}
@@ -90,6 +93,7 @@ func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserve
 	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.MayNeedWebhook()
 	return apiserver.Live{
 		GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Adopts: t.Applier.KeepsOthersFields, Applied: t.FromBase(live),
+		FoldsStringData: t.Applier.FoldsStringData,
 	}, !needsWebhook
 }
 

@@ -109,6 +109,9 @@ func cells(text string) (n int) {
 
 func (t *textWriter) summary(result *diag.Result) {
 	s := result.Summary
+	for _, objects := range result.Unchecked {
+		t.line(t.paint(bold, "unchecked: "), t.paint("", nameUnchecked(objects)+": "+objects.Reason))
+	}
 	for _, note := range s.Notes {
 		t.line(t.paint(bold, "note: "), t.paint("", note))
 	}
@@ -160,4 +163,16 @@ func (t *textWriter) tally(result *diag.Result) (parts []string) {
 	add(s.InBase > 0, "", strconv.Itoa(s.InBase)+" in the base too")
 	add(s.Suppressed > 0, "", strconv.Itoa(s.Suppressed)+" suppressed")
 	return parts
+}
+
+// nameUnchecked names the first of the objects, and counts the rest.
+func nameUnchecked(objects diag.UncheckedObjects) string {
+	if len(objects.Objects) == 0 {
+		return Count(objects.Count, "object")
+	}
+	first := subject(diag.Diagnostic{Resource: objects.Objects[0].Resource})
+	if objects.Count == 1 {
+		return first
+	}
+	return fmt.Sprintf("%s and %d more", first, objects.Count-1)
 }

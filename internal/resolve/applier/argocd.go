@@ -30,7 +30,7 @@ var ArgoCD = register(Profile{
 
 	MethodOf:          argoMethod,
 	DropsUnknownField: isNotServerSide,
-	StepOf:            argoStep,
+	Order:             argoOrder,
 	OnRefusal:         Effect{diag.BlocksObject, "the apply of this object would fail, and the sync stop after its wave"},
 	OnUnknownKind:     Effect{Blocks: diag.BlocksSync},
 	OnUnknownVersion:  Effect{Blocks: diag.BlocksSync},
@@ -79,8 +79,8 @@ func hasSyncOption(o *manifest.Object, option string) bool {
 
 func argoMethod(o *manifest.Object, ofSync Method) Method {
 	switch {
-	case ofSync == CreateOrUpdate || hasSyncOption(o, "Replace=true"):
-		return CreateOrUpdate
+	case ofSync == Replace || hasSyncOption(o, "Replace=true"):
+		return Replace
 	case hasSyncOption(o, "ServerSideApply=false"):
 		return ClientSideApply
 	case hasSyncOption(o, "ServerSideApply=true"):
@@ -118,6 +118,17 @@ func argoPhases(o *manifest.Object) []string {
 	})
 }
 
+var argoOrder = Order{
+	StepOf: argoStep,
+	WaitsFor: func(o *manifest.Object) bool {
+		return slices.Contains([]string{"Pod", "Job", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Rollout", "PersistentVolumeClaim"}, o.Kind)
+	},
+	LooksUpKind:      func(o *manifest.Object) bool { return !hasSyncOption(o, "SkipDryRunOnMissingResource=true") },
+	SortsDefinitions: true,
+	KindHelp:         "give this object a later " + known.ArgoSyncWave + " than its definition, and " + known.ArgoSyncOptions + ": SkipDryRunOnMissingResource=true",
+	Help:             "give what it needs the same " + known.ArgoHook + " and an earlier " + known.ArgoSyncWave + ", or move this object to a later phase or wave",
+}
+
 func argoStep(o *manifest.Object) Step {
 	phases := argoPhases(o)
 	if len(phases) == 0 {
@@ -128,5 +139,5 @@ func argoStep(o *manifest.Object) Step {
 	if err != nil {
 		wave = hookWeight(o)
 	}
-	return Step{slices.Index(argoPhaseNames, phases[0]), wave, fmt.Sprintf("wave %d of the %s phase", wave, phases[0])}
+	return Step{Phase: slices.Index(argoPhaseNames, phases[0]), Wave: wave, Name: fmt.Sprintf("wave %d of the %s phase", wave, phases[0])}
 }

@@ -36,6 +36,8 @@ var Flux = register(Profile{
 	ServerSide: true, AlwaysServerSide: true,
 	OnRefusal:         Effect{diag.BlocksSync, "Flux's dry run would fail, and with it the whole sync"},
 	DropsUnknownField: fluxNormalizes,
+	FoldsStringData:   true,
+	Order:             fluxOrder,
 	FieldManagers:     []string{"kustomize-controller"},
 	CreateOnly:        Annotation{known.FluxKustomizeGroup + "/ssa", "IfNotPresent"},
 	Forces:            fluxMark("force", "enabled"),
@@ -62,4 +64,19 @@ func fluxSkips(o *manifest.Object) bool {
 func fluxNormalizes(o *manifest.Object, _ Method) bool {
 	isRole := o.GVK.Group == known.RBACGroup && strings.HasSuffix(o.Kind, "Role")
 	return !isRole && scheme.Scheme.Recognizes(o.GVK)
+}
+
+const ownKustomization = "to a Kustomization of its own, and name that in this one's dependsOn"
+
+var fluxOrder = Order{StepOf: fluxStep, DryRunsSteps: true, KindHelp: "move the definition " + ownKustomization, Help: "move what it needs " + ownKustomization}
+
+func fluxStep(o *manifest.Object) Step {
+	switch {
+	case o.Is(known.CRD) || o.Is(known.Namespace) || o.Is(known.ClusterRole):
+		return Step{Phase: 0, Name: "the stage of definitions"}
+	case strings.HasSuffix(o.Kind, "Class"):
+		return Step{Phase: 1, Name: "the stage of classes"}
+	default:
+		return Step{Phase: 2, Name: "the last stage"}
+	}
 }

@@ -35,7 +35,7 @@ var Helm = register(Profile{
 	ServerSide:        true,
 	MethodOf:          helmMethod,
 	DropsUnknownField: isNotServerSide,
-	StepOf:            helmStep,
+	Order:             helmOrder,
 	OnRefusal:         Effect{diag.BlocksObject, "the apply of this object would fail, and with it the release"},
 	OnUnknownKind:     Effect{Blocks: diag.BlocksSync},
 	OnUnknownVersion:  Effect{Blocks: diag.BlocksSync},
@@ -49,7 +49,7 @@ var Helm = register(Profile{
 	Keep:         helmKeep,
 	// Neither hooks nor the files under crds/ are part of a release.
 	Spares: func(o *manifest.Object) bool {
-		return isHelmHook(o) || slices.Contains(strings.Split(o.Doc.File.Dir(), "/"), "crds") && !strings.Contains(o.Doc.File.Name, "templates/")
+		return isHelmHook(o) || isUnderCRDs(o)
 	},
 })
 
@@ -65,14 +65,32 @@ func helmMethod(_ *manifest.Object, ofSync Method) Method {
 
 func isNotServerSide(_ *manifest.Object, method Method) bool { return method != ServerSideApply }
 
+func isUnderCRDs(o *manifest.Object) bool {
+	return slices.Contains(strings.Split(o.Doc.File.Dir(), "/"), "crds") && !strings.Contains(o.Doc.File.Name, "templates/")
+}
+
+var helmOrder = Order{
+	StepOf:      helmStep,
+	WaitsFor:    func(o *manifest.Object) bool { return isHelmHook(o) && (o.Kind == "Job" || o.Kind == "Pod") },
+	LooksUpKind: func(o *manifest.Object) bool { return !isHelmHook(o) },
+	KindHelp:    "move a CRD to the chart's crds/ directory, install the definition with a release of its own, or make this object a post-install hook",
+	Help:        "make what it needs a hook of the same event with a lower helm.sh/hook-weight, or make this object a post-install hook",
+}
+
 func helmStep(o *manifest.Object) Step {
+	// Hooks run one at a time, and those of one weight by name.
+	hook := func(phase int, event string) Step {
+		return Step{phase, hookWeight(o), o.Name, fmt.Sprintf("the %s hooks of weight %d", event, hookWeight(o))}
+	}
 	switch {
+	case isUnderCRDs(o):
+		return Step{Phase: -1, Name: "the files under crds/"}
 	case !isHelmHook(o):
 		return Step{Phase: 1, Name: "the release itself"}
 	case slices.Contains(listIn(o, helmHook), "pre-install"):
-		return Step{0, hookWeight(o), fmt.Sprintf("the pre-install hooks of weight %d", hookWeight(o))}
+		return hook(0, "pre-install")
 	case slices.Contains(listIn(o, helmHook), "post-install"):
-		return Step{2, hookWeight(o), fmt.Sprintf("the post-install hooks of weight %d", hookWeight(o))}
+		return hook(2, "post-install")
 	default:
 		return Step{Phase: 3, Name: "the hooks of a later upgrade or removal"}
 	}

@@ -22,8 +22,12 @@ var Kpt = register(Profile{
 
 	OnUnknownKind:    Effect{Blocks: diag.BlocksSync},
 	OnUnknownVersion: Effect{Blocks: diag.BlocksSync},
-	FieldManagers:    []string{"kubectl"},
-	Annotations:      []string{known.OwningInventory},
+	Order: Order{
+		StepOf: func(*manifest.Object) Step { return Step{} }, LooksUpKind: everyObject, SortsDefinitions: true,
+		KindHelp: "move the definition to a package of its own, and apply that first; depends-on does not help",
+	},
+	FieldManagers: []string{"kubectl"},
+	Annotations:   []string{known.OwningInventory},
 
 	Inventory: PackageInventory, AlwaysPrunes: true,
 	Keep: Annotation{known.OnRemove, "keep"},

@@ -76,8 +76,9 @@ type Profile struct {
 	MethodOf func(*manifest.Object, Method) Method
 	// DropsUnknownField, if set, tells when such a field is left out and the rest applied.
 	DropsUnknownField func(*manifest.Object, Method) bool
-	// StepOf, if set, says when in a first apply it creates an object.
-	StepOf func(*manifest.Object) Step
+	// FoldsStringData is set if it sends a Secret's stringData as data, so that a key can be removed.
+	FoldsStringData bool
+	Order           Order
 	// OnRefusal is the effect when the server refuses an object. By default only that object fails.
 	OnRefusal Effect
 	// OnUnknownKind is the effect of a kind that the cluster does not have, and OnUnknownVersion that
@@ -128,20 +129,9 @@ const (
 	ServerSideApply
 	// CreateOrUpdate is validated as a client-side apply is, and keeps no copy.
 	CreateOrUpdate
+	// Replace is like CreateOrUpdate, but keeps nothing of the live object.
+	Replace
 )
-
-// Step is a part of an apply that must finish before the next begins.
-type Step struct {
-	// Phase orders the steps, and then Wave.
-	Phase, Wave int
-	// Name is in the applier's own words: "PreSync wave -1".
-	Name string
-}
-
-// Before reports whether s must finish before the other begins.
-func (s Step) Before(other Step) bool {
-	return s.Phase < other.Phase || s.Phase == other.Phase && s.Wave < other.Wave
-}
 
 // LocalConfig is what an applier does with the local-config annotation.
 type LocalConfig uint8

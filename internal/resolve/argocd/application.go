@@ -101,6 +101,7 @@ func (a *application) readPolicy() {
 		return strings.HasPrefix(finalizer, resourcesFinalizer)
 	})
 	a.sync.Replace, a.sync.CreatesNamespace = has("Replace=true"), has("CreateNamespace=true")
+	a.sync.SkipsMissingKinds = has("SkipDryRunOnMissingResource=true")
 	namespace, serverSide := a.text("spec", "destination", "namespace"), has("ServerSideApply=true")
 	if !isNamespace(namespace) {
 		namespace = ""

@@ -96,7 +96,7 @@ func IsServerSide(s settings.Settings, p *applier.Profile) bool {
 func (t *Target) MethodOf(o *Object) applier.Method {
 	method := applier.ClientSideApply
 	if t.Declaration != nil && t.Declaration.Replace {
-		method = applier.CreateOrUpdate
+		method = applier.Replace
 	} else if t.ServerSide {
 		method = applier.ServerSideApply
 	}
@@ -109,5 +109,5 @@ func (t *Target) MethodOf(o *Object) applier.Method {
 // GeneratesName reports whether the object has generateName in place of a name, and the applier takes that.
 func (t *Target) GeneratesName(o *Object) bool {
 	return o.Name == "" && !o.Metadata.Get("name").IsSet() && o.Metadata.Get("generateName").Str() != "" &&
-		t.Applier.GeneratesName != nil && (t.Applier.GeneratesName(o.Object) || t.MethodOf(o) == applier.CreateOrUpdate)
+		t.Applier.GeneratesName != nil && (t.Applier.GeneratesName(o.Object) || t.MethodOf(o) == applier.Replace)
 }

@@ -31,6 +31,8 @@ type Declaration struct {
 	Force bool
 	// Replace is set if it creates and replaces its objects, in place of applying them.
 	Replace bool
+	// SkipsMissingKinds is set if it begins although the cluster lacks some object's kind.
+	SkipsMissingKinds bool
 	// CreatesNamespace is set if it creates the namespace that it applies to.
 	CreatesNamespace bool
 	// LacksParent is set if Object is written for another sync to apply, and none does. Its cluster is then unknown.

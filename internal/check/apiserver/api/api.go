@@ -24,6 +24,8 @@ type Request struct {
 	ServerSide bool
 	// NoLastApplied is for a client that keeps no copy of the manifest in an annotation.
 	NoLastApplied bool
+	// Replace is for a client that puts the manifest in the live object's place, and merges nothing.
+	Replace bool
 	// Definition is the CRD of a custom resource, and nil for a built-in kind.
 	Definition *Definition
 }
@@ -84,6 +86,8 @@ const (
 	Invalid
 	// Immutable is a change to a live object that the server refuses.
 	Immutable
+	// Ineffective is a change to a live object that the server accepts, and that does not arrive.
+	Ineffective
 	// TooLarge is an object that cannot be stored, or applied client-side.
 	TooLarge
 	// Dropped is a field that the server accepts and discards.

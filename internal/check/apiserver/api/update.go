@@ -20,6 +20,8 @@ type Live struct {
 	Adopts bool
 	// Applied is set if Object is the manifest that the applier sent last, not the server's record of it.
 	Applied bool
+	// FoldsStringData is set if the applier sends a Secret's stringData as data.
+	FoldsStringData bool
 }
 
 // MergeRules is what the two ways to apply need to know of a kind.

@@ -111,7 +111,8 @@ func assumeSameValues(live, wanted *core.Secret) {
 		live.Data = wanted.Data
 	}
 	for key := range live.Data {
-		live.Data[key] = wanted.Data[key]
+		// An empty value keeps a key that the manifest lacks, where nil would delete it.
+		live.Data[key] = append([]byte{}, wanted.Data[key]...)
 	}
 }
 
@@ -131,9 +132,6 @@ func (k *Kind) ValidateUpdate(request api.Request, object, old *tree.Node) api.A
 	k.strategy.PrepareForUpdate(ctx, after, before)
 	errs := cause.Classify(append(storageErrs, rest.ValidateUpdate(ctx, after, before, linear(request.Release, k.strategy))...))
 	errs = append(compat.AsOfRelease(d, after, errs), compat.RemovedUpdateErrors(request, after, before)...)
-	if len(errs) == 0 {
-		return api.Assessment{}
-	}
 	return api.Assessment{Errors: explain.ByField(d.Request, k.shape, errs), Content: k.content(after), Faults: explain.Report(d, k.shape, errs, nil)}
 }
 
@@ -145,4 +143,19 @@ func keepDefaultTolerations(pod, old *core.Pod) {
 			pod.Spec.Tolerations = append(pod.Spec.Tolerations, toleration)
 		}
 	}
+}
+
+// Fresh returns the content that a create of the manifest would store. It returns nil for a kind
+// whose lists are all replaced whole and whose fields the server takes as they come.
+func (k *Kind) Fresh(request api.Request) map[string]any {
+	if k.scheme != legacyscheme.Scheme {
+		return nil
+	}
+	object, ok := k.Defaulted(request)
+	if !ok {
+		return nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	utilruntime.Must(err)
+	return content
 }

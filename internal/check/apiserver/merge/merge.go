@@ -2,19 +2,10 @@
 package merge
 
 import (
-	"encoding/json"
-	"errors"
-	"slices"
+	"encoding/base64"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/unstructuredscheme"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
-	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -28,96 +19,52 @@ type Result struct {
 	Exact bool
 }
 
-// Apply merges as the applier would. It uses up stored and manifest.
+// Apply merges as the applier would. It uses up stored and manifest. The error may be a *PatchError.
 func Apply(rules api.MergeRules, request api.Request, live api.Live, stored, manifest map[string]any) (Result, error) {
-	if request.ServerSide {
-		return serverSide(rules, live, &unstructured.Unstructured{Object: stored}, &unstructured.Unstructured{Object: manifest})
+	switch manifest = asSent(request, live, manifest); {
+	case request.Replace:
+		return Result{api.MustTree(manifest), true}, nil
+	case request.ServerSide:
+		return serverSide(rules, live, lastManifest(request, live), &unstructured.Unstructured{Object: stored}, &unstructured.Unstructured{Object: manifest})
+	default:
+		return clientSide(rules, request, lastManifest(request, live), stored, manifest)
 	}
-	metadata := live.Object.Get("metadata")
-	lastApplied := metadata.Get("annotations", corev1.LastAppliedConfigAnnotation).Str()
+}
+
+// lastManifest returns what the applier sent last, or nil if only the managed fields can tell.
+func lastManifest(request api.Request, live api.Live) map[string]any {
 	if live.Applied {
-		// A tree always encodes.
-		text, _ := json.Marshal(lastManifest(live))
-		lastApplied = string(text)
+		content := live.Object.Object()
+		delete(content, "status")
+		return asSent(request, live, content)
 	}
-	merged, err := clientSide(rules, []byte(lastApplied), manifest, stored)
-	if err != nil {
-		return Result{}, err
+	if request.ServerSide || request.NoLastApplied {
+		return nil
 	}
-	object, _, err := tree.ParseJSON(merged)
-	return Result{object, lastApplied != ""}, err
+	text := live.Object.Get("metadata", "annotations", corev1.LastAppliedConfigAnnotation).Str()
+	if last, _, err := tree.ParseJSON([]byte(text)); err == nil && last.Kind() == tree.Map {
+		return last.Object()
+	}
+	return nil
 }
 
-// lastManifest returns the content of an Applied object, whose status the applier did not send.
-func lastManifest(live api.Live) map[string]any {
-	content := live.Object.Object()
-	delete(content, "status")
-	return content
-}
-
-func clientSide(rules api.MergeRules, lastApplied []byte, manifest, stored map[string]any) ([]byte, error) {
-	modified, manifestErr := json.Marshal(manifest)
-	current, storedErr := json.Marshal(stored)
-	if err := errors.Join(manifestErr, storedErr); err != nil {
-		return nil, err
-	}
-	if rules.Patching == nil {
-		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(lastApplied, modified, current)
-		if err != nil {
-			return nil, err
+// asSent makes the changes that the applier makes to a manifest.
+func asSent(request api.Request, live api.Live, manifest map[string]any) map[string]any {
+	if texts, _ := manifest["stringData"].(map[string]any); live.FoldsStringData && api.IsSecret(request) && len(texts) > 0 {
+		data, _ := manifest["data"].(map[string]any)
+		if data == nil {
+			data = map[string]any{}
 		}
-		return jsonpatch.MergePatch(current, patch)
-	}
-	patch, err := strategicpatch.CreateThreeWayMergePatch(lastApplied, modified, current, rules.Patching, true)
-	if err != nil {
-		return nil, err
-	}
-	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(current, patch, rules.Patching)
-}
-
-// serverSide forces conflicts, as Config Sync does.
-func serverSide(rules api.MergeRules, live api.Live, stored, manifest *unstructured.Unstructured) (Result, error) {
-	var entries []metav1.ManagedFieldsEntry
-	if err := live.Object.Get("metadata", "managedFields").Decode(&entries); err != nil {
-		return Result{}, err
-	}
-	manager, exact := "knvet", live.Adopts && len(entries) > 0
-	for i, entry := range entries {
-		entries[i].APIVersion = rules.GVK.GroupVersion().String()
-		if entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == "" && slices.Contains(live.Managers, entry.Manager) {
-			manager, exact = entry.Manager, true
+		for key, value := range texts {
+			text, _ := value.(string)
+			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
 		}
+		manifest["data"] = data
+		delete(manifest, "stringData")
 	}
-	stored.SetManagedFields(entries)
-	manifest.SetGroupVersionKind(rules.GVK)
-	fields, err := managedfields.NewDefaultCRDFieldManager(rules.Types(), sameVersion{},
-		unstructuredscheme.NewUnstructuredDefaulter(), unstructuredscheme.NewUnstructuredCreator(), rules.GVK, rules.GVK.GroupVersion(), "", nil)
-	if err != nil {
-		return Result{}, err
+	// Client-side apply adds an annotation of its own, and so never deletes the whole map.
+	if metadata, is := manifest["metadata"].(map[string]any); is && metadata["annotations"] == nil && !request.ServerSide && !request.NoLastApplied {
+		metadata["annotations"] = map[string]any{}
 	}
-	if live.Applied {
-		last, empty := &unstructured.Unstructured{Object: lastManifest(live)}, &unstructured.Unstructured{}
-		last.SetGroupVersionKind(rules.GVK)
-		last.SetManagedFields(nil)
-		empty.SetGroupVersionKind(rules.GVK)
-		// What does not fit the schema of today leaves the earlier fields in place.
-		if created, err := fields.Apply(empty, last, manager, true); err == nil {
-			stored.SetManagedFields(created.(*unstructured.Unstructured).GetManagedFields())
-			exact = true
-		}
-	}
-	result, err := fields.Apply(stored, manifest, manager, true)
-	if err != nil {
-		return Result{}, err
-	}
-	merged := result.(*unstructured.Unstructured)
-	merged.SetManagedFields(nil)
-	return Result{api.MustTree(merged.Object), exact}, nil
-}
-
-// sameVersion converts nothing: both objects are in one version before they are merged.
-type sameVersion struct{ runtime.ObjectConvertor }
-
-func (sameVersion) ConvertToVersion(object runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {
-	return object, nil
+	return manifest
 }

@@ -1,0 +1,96 @@
+package outcome
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/knvet/knvet/internal/check/apiserver/api"
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+func nameOf(step fieldpath.PathElement) string {
+	if step.FieldName == nil {
+		return ""
+	}
+	return *step.FieldName
+}
+
+// isUsers leaves out the status, and the metadata that the server or the applier writes.
+func isUsers(path fieldpath.Path) bool {
+	if nameOf(path[0]) != "metadata" {
+		return !slices.Contains([]string{"apiVersion", "kind", "status"}, nameOf(path[0]))
+	}
+	return len(path) > 2 && slices.Contains([]string{"labels", "annotations", "finalizers"}, nameOf(path[1])) && nameOf(path[2]) != corev1.LastAppliedConfigAnnotation
+}
+
+func hasAncestorIn(set *fieldpath.Set, path fieldpath.Path) bool {
+	for length := 1; length < len(path); length++ {
+		if set.Has(path[:length]) {
+			return true
+		}
+	}
+	return false
+}
+
+// follow returns the node at a path, or nil, with as much of the path as can be spelt for this object.
+func follow(node *tree.Node, path fieldpath.Path) (at diag.Path, _ *tree.Node) {
+	for _, step := range path {
+		if step.FieldName != nil {
+			at, node = at.Key(*step.FieldName), node.Get(*step.FieldName)
+			continue
+		}
+		best, bestScore := -1, 0
+		for i := range node.Items() {
+			if score := matches(&node.Children[i], step); score > bestScore {
+				best, bestScore = i, score
+			}
+		}
+		if best < 0 {
+			return at, nil
+		}
+		at, node = at.Index(best), &node.Children[best]
+	}
+	return at, node
+}
+
+// matches counts the parts of a key that an entry has, and gives 0 if one differs. A manifest may leave out a part that has a default.
+func matches(entry *tree.Node, step fieldpath.PathElement) (score int) {
+	if step.Value != nil && fmt.Sprint(entry.Plain()) == fmt.Sprint((*step.Value).Unstructured()) {
+		return 1
+	}
+	if step.Key == nil {
+		return 0
+	}
+	for _, part := range *step.Key {
+		switch written := entry.Get(part.Name); {
+		case !written.IsSet():
+		case fmt.Sprint(written.Plain()) != fmt.Sprint(part.Value.Unstructured()):
+			return 0
+		default:
+			score++
+		}
+	}
+	return score
+}
+
+// isZero recognises a value that the server cannot tell from none.
+func isZero(n *tree.Node) bool {
+	return !n.IsSet() || len(n.Children) == 0 && (!api.IsScalar(n) || reflect.ValueOf(n.Plain()).IsZero())
+}
+
+// holds reports whether a stored value has all that the manifest's has.
+func holds(stored, written *tree.Node) bool {
+	switch written.Kind() {
+	case tree.Map:
+		return stored != nil && !slices.ContainsFunc(written.Children, func(field tree.Node) bool { return !isZero(&field) && !holds(stored.Get(field.Key), &field) })
+	case tree.List:
+		return slices.EqualFunc(stored.Items(), written.Children, func(a, b tree.Node) bool { return holds(&a, &b) })
+	default:
+		return stored.Kind() == written.Kind() && stored.Plain() == written.Plain()
+	}
+}

@@ -1,0 +1,40 @@
+package applier
+
+import (
+	"cmp"
+
+	"github.com/knvet/knvet/internal/read/manifest"
+)
+
+// Order is how an applier goes about a first apply, as far as that can keep it from ever finishing.
+// The zero value is for one that goes on after a failure, so that a later try finds all in place.
+type Order struct {
+	// StepOf says when it creates an object. It goes no further than a step that fails.
+	StepOf func(*manifest.Object) Step
+	// DryRunsSteps is set if it has the server try all objects of a step before it applies any.
+	DryRunsSteps bool
+	// WaitsFor tells the objects that must be ready before the next step begins.
+	WaitsFor Mark
+	// LooksUpKind tells the objects whose kind must be served before the steps of phase 0 begin.
+	LooksUpKind Mark
+	// SortsDefinitions is set if it applies a Namespace or a CRD before whatever needs it.
+	SortsDefinitions bool
+	// KindHelp says how to bring a kind's definition sooner, and Help any other object.
+	KindHelp, Help string
+}
+
+// Step is a part of an apply that must finish before the next begins.
+type Step struct {
+	// Phase orders the steps, then Wave, and then Turn.
+	Phase, Wave int
+	Turn        string
+	// Name is in the applier's own words: "wave -1 of the PreSync phase".
+	Name string
+}
+
+// Before reports whether s must finish before the other begins.
+func (s Step) Before(other Step) bool {
+	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave), cmp.Compare(s.Turn, other.Turn)) < 0
+}
+
+func everyObject(*manifest.Object) bool { return true }

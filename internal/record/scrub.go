@@ -50,6 +50,27 @@ func scrub(object *unstructured.Unstructured) {
 	if blankSecrets(object.Object) || blankSecrets(lastApplied) {
 		keepHarmlessAnnotations(object.Object)
 	}
+	if last, is := lastApplied.(map[string]any); is && object.GroupVersionKind().GroupKind() == known.Secret {
+		keepAppliedKeys(object, last)
+	}
+}
+
+// keepAppliedKeys gives a Secret a last-applied annotation that holds only keys.
+// Client-side apply removes a key that was under data, and not one that was under stringData.
+func keepAppliedKeys(object *unstructured.Unstructured, last map[string]any) {
+	kept := map[string]map[string]string{}
+	for _, field := range []string{"data", "stringData"} {
+		values, _ := last[field].(map[string]any)
+		for key := range values {
+			if kept[field] == nil {
+				kept[field] = map[string]string{}
+			}
+			kept[field][key] = ""
+		}
+	}
+	// Maps of texts always encode, and scrub has left the annotations a map or none.
+	text, _ := json.Marshal(kept)
+	_ = unstructured.SetNestedField(object.Object, string(text), "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 }
 
 // blankSecrets empties the values of every Secret in some content, and reports whether there was one.

@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,8 +10,6 @@ import (
 )
 
 func TestImmutableFieldsFollowTheRelease(t *testing.T) {
-	// <A|B> is A in the live object, and B in the manifest.
-	alternatives := regexp.MustCompile(`<([^|]*)\|([^>]*)>`)
 	const claim = "accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}"
 	for _, c := range []struct{ field, refusedBy, manifest string }{
 		{"spec.serviceName", "24-", workloadOf("StatefulSet", "serviceName: <a|b>,", "")},

@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -17,5 +20,12 @@ deprecated fields and labels, and of values that do not do what they seem to.`,
          resources:
 -          requests: {memory: 128m}
 +          requests: {memory: 128Mi}`},
-	Check: analysis.ServerFaults(apiserver.Advice),
+	Check: func(p *analysis.Pass) {
+		p.EachFault(apiserver.Advice, func(object *target.Object, f diag.Diagnostic) {
+			// The server dislikes the names of Argo CD's finalizers, which no user can change.
+			if !f.Path.HasPrefix(diag.At("metadata", "finalizers")) || !strings.Contains(f.Message, `.argocd.argoproj.io"`) {
+				p.Report(object, f)
+			}
+		})
+	},
 })

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -10,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -26,7 +28,12 @@ The annotations that Config Sync adds count toward the 256 KiB.`,
 -  dashboard: (300 KiB of text)
 +  dashboard: (200 KiB of text)`},
 	Check: func(p *analysis.Pass) {
-		p.EachFault(apiserver.TooLarge, p.Report)
+		p.EachFault(apiserver.TooLarge, func(object *target.Object, f diag.Diagnostic) {
+			if f.Path.HasPrefix(diag.AtAnnotations) {
+				f.Help = cmp.Or(p.Applier.ServerSideHelp, f.Help)
+			}
+			p.Report(object, f)
+		})
 		analysis.RenderWarnings(p)
 		if p.Applier.Inventory == applier.SyncInventory {
 			checkAddedAnnotations(p)

@@ -24,6 +24,8 @@ var (
 	metadataKey = regexp.MustCompile(`chart\.metadata\.(\w+)|requires (kubeVersion)|library (charts)`)
 )
 
+const nameValues = "name a values file for it in the values setting"
+
 // explain turns a failed run of helm template into a failure at the line to edit, or into an unchecked render.
 func (j *job) explain(r result) error {
 	message := j.withoutSecrets(r.message)
@@ -31,7 +33,7 @@ func (j *job) explain(r result) error {
 	needsValue := refusal.MatchString(message) || isSchema && missingValue.MatchString(message)
 	switch {
 	case j.Known == DefaultValues && needsValue:
-		return unchecked("the chart does not render with its own values alone", "name a values file for it in the values setting")
+		return unchecked("the chart does not render with its own values alone", nameValues)
 	case j.Known == DefaultValues && j.chart.metadata.Get("type").Str() == "library":
 		return unchecked("it is a library chart", "check a chart that uses it")
 	case j.Known == SomeValues && (needsValue || isSchema || callFrame.MatchString(message)):
@@ -106,7 +108,8 @@ func (j *job) explainSchema(message string) error {
 	}
 	for _, l := range j.allLayers() {
 		if node, path := l.find(keys); node != nil && l.site != nil {
-			site = l.site(node, path)
+			// The value may be meant for a Secret.
+			site, match[4] = l.site(node, path), strings.Replace(match[4], "'"+node.Text+"'", "the value", 1)
 			break
 		}
 	}

@@ -64,7 +64,11 @@ const (
 // Render implements render.Renderer.
 func (r Release) Render(ctx context.Context, env render.Env) (*render.Output, error) {
 	if !env.Allow.Helm {
-		return nil, &render.PermissionError{File: r.file(), Asks: "runs Helm", Flag: "--enable-helm"}
+		denied := &render.PermissionError{File: r.file(), Asks: "runs Helm", Flag: "--enable-helm"}
+		if r.Remote != nil && !env.Allow.Remote {
+			denied.Asks, denied.Flag = "runs Helm on a chart from a registry", "--enable-helm and --enable-remote"
+		}
+		return nil, denied
 	}
 	j := &job{Release: r, env: env, inputs: map[string]bool{}}
 	if env.Cluster != nil {
@@ -138,6 +142,9 @@ func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
 		return nil, err
 	}
 	documents := j.documents(stream)
+	if len(documents) == 0 && j.Known == DefaultValues {
+		return nil, unchecked("the chart gives no objects with its own values alone", nameValues)
+	}
 	return &render.Output{Documents: documents, Warnings: j.checkSize(documents)}, nil
 }
 

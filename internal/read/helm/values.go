@@ -94,6 +94,8 @@ func (j *job) readValuesFile(v Values) ([]layer, error) {
 	named := manifest.Site{Doc: &manifest.Document{File: file}}
 	if v.Field.Object != nil {
 		named = v.Field.site()
+	} else if _, err := j.env.Files.Stat(v.File); err != nil {
+		return nil, fmt.Errorf("values: %s: %w", file.Path, workspace.WithoutPath(err))
 	}
 	saved, err := j.read(v.File, named)
 	if err != nil {

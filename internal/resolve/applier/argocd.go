@@ -15,10 +15,10 @@ import (
 var ArgoCD = register(Profile{
 	Name: "argocd", Title: "Argo CD",
 
-	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() },
-	SkipsFile:         argoSkipsFile,
-	Parse:             argoParse,
-	RendersCharts:     true,
+	ReadsFile:     func(file *manifest.File) bool { return !file.IsKptfile() },
+	SkipsFile:     argoSkipsFile,
+	Parse:         argoParse,
+	RendersCharts: true, ConfiguresKustomize: true,
 	SendsLocalConfig:  true,
 	Skips:             func(o *manifest.Object) bool { return len(argoPhases(o)) == 0 },
 	Hooks:             Hooks{known.ArgoHook: slices.Concat(argoPhaseNames, []string{"Skip"}), helmHook: slices.Concat(helmEvents, []string{"crd-install"})},
@@ -28,6 +28,7 @@ var ArgoCD = register(Profile{
 	GeneratesName: isArgoHook,
 	StopsAll:      "Argo CD would apply nothing of the Application",
 
+	ServerSideHelp:    "add ServerSideApply=true to the Application's syncOptions, or to the object's annotation " + known.ArgoSyncOptions,
 	MethodOf:          argoMethod,
 	DropsUnknownField: isNotServerSide,
 	Order:             argoOrder,

@@ -24,6 +24,8 @@ type Profile struct {
 	Parse     manifest.ParseOptions
 	// GeneratesKustomization is set if it builds a directory that has none, with those below it as bases.
 	GeneratesKustomization bool
+	// ConfiguresKustomize is set if argocd-cm holds the options of its builds.
+	ConfiguresKustomize bool
 	// RendersCharts is set if a Chart.yaml makes it run Helm.
 	RendersCharts bool
 	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
@@ -72,6 +74,8 @@ type Profile struct {
 
 	// ServerSide is its default, which the setting may change unless it is AlwaysServerSide.
 	ServerSide, AlwaysServerSide bool
+	// ServerSideHelp, if set, says how to make it apply server-side.
+	ServerSideHelp string
 	// MethodOf, if set, says how it sends one object of a sync that has the given method.
 	MethodOf func(*manifest.Object, Method) Method
 	// DropsUnknownField, if set, tells when such a field is left out and the rest applied.

@@ -30,13 +30,16 @@ type instance struct {
 
 func newInstance(ctx follow.Context, object *manifest.Object) *instance {
 	argo := &instance{Context: ctx, namespace: cmp.Or(object.Namespace, defaultNamespace)}
-	argo.config = sync.OnceValue(func() []*tree.Node { return argo.dataOf("argocd-cm") })
-	argo.parameters = sync.OnceValue(func() []*tree.Node { return argo.dataOf("argocd-cmd-params-cm") })
+	argo.config = sync.OnceValue(func() []*tree.Node { return dataOf(argo.named(known.ConfigMap, configName)) })
+	argo.parameters = sync.OnceValue(func() []*tree.Node { return dataOf(argo.named(known.ConfigMap, "argocd-cmd-params-cm")) })
 	argo.destinations = sync.OnceValue(func() []cluster { return clustersOf(argo.Written(known.Secret)) })
 	return argo
 }
 
-const defaultNamespace = "argocd"
+const (
+	defaultNamespace = "argocd"
+	configName       = "argocd-cm"
+)
 
 // named returns an object as a sync of the cluster applies it or, failing that, each that any file has by that name.
 func (argo *instance) named(kind schema.GroupKind, name string) []*manifest.Object {
@@ -49,8 +52,8 @@ func (argo *instance) named(kind schema.GroupKind, name string) []*manifest.Obje
 }
 
 // dataOf leaves out an empty ConfigMap, which is upstream's own and filled in by other means.
-func (argo *instance) dataOf(configMap string) (data []*tree.Node) {
-	for _, object := range argo.named(known.ConfigMap, configMap) {
+func dataOf(configMaps []*manifest.Object) (data []*tree.Node) {
+	for _, object := range configMaps {
 		if fields := object.Tree().Get("data"); len(fields.Fields()) > 0 {
 			data = append(data, fields)
 		}

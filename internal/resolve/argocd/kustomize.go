@@ -11,16 +11,15 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 func (s *source) kustomization() render.Renderer {
-	build := kustomization{Kustomize: render.Kustomize{Dir: s.dir, Within: s.top}}
-	if config := s.argo.config(); len(config) > 0 {
-		build.RootOnly = !sets(config, "kustomize.buildOptions", "LoadRestrictionsNone") && !sets(config, "kustomize.buildOptions", "load_restrictor")
-		build.decided, build.refusesHelm = true, !sets(config, "kustomize.buildOptions", "--enable-helm")
-	}
+	build := newKustomization(s.dir, s.argo.config())
+	build.Within = s.top
 	file := render.KustomizationFile(s.argo.Files(), s.dir)
 	if file == nil {
 		s.fault(s.get("kustomize"), "the source has kustomize options, but its path has no kustomization", "add one there, or delete the options")
@@ -40,6 +39,19 @@ type kustomization struct {
 	render.Kustomize
 	// decided is set if that ConfigMap is at hand.
 	decided, refusesHelm bool
+}
+
+func newKustomization(dir string, config []*tree.Node) kustomization {
+	has := func(option string) bool { return sets(config, "kustomize.buildOptions", option) }
+	k := kustomization{Kustomize: render.Kustomize{Dir: dir}, decided: len(config) > 0}
+	k.RootOnly = k.decided && !has("LoadRestrictionsNone") && !has("load_restrictor")
+	k.refusesHelm = k.decided && !has("--enable-helm")
+	return k
+}
+
+// Build returns the build of a directory that no Application names, given the repository's ConfigMaps.
+func Build(dir string, configMaps []*manifest.Object) render.Renderer {
+	return newKustomization(dir, dataOf(slices.DeleteFunc(slices.Clone(configMaps), func(o *manifest.Object) bool { return o.Name != configName })))
 }
 
 // Render implements render.Renderer.

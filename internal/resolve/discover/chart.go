@@ -1,8 +1,8 @@
 package discover
 
 import (
-	"bytes"
-	"context"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,22 +13,32 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
-	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/argocd"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
-	"github.com/knvet/knvet/internal/support/memo"
 )
 
-// useChart has a directory that no sync declares rendered as a chart, if it is one. A chart implies Helm.
-// An applier that is set and renders no charts gets the output, unless a search found the chart.
-func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed bool) {
-	if in.dir == "" || !helm.IsChart(env.Files, in.dir) || s.Applier != applier.Helm && render.KustomizationFile(env.Files, in.dir) != nil {
+// chooseRenderer is for a directory that no sync declares. index is nil unless a search found it.
+func (in *Input) chooseRenderer(env render.Env, s *settings.Settings, index *scan.Index, listed bool) {
+	if in.dir == "" {
 		return
 	}
+	switch built := render.KustomizationFile(env.Files, in.dir) != nil; {
+	case built && s.Applier != nil && s.Applier.ConfiguresKustomize:
+		var configMaps []*manifest.Object
+		if index != nil {
+			configMaps = index.Objects(known.ConfigMap)
+		}
+		in.renderer = argocd.Build(in.dir, configMaps)
+	case helm.IsChart(env.Files, in.dir) && (!built || s.Applier == applier.Helm):
+		in.useChart(env, s, index != nil, listed)
+	}
+}
+
+// useChart has the directory rendered as a chart, which implies Helm. An applier
+// that is set and renders no charts gets the output, unless a search found the chart.
+func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed bool) {
 	choice, isSet := target.SetApplier(*s)
 	switch {
 	case isSet && choice.Applier.RendersCharts:
@@ -48,70 +58,35 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 	in.renderer = release
 }
 
-// capabilities tells charts of their clusters. A reference that cannot be read ends the run later.
-type capabilities struct {
-	// index is nil unless a search found the sync.
-	index     *scan.Index
-	libraries memo.Map[string, []*catalog.CRD]
-	snapshots memo.Map[string, *snapshot.Snapshot]
-	written   memo.Map[string, []*catalog.CRD]
-}
-
-func (c *capabilities) describe(ctx context.Context, files workspace.FS, s settings.Settings) render.Cluster {
-	live := c.snapshots.Get(s.Live, func() *snapshot.Snapshot {
-		if s.Live == "" {
-			return nil
+// templatesDeclaring returns the templates of charts that may declare syncs of a kind. They do not parse.
+func (s *search) templatesDeclaring(kind schema.GroupKind) (templates []*manifest.File) {
+	header := regexp.MustCompile(`(?m)^kind: *"?` + kind.Kind + `"?\s*$`)
+	for _, file := range s.index.Below(s.root.dir) {
+		if s.chartOf(file) != "" && scan.Mentions(file.Data, kind) && header.Match(file.Data) {
+			templates = append(templates, file)
 		}
-		documents, _ := source.ReadReference(ctx, files, s.Live)
-		live, _ := snapshot.New(manifest.Objects(documents))
-		return live
-	})
-	cluster := render.Cluster{Version: s.KubernetesVersion, APIs: s.APIs}
-	if cluster.Version == nil && live != nil && live.Version != nil && live.Version.Check() == nil {
-		cluster.Version = live.Version
 	}
-	cluster.CustomKinds = func(group string) (kinds []schema.GroupVersionKind) {
-		crds := slices.Concat(c.inRepository(group), c.inLibrary(ctx, files, s.CRDs))
-		for _, object := range live.OfKind(known.CRD) {
-			if strings.HasSuffix(object.Name, "."+group) {
-				crds = append(crds, catalog.NewCRD(object))
-			}
-		}
-		for _, crd := range crds {
-			for i := 0; crd != nil && crd.Kind.Group == group && i < len(crd.Served); i++ {
-				kinds = append(kinds, crd.Kind.WithVersion(crd.Served[i]))
-			}
-		}
-		return kinds
+	return templates
+}
+
+// chartOf returns the directory of the chart that has the file as a template, or "".
+func (s *search) chartOf(file *manifest.File) string {
+	separator := string(filepath.Separator)
+	if i := strings.LastIndex(file.Absolute, separator+"templates"+separator); i > 0 && s.index.File(filepath.Join(file.Absolute[:i], helm.MetadataName)) != nil {
+		return file.Absolute[:i]
 	}
-	return cluster
+	return ""
 }
 
-func (c *capabilities) inLibrary(ctx context.Context, files workspace.FS, paths []string) []*catalog.CRD {
-	return c.libraries.Get(strings.Join(paths, "\x00"), func() []*catalog.CRD {
-		library, err := catalog.LoadLibrary(ctx, files, paths)
-		if err != nil {
-			return nil
-		}
-		crds, _ := library.Definitions(nil)
-		return crds
-	})
-}
-
-func (c *capabilities) inRepository(group string) []*catalog.CRD {
-	return c.written.Get(group, func() (crds []*catalog.CRD) {
-		if c.index == nil {
-			return nil
-		}
-		for _, document := range c.index.Documents(known.CRD) {
-			if bytes.Contains(document.Data, []byte("."+group)) {
-				for _, object := range c.index.Parse(document).Objects {
-					if object.Is(known.CRD) {
-						crds = append(crds, catalog.NewCRD(object))
-					}
-				}
-			}
-		}
-		return crds
+// mayBeDeclaredByChart reports whether a chart that declares syncs has the directory's path in it.
+func (s *search) mayBeDeclaredByChart(dir string) bool {
+	name, _ := filepath.Rel(s.root.dir, dir)
+	path := regexp.MustCompile(`(?m)[\s"'](\./)?` + regexp.QuoteMeta(filepath.ToSlash(name)) + `/?["']?\s*$`)
+	return slices.ContainsFunc(s.declaringCharts, func(chart string) bool {
+		return slices.ContainsFunc(s.index.Below(chart), func(file *manifest.File) bool {
+			// The index does not keep the text of a values file.
+			text, _ := s.env.Files.ReadFile(file.Absolute)
+			return path.Match(text)
+		})
 	})
 }

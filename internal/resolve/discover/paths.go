@@ -110,7 +110,7 @@ func (p Paths) openWith(ctx context.Context, in *Input, l layers, own *settings.
 	if err != nil {
 		return nil, err
 	}
-	in.useChart(p.Env, &s, false, l.entry != nil)
+	in.chooseRenderer(p.Env, &s, nil, l.entry != nil)
 	sync, err := in.sync(ctx, p.Env, &capabilities{}, s)
 	if err == nil && l.cluster != nil {
 		sync.Cluster = &Cluster{Name: l.cluster.Name, Fleet: l.cluster}

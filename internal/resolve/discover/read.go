@@ -65,7 +65,7 @@ func holdsManifests(sync *Sync) bool {
 
 // open reads an entry point. One that shows no applier of its own takes that of the repository's syncs.
 func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Settings) (*Sync, error) {
-	in.useChart(s.env, &set, true, e.layers.entry != nil)
+	in.chooseRenderer(s.env, &set, s.index, e.layers.entry != nil)
 	assumed, reason := s.applier, "the repository's syncs use it"
 	if e.form == looseFile {
 		assumed, reason = cmp.Or(s.bootstrapper(e), applier.Kubectl), "the file declares a sync"
@@ -85,6 +85,10 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 	}
 	if err != nil {
 		return nil, err
+	}
+	// A plugin or an option of that sync may supply what the directory lacks.
+	if sync.Package.RenderFailure != nil && !s.env.Allow.Helm && s.mayBeDeclaredByChart(e.path) {
+		sync = unbuilt(in.dir, set, &diag.Unchecked{Why: "it does not build by itself, and a chart may declare a sync of it", Help: "allow that chart with --enable-helm"})
 	}
 	if sync.Assumed = sync.ByDefault; assumed != nil {
 		sync.Choice, sync.Settings.Applier = target.Choice{Applier: assumed, Reason: reason, Inferred: true}, nil

@@ -30,6 +30,8 @@ type search struct {
 	declared map[string][]*manifest.Object
 	// defaulted holds the kinds of which some sync patches every object.
 	defaulted map[string]bool
+	// declaringCharts holds the directories of the charts whose templates may declare syncs.
+	declaringCharts []string
 	// applier is that of the repository's syncs, if they agree.
 	applier *applier.Profile
 	listed  map[listing]*settings.EntryPoint
@@ -86,6 +88,15 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 			s.declared[file], s.applier, appliers[follower.Applier] = append(s.declared[file], object), follower.Applier, true
 			s.sources.note(follower.Sources(object))
 			s.noteDefaults(object)
+		}
+	}
+	// Charts tell the applier only where nothing else does, as in a chart of Applications.
+	byCharts := len(appliers) == 0
+	for _, follower := range followers {
+		for _, template := range s.templatesDeclaring(follower.Kind) {
+			if s.declaringCharts = append(s.declaringCharts, s.chartOf(template)); byCharts {
+				s.applier, appliers[follower.Applier] = follower.Applier, true
+			}
 		}
 	}
 	if len(appliers) > 1 {

@@ -107,7 +107,8 @@ func (t *Target) MethodOf(o *Object) applier.Method {
 }
 
 // GeneratesName reports whether the object has generateName in place of a name, and the applier takes that.
+// A loose file may be a hook, or meant for kubectl create.
 func (t *Target) GeneratesName(o *Object) bool {
 	return o.Name == "" && !o.Metadata.Get("name").IsSet() && o.Metadata.Get("generateName").Str() != "" &&
-		t.Applier.GeneratesName != nil && (t.Applier.GeneratesName(o.Object) || t.MethodOf(o) == applier.Replace)
+		(t.Declaration.Loose || t.Applier.GeneratesName != nil && (t.Applier.GeneratesName(o.Object) || t.MethodOf(o) == applier.Replace))
 }

@@ -31,6 +31,10 @@ The annotations that Config Sync adds count toward the 256 KiB.`,
 		p.EachFault(apiserver.TooLarge, func(object *target.Object, f diag.Diagnostic) {
 			if f.Path.HasPrefix(diag.AtAnnotations) {
 				f.Help = cmp.Or(p.Applier.ServerSideHelp, f.Help)
+				// Each sync chooses its method, and this package's is not known.
+				if p.Applier.MethodOf != nil && p.Inferred && p.Declaration.Object == nil {
+					f.Severity = diag.Warning
+				}
 			}
 			p.Report(object, f)
 		})

@@ -32,9 +32,9 @@ func (j *job) explain(r result) error {
 	isSchema := strings.HasPrefix(message, "values don't meet the specifications")
 	needsValue := refusal.MatchString(message) || isSchema && missingValue.MatchString(message)
 	switch {
-	case j.Known == DefaultValues && needsValue:
-		return unchecked("the chart does not render with its own values alone", nameValues)
-	case j.Known == DefaultValues && j.chart.metadata.Get("type").Str() == "library":
+	case j.Known.onlyDefaults() && (needsValue || j.failsOnPlaceholder(message)):
+		return errNeedsValues
+	case j.Known.onlyDefaults() && j.chart.metadata.Get("type").Str() == "library":
 		return unchecked("it is a library chart", "check a chart that uses it")
 	case j.Known == SomeValues && (needsValue || isSchema || callFrame.MatchString(message)):
 		return unchecked("the chart needs values that only the cluster has", "give the release a default for each value that the chart requires")
@@ -66,6 +66,7 @@ func (j *job) explain(r result) error {
 var (
 	missingValue    = regexp.MustCompile(`missing propert|is required|minLength: got 0|length must be greater than or equal to 1|got null|given: null`)
 	lookupCall      = regexp.MustCompile(`\blookup\s+["$(.]`)
+	errNeedsValues  = unchecked("the chart does not render with its own values alone", nameValues)
 	errNeedsCluster = unchecked("the chart looks objects up in the cluster", "give the release values that make the lookup needless")
 )
 
@@ -150,20 +151,29 @@ func (j *job) explainYAML(match []string, output []byte) error {
 			break
 		}
 	}
+	if j.Known == PlaceholderValues && printsValue(t.text, line) {
+		return errNeedsValues
+	}
 	return failAt(j.siteIn(t, line), "the template's output is not valid YAML: "+problem,
 		"check the indentation and the quotes here; helm template --debug prints the output")
 }
 
+// control matches a line that prints nothing.
+var control = regexp.MustCompile(`^\s*($|\{\{-?\s*(if|else|end|with|range|/\*|\$\w+ :?=))`)
+
 // templateLine matches the first lines of some output with those of its template, in order, by the text before any action.
 func templateLine(template []byte, output [][]byte, count int) int32 {
-	lines, last := bytes.Split(template, []byte("\n")), 0
+	lines, last, matched := bytes.Split(template, []byte("\n")), 0, false
 	for _, produced := range output[:min(count, len(output))] {
-		if i := slices.IndexFunc(lines[last:], func(line []byte) bool {
+		i := slices.IndexFunc(lines[last:], func(line []byte) bool {
 			fixed, _, _ := bytes.Cut(line, []byte("{{"))
 			return len(bytes.Trim(fixed, "- \r")) > 0 && bytes.HasPrefix(produced, bytes.TrimRight(fixed, " \r"))
-		}); i >= 0 {
-			last += i + 1
-		}
+		})
+		last, matched = last+i+1, i >= 0
+	}
+	// A line that the template does not spell out comes from the next action that prints.
+	if i := slices.IndexFunc(lines[last:], func(line []byte) bool { return !control.Match(line) }); !matched && i >= 0 && bytes.HasPrefix(bytes.TrimSpace(lines[last+i]), []byte("{{")) {
+		last += i + 1
 	}
 	return int32(max(last, 1))
 }

@@ -38,14 +38,8 @@ const AssumedVersion = "the chart asks whether the cluster has this version, and
 // Find implements manifest.Origin.
 func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {
 	root := rendered.Tree()
-	present := path
-	for root.At(present) == nil {
-		present = present[:len(present)-1]
-	}
-	at, rest := &entry{line: 1}, present
-	if document, _ := bestFit(o.outline(), root, -1); document != nil {
-		at, rest = document.follow(root, present)
-	}
+	present := presentPart(root, path)
+	at, rest := o.entryOf(root, present)
 	site := o.lineSite(at.line)
 	if slices.Equal(path, diag.AtAPIVersion) && slices.Contains(o.assumed(), rendered.APIVersion) {
 		site.Note = AssumedVersion
@@ -65,13 +59,29 @@ func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site,
 	return value, true
 }
 
+// presentPart returns the start of a path that leads somewhere.
+func presentPart(root *tree.Node, path diag.Path) diag.Path {
+	for len(path) > 0 && root.At(path) == nil {
+		path = path[:len(path)-1]
+	}
+	return path
+}
+
+// entryOf returns the last entry of the template on the way to a field, and the rest of the way.
+func (o *origin) entryOf(root *tree.Node, path diag.Path) (*entry, diag.Path) {
+	if document, _ := bestFit(o.outline(), root, -1); document != nil {
+		return document.follow(root, path)
+	}
+	return &entry{line: 1}, path
+}
+
 var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 
 // references returns the values that a piece of the template names.
-func (o *origin) references(text string) (paths []diag.Path) {
+func (t template) references(text string) (paths []diag.Path) {
 	for _, match := range valuesReference.FindAllStringSubmatch(text, -1) {
 		keys := strings.Split(match[1][1:], ".")
-		if paths = append(paths, o.template.prefix.Key(keys...)); keys[0] == "global" {
+		if paths = append(paths, t.prefix.Key(keys...)); keys[0] == "global" {
 			paths = append(paths, diag.At(keys...))
 		}
 	}
@@ -80,7 +90,7 @@ func (o *origin) references(text string) (paths []diag.Path) {
 
 // findInValues looks for the value that a rendered node most likely came from.
 func (o *origin) findInValues(node *tree.Node, path diag.Path, at *entry) (manifest.Site, bool) {
-	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.references(at.value), nearby: o.references(at.actions)}
+	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.template.references(at.value), nearby: o.template.references(at.actions)}
 	var best struct {
 		score int
 		layer layer

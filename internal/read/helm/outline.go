@@ -2,6 +2,7 @@ package helm
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -70,6 +71,10 @@ func outline(text []byte) (documents []*entry) {
 const maxActions = 2000
 
 func (e *entry) isLiteral() bool { return e.value != "" && !strings.Contains(e.value, "{{") }
+
+func (e *entry) hasActions() bool {
+	return strings.Contains(e.value+e.actions, "{{") || slices.ContainsFunc(e.children, (*entry).hasActions)
+}
 
 // agreement says how well the literal parts of an entry and its children fit a rendered node.
 func (e *entry) agreement(node *tree.Node) (score int) {

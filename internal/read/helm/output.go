@@ -77,7 +77,11 @@ func (j *job) documents(stream []byte) (documents []*manifest.Document) {
 			}
 		}
 		if len(bytes.Trim(piece.Data, "- \r\n")) > 0 {
-			documents = append(documents, &manifest.Document{File: file, Index: len(documents), Data: piece.Data, Rendered: true, Origin: from})
+			document := &manifest.Document{File: file, Index: len(documents), Data: piece.Data, Rendered: true, Origin: from}
+			if j.Known.onlyDefaults() {
+				document.Revise = j.allowForDefaults(from, piece.Data)
+			}
+			documents = append(documents, document)
 		}
 	}
 	return documents

@@ -57,9 +57,13 @@ const (
 	AllValues Knowledge = iota
 	// DefaultValues is for a chart that nothing installs. It may demand a value.
 	DefaultValues
+	// PlaceholderValues is for a chart that the repository shows to be given other values than these.
+	PlaceholderValues
 	// SomeValues is for a release with values that only the cluster has.
 	SomeValues
 )
+
+func (k Knowledge) onlyDefaults() bool { return k == DefaultValues || k == PlaceholderValues }
 
 // Render implements render.Renderer.
 func (r Release) Render(ctx context.Context, env render.Env) (*render.Output, error) {
@@ -142,7 +146,7 @@ func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
 		return nil, err
 	}
 	documents := j.documents(stream)
-	if len(documents) == 0 && j.Known == DefaultValues {
+	if len(documents) == 0 && j.Known.onlyDefaults() {
 		return nil, unchecked("the chart gives no objects with its own values alone", nameValues)
 	}
 	return &render.Output{Documents: documents, Warnings: j.checkSize(documents)}, nil

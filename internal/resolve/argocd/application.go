@@ -81,6 +81,9 @@ func (a *application) follow(argo *instance) follow.Sync {
 		a.sync.Unchecked = &diag.Unchecked{Why: "Argo CD's source hydrator makes its manifests", Help: "check the branch that the hydrator writes"}
 		return a.sync
 	}
+	if a.sync.Unchecked = unknownIn(a.object, "source", "sources", "destination"); a.sync.Unchecked != nil {
+		return a.sync
+	}
 	if a.checkDestination() && a.checkSources() {
 		to := argo.clusterAt(a.get("spec", "destination"))
 		a.sync.Destination = to.destination()
@@ -88,6 +91,14 @@ func (a *application) follow(argo *instance) follow.Sync {
 		a.readSources(argo)
 	}
 	return a.sync
+}
+
+// unknownIn says why an object cannot be followed, if only the cluster knows a value in one of these fields of its spec.
+func unknownIn(object *manifest.Object, keys ...string) *diag.Unchecked {
+	if !slices.ContainsFunc(keys, func(key string) bool { return object.Doc.Unknown.Touches(diag.At("spec", key)) }) {
+		return nil
+	}
+	return &diag.Unchecked{Why: "it has a variable whose value only the cluster knows", Help: "give the variable a value in the repository"}
 }
 
 // readPolicy takes over what the Application says of applying and pruning.
@@ -141,7 +152,7 @@ func (a *application) checkSources() bool {
 		case source.text("path") == "" && source.text("chart") == "" && (!several || ref == ""):
 			sound = a.fault(InvalidApplication, source, "the source has neither a path nor a chart", "set one; the top of a repository is path: .")
 		case source.text("chart") != "" && source.text("targetRevision") == "":
-			sound = a.fault(InvalidApplication, source.get("chart"), "a chart needs a targetRevision", "set it to the chart's version")
+			sound = a.fault(InvalidApplication, source.get("targetRevision"), "a chart needs a targetRevision", "set it to the chart's version")
 		case ref != "" && refs[ref]:
 			sound = a.fault(InvalidApplication, source.get("ref"), "two sources have the ref "+ref, "rename one")
 		case path.IsAbs(source.text("path")) && source.text("chart") == "":

@@ -76,6 +76,9 @@ func fixedPart(name, marks string) string {
 
 func (s *applicationSet) follow() (syncs []follow.Sync) {
 	own := follow.Sync{Applier: applier.ArgoCD}
+	if own.Unchecked = unknownIn(s.object, "generators", "template", "templatePatch"); own.Unchecked != nil {
+		return []follow.Sync{own}
+	}
 	names := map[string]bool{}
 	for _, generator := range s.each("spec", "generators") {
 		apps, err := s.applications(generator)

@@ -62,6 +62,10 @@ func (s *source) release() render.Renderer {
 			AsText: parameter.Get("forceString").Bool(), Field: parameter.get("value").forHelm(),
 		})
 	}
+	// A chart that was rendered without its real values hands its placeholders down.
+	if s.app.object.Doc.Revise != nil && len(release.Values)+len(release.Parameters) > len(files) {
+		release.Known = helm.PlaceholderValues
+	}
 	return release
 }
 
@@ -83,6 +87,9 @@ func (s *source) valuesFiles() (files []helm.Values, ok bool) {
 	}
 	for _, values := range entries {
 		found := globFiles(s.argo.Files(), values.File)
+		if len(found) == 0 && values.File != "" && !values.Optional && !workspace.HasFile(s.argo.Files(), values.File) {
+			return nil, s.fault(field{path: values.Field.Path}, "there is no values file "+filepath.ToSlash(values.File), "correct this entry, or set ignoreMissingValueFiles")
+		}
 		if len(found) == 0 {
 			add(values, files)
 		}

@@ -53,7 +53,9 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 		release.Values = append(release.Values, helm.Values{File: file})
 	}
 	if len(s.Values) == 0 && !listed {
-		release.Known = helm.DefaultValues
+		if release.Known = helm.DefaultValues; in.mayBeDeclared || helm.HasOtherValues(env.Files, in.dir) {
+			release.Known = helm.PlaceholderValues
+		}
 	}
 	in.renderer = release
 }

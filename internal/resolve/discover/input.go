@@ -30,6 +30,8 @@ type Input struct {
 	list  *resourcelist.List
 	// renderer, if set, makes the documents in place of the directory's own files.
 	renderer render.Renderer
+	// mayBeDeclared is set if the repository has syncs that show only once a chart is rendered with the right values.
+	mayBeDeclared bool
 	// reason says why the applier is inferred, if the kind of input tells that.
 	reason string
 	// omits, if set, tells by their real paths the files of the directory that belong to other syncs.

@@ -65,6 +65,7 @@ func holdsManifests(sync *Sync) bool {
 
 // open reads an entry point. One that shows no applier of its own takes that of the repository's syncs.
 func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Settings) (*Sync, error) {
+	in.mayBeDeclared = len(s.declaringCharts) > 0
 	in.chooseRenderer(s.env, &set, s.index, e.layers.entry != nil)
 	assumed, reason := s.applier, "the repository's syncs use it"
 	if e.form == looseFile {

@@ -19,5 +19,8 @@ repository, and may not leave it, by .. or by a link.`,
 -    - path: shpo
 +    - path: shop
 == shop/app.yaml` + example.ConfigMap},
-	Check: analysis.DeclarationFaults,
+	Check: func(p *analysis.Pass) {
+		analysis.DeclarationFaults(p)
+		analysis.RenderFailure(p)
+	},
 })

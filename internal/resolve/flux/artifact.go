@@ -17,6 +17,8 @@ type artifact struct {
 	top string
 	// generated is set if the files are an ArtifactGenerator's copies. Then top is on no disk.
 	generated *copies
+	// failure is set if the generator cannot make them.
+	failure *render.Failure
 	// topIsGuessed is set if more of the repository may have been pushed.
 	topIsGuessed bool
 	// incomplete is set if the source has files that are not at hand.
@@ -36,6 +38,9 @@ func (a *artifact) inRepository(path string) string {
 
 // render runs a renderer on the artifact's files, and names them as the repository does.
 func (a *artifact) render(ctx context.Context, env render.Env, run func(context.Context, render.Env) (*render.Output, error)) (*render.Output, error) {
+	if a.failure != nil {
+		return &render.Output{Failure: a.failure}, nil
+	}
 	if env.Files = a.view(env.Files); !a.topIsGuessed {
 		env.Root = a.top
 	}

@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 	"regexp"
@@ -17,6 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var artifactGenerator = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
@@ -47,7 +47,7 @@ func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact
 	makers := func(objects []*manifest.Object) []*manifest.Object {
 		return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
 			entry, _ := (&generator{declaring: declaringOf(o), ctx: ctx}).entryFor(id.Name)
-			return entry == nil || o.Namespace != id.Namespace && o.Namespace != "" && id.Namespace != ""
+			return entry < 0 || o.Namespace != id.Namespace && o.Namespace != "" && id.Namespace != ""
 		})
 	}
 	found := makers(ctx.OfKind(artifactGenerator))
@@ -68,17 +68,17 @@ func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact
 
 var capture = regexp.MustCompile(`\{\w+\}`)
 
-// entryFor returns the entry that makes an artifact, and what fills in the captures of pathPattern for it.
-func (g *generator) entryFor(name string) (*tree.Node, *strings.Replacer) {
+// entryFor returns the index of the entry that makes an artifact, or -1, and what fills in the captures of pathPattern for it.
+func (g *generator) entryFor(name string) (int, *strings.Replacer) {
 	entries := g.spec.Get("artifacts").Items()
 	for _, captures := range g.captures() {
 		for i := range entries {
 			if strings.EqualFold(captures.Replace(entries[i].Get("name").Str()), name) {
-				return &entries[i], captures
+				return i, captures
 			}
 		}
 	}
-	return nil, nil
+	return -1, nil
 }
 
 // captures has one replacer for each directory that pathPattern matches, or one that does nothing.
@@ -117,7 +117,7 @@ func (g *generator) split(reference string) (*tree.Node, string) {
 	return nil, ""
 }
 
-// open is split with the source's files, or nil.
+// open is split with the source's files. They are nil if the source is unchecked or lacks the pattern's directory.
 func (g *generator) open(reference string) (*artifact, string) {
 	ref, pattern := g.split(reference)
 	if ref == nil || ref.Get("kind").Str() == externalArtifact {
@@ -128,14 +128,8 @@ func (g *generator) open(reference string) (*artifact, string) {
 	}
 	var sync follow.Sync
 	from := openSource(g.ctx, sourceID(g.Object, ref), fixedPart(pattern), &sync)
-	if from == nil {
-		g.unchecked = cmp.Or(sync.Unchecked, copiesNothing(reference))
-	}
+	g.unchecked = sync.Unchecked
 	return from, pattern
-}
-
-func copiesNothing(reference string) *diag.Unchecked {
-	return &diag.Unchecked{Why: "its ArtifactGenerator copies " + reference + ", which matches no file", Help: "correct that copy's from, or Flux makes no artifact"}
 }
 
 func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[]") }
@@ -171,11 +165,12 @@ func glob(from *artifact, pattern string) []string {
 
 func (g *generator) generate(name string) *artifact {
 	entry, captures := g.entryFor(name)
-	made := newCopies(g.ctx.Files(), name)
-	for _, operation := range entry.Get("copy").Items() {
+	made, at := newCopies(g.ctx.Files(), name), atSpec.Key("artifacts").Index(entry).Key("copy")
+	result := &artifact{files: made, view: made.over, top: made.top, generated: made}
+	for i, operation := range g.Tree().At(at).Items() {
 		written := captures.Replace(operation.Get("from").Str())
 		from, pattern := g.open(written)
-		if from == nil {
+		if g.unchecked != nil {
 			return nil
 		}
 		if operation.Get("strategy").Str() == "Extract" {
@@ -186,13 +181,13 @@ func (g *generator) generate(name string) *artifact {
 		for _, exclude := range operation.Get("exclude").Items() {
 			c.exclude = append(c.exclude, captures.Replace(exclude.Str()))
 		}
-		if !c.run(pattern, strings.TrimPrefix(captures.Replace(operation.Get("to").Str()), "@artifact")) {
-			g.unchecked = copiesNothing(written)
-			return nil
+		if from == nil || !c.run(pattern, strings.TrimPrefix(captures.Replace(operation.Get("to").Str()), "@artifact")) {
+			result.failure = failureAt(g.Site(at.Index(i).Key("from")), written+" matches no file, so Flux makes no artifact "+name, "correct the pattern, or delete this copy")
+			result.failure.Rule = target.MissingPath
+			break
 		}
 	}
-	g.unchecked = nil
-	return &artifact{files: made, view: made.over, top: made.top, generated: made}
+	return result
 }
 
 // copying is one copy of an ArtifactGenerator, which works as cp -r does.

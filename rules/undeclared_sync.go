@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/flux"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -15,10 +16,8 @@ import (
 var _ = analysis.Register(analysis.Rule{
 	ID: "undeclared-sync", Severity: diag.Warning,
 	Requires: &analysis.Requirement{
-		Holds: func(t *target.Target) bool {
-			return len(t.Cluster.Syncs) > 1 && !slices.ContainsFunc(t.Cluster.Syncs, func(other *target.Target) bool { return other.Declaration.LacksParent })
-		},
-		Note: ", where syncs are followed",
+		Holds: func(t *target.Target) bool { return len(t.Cluster.Syncs) > 1 },
+		Note:  ", where syncs are followed",
 	},
 	Doc: `dependsOn names a Kustomization or a HelmRelease that no sync declares.
 
@@ -46,13 +45,28 @@ func checkUndeclaredSync(p *analysis.Pass) {
 	}
 }
 
-// mayDeclareSync allows for a sync that does not build, and for a name or a namespace that is unknown.
+// mayDeclareSync allows for the Kustomization that an installation of Flux makes, for a name or a
+// namespace that is unknown, and for one that is written in a part of the cluster that is out of sight.
 func mayDeclareSync(p *analysis.Pass, id known.ID) bool {
 	return len(p.Cluster.Find(id)) > 0 || p.Live.Get(id) != nil ||
+		id == known.ID{GroupKind: known.FluxKustomization, Namespace: flux.Namespace, Name: flux.Namespace} ||
 		slices.ContainsFunc(p.Cluster.OfKind(id.GroupKind), func(a target.Applied) bool {
 			return a.Unknown.Covers(diag.AtName) || a.Name == id.Name && (a.Unsure || a.Namespace == "")
 		}) ||
-		slices.ContainsFunc(p.Cluster.Syncs, func(t *target.Target) bool { return t.Applier.FillsInValues && t.MayHaveMissed(id.Kind, id.Name) })
+		slices.ContainsFunc(p.Cluster.Syncs, func(t *target.Target) bool { return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name) }) ||
+		slices.ContainsFunc(p.Written(id.GroupKind), func(o *manifest.Object) bool { return o.Name == id.Name }) && isPartOfCluster(p.Cluster)
+}
+
+// isPartOfCluster reports whether some sync does not build, or the entry
+// points neither declare a source nor lead to syncs that declare others.
+func isPartOfCluster(c *target.Cluster) bool {
+	return slices.ContainsFunc(c.Syncs, func(t *target.Target) bool { return t.Applier.FillsInValues && t.MayHaveMissed() }) ||
+		!slices.ContainsFunc(c.Syncs, func(t *target.Target) bool {
+			if t.Declaration.Object != nil {
+				return len(t.OfKind(known.FluxKustomization)) > 0
+			}
+			return slices.ContainsFunc(t.Declared, func(o *target.Object) bool { return o.GVK.Group == flux.SourceGroup })
+		})
 }
 
 func dependencyHelp(p *analysis.Pass, id known.ID) string {
@@ -66,5 +80,5 @@ func dependencyHelp(p *analysis.Pass, id known.ID) string {
 	if meant, found := nearest.To(id.Name, names); found {
 		return "did you mean " + meant + "?"
 	}
-	return "correct the name or delete the entry; if a directory above declares both, list it under this cluster in the fleet setting"
+	return "correct the name or delete the entry, unless something outside the repository creates it"
 }

@@ -63,7 +63,7 @@ func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round
 
 func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) (_ *target.Target, err error) {
 	in := target.Input{
-		Package: sync.Package, Settings: sync.Settings, Choice: sync.Choice, Declaration: sync.Declaration,
+		Package: sync.Package, Settings: sync.Settings, Choice: sync.Choice, Declaration: sync.Declaration, Index: sync.Index,
 		ClusterCRDs: r.ofCluster(sync.Cluster), Pins: r.pins, RepositoryCRDs: r.ofRepository(sync),
 	}
 	if others := sync.Settings.OtherVersions; round > 0 && len(others) > 0 {

@@ -26,7 +26,7 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	k := declaringIn(ctx, o)
 	sync := follow.Sync{Applier: applier.Flux, Destination: k.destination(), Declaration: target.Declaration{
 		Field: atPath, Prune: k.spec.Get("prune").Bool(), PruneOnRemoval: prunesOnRemoval(k), Force: k.spec.Get("force").Bool(),
-		DependsOn: dependencyNames(o), LacksParent: lacksItsParent(ctx, k),
+		DependsOn: dependencyNames(o),
 	}}
 	if k.spec.Get("path") == nil {
 		sync.Field = atSpec.Key("sourceRef")
@@ -39,7 +39,7 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	if from := openSource(ctx, sourceID(o, k.spec.Get("sourceRef")), name, &sync); from != nil {
 		sync.Dir = from.inRepository(from.path(name))
 		b := &build{declaring: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k), decrypts: k.spec.Get("decryption", "provider").IsSet()}
-		if sync.Renderer = b; sync.LacksParent {
+		if sync.Renderer = b; lacksItsParent(ctx, k) {
 			// The parent may give it all of these.
 			b.decrypts, b.postBuild = true, cmp.Or(b.postBuild, &postBuild{declaring: k})
 			b.postBuild.holders = append(b.postBuild.holders, nil)

@@ -18,7 +18,8 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-const sourceGroup = "source.toolkit.fluxcd.io"
+// SourceGroup is that of GitRepository and the other sources.
+const SourceGroup = "source.toolkit.fluxcd.io"
 
 // The kinds of source.
 const (
@@ -30,7 +31,7 @@ const (
 )
 
 func sourceID(from *manifest.Object, ref *tree.Node) known.ID {
-	return reference(from, schema.GroupKind{Group: sourceGroup, Kind: ref.Get("kind").Str()}, ref)
+	return reference(from, schema.GroupKind{Group: SourceGroup, Kind: ref.Get("kind").Str()}, ref)
 }
 
 // inSource spells a path from the top of a source. Flux lets none lead outside.

@@ -35,8 +35,6 @@ type Declaration struct {
 	SkipsMissingKinds bool
 	// CreatesNamespace is set if it creates the namespace that it applies to.
 	CreatesNamespace bool
-	// LacksParent is set if Object is written for another sync to apply, and none does. Its cluster is then unknown.
-	LacksParent bool
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
 	// Forbids, if set, says why the sync may not apply an object, or returns nil.

@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -31,6 +32,8 @@ type Input struct {
 	// ClusterCRDs has those that the cluster's syncs apply, and RepositoryCRDs any other in the repository.
 	ClusterCRDs, RepositoryCRDs catalog.Finder
 	Declaration                 *Declaration
+	// Index is nil unless a repository is searched.
+	Index *scan.Index
 	// Live is the snapshot that the settings name, or nil.
 	Live *snapshot.Snapshot
 }
@@ -38,7 +41,7 @@ type Input struct {
 // Resolve returns the target. It fails only on a limit or on input that contradicts the settings.
 func Resolve(in Input) (*Target, error) {
 	t := &Target{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
-	t.Declaration = in.Declaration
+	t.Declaration, t.index = in.Declaration, in.Index
 	t.ServerSide = IsServerSide(t.Settings, t.Applier)
 	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
 		if err := step(); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
@@ -63,6 +64,7 @@ type Target struct {
 	// Copies is the final set: each object once for every namespace that it ends up in.
 	Copies []Copy
 
+	index     *scan.Index
 	byKind    map[schema.GroupKind][]*Object
 	byID      map[known.ID][]int32
 	selectors map[known.ID]*Selector
@@ -127,6 +129,14 @@ func (t *Target) where(keep func(*Object) bool) iter.Seq[*Object] {
 
 // OfKind returns the declared objects of a kind.
 func (t *Target) OfKind(kind schema.GroupKind) []*Object { return t.byKind[kind] }
+
+// Written returns the objects of a kind as they stand in any file of the repository, if one is searched.
+func (t *Target) Written(kind schema.GroupKind) []*manifest.Object {
+	if t.index == nil {
+		return nil
+	}
+	return t.index.Objects(kind)
+}
 
 // Find yields the copies that have the identity: several, if clusters differ or one is declared twice.
 func (t *Target) Find(id known.ID) iter.Seq[Copy] {

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"errors"
 	"net/url"
 	"path/filepath"
@@ -11,9 +10,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-
-	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // read is a question to Files, with its answer.
@@ -179,33 +175,4 @@ func isDownload(entry string) bool {
 	}
 	address, err := url.Parse(entry)
 	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
-}
-
-func (b *build) parse(data []byte) ([]*resource.Resource, error) {
-	if err := checkLimits(data); err != nil {
-		return nil, err
-	}
-	return b.factory.RF().SliceFromBytes(data)
-}
-
-// checkLimits holds YAML to knvet's limits before kustomize parses it.
-// kustomize has none, and never returns from an alias cycle.
-func checkLimits(data []byte) error {
-	if len(data) < tree.MaxAliasNodes && !bytes.ContainsRune(data, '&') {
-		return nil
-	}
-	file := &manifest.File{}
-	file.SetData(data)
-	for _, document := range file.Documents() {
-		err := file.Err
-		if err == nil {
-			err = tree.CheckLimits(document.Data)
-		}
-		if limit, past := errors.AsType[tree.LimitError](err); past {
-			return &Failure{Cause: PastLimit, Words: limit.Error()}
-		} else if err != nil {
-			return &Failure{Cause: AliasCycle}
-		}
-	}
-	return nil
 }

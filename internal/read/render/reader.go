@@ -38,6 +38,9 @@ func newReader(from workspace.FS, contents *sync.Map, dir, bound string) *reader
 		from: from, contents: contents, dir: dir, root: workspace.RealPath(from, dir),
 		opened: map[string]kustomize.File{}, realDirs: map[string]string{}, files: map[string]*manifest.File{},
 	}
+	for dir := r.root; r.realDirs[dir] == ""; dir = filepath.Dir(dir) {
+		r.realDirs[dir] = dir
+	}
 	if bound != "" {
 		r.bound = workspace.RealPath(from, bound)
 	}
@@ -91,17 +94,23 @@ func (r *reader) open(path string) (file kustomize.File) {
 	return file
 }
 
-// resolve follows links as far as they lead. It looks at each directory once, as that takes a system call for each level.
-func (r *reader) resolve(path string) (string, fs.FileInfo, error) {
+// resolve follows links as far as they lead. It remembers directories, since each level takes a system call.
+func (r *reader) resolve(path string) (resolved string, info fs.FileInfo, err error) {
 	dir := filepath.Dir(path)
-	if r.realDirs[dir] == "" {
-		r.realDirs[dir] = workspace.RealPath(r.from, dir)
+	if dir == path {
+		info, err = r.from.Stat(path)
+		return path, info, err
 	}
-	resolved := filepath.Join(r.realDirs[dir], filepath.Base(path))
-	info, err := r.from.Lstat(resolved)
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+	if r.realDirs[dir] == "" {
+		r.realDirs[dir], _, _ = r.resolve(dir)
+	}
+	resolved = filepath.Join(r.realDirs[dir], filepath.Base(path))
+	if info, err = r.from.Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		resolved = workspace.RealPath(r.from, resolved)
 		info, err = r.from.Stat(resolved)
+	}
+	if err == nil && info.IsDir() {
+		r.realDirs[path] = resolved
 	}
 	return resolved, info, err
 }

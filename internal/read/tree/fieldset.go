@@ -13,7 +13,7 @@ type fieldSet struct {
 
 func (s *fieldSet) find(key string) int {
 	if s.index == nil && len(s.fields) > indexAbove {
-		s.index = make(map[string]int, cap(s.fields))
+		s.index = make(map[string]int, 2*len(s.fields))
 		for i := range s.fields {
 			s.index[s.fields[i].Key] = i
 		}

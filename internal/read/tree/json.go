@@ -2,9 +2,9 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -13,14 +13,17 @@ import (
 
 // ParseJSON is Parse for a document that must be JSON.
 func ParseJSON(data []byte) (*Node, []Quirk, error) {
+	if !json.Valid(data) {
+		return nil, nil, cmp.Or(checkSize(data), newJSONReader(data).syntaxError())
+	}
+	return parseValidJSON(data)
+}
+
+func parseValidJSON(data []byte) (*Node, []Quirk, error) {
 	if err := checkSize(data); err != nil {
 		return nil, nil, err
 	}
-	r := jsonReader{data: data, decoder: json.NewDecoder(bytes.NewReader(data)), at: diag.Position{Line: 1, Column: 1}}
-	if !json.Valid(data) {
-		return nil, nil, r.syntaxError()
-	}
-	r.decoder.UseNumber()
+	r := newJSONReader(data)
 	root := &Node{}
 	if err := r.fill(root); err != nil {
 		return nil, nil, err
@@ -29,13 +32,20 @@ func ParseJSON(data []byte) (*Node, []Quirk, error) {
 	return root, r.quirks, nil
 }
 
+// jsonReader reads JSON that is known to be valid, and so need only tell where each value ends.
+// That is several times quicker than json.Decoder's tokens.
 type jsonReader struct {
 	builder
-	data    []byte
-	decoder *json.Decoder
+	data []byte
 	// at is the position of offset.
 	offset int
 	at     diag.Position
+	// spare holds a slice for each depth, in which children gather until their number is known.
+	spare [][]Node
+}
+
+func newJSONReader(data []byte) *jsonReader {
+	return &jsonReader{data: data, at: diag.Position{Line: 1, Column: 1}}
 }
 
 func (r *jsonReader) advance(offset int) diag.Position {
@@ -65,77 +75,100 @@ func (r *jsonReader) syntaxError() error {
 	return &SyntaxError{r.advance(max(int(cause.Offset)-1, 0)), "not valid JSON: " + problem}
 }
 
-// next returns the next token and where it starts.
-func (r *jsonReader) next() (json.Token, diag.Position, error) {
-	rest := bytes.TrimLeft(r.data[r.decoder.InputOffset():], " \t\r\n,:")
-	token, err := r.decoder.Token()
-	return token, r.advance(len(r.data) - len(rest)), err
+// peek moves to the next value or closing bracket, and returns its first byte.
+func (r *jsonReader) peek() byte {
+	for {
+		switch c := r.data[r.offset]; c {
+		case ' ', '\t', '\r', '\n', ',', ':':
+			r.advance(r.offset + 1)
+		default:
+			return c
+		}
+	}
+}
+
+func (r *jsonReader) readString() string {
+	start, end, escaped := r.offset, r.offset+1, false
+	for ; r.data[end] != '"'; end++ {
+		if r.data[end] == '\\' {
+			end, escaped = end+1, true
+		}
+	}
+	r.advance(end + 1)
+	if content := r.data[start+1 : end]; !escaped && utf8.Valid(content) {
+		return string(content)
+	}
+	var decoded string
+	_ = json.Unmarshal(r.data[start:end+1], &decoded)
+	return decoded
 }
 
 func (r *jsonReader) fill(n *Node) error {
 	if len(r.path) > MaxDepth {
 		return errTooDeep
 	}
-	token, at, err := r.next()
-	if err != nil {
-		return err
+	first := r.peek()
+	n.ValueStart = r.at
+	switch first {
+	case '{', '[':
+		return r.fillCollection(n, first == '{')
+	case '"':
+		n.kind, n.Text = String, r.readString()
+		return nil
 	}
-	n.ValueStart = at
-	switch token := token.(type) {
-	case json.Delim:
-		return r.fillCollection(n, token == '{')
-	case string:
-		n.kind, n.Text = String, token
-	case json.Number:
-		n.kind, n.Text, n.Bare = numberKind(token.String()), token.String(), true
-		if n.kind == Absent {
-			return &SyntaxError{at, "a number is too large"}
-		}
-	case bool:
-		n.kind, n.Text, n.Bare = Bool, strconv.FormatBool(token), true
+	word := r.data[r.offset:]
+	if end := bytes.IndexAny(word, ",]} \t\r\n"); end >= 0 {
+		word = word[:end]
+	}
+	r.advance(r.offset + len(word))
+	n.Text, n.Bare = string(word), true
+	switch first {
+	case 't', 'f':
+		n.kind = Bool
+	case 'n':
+		n.kind = Null
 	default:
-		n.kind, n.Text, n.Bare = Null, "null", true
+		if n.kind = numberKind(n.Text); n.kind == Absent {
+			return &SyntaxError{n.ValueStart, "a number is too large"}
+		}
 	}
 	return nil
 }
 
 func (r *jsonReader) fillCollection(n *Node, isMap bool) error {
-	var children fieldSet
 	n.kind = List
 	if isMap {
 		n.kind = Map
 	}
-	for r.decoder.More() {
-		child, step, err := r.newChild(&children, isMap)
-		if err != nil {
-			return err
-		}
+	depth := len(r.path)
+	if depth == len(r.spare) {
+		r.spare = append(r.spare, nil)
+	}
+	children := fieldSet{fields: r.spare[depth][:0]}
+	for r.advance(r.offset + 1); r.peek() != '}' && r.peek() != ']'; {
+		child, step := r.newChild(&children, isMap)
 		r.path = append(r.path, step)
 		if err := r.fill(child); err != nil {
 			return err
 		}
-		r.path = r.path[:len(r.path)-1]
-		if !isMap {
-			child.Start = child.ValueStart
-		}
+		r.path = r.path[:depth]
 	}
-	n.Children = children.fields
-	_, _, err := r.next()
-	return err
+	r.advance(r.offset + 1)
+	n.Children, r.spare[depth] = append([]Node(nil), children.fields...), children.fields
+	return nil
 }
 
-func (r *jsonReader) newChild(children *fieldSet, isMap bool) (*Node, diag.Step, error) {
+func (r *jsonReader) newChild(children *fieldSet, isMap bool) (*Node, diag.Step) {
+	at := r.at
 	if !isMap {
 		i := len(children.fields)
-		children.fields = append(children.fields, Node{})
-		return &children.fields[i], diag.Step{Index: i, InList: true}, nil
+		children.fields = append(children.fields, Node{Start: at})
+		return &children.fields[i], diag.Step{Index: i, InList: true}
 	}
-	token, at, err := r.next()
-	key, _ := token.(string)
+	key := r.readString()
 	child, repeated := children.put(key)
-	child.Start = at
-	if repeated {
+	if child.Start = at; repeated {
 		r.note(RepeatedKey, at, key)
 	}
-	return child, diag.Step{Key: key}, err
+	return child, diag.Step{Key: key}
 }

@@ -14,7 +14,7 @@ import (
 func Parse(data []byte, dialect Dialect) (*Node, []Quirk, error) {
 	// JSON has escapes that the YAML parser refuses.
 	if IsJSON(data) {
-		return ParseJSON(data)
+		return parseValidJSON(data)
 	}
 	root, err := ParseYAML(data)
 	if root == nil {

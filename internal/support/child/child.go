@@ -47,6 +47,9 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	})}, nil
 }
 
+// Pid returns the id of the process.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
 // Wait waits for the program to end, and then ends what it started. It may be called again.
 func (p *Process) Wait() error { return p.wait() }
 
@@ -74,7 +77,7 @@ func (p *Process) Watch(ctx context.Context, limits Limits, work func() error) e
 		case <-deadline.C:
 			cause = &LimitError{Time: limits.Time}
 		case <-poll.C:
-			if resident(p.cmd.Process.Pid) > limits.Memory {
+			if resident(p.Pid()) > limits.Memory {
 				cause = &LimitError{Memory: limits.Memory}
 			}
 		}

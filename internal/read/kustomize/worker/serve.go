@@ -33,6 +33,8 @@ type report struct {
 const (
 	// maxStack is far more than the deepest document needs, and far less than Go's gigabyte.
 	maxStack = 64 << 20
+	// gcPercent is high since a build leaves little behind: most of a collection would mark the same schema again.
+	gcPercent = 200
 	// exitSwollen is the status of a worker that passed its limit of memory.
 	exitSwollen = 3
 )
@@ -43,6 +45,7 @@ func Serve() {
 	s := server{reports: gob.NewEncoder(os.Stdout), orders: make(chan order)}
 	os.Stdout = os.Stderr
 	debug.SetMaxStack(maxStack)
+	debug.SetGCPercent(gcPercent)
 	go s.listen()
 	first := <-s.orders
 	go limitMemory(first.Memory)

@@ -20,7 +20,7 @@ MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/g
 TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.
-.PHONY: build bin/knvet $(TOOLS) demo test lint race fuzz bench docs conformance \
+.PHONY: build bin/knvet $(TOOLS) demo test lint race fuzz bench speed docs conformance \
 	image check-image dist check-install check-import clean
 
 build: bin/knvet
@@ -57,6 +57,10 @@ fuzz:
 
 bench:
 	go test -run '^$$' -bench . -benchmem -timeout 60m ./...
+
+# REPOSITORIES are checkouts to time. With none, it times generated packages.
+speed: bin/knvet bin/kustomize bin/kubeconform
+	go run ./internal/cmd/speed $(REPOSITORIES)
 
 docs:
 	go run ./internal/cmd/gendocs

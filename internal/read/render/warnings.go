@@ -64,6 +64,6 @@ func unhashedHelp(referrer *manifest.Object) string {
 // siteNaming returns the field of an entry that gives a path. A generator's file may be given as KEY=PATH.
 func (b *build) siteNaming(place kustomize.Place, path string) manifest.Site {
 	return b.configAt(place).find(func(node *tree.Node) bool {
- return path != "" && (node.Str() == path || strings.HasSuffix(node.Str(), "="+path))
-})
+		return path != "" && (node.Str() == path || strings.HasSuffix(node.Str(), "="+path))
+	})
 }

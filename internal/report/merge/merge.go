@@ -116,6 +116,10 @@ func faultsOf(f *diag.Diagnostic) []fault {
 			nameless = strings.ReplaceAll(nameless, r.Namespace, "\x00")
 		}
 		keys = append(keys, fault{placeOf(f), nameless})
+		if f.Source != f.File && slices.Equal(f.Path, diag.AtName) {
+			// One prefix spoils many names, and each kind has its own words for that.
+			keys = append(keys, fault{placeOf(f), f.Path.String()})
+		}
 	}
 	return keys
 }

@@ -1,0 +1,71 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+func timeRepository(root string, kubeconform []string) error {
+	dirs, objects, err := overlays(root)
+	if err != nil {
+		return err
+	}
+	if len(dirs) == 0 {
+		return fmt.Errorf("no kustomization under %s builds", root)
+	}
+	knvet := func() *exec.Cmd {
+		return exec.Command(tool("knvet"), append([]string{"vet", "--applier", "server", "--output", "json"}, dirs...)...)
+	}
+	return compare(fmt.Sprintf("%s, %d overlays", filepath.Base(root), len(dirs)), objects, knvet, func() error {
+		return parallel.Each(context.Background(), len(dirs), func(i int) error { return pipe(dirs[i], kubeconform) })
+	})
+}
+
+// overlays returns the kustomizations that no other includes and that build with no program and no network.
+func overlays(root string) (dirs []string, objects int, err error) {
+	var kustomizations []*manifest.File
+	err = filepath.WalkDir(workspace.RealPath(workspace.Disk{}, root), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+			return filepath.SkipDir
+		} else if err == nil && known.IsKustomization(entry.Name()) {
+			kustomizations = append(kustomizations, &manifest.File{Name: entry.Name(), Absolute: path})
+		}
+		return err
+	})
+	tops, _ := render.Tops(workspace.Disk{}, kustomizations)
+	for _, top := range tops {
+		dir := filepath.Dir(top.Absolute)
+		if output, err := (render.Kustomize{Dir: dir}).Render(context.Background(), render.Env{Files: workspace.Disk{}}); err == nil && len(output.Documents) > 0 {
+			dirs, objects = append(dirs, dir), objects+len(output.Documents)
+		}
+	}
+	return dirs, objects, err
+}
+
+// pipe is one turn of the loop.
+func pipe(dir string, kubeconform []string) error {
+	build, check := exec.Command(tool("kustomize"), "build", "--load-restrictor=LoadRestrictionsNone", dir), exec.Command(kubeconform[0], kubeconform[1:]...)
+	output, input, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	build.Stdout, check.Stdin = input, output
+	if err := cmp.Or(build.Start(), check.Start(), input.Close(), output.Close()); err != nil {
+		return err
+	}
+	return cmp.Or(withFindings(check.Wait()), withFindings(build.Wait()))
+}

@@ -14,7 +14,7 @@ IMAGE     ?= localhost/knvet:dev
 MODULE  := github.com/knvet/knvet
 CLI     := $(MODULE)/internal/cli
 BUILD    = go build -ldflags '-s -w -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)'
-TOOLS   := bin/gator bin/kpt bin/kustomize bin/kustomize-controller bin/golangci-lint bin/go-licenses
+TOOLS   := bin/gator bin/kpt bin/kustomize bin/kustomize-controller bin/kubeconform bin/golangci-lint bin/go-licenses
 # The modules that hold code; the others only pin a tool.
 MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/go.mod)))
 TAGS    := conformance
@@ -65,7 +65,7 @@ speed: bin/knvet bin/kustomize bin/kubeconform
 docs:
 	go run ./internal/cmd/gendocs
 
-conformance: bin/knvet bin/gator bin/kpt bin/kustomize-controller
+conformance: bin/knvet bin/gator bin/kpt bin/kustomize bin/kustomize-controller
 	go test -tags conformance -count=1 -p 1 -timeout 60m ./test/conformance/...
 
 image:

@@ -6,15 +6,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
@@ -37,23 +34,24 @@ func timeRepository(root string, kubeconform []string) error {
 
 // overlays returns the kustomizations that no other includes and that build with no program and no network.
 func overlays(root string) (dirs []string, objects int, err error) {
-	var kustomizations []*manifest.File
-	err = filepath.WalkDir(workspace.RealPath(workspace.Disk{}, root), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
-			return filepath.SkipDir
-		} else if err == nil && known.IsKustomization(entry.Name()) {
-			kustomizations = append(kustomizations, &manifest.File{Name: entry.Name(), Absolute: path})
+	root = workspace.RealPath(workspace.Disk{}, root)
+	index, err := scan.New(context.Background(), workspace.Disk{}, root, filepath.ToSlash)
+	if err != nil {
+		return nil, 0, err
+	}
+	var kustomizations []*scan.Kustomization
+	for _, file := range index.Below(root) {
+		if k := index.Kustomization(filepath.Dir(file.Absolute)); k != nil && k.File == file && !file.IsHidden() {
+			kustomizations = append(kustomizations, k)
 		}
-		return err
-	})
-	tops, _ := render.Tops(workspace.Disk{}, kustomizations)
-	for _, top := range tops {
-		dir := filepath.Dir(top.Absolute)
+	}
+	for _, top := range index.Tops(kustomizations) {
+		dir := filepath.Dir(top.File.Absolute)
 		if output, err := (render.Kustomize{Dir: dir}).Render(context.Background(), render.Env{Files: workspace.Disk{}}); err == nil && len(output.Documents) > 0 {
 			dirs, objects = append(dirs, dir), objects+len(output.Documents)
 		}
 	}
-	return dirs, objects, err
+	return dirs, objects, nil
 }
 
 // pipe is one turn of the loop.

@@ -57,10 +57,10 @@ func (b *build) explain(f *kustomize.Failure) (*Failure, error) {
 		return failure, nil
 	}
 	subject := f.Subject
-	switch entry := b.configAt(f.Place); {
+	switch {
 	case f.Cause == kustomize.NoKustomization || f.Cause == kustomize.SeveralKustomizations:
 		subject = b.name(subject).Path
-	case subject != "" && mayBeLiteral(entry, subject):
+	case subject != "" && b.mayBeLiteral(f.Place, subject):
 		if subject = "the file that this entry names"; f.Cause == kustomize.Missing {
 			return failureAt(site, subject+" does not exist", "add the file or, if that is a value, move the entry under literals"), nil
 		}
@@ -79,9 +79,12 @@ func (b *build) explain(f *kustomize.Failure) (*Failure, error) {
 	return failureAt(site, problem, help), nil
 }
 
-// mayBeLiteral reports whether what an entry gives as a path has the form KEY=VALUE, and so may be a secret.
-func mayBeLiteral(entry config, path string) bool {
-	_, keyed := entry.search(func(node *tree.Node) int { return points(strings.HasSuffix(node.Str(), "="+path), 1) })
+// mayBeLiteral reports whether what a generator of Secrets gives as a path has the form KEY=VALUE.
+func (b *build) mayBeLiteral(place kustomize.Place, path string) bool {
+	if !place.Field.HasPrefix(diag.At("secretGenerator")) && !place.Field.HasPrefix(diag.At("generators")) && place.Object.Kind != "SecretGenerator" {
+		return false
+	}
+	_, keyed := b.configAt(place).search(func(node *tree.Node) int { return points(strings.Contains(node.Str(), "="+path), 1) })
 	return keyed || strings.Contains(path, "=")
 }
 

@@ -33,13 +33,13 @@ func (b *build) addWarnings(output *Output, warnings []kustomize.Warning) {
 			output.Warnings = append(output.Warnings, Warning{
 				Rule: UnmatchedPatch, Site: b.configAt(w.Place).site(diag.At("target")),
 				Problem: "this patch is not applied: no object matches its target {" + w.Subject + "}",
-				Help:    "correct the target, or delete the patch",
+				Help:    "correct the target or, if nothing else that uses this patch needs it, delete the patch",
 			})
 		case kustomize.UnmatchedImage:
 			output.Warnings = append(output.Warnings, Warning{
 				Rule: UnmatchedImage, Site: b.configAt(w.Place).site(nil),
 				Problem: fmt.Sprintf("this entry changes no image: no container's image is named %q", w.Subject),
-				Help:    "give the name as the container has it, with its registry and without its tag, or delete the entry",
+				Help:    "give the name as the container has it, with its registry and without its tag; if nothing needs the entry, delete it",
 			})
 		case kustomize.UnhashedReference:
 			for _, object := range output.Documents[w.Object].Parse(manifest.ParseOptions{}).Objects {

@@ -6,19 +6,29 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/kubernetes/pkg/registry/core/pod"
 
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/support/child"
 )
 
+const overflowVariable = "KNVET_TEST_OVERFLOW"
+
+func recurse() int { return recurse() + 1 } //nolint:staticcheck // It is meant to overflow.
+
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == Argument {
+		if os.Getenv(overflowVariable) != "" {
+			debug.SetMaxStack(1 << 20)
+			recurse()
+		}
 		Serve()
 	}
 	os.Exit(m.Run())
@@ -120,4 +130,12 @@ func TestAWorkerThatDiesIsReplaced(t *testing.T) {
 	_, err := pool.Build(t.Context(), kustomize.Request{Dir: "/app", Top: []byte(endless)}, cancelling(func() { _ = syscall.Kill(pid, syscall.SIGKILL) }), ample)
 	assert.Equal(t, CrashError("ended with signal: killed"), err)
 	assertBuilds(t, pool)
+}
+
+func TestAStackOverflowIsNamed(t *testing.T) {
+	t.Setenv(overflowVariable, "1")
+	pool := NewPool()
+	defer pool.Close()
+	_, err := build(t.Context(), pool, sound, ample)
+	assert.Equal(t, CrashError("overflows its stack"), err)
 }

@@ -69,16 +69,16 @@ func check(t *target.Target, c target.Copy, n need) (deadlock Deadlock, found bo
 	deadlock.Copy, deadlock.Path, deadlock.Needed, deadlock.Help = c, n.path, nameOf(n), t.Applier.Order.Help
 	deadlock.Proved = t.Live.Lacks(n.id) || n.id.Namespace != "" && t.Live.Lacks(target.NamespaceID(n.id.Namespace))
 	if n.isKind() {
-		deadlock.Help, deadlock.Proved = t.Applier.Order.KindHelp, t.Live.LacksKind(n.id.GroupKind, crdName(c)) || t.Live.Lacks(providers[0].ID())
+		deadlock.Help, deadlock.Proved = t.Applier.Order.KindHelp, t.Live.LacksKind(n.id.GroupKind, crdName(t, c)) || t.Live.Lacks(providers[0].ID())
 	}
 	return deadlock, true
 }
 
-func crdName(c target.Copy) string {
+func crdName(t *target.Target, c target.Copy) string {
 	if c.GVK.Group == known.ConstraintGroup {
 		return strings.ToLower(c.Kind) + "." + known.ConstraintGroup
 	}
-	id, _ := c.CRDID()
+	id, _ := t.CRDID(c.Object)
 	return id.Name
 }
 

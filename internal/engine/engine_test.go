@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/check/analysis"
+	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/render"
@@ -95,9 +96,9 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 	broken := targets[0].Declared[1].CRD
 	broken.Source, broken.Manifest = nil, func() *tree.Node { panic("boom") }
 
-	outcomes, err := checkAll(t.Context(), targets)
+	outcomes, err := newChecker(&validate.Server{}).checkAll(t.Context(), targets)
 	require.NoError(t, err)
-	result := combine(outcomes, &discover.Repository{})
+	result := combine(outcomes, nil, &discover.Repository{})
 	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())
 	require.NotEmpty(t, result.Findings)
 	assert.Equal(t, analysis.InternalFault, result.Findings[0].Rule)

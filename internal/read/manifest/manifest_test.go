@@ -82,7 +82,7 @@ func TestWhatMayHoldASecret(t *testing.T) {
 		"kind: ConfigMap\ndata:\n  a: b":          false,
 		"kind: Pod\nspec:\n  secretName: db-data": false,
 	} {
-		assert.Equal(t, want, mayHoldSecret([]byte(text)), text)
+		assert.Equal(t, want, (&Document{Data: []byte(text)}).MayHoldSecret(), text)
 	}
 }
 

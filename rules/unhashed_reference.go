@@ -17,7 +17,7 @@ does not exist: a Pod then fails to start, and a controller to find its values.`
 	Example: example.Example{Diff: `
  apiVersion: v1
  kind: Pod
- metadata: {name: web, namespace: default}
+ metadata: {name: web, namespace: kube-public}
  spec:
    containers:
    - name: web

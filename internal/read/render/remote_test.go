@@ -52,7 +52,7 @@ func TestDownloadsNeedPermission(t *testing.T) {
 			require.ErrorContains(t, err, "kustomization.yaml fetches a remote base or file; allow that with --enable-remote")
 			assert.Zero(t, requests.Load())
 
-			_, err = render.Kustomize{Dir: dir}.Render(t.Context(), render.Env{Files: workspace.Disk{}, Allow: render.Permissions{Remote: true}})
+			_, err = render.Kustomize{Dir: dir}.Render(t.Context(), render.Env{Files: workspace.Disk{}, Allow: render.Permissions{Remote: true, Exec: true}})
 			require.NoError(t, err)
 			assert.Positive(t, requests.Load())
 		})

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -33,8 +33,9 @@ type Index struct {
 	byPath map[string]*manifest.File
 	// kustomizations is by directory.
 	kustomizations map[string]*Kustomization
-	// documents and objects are by kind, and parsed by document.
-	documents, objects, parsed sync.Map
+	documents      memo.Map[schema.GroupKind, []*manifest.Document]
+	objects        memo.Map[schema.GroupKind, []*manifest.Object]
+	parsed         memo.Map[*manifest.Document, *manifest.Document]
 }
 
 // New reads the files below root. show spells a path for the user.
@@ -83,7 +84,7 @@ func Mentions(text []byte, kind schema.GroupKind) bool {
 
 // Documents returns those that mention a kind, outside hidden directories. They are not parsed.
 func (x *Index) Documents(kind schema.GroupKind) []*manifest.Document {
-	return cached(&x.documents, kind, func() (documents []*manifest.Document) {
+	return x.documents.Get(kind, func() (documents []*manifest.Document) {
 		for _, file := range x.files {
 			if inHiddenDirectory(file) || !Mentions(file.Data, kind) {
 				continue
@@ -102,7 +103,7 @@ func (x *Index) Documents(kind schema.GroupKind) []*manifest.Document {
 
 // Objects returns those of a kind as they are written, outside hidden directories.
 func (x *Index) Objects(kind schema.GroupKind) []*manifest.Object {
-	return cached(&x.objects, kind, func() []*manifest.Object {
+	return x.objects.Get(kind, func() []*manifest.Object {
 		parsed := parallel.Map(x.Documents(kind), x.Parse)
 		return slices.DeleteFunc(manifest.Objects(parsed), func(o *manifest.Object) bool { return !o.Is(kind) })
 	})
@@ -110,16 +111,11 @@ func (x *Index) Objects(kind schema.GroupKind) []*manifest.Object {
 
 // Parse parses one of the index's documents, once.
 func (x *Index) Parse(d *manifest.Document) *manifest.Document {
-	return cached(&x.parsed, d, func() *manifest.Document { return d.Parse(manifest.ParseOptions{ItemsInherit: true}) })
+	return x.parsed.Get(d, func() *manifest.Document { return d.Parse(manifest.ParseOptions{ItemsInherit: true}) })
 }
 
 // inHiddenDirectory reports whether a directory between the root and the file starts with a dot.
 func inHiddenDirectory(file *manifest.File) bool {
 	dir := file.Dir()
 	return dir != "." && strings.Contains("/"+dir, "/.")
-}
-
-func cached[K comparable, V any](cache *sync.Map, key K, find func() V) V {
-	once, _ := cache.LoadOrStore(key, sync.OnceValue(find))
-	return once.(func() V)()
 }

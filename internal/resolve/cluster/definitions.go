@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // definitions finds the CRDs that a sync's own package lacks. Each is read only once a kind of its group is asked for.
@@ -21,11 +21,15 @@ type definitions struct {
 	// applied holds what the syncs of each cluster define, by group, and everywhere the same for all clusters.
 	applied    map[*discover.Cluster]map[string][]*manifest.Object
 	everywhere map[string][]*manifest.Object
-	// summaries holds each object's *catalog.CRD, and written the answers from the repository's files.
-	summaries, written sync.Map
+	summaries  memo.Map[*manifest.Object, *catalog.CRD]
+	// written holds the answers from the files of each repository.
+	written memo.Map[kindIn, *catalog.CRD]
 }
 
-const constraintsGroup = "constraints.gatekeeper.sh"
+type kindIn struct {
+	index *scan.Index
+	kind  schema.GroupKind
+}
 
 func newDefinitions(syncs []*discover.Sync) *definitions {
 	d := &definitions{applied: map[*discover.Cluster]map[string][]*manifest.Object{}, everywhere: map[string][]*manifest.Object{}}
@@ -36,7 +40,7 @@ func newDefinitions(syncs []*discover.Sync) *definitions {
 			}
 			_, group, _ := strings.Cut(object.Name, ".")
 			if object.Is(known.ConstraintTemplate) {
-				group = constraintsGroup
+				group = known.ConstraintGroup
 			}
 			if d.applied[s.Cluster] == nil {
 				d.applied[s.Cluster] = map[string][]*manifest.Object{}
@@ -61,26 +65,21 @@ func (d *definitions) ofRepository(s *discover.Sync) catalog.Finder {
 	if s.Index == nil {
 		return nil
 	}
-	type key struct {
-		index *scan.Index
-		kind  schema.GroupKind
-	}
 	return func(kind schema.GroupKind) *catalog.CRD {
-		find, _ := d.written.LoadOrStore(key{s.Index, kind}, sync.OnceValue(func() *catalog.CRD {
+		return d.written.Get(kindIn{s.Index, kind}, func() *catalog.CRD {
 			found := d.defining(kind, d.everywhere[kind.Group])
 			if len(found) == 0 {
 				found = d.defining(kind, writtenFor(kind, s.Index))
 			}
 			return fullest(found)
-		}))
-		return find.(func() *catalog.CRD)()
+		})
 	}
 }
 
 // writtenFor parses the documents of a repository that may define a kind.
 func writtenFor(kind schema.GroupKind, index *scan.Index) (objects []*manifest.Object) {
 	definer, mention := known.CRD, kind
-	if kind.Group == constraintsGroup {
+	if kind.Group == known.ConstraintGroup {
 		definer, mention.Group = known.ConstraintTemplate, ""
 	}
 	for _, document := range index.Documents(definer) {
@@ -93,8 +92,7 @@ func writtenFor(kind schema.GroupKind, index *scan.Index) (objects []*manifest.O
 
 func (d *definitions) defining(kind schema.GroupKind, objects []*manifest.Object) (found []*catalog.CRD) {
 	for _, object := range objects {
-		summary, _ := d.summaries.LoadOrStore(object, sync.OnceValue(func() *catalog.CRD { return catalog.NewCRD(object) }))
-		if crd := summary.(func() *catalog.CRD)(); crd != nil && crd.Kind == kind {
+		if crd := d.summaries.Get(object, func() *catalog.CRD { return catalog.NewCRD(object) }); crd != nil && crd.Kind == kind {
 			found = append(found, crd)
 		}
 	}

@@ -6,20 +6,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // references loads the files that settings name, once for all the packages of a run.
 type references struct {
-	files                workspace.FS
-	libraries, snapshots sync.Map
-	pins                 catalog.Pins
+	files     workspace.FS
+	libraries memo.Results[string, *catalog.Library]
+	snapshots memo.Results[string, *snapshot.Snapshot]
+	pins      catalog.Pins
 }
 
 // readPins reads .knvet-crds, unless the run has no root, as the function's has not.
@@ -31,14 +32,14 @@ func (r *references) readPins(root string) (err error) {
 }
 
 func (r *references) library(ctx context.Context, paths []string) (*catalog.Library, error) {
-	return once(&r.libraries, strings.Join(paths, "\x00"), func() (*catalog.Library, error) { return catalog.LoadLibrary(ctx, r.files, paths) })
+	return r.libraries.Get(strings.Join(paths, "\x00"), func() (*catalog.Library, error) { return catalog.LoadLibrary(ctx, r.files, paths) })
 }
 
 func (r *references) snapshot(ctx context.Context, path string) (*snapshot.Snapshot, error) {
 	if path == "" {
 		return nil, nil
 	}
-	return once(&r.snapshots, path, func() (*snapshot.Snapshot, error) {
+	return r.snapshots.Get(path, func() (*snapshot.Snapshot, error) {
 		documents, err := source.ReadReference(ctx, r.files, path)
 		if err != nil {
 			return nil, fmt.Errorf("live: %w", err)
@@ -49,9 +50,4 @@ func (r *references) snapshot(ctx context.Context, path string) (*snapshot.Snaps
 		}
 		return snapshot.New(objects)
 	})
-}
-
-func once[T any](cache *sync.Map, key string, load func() (T, error)) (T, error) {
-	loader, _ := cache.LoadOrStore(key, sync.OnceValues(load))
-	return loader.(func() (T, error))()
 }

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/checkout"
@@ -14,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -25,7 +25,7 @@ type sources struct {
 	// paths holds those that the repository's syncs name in each source, by its key.
 	paths map[string]pathSet
 	// found counts, for a source and a directory, how many of those paths exist there.
-	found sync.Map
+	found memo.Map[[2]string, int]
 }
 
 func newSources(files workspace.FS, root root) *sources {
@@ -95,16 +95,13 @@ func (s *sources) fits(named follow.Source, dir string) bool {
 		}
 		return 1
 	}
-	paths, key := s.paths[keyOf(named)], [2]string{keyOf(named), dir}
-	cached, isCached := s.found.Load(key)
-	if !isCached {
-		count := 0
+	paths := s.paths[keyOf(named)]
+	found, all := s.found.Get([2]string{keyOf(named), dir}, func() (count int) {
 		for path := range paths {
 			count += exists(path)
 		}
-		cached, _ = s.found.LoadOrStore(key, count)
-	}
-	found, all := cached.(int), len(paths)
+		return count
+	}), len(paths)
 	if own := filepath.Join("/", named.Path); len(own) > 1 && !paths[own] {
 		found, all = found+exists(own), all+1
 	}

@@ -35,6 +35,8 @@ const everySetting = knvet + `
   exclude: ["*.{tpl,j2}.yaml", vendor]
   failOn: warning
   buildTimeout: 30s
+  values: [prod.yaml]
+  podSecurityDefault: baseline
   kustomizeRole: validator
 `
 
@@ -43,7 +45,7 @@ data: {applier: kpt, kubernetes-version: "1.30", source-format: unstructured, na
   apis: resource.k8s.io/v1beta2, feature-gates: ImageVolume=true,
   clusters: "east, west", threshold: "500", server-side: "true", inventory-policy: adopt, crds: "crds,more,",
   unknown-kinds: error, live: live.yaml, node-version: 1.29.8-gke.1211000, gke-features: "autopilot,kms",
-  exclude: "*.{tpl,j2}.yaml,vendor", fail-on: warning, build-timeout: 30s, kustomize-role: validator}`
+  exclude: "*.{tpl,j2}.yaml,vendor", fail-on: warning, build-timeout: 30s, values: prod.yaml, pod-security-default: baseline, kustomize-role: validator}`
 
 func load(text string) (Settings, error) {
 	var s Settings

@@ -14,3 +14,20 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	}
 	return value.(func() V)()
 }
+
+// Results is a Map for values whose computing may fail.
+type Results[K comparable, V any] struct{ results Map[K, result[V]] }
+
+type result[V any] struct {
+	value V
+	err   error
+}
+
+// Get is that of Map. It remembers an error too.
+func (m *Results[K, V]) Get(key K, compute func() (V, error)) (V, error) {
+	r := m.results.Get(key, func() (r result[V]) {
+		r.value, r.err = compute()
+		return r
+	})
+	return r.value, r.err
+}

@@ -1,0 +1,53 @@
+package discover
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/settings"
+)
+
+// Config returns the Knvet object at the top of the package, or nil. It passes over the shared files.
+func (in *Input) Config(ctx context.Context, from workspace.FS, shared []string) (*settings.Config, error) {
+	if in.list != nil {
+		if in.list.Config.Get("kind").Str() != settings.Kind {
+			return nil, nil
+		}
+		return &settings.Config{Object: in.list.Config, File: "functionConfig"}, nil
+	}
+	if in.dir != "" {
+		top, err := source.NewDirectory(from, in.dir, nil)
+		if err != nil {
+			return nil, err
+		}
+		in.files = top.TopManifests()
+	}
+	if err := source.Load(ctx, from, in.files); err != nil {
+		return nil, err
+	}
+	var configs []*manifest.Object
+	for _, file := range in.files {
+		if found := source.ObjectsOfKind(file, known.Knvet.Kind); len(found) > 0 && !isShared(from, file, shared) {
+			configs = append(configs, found...)
+		}
+	}
+	switch len(configs) {
+	case 0:
+		return nil, nil
+	case 1:
+		return new(settings.ConfigOf(configs[0])), nil
+	default:
+		return nil, fmt.Errorf("%s and %s both hold a %s config; choose one with --config",
+			configs[0].Doc.Where(), configs[1].Doc.Where(), settings.Kind)
+	}
+}
+
+func isShared(from workspace.FS, file *manifest.File, shared []string) bool {
+	return slices.Contains(shared, filepath.Join(workspace.RealPath(from, filepath.Dir(file.Absolute)), filepath.Base(file.Absolute)))
+}

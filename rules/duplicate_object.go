@@ -19,8 +19,8 @@ var _ = analysis.Register(analysis.Rule{
 	OnKey: true,
 	Doc: `Two objects have the same group, kind, namespace and name.
 
-Config Sync refuses the commit. Other appliers send both, and the later one
-silently replaces the earlier. Names are compared after cluster selection,
+Config Sync refuses the commit. Under most other appliers, the later one
+replaces the earlier. Names are compared after cluster selection,
 inheritance and namespace defaults. Rename one, or delete it.`,
 	Example: example.Example{Diff: example.ConfigMap + `
  ---
@@ -66,7 +66,7 @@ func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.S
 		f.Help += analysis.OnlyIfAssumed
 	}
 	switch p.Applier.Duplicates {
-	case applier.DuplicatesAllowed:
+	case applier.DuplicatesAllowed, applier.DuplicatesOverride:
 		f.Severity = diag.Warning
 		fallthrough
 	case applier.DuplicatesLost:

@@ -9,7 +9,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "no-namespace", Severity: diag.Error, Blocks: diag.BlocksObject,
+	ID: "no-namespace", Severity: diag.Error, Blocks: diag.BlocksSync,
 	Requires: &analysis.Requirement{Applier: func(p *applier.Profile) bool { return p.NeedsNamespace }},
 	Doc: `An object needs a namespace, and neither it nor its sync gives one.
 
@@ -23,18 +23,25 @@ destination.namespace.`,
  metadata:
    name: settings
 +  namespace: shop`},
-	Check: func(p *analysis.Pass) {
-		if p.Declaration.Object == nil {
+	Check: checkNoNamespace,
+})
+
+func checkNoNamespace(p *analysis.Pass) {
+	if p.Declaration.Object == nil {
+		return
+	}
+	for _, c := range p.Copies {
+		if c.Namespace != "" || c.Scope != catalog.Namespaced || !p.Sends(c.Object) || c.Metadata.Get("namespace").IsSet() {
+			continue
+		}
+		if invalid := p.Declaration.InvalidNamespace; invalid != nil {
+			p.ReportDeclaration(*invalid)
 			return
 		}
-		for _, c := range p.Copies {
-			if c.Namespace == "" && c.Scope == catalog.Namespaced && p.Sends(c.Object) && !c.Metadata.Get("namespace").IsSet() {
-				p.Report(c.Object, diag.Diagnostic{
-					Path: diag.AtNamespace, Group: "no namespace",
-					Message: c.Object.String() + " has no namespace, and its sync gives it none",
-					Help:    "set metadata.namespace, or give the sync a namespace",
-				})
-			}
-		}
-	},
-})
+		p.Report(c.Object, diag.Diagnostic{
+			Path: diag.AtNamespace, Group: "no namespace",
+			Message: c.Object.String() + " has no namespace, and its sync gives it none",
+			Help:    "set metadata.namespace, or give the sync a namespace",
+		})
+	}
+}

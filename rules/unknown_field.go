@@ -34,7 +34,7 @@ the object first. Keep the block: it holds the key to the values.`,
 func checkUnknownField(p *analysis.Pass) {
 	p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
 		if dropsUnknownField(p, object) {
-			f = applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would drop the field and go on"}.Of(f)
+			f.Message, f.Blocks = f.Message+"; "+p.Applier.Title+" would drop the field and go on", diag.BlocksNothing
 		}
 		p.Report(object, f)
 	})

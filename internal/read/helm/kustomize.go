@@ -25,6 +25,7 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 	}
 	r := Release{
 		Dir: filepath.Join(home, chart.Name), Declared: field("name"), Name: chart.ReleaseName, Namespace: chart.Namespace,
+		NameField: field("releaseName"), NamespaceField: field("namespace"),
 		KubeVersion: chart.KubeVersion, APIVersions: chart.ApiVersions,
 		SkipCRDs: !chart.IncludeCRDs, SkipHooks: chart.SkipHooks, WithTests: !chart.SkipTests, TemplateOnly: true,
 	}

@@ -33,7 +33,7 @@ func newOrigin(t template, lineSite func(int32) manifest.Site) *origin {
 }
 
 // AssumedVersion is the Note of an apiVersion that a chart may have chosen only because helm template lists it.
-const AssumedVersion = "the chart asks whether the cluster has this version, and helm template always says yes; a real install would not choose it"
+const AssumedVersion = "the chart asks whether the cluster has this version, and helm template always says yes; helm install asks the cluster itself"
 
 // Find implements manifest.Origin.
 func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {

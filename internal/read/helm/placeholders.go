@@ -87,15 +87,22 @@ func (o *origin) lacksValue(root *tree.Node, path diag.Path) bool {
 	if isEmpty(node) || slices.ContainsFunc(node.Fields(), func(field tree.Node) bool { return field.Kind() == tree.Null }) {
 		return at.hasActions()
 	}
-	return !strings.Contains(at.value, "default") && slices.ContainsFunc(o.template.references(at.value), func(path diag.Path) bool {
+	return o.printsUnset(at.value, true)
+}
+
+// printsUnset reports whether a piece of a template names a value that is not set. With follow, it also looks into values that are templates themselves, as for tpl.
+func (o *origin) printsUnset(text string, follow bool) bool {
+	return !strings.Contains(text, "default") && slices.ContainsFunc(o.template.references(text), func(path diag.Path) bool {
 		keys := make([]string, len(path))
 		for i, step := range path {
 			keys[i] = step.Key
 		}
-		return !slices.ContainsFunc(o.layers(), func(l layer) bool {
-			value, _ := l.find(keys)
-			return !isEmpty(value)
-		})
+		for _, l := range o.layers() {
+			if value, _ := l.find(keys); !isEmpty(value) {
+				return follow && o.printsUnset(value.Str(), false)
+			}
+		}
+		return true
 	})
 }
 

@@ -27,6 +27,8 @@ type Release struct {
 
 	// Name and Namespace default to those of helm template.
 	Name, Namespace string
+	// NameField and NamespaceField are where they are written, if that is known.
+	NameField, NamespaceField Field
 	// Defaults, if there are any, replace the chart's values.yaml.
 	Defaults []Values
 	// Values lie over the chart's own, weakest first, and Parameters over them.
@@ -159,13 +161,21 @@ func (j *job) checkNames() error {
 	j.Name, j.Namespace = cmp.Or(j.Name, "release-name"), cmp.Or(j.Namespace, "default")
 	switch {
 	case len(j.Name) > maxNameLength || len(validation.IsDNS1123Subdomain(j.Name)) > 0:
-		return failAt(j.declaredSite(), "Helm refuses the release name "+j.Name,
+		return failAt(j.siteOf(j.NameField), "Helm refuses the release name "+j.Name,
 			"give the release a name of at most 53 lower-case letters, digits, dashes and dots")
 	case len(validation.IsDNS1123Label(j.Namespace)) > 0:
-		return failAt(j.declaredSite(), "the release's namespace "+j.Namespace+" is not the name of a namespace",
+		return failAt(j.siteOf(j.NamespaceField), "the release's namespace "+j.Namespace+" is not the name of a namespace",
 			"use at most 63 lower-case letters, digits and dashes")
 	}
 	return nil
+}
+
+// siteOf takes the release's declaration for a field that is zero.
+func (j *job) siteOf(field Field) manifest.Site {
+	if field.Object != nil {
+		return field.site()
+	}
+	return j.declaredSite()
 }
 
 // declaredSite is where the release is declared, or else its Chart.yaml.

@@ -36,6 +36,7 @@ type Index struct {
 	documents      memo.Map[schema.GroupKind, []*manifest.Document]
 	objects        memo.Map[schema.GroupKind, []*manifest.Object]
 	parsed         memo.Map[*manifest.Document, *manifest.Document]
+	passages       memo.Map[string, []Passage]
 }
 
 // New reads the files below root. show spells a path for the user.

@@ -88,7 +88,7 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 	}
 	locator := locators.Of(r.Doc)
 	node := locator.Find(r.Object.Object, r.Path)
-	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == diag.Error && !r.Object.Is(known.Secret) {
+	if text := node.Str(); strings.Contains(text, "{{") && strings.Contains(text, "}}") && f.Severity == diag.Error && !r.Object.Is(known.Secret) && !r.Object.Is(known.ApplicationSet) {
 		f.Help = "the value looks like a template that has not been rendered: check the rendered output, or " + f.Help
 	}
 	place(&f, locator.Place(cmp.Or(r.At, node.Start)))

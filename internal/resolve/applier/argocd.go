@@ -26,6 +26,7 @@ var ArgoCD = register(Profile{
 
 	DropsStrayNamespace: true, AllowsOtherNamespaces: true, NeedsNamespace: true,
 	GeneratesName: isArgoHook,
+	Duplicates:    DuplicatesOverride,
 	StopsAll:      "Argo CD would apply nothing of the Application",
 
 	ServerSideHelp:    "add ServerSideApply=true to the Application's syncOptions, or to the object's annotation " + known.ArgoSyncOptions,

@@ -22,9 +22,9 @@ var helmKeep = Annotation{"helm.sh/resource-policy", "keep"}
 var Helm = register(Profile{
 	Name: "helm", Title: "Helm",
 
-	ReadsFile:         func(file *manifest.File) bool { return !file.IsKptfile() && !file.IsHidden() },
-	Parse:             manifest.ParseOptions{ItemsInherit: true},
-	RendersCharts:     true,
+	ReadsFile:     func(file *manifest.File) bool { return !file.IsKptfile() && !file.IsHidden() },
+	Parse:         manifest.ParseOptions{ItemsInherit: true},
+	RendersCharts: true, InstallsCharts: true,
 	SendsLocalConfig:  true,
 	Hooks:             Hooks{helmHook: helmEvents},
 	DropsNullMetadata: true,

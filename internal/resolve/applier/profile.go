@@ -28,6 +28,8 @@ type Profile struct {
 	ConfiguresKustomize bool
 	// RendersCharts is set if a Chart.yaml makes it run Helm.
 	RendersCharts bool
+	// InstallsCharts is set if a chart is its own kind of source, which it stores as a release.
+	InstallsCharts bool
 	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
 	ReadsKptfile bool
 	LocalConfig  LocalConfig
@@ -155,6 +157,8 @@ type Duplicates uint8
 const (
 	// DuplicatesAllowed is a supported way to override an object.
 	DuplicatesAllowed Duplicates = iota
+	// DuplicatesOverride is supported too, and only the last one is sent.
+	DuplicatesOverride
 	// DuplicatesLost makes it skip the earlier one in silence.
 	DuplicatesLost
 	// DuplicatesRefused stops the apply.

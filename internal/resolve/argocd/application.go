@@ -3,6 +3,7 @@ package argocd
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -113,16 +114,25 @@ func (a *application) readPolicy() {
 	})
 	a.sync.Replace, a.sync.CreatesNamespace = has("Replace=true"), has("CreateNamespace=true")
 	a.sync.SkipsMissingKinds = has("SkipDryRunOnMissingResource=true")
-	namespace, serverSide := a.text("spec", "destination", "namespace"), has("ServerSideApply=true")
-	if !isNamespace(namespace) {
-		namespace = ""
-	}
+	namespace, serverSide := a.readNamespace(), has("ServerSideApply=true")
 	a.sync.Configure = func(s *settings.Settings) { s.Namespace, s.ServerSide = namespace, &serverSide }
 }
 
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
-func isNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
+// readNamespace returns the destination's namespace, or "" if it has no valid one.
+func (a *application) readNamespace() string {
+	namespace := a.get("spec", "destination", "namespace")
+	if namespace.text() == "" || len(validation.IsDNS1123Label(namespace.text())) == 0 {
+		return namespace.text()
+	}
+	a.sync.InvalidNamespace = &diag.Diagnostic{
+		Path:    a.declared(namespace.path),
+		Message: fmt.Sprintf("the destination's namespace %.80q is not the name of a namespace", namespace.text()),
+		Help:    "use at most 63 lower-case letters, digits and dashes",
+	}
+	return ""
+}
 
 // fault records an error at a field of the Application. It returns false, for a check to pass on.
 func (a *application) fault(rule diag.RuleID, at field, message, help string) bool {

@@ -39,6 +39,8 @@ type applicationSet struct {
 	engine *params.Engine
 	// guessed is set once parameters come from the fleet setting, which has not all that a cluster's Secret has.
 	guessed bool
+	// parameters are the places that its generators have read.
+	parameters []parameterSource
 }
 
 func newSet(object *manifest.Object, argo *instance) *applicationSet {
@@ -216,7 +218,7 @@ func (s *applicationSet) application(template any, own field, set params.Set) (*
 		}
 	}
 	content, _ := mergePatch(mergePatch(rendered, patch.Object()), fixed).(map[string]any)
-	object := manifest.Derive(s.object.Doc.File, content, func(path diag.Path) manifest.Site { return s.object.Site(declared(path)) })
+	object := manifest.Derive(s.object.Doc.File, content, func(path diag.Path) manifest.Site { return s.siteOf(unpatched.At(path), declared(path)) })
 	if object == nil || object.Name == "" {
 		return nil, faultAt(common.get("metadata", "name"), "a generated Application has no name", "set the template's metadata.name")
 	}

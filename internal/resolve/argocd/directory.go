@@ -1,7 +1,9 @@
 package argocd
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"path"
 	"path/filepath"
 	"slices"
@@ -57,9 +59,18 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 			"to have it built, name its directory as the path and delete the source's directory options; otherwise exclude it there").Failure
 		return output, nil
 	}
+	if i := slices.IndexFunc(files, holdsSeveralValues); i >= 0 {
+		output.Failure = failure(files[i], "Argo CD takes only one object from a JSON file, and this has more", "put each in a file of its own, or all in a List").Failure
+		return output, nil
+	}
 	var err error
 	output.Documents, err = plain.Documents(ctx, env.Files, files)
 	return output, err
+}
+
+func holdsSeveralValues(file *manifest.File) bool {
+	decoder := json.NewDecoder(bytes.NewReader(file.Data))
+	return file.IsJSON() && decoder.Decode(new(json.RawMessage)) == nil && decoder.More()
 }
 
 func failure(file *manifest.File, problem, help string) *render.Output {

@@ -46,6 +46,14 @@ func (f field) texts(keys ...string) (texts []string) {
 	return texts
 }
 
+// or returns the other field if this one has no text.
+func (f field) or(other field) field {
+	if f.text() == "" {
+		return other
+	}
+	return f
+}
+
 func (f field) forHelm() helm.Field { return helm.Field{Object: f.object, Path: f.path} }
 
 // isZero reports whether a node holds nothing but empty values, which Argo CD drops.

@@ -112,7 +112,7 @@ func flatSet(set params.Set) params.Set {
 
 func (s *applicationSet) list(generator field) (sets []params.Set, err error) {
 	for _, element := range generator.each("elements") {
-		if s.engine.Go {
+		if s.noteElement(element); s.engine.Go {
 			sets = append(sets, asSet(element.Node))
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/argocd/params"
@@ -86,7 +87,7 @@ var pathspecPart = regexp.MustCompile(`\*+|\?|\[[^\]]+\]|[^*?\[]+|\[`)
 
 // fileMatcher matches as git ls-files does, where * crosses directories, unless the new globbing is switched on.
 func (s *applicationSet) fileMatcher(pattern string) func(string) bool {
-	if sets(s.argo.parameters(), "applicationsetcontroller.enable.new.git.file.globbing", "true") {
+	if s.argo.parameters().sets("applicationsetcontroller.enable.new.git.file.globbing", "true") {
 		return func(name string) bool {
 			matched, _ := doublestar.Match(pattern, name)
 			return matched
@@ -149,8 +150,10 @@ func (s *applicationSet) files(generator field, top string, names []string) (set
 		file.Load(s.argo.Files())
 		// Only a file's first document counts.
 		var root *tree.Node
+		var first *manifest.Document
 		for _, document := range file.Documents() {
 			if root == nil && err == nil {
+				first = document
 				root, _, err = tree.Parse(document.Data, tree.YAML11)
 			}
 		}
@@ -164,6 +167,7 @@ func (s *applicationSet) files(generator field, top string, names []string) (set
 			elements[0] = *root
 		}
 		for _, element := range elements {
+			s.noteFile(first, &element)
 			set := asSet(&element)
 			if !s.engine.Go {
 				set = flatSet(set)

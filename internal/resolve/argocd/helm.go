@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,10 +14,10 @@ import (
 
 func (s *source) release() render.Renderer {
 	options := s.get("helm")
+	name, namespace := options.get("releaseName").or(s.app.get("metadata", "name")), options.get("namespace").or(s.app.get("spec", "destination", "namespace"))
 	release := helm.Release{
 		Dir: s.dir, Declared: s.get("path").forHelm(),
-		Name:        cmp.Or(options.text("releaseName"), s.app.object.Name),
-		Namespace:   cmp.Or(options.text("namespace"), s.app.text("spec", "destination", "namespace")),
+		Name: name.text(), NameField: name.forHelm(), Namespace: namespace.text(), NamespaceField: namespace.forHelm(),
 		KubeVersion: options.text("kubeVersion"), APIVersions: options.texts("apiVersions"),
 		TemplateOnly: true, SkipCRDs: options.Get("skipCrds").Bool(), SkipSchema: options.Get("skipSchemaValidation").Bool(),
 	}

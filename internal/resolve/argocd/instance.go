@@ -13,7 +13,6 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
@@ -22,16 +21,16 @@ type instance struct {
 	follow.Context
 	// namespace is that of the object, and most often Argo CD's own.
 	namespace string
-	// config and parameters hold the data of each argocd-cm and argocd-cmd-params-cm at hand.
-	config, parameters func() []*tree.Node
+	// config is argocd-cm, and parameters argocd-cmd-params-cm.
+	config, parameters func() config
 	// destinations are the clusters of the Secrets that any file has.
 	destinations func() []cluster
 }
 
 func newInstance(ctx follow.Context, object *manifest.Object) *instance {
 	argo := &instance{Context: ctx, namespace: cmp.Or(object.Namespace, defaultNamespace)}
-	argo.config = sync.OnceValue(func() []*tree.Node { return dataOf(argo.named(known.ConfigMap, configName)) })
-	argo.parameters = sync.OnceValue(func() []*tree.Node { return dataOf(argo.named(known.ConfigMap, "argocd-cmd-params-cm")) })
+	argo.config = sync.OnceValue(func() config { return argo.configNamed(configName) })
+	argo.parameters = sync.OnceValue(func() config { return argo.configNamed("argocd-cmd-params-cm") })
 	argo.destinations = sync.OnceValue(func() []cluster { return clustersOf(argo.Written(known.Secret)) })
 	return argo
 }
@@ -41,33 +40,26 @@ const (
 	configName       = "argocd-cm"
 )
 
-// named returns an object as a sync of the cluster applies it or, failing that, each that any file has by that name.
-func (argo *instance) named(kind schema.GroupKind, name string) []*manifest.Object {
+// applied returns an object as a sync of the cluster applies it, or nil.
+func (argo *instance) applied(kind schema.GroupKind, name string) *manifest.Object {
 	for _, namespace := range slices.Compact([]string{argo.namespace, defaultNamespace}) {
-		if applied := argo.Find(known.ID{GroupKind: kind, Namespace: namespace, Name: name}); applied != nil {
-			return []*manifest.Object{applied}
+		if object := argo.Find(known.ID{GroupKind: kind, Namespace: namespace, Name: name}); object != nil {
+			return object
 		}
 	}
+	return nil
+}
+
+// written returns each object of that name in any file.
+func (argo *instance) written(kind schema.GroupKind, name string) []*manifest.Object {
 	return argo.WrittenWhere(kind, func(o *manifest.Object) bool { return o.Name == name })
 }
 
-// dataOf leaves out an empty ConfigMap, which is upstream's own and filled in by other means.
-func dataOf(configMaps []*manifest.Object) (data []*tree.Node) {
-	for _, object := range configMaps {
-		if fields := object.Tree().Get("data"); len(fields.Fields()) > 0 {
-			data = append(data, fields)
-		}
+func (argo *instance) configNamed(name string) config {
+	if applied := newConfig([]*manifest.Object{argo.applied(known.ConfigMap, name)}, nil); applied.isAtHand() {
+		return applied
 	}
-	return data
-}
-
-// sets reports whether some setting whose key has the prefix holds the text.
-func sets(data []*tree.Node, prefix, text string) bool {
-	return slices.ContainsFunc(data, func(fields *tree.Node) bool {
-		return slices.ContainsFunc(fields.Fields(), func(f tree.Node) bool {
-			return strings.HasPrefix(f.Key, prefix) && strings.Contains(f.Text, text)
-		})
-	})
+	return newConfig(argo.written(known.ConfigMap, name), argo.Passages)
 }
 
 // cluster is a destination. Its name or its server is empty if the repository does not say.

@@ -11,9 +11,10 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
-	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -37,21 +38,26 @@ func (s *source) kustomization() render.Renderer {
 // kustomization is a build under the options of argocd-cm.
 type kustomization struct {
 	render.Kustomize
-	// decided is set if that ConfigMap is at hand.
+	// decided is set if the repository shows whether it may load files from outside its directory.
 	decided, refusesHelm bool
 }
 
-func newKustomization(dir string, config []*tree.Node) kustomization {
-	has := func(option string) bool { return sets(config, "kustomize.buildOptions", option) }
-	k := kustomization{Kustomize: render.Kustomize{Dir: dir}, decided: len(config) > 0}
-	k.RootOnly = k.decided && !has("LoadRestrictionsNone") && !has("load_restrictor")
-	k.refusesHelm = k.decided && !has("--enable-helm")
-	return k
+func newKustomization(dir string, config config) kustomization {
+	has := func(option string) bool { return config.sets("kustomize.buildOptions", option) }
+	unrestricted := has("LoadRestrictionsNone") || has("load_restrictor")
+	return kustomization{
+		Kustomize: render.Kustomize{Dir: dir, RootOnly: config.isAtHand() && !unrestricted},
+		decided:   config.isAtHand() || unrestricted, refusesHelm: config.isAtHand() && !has("--enable-helm"),
+	}
 }
 
-// Build returns the build of a directory that no Application names, given the repository's ConfigMaps.
-func Build(dir string, configMaps []*manifest.Object) render.Renderer {
-	return newKustomization(dir, dataOf(slices.DeleteFunc(slices.Clone(configMaps), func(o *manifest.Object) bool { return o.Name != configName })))
+// Build returns the build of a directory that no Application names. index is nil unless a repository is searched.
+func Build(dir string, index *scan.Index) render.Renderer {
+	if index == nil {
+		return newKustomization(dir, config{})
+	}
+	configMaps := slices.DeleteFunc(slices.Clone(index.Objects(known.ConfigMap)), func(o *manifest.Object) bool { return o.Name != configName })
+	return newKustomization(dir, newConfig(configMaps, index.Passages))
 }
 
 // Render implements render.Renderer.

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -18,7 +19,10 @@ import (
 type projects []field
 
 func (argo *instance) projectsNamed(name string) (specs projects) {
-	for _, project := range argo.named(known.AppProject, name) {
+	if applied := argo.applied(known.AppProject, name); applied != nil {
+		return projects{rootOf(applied).get("spec")}
+	}
+	for _, project := range argo.written(known.AppProject, name) {
 		specs = append(specs, rootOf(project).get("spec"))
 	}
 	return specs
@@ -29,13 +33,10 @@ func (p projects) permit(permits func(project field) bool) bool {
 }
 
 func (a *application) checkProject(argo *instance, to cluster) {
-	name := a.text("spec", "project")
-	if name == "" {
-		name = "default"
-	}
+	name := cmp.Or(a.text("spec", "project"), "default")
 	project := argo.projectsNamed(name)
 	// Global projects add permissions to others.
-	if len(project) == 0 || sets(argo.config(), "globalProjects", "projectName") {
+	if len(project) == 0 || argo.config().sets("globalProjects", "") {
 		return
 	}
 	where := "the AppProject " + name + " in " + project[0].object.Where()
@@ -57,6 +58,11 @@ func (a *application) checkProject(argo *instance, to cluster) {
 			what += " without a namespace"
 		}
 		a.fault(ProjectForbids, at, "the project "+name+" does not permit "+what, "add it to destinations of "+where)
+	}
+	// Without metadata to manage, Argo CD leaves a namespace alone once it exists.
+	if managed := a.get("spec", "syncPolicy", "managedNamespaceMetadata"); managed.IsSet() && a.sync.CreatesNamespace && own != "" &&
+		!project.permit(func(p field) bool { return permitsKind(p, known.ID{GroupKind: known.Namespace, Name: own}, false) }) {
+		a.fault(ProjectForbids, managed, "the project "+name+" does not permit the Namespace that this manages", "add it to clusterResourceWhitelist of "+where)
 	}
 	a.sync.Forbids = func(id known.ID, namespaced bool) *diag.Diagnostic {
 		switch {

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
@@ -26,12 +25,8 @@ func (in *Input) chooseRenderer(env render.Env, s *settings.Settings, index *sca
 	}
 	switch built := render.KustomizationFile(env.Files, in.dir) != nil; {
 	case built && s.Applier != nil && s.Applier.ConfiguresKustomize:
-		var configMaps []*manifest.Object
-		if index != nil {
-			configMaps = index.Objects(known.ConfigMap)
-		}
-		in.renderer = argocd.Build(in.dir, configMaps)
-	case helm.IsChart(env.Files, in.dir) && (!built || s.Applier == applier.Helm):
+		in.renderer = argocd.Build(in.dir, index)
+	case helm.IsChart(env.Files, in.dir) && (!built || s.Applier != nil && s.Applier.InstallsCharts):
 		in.useChart(env, s, index != nil, listed)
 	}
 }
@@ -48,7 +43,7 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 		// That applier would read the templates as they are.
 		return
 	}
-	release := helm.Release{Dir: in.dir, Namespace: s.Namespace, TemplateOnly: s.Applier != applier.Helm}
+	release := helm.Release{Dir: in.dir, Namespace: s.Namespace, TemplateOnly: s.Applier == nil || !s.Applier.InstallsCharts}
 	for _, file := range s.Values {
 		release.Values = append(release.Values, helm.Values{File: file})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/follow"
@@ -129,6 +130,15 @@ func (d *declaration) WrittenWhere(kind schema.GroupKind, wanted func(*manifest.
 		watcher.Written(d.object, found)
 	}
 	return found
+}
+
+func (d *declaration) Passages(word string) []scan.Passage {
+	passages := d.search.index.Passages(word)
+	for _, passage := range passages {
+		// That tells a watcher that the syncs depend on the file.
+		_, _ = d.Files().Stat(passage.File.Absolute)
+	}
+	return passages
 }
 
 func (d *declaration) IsHere(url string) (string, bool) {

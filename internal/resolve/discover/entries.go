@@ -56,7 +56,7 @@ func (s *search) entryPoints() (listed, others []*entry) {
 		for _, e := range below {
 			if e.scope, e.layers = sc, sc.layers; e.marker != nil && sc.excludes(e.marker.Absolute) {
 				s.coverage.excluded = append(s.coverage.excluded, e)
-			} else if !seen[e.path] && !s.named[e.path] {
+			} else if !seen[e.path] && !s.named[e.path] && !s.scaffolds.holds(e.path) {
 				seen[e.path], others = true, append(others, e)
 			}
 		}

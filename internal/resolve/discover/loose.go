@@ -55,7 +55,7 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 
 // readLoose returns nil for a file that holds no Kubernetes object, or only one that is incomplete by design, as a patch is.
 func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
-	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] || s.isUnusedPatch(file) {
+	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] || s.scaffolds.holds(file.Absolute) || s.isUnusedPatch(file) {
 		return nil
 	}
 	if watcher := s.paths.Watcher; watcher != nil {
@@ -108,6 +108,6 @@ func isManifest(d *manifest.Document) bool {
 		// The configs of other tools have apiVersion and kind too, but seldom metadata.
 		_, builtin := release.Scope(o.GroupKind())
 		isConfig := o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) || o.GVK.Group == known.KustomizeGroup || target.IsMarkedLocal(o)
-		return (builtin || o.Metadata.IsSet()) && !isConfig
+		return (builtin || o.Metadata.IsSet()) && !isConfig && !slices.Contains(toolGroups, o.GVK.Group)
 	})
 }

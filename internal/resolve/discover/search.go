@@ -32,6 +32,8 @@ type search struct {
 	defaulted map[string]bool
 	// declaringCharts holds the directories of the charts whose templates may declare syncs.
 	declaringCharts []string
+	// scaffolds hold templates of repositories, which are no entry points and no loose files.
+	scaffolds pathSet
 	// applier is that of the repository's syncs, if they agree.
 	applier *applier.Profile
 	listed  map[listing]*settings.EntryPoint
@@ -81,6 +83,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 		return nil, err
 	}
 	s.sources, s.capabilities.index = newSources(s.env.Files, root), s.index
+	s.scaffolds = scaffoldsIn(s.index)
 	appliers := map[*applier.Profile]bool{}
 	for _, follower := range followers {
 		for _, object := range s.index.Objects(follower.Kind) {

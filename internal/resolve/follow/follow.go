@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -86,6 +87,8 @@ type Context interface {
 	OfKind(schema.GroupKind) []*manifest.Object
 	// Written returns the objects of a kind as they stand in any file of the repository.
 	Written(schema.GroupKind) []*manifest.Object
+	// Passages finds a word in any file of the repository.
+	Passages(word string) []scan.Passage
 	// WrittenWhere returns only the wanted ones, so that a change to the others does not affect the syncs.
 	WrittenWhere(kind schema.GroupKind, wanted func(*manifest.Object) bool) []*manifest.Object
 }

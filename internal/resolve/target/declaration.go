@@ -35,6 +35,8 @@ type Declaration struct {
 	SkipsMissingKinds bool
 	// CreatesNamespace is set if it creates the namespace that it applies to.
 	CreatesNamespace bool
+	// InvalidNamespace is set if that is not the name of one. It is a fault only if some object needs it.
+	InvalidNamespace *diag.Diagnostic
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
 	// Forbids, if set, says why the sync may not apply an object, or returns nil.

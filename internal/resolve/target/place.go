@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
@@ -48,6 +49,13 @@ func (t *Target) place() error {
 	t.byID = make(map[known.ID][]int32, len(t.Copies))
 	for i, c := range t.Copies {
 		t.byID[c.ID()] = append(t.byID[c.ID()], int32(i))
+	}
+	if t.Applier.Duplicates == applier.DuplicatesOverride {
+		for same := range t.Duplicates() {
+			for _, earlier := range same[:len(same)-1] {
+				earlier.Overridden = earlier.Name != ""
+			}
+		}
 	}
 	return nil
 }

@@ -79,6 +79,8 @@ type Object struct {
 	Local bool
 	// Unmanaged is set if the object tells Config Sync to leave it alone.
 	Unmanaged bool
+	// Overridden is set if the applier sends a later object of the same identity in its place.
+	Overridden bool
 	// On holds the clusters that select the object.
 	On clusterset.Set
 	// Unsure is set if a fault keeps knvet from telling where the object goes.
@@ -106,7 +108,7 @@ func (t *Target) Sends(o *Object) bool {
 	if t.Applier.SelectsObjects && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
 		return false
 	}
-	return !o.Local && o.On != ""
+	return !o.Local && !o.Overridden && o.On != ""
 }
 
 // Selected yields the declared objects that some cluster selects.

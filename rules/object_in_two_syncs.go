@@ -33,7 +33,8 @@ func checkObjectInTwoSyncs(p *analysis.Pass) {
 	}
 	for _, c := range p.Copies {
 		own := target.Applied{Copy: c, By: p.Target}
-		if !p.Sends(c.Object) || !claims(own) {
+		// A sync that manages itself is another rule's.
+		if !p.Sends(c.Object) || !claims(own) || p.Applier.ValidatesSource && c.ID() == p.Sync() {
 			continue
 		}
 		for _, other := range p.Cluster.Find(c.ID()) {

@@ -52,6 +52,8 @@ type Diagnostic struct {
 	// Blocks is reported for an error only, and not if the apply would go through.
 	Blocks Blocks `json:"blocks,omitempty"`
 
+	// Conflict is the field that a build has set against the one at Path. The finding is shown there.
+	Conflict Path `json:"-"`
 	// At is the position in the document, where Path does not lead to it.
 	At  Position `json:"-"`
 	Fix *Fix     `json:"-"`

@@ -25,7 +25,7 @@ func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, di
 }
 
 func FromFault(fault apiserver.Fault) diag.Diagnostic {
-	f := diag.Diagnostic{Path: fault.Path, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
+	f := diag.Diagnostic{Path: fault.Path, Conflict: fault.Conflict, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
 	if fault.Mendable {
 		f.Severity = diag.Warning
 	}

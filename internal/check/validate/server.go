@@ -55,6 +55,7 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 		} else {
 			answers[i] = s.Create(t, served[i])
 		}
+		s.traceConflicts(t, served[i], answers[i].Faults)
 		return nil
 	})
 	verdicts := Verdicts{}

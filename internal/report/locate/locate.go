@@ -3,6 +3,7 @@ package locate
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -116,6 +117,12 @@ func placeRendered(f *diag.Diagnostic, r *analysis.Report, locators manifest.Loc
 	site := locators.Site(r.Object.Object, r.Path)
 	if site.Key != nil && r.IsOnKey() {
 		site = *site.Key
+	}
+	if r.Conflict != nil {
+		if other := locators.Site(r.Object.Object, r.Conflict); other.Doc != site.Doc && other.Doc.Line > 0 && site.Doc.Line > 0 {
+			other.Note = fmt.Sprintf("this line conflicts with %s:%d", site.Doc.File.Path, locators.Of(site.Doc).Place(site.At).Line)
+			site = other
+		}
 	}
 	f.File, f.Index = site.Doc.File.Path, site.Doc.Index
 	place(f, locators.Of(site.Doc).Place(site.At))

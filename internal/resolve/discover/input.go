@@ -92,9 +92,7 @@ func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilitie
 		}
 		sync.OtherPackages = append(sync.OtherPackages, other)
 	}
-	if in.reason != "" {
-		sync.Reason, sync.Inferred = in.reason, true
-	}
+	in.giveReason(sync)
 	if in.dir == "" && len(in.files) > 0 {
 		sync.Declaration.Name, sync.Cluster.Name = in.files[0].Path, in.files[0].Path
 	}
@@ -102,6 +100,12 @@ func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilitie
 		sync.Package.Inputs = filesRead(env.Files, sync)
 	}
 	return sync, nil
+}
+
+func (in *Input) giveReason(sync *Sync) {
+	if in.reason != "" {
+		sync.Reason, sync.Inferred = in.reason, true
+	}
 }
 
 // filesRead returns the real paths of the files that the applier takes from a package that is not rendered.

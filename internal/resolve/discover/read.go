@@ -83,6 +83,7 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 	sync, err := in.sync(ctx, s.envFor(e.path, set, s.root.inGit), &s.capabilities, set)
 	if refused, isRefused := errors.AsType[*render.PermissionError](err); isRefused {
 		sync, err = unbuilt(in.dir, set, refused.Unchecked()), nil
+		in.giveReason(sync)
 	}
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -219,5 +220,27 @@ func (s *search) collect(ctx context.Context, repository *Repository) error {
 	if hidden := s.coverage.unfollowed; hidden > 0 {
 		repository.Notes = append(repository.Notes, fmt.Sprintf("syncs that were not followed, since what declares them was not built: %d", hidden))
 	}
+	for _, config := range s.unreadConfigs() {
+		repository.Notes = append(repository.Notes, config.Path+" is not read: that file counts at the root, at the top of DIR in DIR/..., and at the top of a sync")
+	}
 	return s.collectLoose(ctx, repository)
+}
+
+// unreadConfigs returns each .knvet.yaml below a DIR that lies where no run of this search looks for one.
+func (s *search) unreadConfigs() (configs []*manifest.File) {
+	tops := pathSet{}
+	for _, n := range s.nodes {
+		tops[n.dir] = true
+	}
+	for _, sc := range s.scopes {
+		tops[sc.named] = true
+	}
+	for _, sc := range s.scopes {
+		for _, file := range s.index.Below(sc.named) {
+			if filepath.Base(file.Absolute) == ConfigName && !tops[filepath.Dir(file.Absolute)] && !sc.isChoice && !sc.layers.replaced && !sc.excludes(file.Absolute) {
+				configs = append(configs, file)
+			}
+		}
+	}
+	return configs
 }

@@ -61,6 +61,8 @@ type Fault struct {
 	Reason Reason
 	// Path is spelt as in the manifest. It may end in fields that are missing there.
 	Path diag.Path
+	// Conflict is the field that a build has set against the one at Path, if that is what makes the fault.
+	Conflict diag.Path
 	// Message gives the cause and Help the repair. Both start in lower case and have no full stop.
 	Message, Help string
 	// Fix is set on a bare scalar that only lacks its quotes.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/resolve/cluster"
+	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
 // TestFirstInstalls installs each chart of testdata/first.txtar with the real helm, and applies a

@@ -23,7 +23,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/cluster"
+	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
 // TestStoredObjectsAreThePredictedOnes applies a manifest and then a change with the real kubectl, and creates

@@ -10,15 +10,16 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "first-apply-order", Severity: diag.Warning, Blocks: diag.BlocksSync,
-	Requires: &analysis.Requirement{Applier: func(p *applier.Profile) bool { return p.Order.StepOf != nil }},
+	Requires: &analysis.Requirement{Applier: func(p *applier.Profile) bool { return p.Order.StepOf != nil || p.Order.WaitsFor != nil }},
 	Doc: `An object needs another that its applier only brings later, so a first apply never finishes.
 
 A cluster that has the other object already takes the sync, and a new cluster
 does not. kpt looks up a constraint's kind before it applies the template. Flux
 dry-runs a Pod before it applies the ServiceAccount. Argo CD and Helm wait for a
-hook whose account, Secret or claim comes in a later phase. It is an error where
-a snapshot proves that the other object is not there yet, and no finding where a
-snapshot, the base or another sync has it.`,
+hook whose account, Secret or claim comes in a later phase. What a sync brings
+comes later than the sync that declares it, or that it depends on. It is an error
+where a snapshot proves that the other object is not there yet, and no finding
+where a snapshot, the base or an independent sync has it.`,
 	Example: example.Example{Args: "--applier argocd", Diff: `
  apiVersion: v1
  kind: ServiceAccount

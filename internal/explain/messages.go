@@ -52,6 +52,10 @@ func Messages() []Message {
 		{Phrases: []string{"dependencynotready"},
 			Text: "A Config Connector object refers to one that exists and is not ready. That passes by itself once the target is. " +
 				"If it stays, the fault is in the target: read its Ready condition.", Unseen: notInManifests},
+		{Phrases: []string{"the order in patch list", "doesn't match $setelementorder list"}, Rules: []string{"refused-update"},
+			Text: "Client-side apply tells the entries of a list apart by one field, such as a port's number or a variable's name. " +
+				"Two entries here share it, now or in the manifest that was applied last, and the server cannot follow the patch.\n\n" +
+				"Apply the object server-side, or replace the live object once with kubectl replace --save-config."},
 		{Phrases: []string{"status unknown for quota"},
 			Text: "Admission reads a ResourceQuota's status, and the quota's controller has not yet counted a resource that it limits. " +
 				"That passes within seconds for a new quota, so apply again. If it lasts, see whether kube-controller-manager can list the resource.", Unseen: notInManifests},

@@ -28,7 +28,7 @@ func (p *Pass) ReportAdmission(f admission.Finding) {
 	}
 	if f.Outcome == plugin.Unchecked {
 		d.Group = f.Message
-		p.MarkUnchecked(f.Object, f.Message)
+		p.MarkUnchecked(f.Object, f.Reason)
 	}
 	p.Report(f.Object, d)
 }

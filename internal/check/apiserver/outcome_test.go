@@ -28,6 +28,7 @@ func TestChangesThatDoNotArrive(t *testing.T) {
 		{"key that moves to data", secret("<stringData|data>: {a: YQ==}"), "", "", ""},
 		{"value of stringData", secret("stringData: {a: <b|hunter2>}"), "", "", ""},
 		{"account", podSpecOf("<serviceAccountName: a,|>"), "Ineffective POD.serviceAccountName", "Ineffective POD.serviceAccountName", "write serviceAccountName: default"},
+		{"empty account", podSpecOf(`serviceAccountName: <a|"">,`), "Ineffective POD.serviceAccountName", "Ineffective POD.serviceAccountName", "write serviceAccountName: default"},
 		{"another account", podSpecOf("serviceAccountName: <a|b>,"), "", "", ""},
 		{"deprecated account", podSpecOf("serviceAccount: <a|b>,"), "Ineffective POD.serviceAccount", "Ineffective POD.serviceAccount", `would be "a" in the live object, not "b"`},
 		{"headless", serviceOf("<clusterIP: None,|> ports: [{port: 80}]"), "Ineffective spec.clusterIP", "Ineffective spec.clusterIP", "cannot gain an address"},

@@ -59,7 +59,7 @@ func update(k api.Kind, request Request, live Live, created Verdict) (verdict Ve
 	old := api.MustTree(stored)
 	merged, err := merge.Apply(k.MergeRules(), request, live, stored, manifest)
 	if refusal, is := errors.AsType[*merge.PatchError](err); is && !api.HasReason(created.Faults, UnknownField, WrongType, Invalid) {
-		return Verdict{Faults: append(created.Faults, outcome.PatchFault(refusal))}
+		return Verdict{Faults: append(created.Faults, outcome.PatchFault(refusal, live))}
 	}
 	if err != nil {
 		return notCompared(created, "the manifest cannot be merged into the live object as the snapshot has it")

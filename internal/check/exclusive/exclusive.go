@@ -56,7 +56,7 @@ func (k Kind) Clashes(t *target.Target) (clashes []Clash) {
 
 func (k Kind) clashesBySync(t *target.Target) map[*target.Target][]Clash {
 	holders, clashes := k.liveHolders(t), map[*target.Target][]Clash{}
-	for _, applied := range t.Cluster.OfKind(k.GroupKind) {
+	for _, applied := range k.oldestFirst(t.Cluster) {
 		if applied.Unsure || applied.Name == "" || applied.By.NeverUpdates(applied.Copy) {
 			continue
 		}
@@ -77,6 +77,20 @@ func (k Kind) clashesBySync(t *target.Target) map[*target.Target][]Clash {
 		}
 	}
 	return clashes
+}
+
+// oldestFirst puts first the objects that make the same claims in the base, and so hold them already.
+func (k Kind) oldestFirst(cluster *target.Cluster) []target.Applied {
+	var unchanged, others []target.Applied
+	for _, applied := range cluster.OfKind(k.GroupKind) {
+		earlier, found := applied.By.Earlier(applied.Copy)
+		if found && slices.EqualFunc(k.Claims(earlier.Tree()), k.Claims(applied.Tree()), func(a, b Claim) bool { return a.What == b.What }) {
+			unchanged = append(unchanged, applied)
+		} else {
+			others = append(others, applied)
+		}
+	}
+	return append(unchanged, others...)
 }
 
 func (k Kind) liveHolders(t *target.Target) map[string][]holder {

@@ -10,9 +10,10 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// need is an object that another cannot do without.
+// need is something that an object cannot do without.
 type need struct {
-	// id has no name if what is needed is the definition of its kind.
+	// of says what is needed of the object or kind that id names.
+	of needed
 	id known.ID
 	// path is the field that asks for it.
 	path diag.Path
@@ -20,7 +21,30 @@ type need struct {
 	toRun bool
 }
 
-func (n need) isKind() bool { return n.id.Name == "" }
+type needed uint8
+
+const (
+	theObject needed = iota
+	// aDefinition is what makes the cluster serve a kind.
+	aDefinition
+	// aConsumer is a Pod that mounts a claim.
+	aConsumer
+)
+
+func definitionOf(kind schema.GroupKind) need {
+	return need{of: aDefinition, id: known.ID{GroupKind: kind}, path: diag.AtKind}
+}
+
+func (n need) String() string {
+	switch n.of {
+	case aDefinition:
+		return "the kind " + n.id.Kind
+	case aConsumer:
+		return "a Pod that mounts the " + n.id.String()
+	default:
+		return "the " + n.id.String()
+	}
+}
 
 var (
 	claim        = schema.GroupKind{Kind: "PersistentVolumeClaim"}
@@ -29,8 +53,8 @@ var (
 )
 
 // needsOf lists what the server asks of a new copy and, if the applier waits for it, what it takes to become ready.
-func needsOf(c target.Copy, waited bool) []need {
-	needs := []need{{id: known.ID{GroupKind: c.GroupKind()}, path: diag.AtKind}}
+func needsOf(t *target.Target, c target.Copy, waited bool) []need {
+	needs := []need{definitionOf(c.GroupKind())}
 	if c.Namespace != "" {
 		needs = append(needs, need{id: target.NamespaceID(c.Namespace), path: diag.AtNamespace})
 	}
@@ -43,30 +67,37 @@ func needsOf(c target.Copy, waited bool) []need {
 	}
 	add := func(kind schema.GroupKind, namespace string, name workload.Part, toRun bool) {
 		if name.Str() != "" && (waited || !toRun) {
-			needs = append(needs, need{known.ID{GroupKind: kind, Namespace: namespace, Name: name.Str()}, name.Path, toRun})
+			needs = append(needs, need{id: known.ID{GroupKind: kind, Namespace: namespace, Name: name.Str()}, path: name.Path, toRun: toRun})
 		}
 	}
 	for _, pod := range workload.Pods(c.GroupKind(), root) {
 		// Admission looks these up for a Pod, and not for its template.
 		isTemplate := !c.Is(known.Pod)
-		account := pod.Field("spec", "serviceAccountName")
-		if account.Str() == "" {
-			account = pod.Field("spec", "serviceAccount")
-		}
-		// Kubernetes makes the account "default" itself.
-		if account.Str() != "default" {
-			add(known.ServiceAccount, c.Namespace, account, isTemplate)
-		}
+		add(known.ServiceAccount, c.Namespace, pod.OwnAccount(), isTemplate)
 		add(known.PriorityClass, "", pod.Field("spec", "priorityClassName"), isTemplate)
 		add(runtimeClass, "", pod.Field("spec", "runtimeClassName"), isTemplate)
 		eachMount(pod, func(kind schema.GroupKind, name workload.Part) { add(kind, c.Namespace, name, true) })
 	}
-	for _, claim := range workload.Claims(c.GroupKind(), root) {
-		if claim.Get("spec", "volumeName").Str() == "" {
-			add(storageClass, "", claim.Field("spec", "storageClassName"), true)
+	for _, volume := range workload.Claims(c.GroupKind(), root) {
+		if volume.Get("spec", "volumeName").Str() != "" {
+			continue
+		}
+		class := volume.Field("spec", "storageClassName")
+		if add(storageClass, "", class, true); c.Is(claim) && waitsForConsumer(t, class.Str()) {
+			needs = append(needs, need{of: aConsumer, id: c.ID(), path: class.Path, toRun: true})
 		}
 	}
 	return needs
+}
+
+// waitsForConsumer reports whether a StorageClass is known to leave a claim pending until a Pod mounts it.
+func waitsForConsumer(t *target.Target, name string) bool {
+	id := known.ID{GroupKind: storageClass, Name: name}
+	class := t.Live.Get(id)
+	for _, applied := range t.Cluster.Find(id) {
+		class = applied.Object.Object
+	}
+	return class != nil && class.Tree().Get("volumeBindingMode").Str() == "WaitForFirstConsumer"
 }
 
 // eachMount visits the names of the ConfigMaps, Secrets and claims without which a pod's containers do not start.

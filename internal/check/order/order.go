@@ -3,7 +3,6 @@
 package order
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,23 +28,27 @@ type Deadlock struct {
 // Deadlocks returns those of a sync. It leaves out what a snapshot, the base or another sync shows to be there.
 func Deadlocks(t *target.Target) (deadlocks []Deadlock) {
 	order := t.Applier.Order
-	if order.StepOf == nil {
+	if order.StepOf == nil && len(t.Plan().Dependencies) == 0 {
 		return nil
 	}
-	// The last object to come can be late for no other, unless steps are looked at ahead.
 	var last applier.Step
 	for object := range t.Applied() {
-		if step := order.StepOf(object.Object); last.Before(step) {
+		if step := order.Step(object.Object); last.Before(step) {
 			last = step
 		}
 	}
-	for _, c := range t.Copies {
-		if !t.Sends(c.Object) || c.Unsure || t.LiveOf(c) != nil && !t.Applier.Recreates.Of(c.Object.Object) {
+	for i, c := range t.Copies {
+		if !t.Sends(c.Object) || c.Unsure {
 			continue
 		}
-		waited := order.WaitsFor.Of(c.Object.Object) && order.StepOf(c.Object.Object).Before(last)
-		for _, n := range needsOf(c, waited) {
-			if deadlock, found := check(t, c, n); found {
+		w := waiter{t, c, i}
+		holdsUp := order.WaitsFor.Of(c.Object.Object) && (order.Step(c.Object.Object).Before(last) || len(t.Plan().Behind([]int{i}, 2)) > 1)
+		isNew := t.LiveOf(c) == nil || t.Applier.Recreates.Of(c.Object.Object)
+		for _, n := range needsOf(t, c, holdsUp) {
+			if !isNew && !n.toRun {
+				continue
+			}
+			if deadlock, found := w.check(n); found {
 				deadlocks = append(deadlocks, deadlock)
 			}
 		}
@@ -53,88 +56,57 @@ func Deadlocks(t *target.Target) (deadlocks []Deadlock) {
 	return deadlocks
 }
 
-func check(t *target.Target, c target.Copy, n need) (deadlock Deadlock, found bool) {
-	providers := providersOf(t.Cluster, n.id)
-	if len(providers) == 0 || isOnCluster(t, n) {
+// waiter is a copy that has needs, with its index among those of its sync.
+type waiter struct {
+	sync *target.Target
+	target.Copy
+	index int
+}
+
+// check reports a need if every object that would meet it comes too late.
+func (w waiter) check(n need) (deadlock Deadlock, found bool) {
+	providers := providersOf(w.sync.Cluster, n)
+	if len(providers) == 0 {
 		return deadlock, false
 	}
 	for _, provider := range providers {
-		if provider.By != t || t.LiveOf(provider.Copy) != nil || wasInBase(t, provider.Copy) {
-			return deadlock, false
-		}
-		if deadlock.Message = whyTooLate(t, c, n, provider.Copy); deadlock.Message == "" {
+		if deadlock.Message, deadlock.Help = w.whyTooLate(n, provider); deadlock.Message == "" || exists(provider) {
 			return deadlock, false
 		}
 	}
-	deadlock.Copy, deadlock.Path, deadlock.Needed, deadlock.Help = c, n.path, nameOf(n), t.Applier.Order.Help
-	deadlock.Proved = t.Live.Lacks(n.id) || n.id.Namespace != "" && t.Live.Lacks(target.NamespaceID(n.id.Namespace))
-	if n.isKind() {
-		deadlock.Help, deadlock.Proved = t.Applier.Order.KindHelp, t.Live.LacksKind(n.id.GroupKind, crdName(t, c)) || t.Live.Lacks(providers[0].ID())
-	}
-	return deadlock, true
+	deadlock.Copy, deadlock.Path, deadlock.Needed, deadlock.Proved = w.Copy, n.path, n.String(), w.isAbsent(n, providers[0])
+	return deadlock, !isOnCluster(w.sync, n)
 }
 
-func crdName(t *target.Target, c target.Copy) string {
-	if c.GVK.Group == known.ConstraintGroup {
-		return strings.ToLower(c.Kind) + "." + known.ConstraintGroup
-	}
-	id, _ := t.CRDID(c.Object)
-	return id.Name
-}
-
-func wasInBase(t *target.Target, c target.Copy) bool {
-	_, found := t.Earlier(c)
-	return found
+func exists(provider target.Applied) bool {
+	_, inBase := provider.By.Earlier(provider.Copy)
+	return inBase || provider.By.LiveOf(provider.Copy) != nil
 }
 
 func isOnCluster(t *target.Target, n need) bool {
 	switch {
-	case n.isKind():
+	case n.of == aDefinition:
 		return len(t.Live.OfKind(n.id.GroupKind)) > 0 || slices.ContainsFunc(t.Live.OfKind(known.CRD), func(crd *manifest.Object) bool {
 			return strings.HasSuffix(crd.Name, "."+n.id.Group) && crd.Tree().Get("spec", "names", "kind").Str() == n.id.Kind
 		})
-	case n.id.GroupKind == known.Namespace && (n.id.Name == t.Settings.Namespace || n.id.Name == "default" || strings.HasPrefix(n.id.Name, "kube-")):
+	case n.id.GroupKind == known.Namespace:
 		// A sync's own namespace is made for it, or it could keep no record there.
-		return true
-	default:
-		return t.Live.Get(n.id) != nil
+		if n.id.Name == t.Settings.Namespace || n.id.Name == "default" || strings.HasPrefix(n.id.Name, "kube-") || t.Cluster.CreatesNamespace(n.id.Name) {
+			return true
+		}
 	}
+	return t.Live.Get(n.id) != nil
 }
 
-func nameOf(n need) string {
-	if n.isKind() {
-		return "the kind " + n.id.Kind
+// isAbsent reports whether the snapshot proves that the need is not met yet.
+func (w waiter) isAbsent(n need, provider target.Applied) bool {
+	live := w.sync.Live
+	if n.of != aDefinition {
+		return live.Lacks(n.id) || n.id.Namespace != "" && live.Lacks(target.NamespaceID(n.id.Namespace))
 	}
-	return "the " + n.id.String()
-}
-
-// whyTooLate says why the provider does not come in time for the copy, or returns "" if it does.
-func whyTooLate(t *target.Target, c target.Copy, n need, provider target.Copy) string {
-	order, title := t.Applier.Order, t.Applier.Title
-	if order.SortsDefinitions && (provider.Is(known.Namespace) || provider.Is(known.CRD)) {
-		return ""
+	crd, _ := w.sync.CRDID(w.Object)
+	if w.GVK.Group == known.ConstraintGroup {
+		crd.Name = strings.ToLower(w.Kind) + "." + known.ConstraintGroup
 	}
-	needed := nameOf(n)
-	if provider.ID() != n.id {
-		needed += ", from the " + provider.ID().String() + ","
-	}
-	mine, theirs := order.StepOf(c.Object.Object), order.StepOf(provider.Object.Object)
-	switch {
-	case n.isKind() && theirs.Phase >= 0 && order.LooksUpKind.Of(c.Object.Object) && !t.Declaration.SkipsMissingKinds:
-		return fmt.Sprintf("%s looks up %s before it applies anything", title, needed)
-	case theirs.Before(mine):
-		return ""
-	case order.DryRunsSteps && !n.toRun:
-		return fmt.Sprintf("%s dry-runs this %s before it applies %s that it needs", title, c.Kind, strings.TrimSuffix(needed, ","))
-	case !mine.Before(theirs):
-		return ""
-	}
-	verb, when := "applies", theirs.Name
-	if n.toRun {
-		verb = "waits for"
-	}
-	if when == mine.Name {
-		when = "a later turn, since those go by name"
-	}
-	return fmt.Sprintf("%s %s this %s in %s, but %s only comes in %s", title, verb, c.Kind, mine.Name, needed, when)
+	return live.LacksKind(n.id.GroupKind, crd.Name) || live.Lacks(provider.ID())
 }

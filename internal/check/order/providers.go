@@ -4,51 +4,92 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// providedBy returns what an object brings besides itself: a kind, or the Secret that a controller makes of it.
-func providedBy(c target.Copy) (known.ID, bool) {
-	var secret string
-	switch c.GroupKind().String() {
-	case known.CRD.String(), known.ConstraintTemplate.String():
-		if crd := catalog.NewCRD(c.Object.Object); crd != nil {
-			return known.ID{GroupKind: crd.Kind}, true
-		}
-	case "ExternalSecret.external-secrets.io":
-		made := c.Tree().Get("spec", "target")
-		if policy := made.Get("creationPolicy").Str(); policy != "Merge" && policy != "None" {
-			secret = cmp.Or(made.Get("name").Str(), c.Name)
-		}
-	case "SealedSecret.bitnami.com":
-		secret = c.Name
-	case "Certificate.cert-manager.io":
-		secret = c.Tree().Get("spec", "secretName").Str()
+// providersOf returns the objects of the cluster's syncs that meet a need.
+func providersOf(cluster *target.Cluster, n need) []target.Applied {
+	switch {
+	case n.of == aDefinition:
+		return indexed(cluster, aDefinition, kindsDefinedBy)[n.id]
+	case n.of == aConsumer:
+		return indexed(cluster, aConsumer, claimsMountedBy)[n.id]
+	case n.id.GroupKind == known.Secret:
+		return slices.Concat(cluster.Find(n.id), indexed(cluster, theObject, secretsMadeOf)[n.id])
+	default:
+		return cluster.Find(n.id)
 	}
-	return known.ID{GroupKind: known.Secret, Namespace: c.Namespace, Name: secret}, secret != ""
 }
 
-// indirectProviders finds a cluster's objects by what they bring besides themselves.
-type indirectProviders map[known.ID][]target.Applied
-
-// providersOf returns the objects of the cluster's syncs that bring what has the identity.
-func providersOf(cluster *target.Cluster, id known.ID) []target.Applied {
-	type key struct{}
-	indirect := target.Shared(cluster, key{}, func() indirectProviders {
-		providers := indirectProviders{}
+// indexed finds a cluster's objects by what they bring besides themselves.
+func indexed(cluster *target.Cluster, key needed, brings func(target.Copy) []known.ID) map[known.ID][]target.Applied {
+	return target.Shared(cluster, key, func() map[known.ID][]target.Applied {
+		providers := map[known.ID][]target.Applied{}
 		for _, t := range cluster.Syncs {
 			for _, c := range t.Copies {
-				if id, provides := providedBy(c); provides && t.Sends(c.Object) {
-					providers[id] = append(providers[id], target.Applied{Copy: c, By: t})
+				for _, id := range brings(c) {
+					if t.Sends(c.Object) {
+						providers[id] = append(providers[id], target.Applied{Copy: c, By: t})
+					}
 				}
 			}
 		}
 		return providers
 	})
-	if id.Name == "" {
-		return indirect[id]
+}
+
+var crossplaneDefinition = schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "CompositeResourceDefinition"}
+
+func kindsDefinedBy(c target.Copy) (kinds []known.ID) {
+	switch c.GroupKind() {
+	case known.CRD, known.ConstraintTemplate:
+		if crd := catalog.NewCRD(c.Object.Object); crd != nil {
+			kinds = append(kinds, known.ID{GroupKind: crd.Kind})
+		}
+	case crossplaneDefinition:
+		spec := c.Tree().Get("spec")
+		for _, names := range []string{"names", "claimNames"} {
+			kinds = append(kinds, known.ID{GroupKind: schema.GroupKind{Group: spec.Get("group").Str(), Kind: spec.Get(names, "kind").Str()}})
+		}
 	}
-	return slices.Concat(cluster.Find(id), indirect[id])
+	return kinds
+}
+
+// secretsMadeOf knows the kinds from which a controller makes a Secret.
+func secretsMadeOf(c target.Copy) []known.ID {
+	var name string
+	switch c.GroupKind() {
+	case schema.GroupKind{Group: "external-secrets.io", Kind: "ExternalSecret"}:
+		made := c.Tree().Get("spec", "target")
+		if policy := made.Get("creationPolicy").Str(); policy != "Merge" && policy != "None" {
+			name = cmp.Or(made.Get("name").Str(), c.Name)
+		}
+	case schema.GroupKind{Group: "bitnami.com", Kind: "SealedSecret"}:
+		name = c.Name
+	case schema.GroupKind{Group: "cert-manager.io", Kind: "Certificate"}:
+		name = c.Tree().Get("spec", "secretName").Str()
+	}
+	if name == "" {
+		return nil
+	}
+	return []known.ID{{GroupKind: known.Secret, Namespace: c.Namespace, Name: name}}
+}
+
+func claimsMountedBy(c target.Copy) (claims []known.ID) {
+	if !workload.Possible(c.GroupKind()) {
+		return nil
+	}
+	for _, pod := range workload.Pods(c.GroupKind(), c.Tree()) {
+		eachMount(pod, func(kind schema.GroupKind, name workload.Part) {
+			if kind == claim && name.Str() != "" {
+				claims = append(claims, known.ID{GroupKind: claim, Namespace: c.Namespace, Name: name.Str()})
+			}
+		})
+	}
+	return claims
 }

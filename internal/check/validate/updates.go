@@ -93,7 +93,7 @@ func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserve
 	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.MayNeedWebhook()
 	return apiserver.Live{
 		GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Adopts: t.Applier.KeepsOthersFields, Applied: t.FromBase(live),
-		FoldsStringData: t.Applier.FoldsStringData,
+		FoldsStringData: t.Applier.FoldsStringData, ServerSideHelp: t.Applier.ServerSideHelp,
 	}, !needsWebhook
 }
 

@@ -69,13 +69,6 @@ func (k Knowledge) onlyDefaults() bool { return k == DefaultValues || k == Place
 
 // Render implements render.Renderer.
 func (r Release) Render(ctx context.Context, env render.Env) (*render.Output, error) {
-	if !env.Allow.Helm {
-		denied := &render.PermissionError{File: r.file(), Asks: "runs Helm", Flag: "--enable-helm"}
-		if r.Remote != nil && !env.Allow.Remote {
-			denied.Asks, denied.Flag = "runs Helm on a chart from a registry", "--enable-helm and --enable-remote"
-		}
-		return nil, denied
-	}
 	j := &job{Release: r, env: env, inputs: map[string]bool{}}
 	if env.Cluster != nil {
 		j.cluster = env.Cluster()
@@ -117,6 +110,13 @@ type job struct {
 func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
 	if err := j.checkNames(); err != nil {
 		return nil, err
+	}
+	if !j.env.Allow.Helm {
+		denied := &render.PermissionError{File: j.file(), Asks: "runs Helm", Flag: "--enable-helm"}
+		if j.Remote != nil && !j.env.Allow.Remote {
+			denied.Asks, denied.Flag = "runs Helm on a chart from a registry", "--enable-helm and --enable-remote"
+		}
+		return nil, denied
 	}
 	if j.chart, err = j.loadTop(ctx); err != nil {
 		return nil, err

@@ -121,10 +121,8 @@ func argoPhases(o *manifest.Object) []string {
 }
 
 var argoOrder = Order{
-	StepOf: argoStep,
-	WaitsFor: func(o *manifest.Object) bool {
-		return slices.Contains([]string{"Pod", "Job", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Rollout", "PersistentVolumeClaim"}, o.Kind)
-	},
+	StepOf:           argoStep,
+	WaitsFor:         func(o *manifest.Object) bool { return runsPodsOrVolume(o) || o.Kind == "Job" || o.Kind == "Rollout" },
 	LooksUpKind:      func(o *manifest.Object) bool { return !hasSyncOption(o, "SkipDryRunOnMissingResource=true") },
 	SortsDefinitions: true,
 	KindHelp:         "give this object a later " + known.ArgoSyncWave + " than its definition, and " + known.ArgoSyncOptions + ": SkipDryRunOnMissingResource=true",

@@ -29,6 +29,7 @@ var ConfigSync = register(Profile{
 	ServerSide: true, AlwaysServerSide: true,
 	OnUnknownKind:     Effect{diag.BlocksObject, "Config Sync would skip this object and apply the rest"},
 	OnUnknownVersion:  Effect{Blocks: diag.BlocksSync},
+	Order:             Order{WaitsFor: runsPodsOrVolume, SortsDefinitions: true},
 	FieldManagers:     []string{known.ConfigSyncManager},
 	KeepsOthersFields: true,
 	Labels:            map[string]string{"app.kubernetes.io/managed-by": known.ConfigManagementGroup},

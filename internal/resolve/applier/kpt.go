@@ -23,7 +23,7 @@ var Kpt = register(Profile{
 	OnUnknownKind:    Effect{Blocks: diag.BlocksSync},
 	OnUnknownVersion: Effect{Blocks: diag.BlocksSync},
 	Order: Order{
-		StepOf: func(*manifest.Object) Step { return Step{} }, LooksUpKind: everyObject, SortsDefinitions: true,
+		StepOf: func(*manifest.Object) Step { return Step{} }, WaitsFor: runsPodsOrVolume, LooksUpKind: everyObject, SortsDefinitions: true,
 		KindHelp: "move the definition to a package of its own, and apply that first; depends-on does not help",
 	},
 	FieldManagers: []string{"kubectl"},

@@ -2,6 +2,7 @@ package applier
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 )
@@ -9,11 +10,11 @@ import (
 // Order is how an applier goes about a first apply, as far as that can keep it from ever finishing.
 // The zero value is for one that goes on after a failure, so that a later try finds all in place.
 type Order struct {
-	// StepOf says when it creates an object. It goes no further than a step that fails.
+	// StepOf, if set, says when it creates an object. It goes no further than a step that fails.
 	StepOf func(*manifest.Object) Step
 	// DryRunsSteps is set if it has the server try all objects of a step before it applies any.
 	DryRunsSteps bool
-	// WaitsFor tells the objects that must be ready before the next step begins.
+	// WaitsFor tells the objects that must be ready before the next step begins, or what depends on them.
 	WaitsFor Mark
 	// LooksUpKind tells the objects whose kind must be served before the steps of phase 0 begin.
 	LooksUpKind Mark
@@ -21,6 +22,14 @@ type Order struct {
 	SortsDefinitions bool
 	// KindHelp says how to bring a kind's definition sooner, and Help any other object.
 	KindHelp, Help string
+}
+
+// Step returns the one in which an object is created.
+func (o Order) Step(object *manifest.Object) Step {
+	if o.StepOf == nil {
+		return Step{}
+	}
+	return o.StepOf(object)
 }
 
 // Step is a part of an apply that must finish before the next begins.
@@ -35,6 +44,11 @@ type Step struct {
 // Before reports whether s must finish before the other begins.
 func (s Step) Before(other Step) bool {
 	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave), cmp.Compare(s.Turn, other.Turn)) < 0
+}
+
+// runsPodsOrVolume tells the kinds that count as ready only once their Pods run or their volume is bound.
+func runsPodsOrVolume(o *manifest.Object) bool {
+	return slices.Contains([]string{"Pod", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "PersistentVolumeClaim"}, o.Kind)
 }
 
 func everyObject(*manifest.Object) bool { return true }

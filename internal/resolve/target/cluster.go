@@ -1,6 +1,7 @@
 package target
 
 import (
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -73,6 +74,29 @@ func Shared[T any, K comparable](c *Cluster, key K, build func() T) T {
 		of  *T
 	}
 	return c.shared.Get(typedKey{key: key}, func() any { return build() }).(T)
+}
+
+// WaitsFor reports whether a sync depends on another, however indirectly.
+func (c *Cluster) WaitsFor(sync, other *Declaration) bool {
+	if len(sync.DependsOn) == 0 {
+		return false
+	}
+	direct := Shared(c, "dependsOn", func() map[string][]string {
+		byName := map[string][]string{}
+		for _, t := range c.Syncs {
+			byName[t.Declaration.Name] = append(byName[t.Declaration.Name], t.Declaration.DependsOn...)
+		}
+		return byName
+	})
+	return Shared(c, sync, func() map[string]bool {
+		awaited := map[string]bool{}
+		for next := slices.Clone(sync.DependsOn); len(next) > 0; next = next[1:] {
+			if !awaited[next[0]] {
+				awaited[next[0]], next = true, append(next, direct[next[0]]...)
+			}
+		}
+		return awaited
+	})[other.Name]
 }
 
 // Prunes reports whether one of the cluster's syncs would delete the object.

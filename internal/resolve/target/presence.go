@@ -45,7 +45,7 @@ func (t *Target) Presence(id known.ID) Presence {
 func (t *Target) isApplied(id known.ID) bool {
 	// An object that names no namespace may be applied to any.
 	return len(t.Cluster.Find(id)) > 0 || id.Namespace != "" && len(t.Cluster.Find(known.ID{GroupKind: id.GroupKind, Name: id.Name})) > 0 ||
-		id.GroupKind == known.Namespace && Shared(t.Cluster, known.Namespace, t.Cluster.createdNamespaces)[id.Name]
+		id.GroupKind == known.Namespace && t.Cluster.CreatesNamespace(id.Name)
 }
 
 func (t *Target) absence() Presence {
@@ -55,7 +55,11 @@ func (t *Target) absence() Presence {
 	return Absent
 }
 
-// createdNamespaces returns those that the cluster's syncs create without declaring them.
+// CreatesNamespace reports whether one of the cluster's syncs creates it without declaring it.
+func (c *Cluster) CreatesNamespace(name string) bool {
+	return Shared(c, known.Namespace, c.createdNamespaces)[name]
+}
+
 func (c *Cluster) createdNamespaces() map[string]bool {
 	created := map[string]bool{}
 	for _, t := range c.Syncs {

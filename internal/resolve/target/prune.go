@@ -155,18 +155,8 @@ func (t *Target) waitsForNewOwner(id known.ID) bool {
 	if len(t.Declaration.DependsOn) == 0 || t.Declaration.Removed {
 		return false
 	}
-	owner, awaited := t.NewOwner(id), map[string]bool{}
-	for next := slices.Clone(t.Declaration.DependsOn); owner != nil && len(next) > 0; next = next[1:] {
-		if next[0] == owner.Declaration.Name {
-			return true
-		}
-		for _, other := range t.Cluster.Syncs {
-			if other.Declaration.Name == next[0] && !awaited[next[0]] {
-				awaited[next[0]], next = true, append(next, other.Declaration.DependsOn...)
-			}
-		}
-	}
-	return false
+	owner := t.NewOwner(id)
+	return owner != nil && t.Cluster.WaitsFor(t.Declaration, owner.Declaration)
 }
 
 // spares reports whether a live object is marked to outlive its manifest.

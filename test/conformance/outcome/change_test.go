@@ -13,7 +13,7 @@ var templates = []string{
 	`{apiVersion: apps/v1, kind: Deployment, metadata: {name: NAME <|, labels: {a: b}|, labels: {a: c, d: e}> <|, annotations: {a: b}>}, spec: {
 	<|replicas: 2,|replicas: 0,> <||strategy: {type: Recreate},|strategy: {rollingUpdate: {maxSurge: 2}},> selector: {matchLabels: {app: a}},
 	template: {metadata: {labels: {app: a <|, tier: web>}}, spec: {
-	<|serviceAccountName: a,|serviceAccountName: b,|serviceAccount: c,> <|nodeSelector: {a: b},|nodeSelector: {c: d},>
+	<|serviceAccountName: a,|serviceAccountName: b,|serviceAccount: c,|serviceAccountName: "",> <|nodeSelector: {a: b},|nodeSelector: {c: d},>
 	<|tolerations: [{key: a, operator: Exists}],|tolerations: [{key: b, value: c}],> <|securityContext: {runAsUser: 1},|securityContext: {fsGroup: 2},>
 	volumes: [{name: v, <emptyDir: {}|configMap: {name: a}|secret: {secretName: a, defaultMode: 256}>}],
 	containers: [<|{name: side, image: "side:1"},> {name: main, image: "web:<1|2>", <|args: [a],|args: [b, c],>
@@ -27,6 +27,28 @@ var templates = []string{
 
 	`{apiVersion: v1, kind: Service, metadata: {name: NAME}, spec: {<||type: NodePort,|clusterIP: None,> <|sessionAffinity: ClientIP,> selector: {app: <a|b> <|, tier: web>},
 	ports: [{name: tcp, port: 53, targetPort: <53|5353>} <|, {name: web, port: 80}|, {name: web, port: 8080}> <|, {name: udp, port: 53, protocol: UDP, targetPort: 53}>]}}`,
+
+	`{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: NAME}, spec: {<|minReadySeconds: 5,> <|podManagementPolicy: OrderedReady,>
+	<|updateStrategy: {type: OnDelete},|updateStrategy: {rollingUpdate: {partition: 1}},> <|persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete},>
+	selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, spec: {<|imagePullSecrets: [{name: a}],|imagePullSecrets: [{name: b}, {name: a}],>
+	hostAliases: [{ip: 10.0.0.1, hostnames: [<a|b>]} <|, {ip: 10.0.0.2, hostnames: [c]}|, {ip: 10.0.0.1, hostnames: [d]}>],
+	<|initContainers: [{name: a, image: "a:1"}],|initContainers: [{name: b, image: "b:1"}, {name: a, image: "a:1"}],>
+	volumes: [{name: v, <emptyDir: {}|emptyDir: {medium: Memory}|hostPath: {path: /a}>}],
+	containers: [{name: <main|main|renamed>, image: "web:1", volumeMounts: [{name: v, mountPath: /<a|b> <|, readOnly: true|, subPath: c>}]}]}}}}`,
+
+	`{apiVersion: batch/v1, kind: CronJob, metadata: {name: NAME}, spec: {schedule: "<1|2> * * * *", <|suspend: true,> <|concurrencyPolicy: Forbid,>
+	jobTemplate: {spec: {<|backoffLimit: 1,> template: {spec: {restartPolicy: <Never|OnFailure>, <|serviceAccountName: a,|serviceAccount: b,>
+	<|automountServiceAccountToken: false,> containers: [{name: main, image: "web:1" <|, imagePullPolicy: Always>}]}}}}}}`,
+
+	`{apiVersion: v1, kind: Service, metadata: {name: NAME}, spec: {<|type: NodePort,|type: LoadBalancer,|type: LoadBalancer, externalTrafficPolicy: Local,|type: LoadBalancer, allocateLoadBalancerNodePorts: false,>
+	<||ipFamilyPolicy: PreferDualStack,> <|internalTrafficPolicy: Local,> <|sessionAffinity: ClientIP, sessionAffinityConfig: {clientIP: {timeoutSeconds: 5}},>
+	ports: [{port: <80|81> <|, targetPort: web|, name: web>}]}}`,
+
+	`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: NAME}, spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a},
+	<|minReplicas: 2,> <|metrics: [{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 50}}}],> maxReplicas: <3|4>}}`,
+
+	`{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: NAME}, spec: {<|policyTypes: [Ingress],|policyTypes: [Ingress, Egress],>
+	<|ingress: [{ports: [{port: 80}]}],> <|egress: [{ports: [{port: 53, protocol: UDP}]}],> podSelector: {<|matchLabels: {a: b}>}}}`,
 
 	`{apiVersion: v1, kind: Secret, metadata: {name: NAME}, <|data: {a: YQ==},|data: {a: Yg==, b: Yg==},> <|stringData: {c: c},|stringData: {d: d},|stringData: {b: x, c: y},> type: Opaque}`,
 

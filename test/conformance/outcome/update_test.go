@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,13 +22,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
 // TestStoredObjectsAreThePredictedOnes applies a manifest and then a change with the real kubectl, and creates
-// the changed manifest in a second namespace. knvet predicts from the live object, and from the first manifest alone.
+// the changed manifest in a second namespace. knvet predicts from the live object, from the first manifest alone,
+// and as a command from a snapshot.
 // KNVET_CONFORMANCE_CHANGES is how many changes to try each way.
 func TestStoredObjectsAreThePredictedOnes(t *testing.T) {
 	server := cluster.Start(t, slices.Max(cluster.Releases(t)), cluster.Options{})
@@ -41,14 +44,18 @@ func TestStoredObjectsAreThePredictedOnes(t *testing.T) {
 				changes = append(changes, newChange(random, fmt.Sprint("change-", i)))
 			}
 			changed, fresh := fmt.Sprint("changed-", serverSide), fmt.Sprint("fresh-", serverSide)
+			server.Install(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+changed+"}}")
 			before := k.apply(t, changed, changes, func(c change) string { return c.before })
 			changes = slices.DeleteFunc(changes, func(c change) bool { return before[c.name] == nil })
+			vetted := k.vet(t, changed, changes)
 			after := k.apply(t, changed, changes, func(c change) string { return c.after })
 			created := k.apply(t, fresh, changes, func(c change) string { return c.after })
 
 			tally := map[string]int{}
 			for _, c := range changes {
-				tally[k.compare(t, c, before[c.name], after[c.name], created[c.name])]++
+				result := k.compare(t, c, before[c.name], after[c.name], created[c.name])
+				assert.Equal(t, result, cmp.Or(vetted[c.name], arrives), "from a snapshot\nbefore: %s\nafter:  %s", c.before, c.after)
+				tally[result]++
 			}
 			t.Logf("%d changes: %v", len(changes), tally)
 			for _, result := range []string{refused, differs, arrives} {
@@ -133,6 +140,40 @@ type kubectl struct {
 	serverSide bool
 }
 
+// vet records a snapshot, and returns what knvet finds against the changes, by name.
+func (k kubectl) vet(t *testing.T, namespace string, changes []change) map[string]string {
+	dir, snapshot := t.TempDir(), filepath.Join(t.TempDir(), "live.yaml")
+	for _, c := range changes {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, c.name+".yaml"), []byte("# Not JSON.\n"+c.after), 0o600))
+	}
+	knvet := func(args ...string) []byte {
+		args = append(args, "--applier=kubectl", "--namespace", namespace, fmt.Sprint("--server-side=", k.serverSide), dir)
+		output, err := exec.CommandContext(t.Context(), cluster.Built(t, "knvet"), args...).Output()
+		require.NoError(t, err)
+		return output
+	}
+	require.NoError(t, os.WriteFile(snapshot, knvet("snapshot", "--kubeconfig", k.server.Kubeconfig), 0o600))
+	var report struct {
+		Findings []struct {
+			Rule     diag.RuleID
+			Severity diag.Severity
+			Resource diag.Resource
+		}
+		Unchecked []diag.UncheckedObjects
+	}
+	require.NoError(t, json.Unmarshal(knvet("vet", "--output=json", "--fail-on=never", "--live", snapshot), &report))
+	assert.Empty(t, report.Unchecked)
+	results := map[string]string{}
+	for _, f := range report.Findings {
+		if name := f.Resource.Name; f.Severity == diag.Error {
+			results[name] = refused
+		} else if f.Rule == "ineffective-change" {
+			results[name] = cmp.Or(results[name], differs)
+		}
+	}
+	return results
+}
+
 // apply returns the stored objects by name. It lacks those that fail.
 func (k kubectl) apply(t *testing.T, namespace string, changes []change, manifest func(change) string) map[string]*tree.Node {
 	var manifests strings.Builder
@@ -147,7 +188,7 @@ func (k kubectl) apply(t *testing.T, namespace string, changes []change, manifes
 	// It fails if any object does, and names the others.
 	names, _ := command.Output()
 	require.NotEmpty(t, names)
-	output, err := exec.CommandContext(t.Context(), cluster.Kubectl(t), "get", "deployments,daemonsets,services,secrets,configmaps,ovens",
+	output, err := exec.CommandContext(t.Context(), cluster.Kubectl(t), "get", "all,networkpolicies,secrets,configmaps,ovens",
 		"--output=json", "--show-managed-fields", "--namespace", namespace, "--kubeconfig", k.server.Kubeconfig, "--cache-dir", k.dir).Output()
 	require.NoError(t, err)
 	stored, items := map[string]*tree.Node{}, parse(t, string(output)).Get("items").Items()

@@ -109,6 +109,7 @@ func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
 			findings = append(findings, plugin.Finding{
 				Plugin: plugin.Kyverno, Outcome: plugin.Unchecked, Policy: policy.title(),
 				Message: "unchecked for " + policy.title() + ", which is enforced and which knvet does not evaluate",
+				Reason:  "knvet does not evaluate " + policy.title(),
 				Help:    "run kyverno apply on the rendered manifests, or ask the cluster with a server-side dry run",
 			})
 		}

@@ -15,6 +15,8 @@ type Finding struct {
 	// Path leads into the manifest, and may end in fields that are missing there.
 	Path          diag.Path
 	Message, Help string
+	// Reason is set if the request is unchecked, and says why.
+	Reason string
 	// At is the position in the document, if it is within the text at Path.
 	At diag.Position
 	// Missing is set if adding a field would mend the fault, as a webhook might.
@@ -46,6 +48,7 @@ func Undecided(plugin Name, policy, unknown string) Finding {
 	return Finding{
 		Plugin: plugin, Outcome: Unchecked, Policy: policy,
 		Message: fmt.Sprintf("unchecked for %s, whose verdict depends on %s", policy, unknown),
+		Reason:  fmt.Sprintf("the verdict of %s depends on %s", policy, unknown),
 		Help:    "add what is missing as local config or in a snapshot, or ask the cluster with a server-side dry run",
 	}
 }

@@ -43,6 +43,7 @@ func (q *quotas) chargeNamespace(namespace string) map[requestKey][]plugin.Findi
 		}
 	}
 	charge(objects, false)
+	charge(objects, true)
 	charge(templates, false)
 	charge(templates, true)
 	return findings

@@ -89,8 +89,10 @@ func replicas(workload *plugin.Request) int64 {
 
 func runsToCompletion(workload *plugin.Request) bool { return workload.GVK.Group == "batch" }
 
-// isTransient reports whether the consumer gives its quota back by itself.
-func (c *consumer) isTransient() bool { return c.Parent != nil && runsToCompletion(c.Parent) }
+// isTransient reports whether the consumer gives its quota back: the Pod of a Job does, and a hook may be deleted once it has run.
+func (c *consumer) isTransient() bool {
+	return c.Parent != nil && runsToCompletion(c.Parent) || c.Copy.Sync.Applier.Recreates.Of(c.Copy.Object.Object)
+}
 
 // object is what the evaluator reads. It is nil for one that only counts.
 func (c *consumer) object() runtime.Object {

@@ -22,6 +22,8 @@ type Live struct {
 	Applied bool
 	// FoldsStringData is set if the applier sends a Secret's stringData as data.
 	FoldsStringData bool
+	// ServerSideHelp, if set, says how to make the applier apply server-side.
+	ServerSideHelp string
 }
 
 // MergeRules is what the two ways to apply need to know of a kind.

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -110,6 +111,9 @@ func hintFor(request api.Request, c Error) (detail, help string) {
 	}
 	if _, err := strconv.Atoi(c.Node.Str()); err == nil && c.Shape != nil && c.Shape.Name == release.IntOrString && c.Node.Kind() == tree.String {
 		return "is in quotes, so it is not taken as a number", "remove the quotes"
+	}
+	if c.Cause == cause.BadLabelValue && strings.Contains(c.Node.Str(), "+") {
+		return hints[c.Cause].detail, `a label cannot hold the "+" that Flux or a build adds to a version; in a chart, pipe the value through replace "+" "_"`
 	}
 	var h hint
 	if c.Type != field.ErrorTypeNotSupported {

@@ -98,7 +98,11 @@ func (c *comparison) lost() (faults []api.Fault) {
 // kept finds what the manifest no longer says and the stored object still would.
 func (c *comparison) kept() (faults []api.Fault) {
 	said := map[string]bool{}
-	for path := range c.earlier.Leaves().Intersection(c.extra.Union(c.different)).Difference(c.written).All() {
+	for path := range c.earlier.Leaves().Intersection(c.extra.Union(c.different)).All() {
+		// The server takes an empty value for none.
+		if _, now := follow(c.Object, path); c.written.Has(path) && (now == nil || !isZero(now)) {
+			continue
+		}
 		path = c.extraEntryAround(path)
 		at, value := follow(c.stored, path)
 		isEntry := path[len(path)-1].Key != nil

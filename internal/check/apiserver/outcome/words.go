@@ -10,22 +10,25 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/check/apiserver/merge"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-const patchHelp = "apply this object server-side, or replace the live object once, with kubectl replace --save-config"
+func patchHelp(live api.Live) string {
+	return cmp.Or(live.ServerSideHelp, "apply this object server-side") + "; or replace the live object once, with kubectl replace --save-config"
+}
 
 // PatchFault explains a client-side patch that fails.
-func PatchFault(err *merge.PatchError) api.Fault {
+func PatchFault(err *merge.PatchError, live api.Live) api.Fault {
 	if err.List == nil {
 		// The error is left out, since it quotes whole entries, values and all.
-		return api.Fault{Reason: api.Immutable, Message: "client-side apply cannot make a patch from the manifest that was applied last to this one", Help: patchHelp}
+		return api.Fault{Reason: api.Immutable, Message: "client-side apply cannot make a patch from the manifest that was applied last to this one", Help: patchHelp(live)}
 	}
 	return api.Fault{
 		Reason: api.Immutable, Path: err.List,
 		Message: fmt.Sprintf("the server refuses the patch that client-side apply makes of %s: it tells the entries apart by %s alone, and two have %s",
 			api.NameOf(err.List), err.Key, api.Quote(err.Value)),
-		Help: patchHelp,
+		Help: patchHelp(live),
 	}
 }
 
@@ -43,7 +46,7 @@ func (c *comparison) lostFault(at diag.Path, wanted, got *tree.Node) (fault api.
 		fault.Message = name + " would not change in the live object"
 	}
 	if list, key := merge.KeyAround(c.Rules, c.Object, at); key != "" && !c.ServerSide {
-		return blameMergeKey(fault, list, key), list.String()
+		return c.blameMergeKey(fault, list, key), list.String()
 	}
 	if api.NameOf(at) == "serviceAccount" {
 		fault.Help = "write serviceAccountName, which the live object has and which outranks it"
@@ -51,9 +54,9 @@ func (c *comparison) lostFault(at diag.Path, wanted, got *tree.Node) (fault api.
 	return fault, at.String()
 }
 
-func blameMergeKey(fault api.Fault, list diag.Path, key string) api.Fault {
+func (c *comparison) blameMergeKey(fault api.Fault, list diag.Path, key string) api.Fault {
 	fault.Message += fmt.Sprintf(": client-side apply tells the entries of %s apart by %s alone", api.NameOf(list), key)
-	fault.Help = patchHelp
+	fault.Help = patchHelp(c.Live)
 	return fault
 }
 
@@ -70,7 +73,7 @@ func describeEntry(entry *tree.Node) string {
 
 // keptFault explains a value at a path of the stored object.
 func (c *comparison) keptFault(path fieldpath.Path, stored diag.Path, value *tree.Node) api.Fault {
-	at, _ := follow(c.Object, path)
+	at, written := follow(c.Object, path)
 	name := api.NameOf(stored)
 	fault := api.Fault{Reason: api.Ineffective, Path: at, Help: "delete it from the live object with kubectl edit"}
 	fault.Message = name + " is no longer in the manifest, but the live object would keep it"
@@ -88,13 +91,17 @@ func (c *comparison) keptFault(path fieldpath.Path, stored diag.Path, value *tre
 	case name == "serviceAccountName" || name == "serviceAccount":
 		fault.Message += ": the server copies it between serviceAccountName and the deprecated serviceAccount"
 		fault.Help = "write serviceAccountName: default"
+	case c.GVK.GroupKind() == known.Namespace && stored[0].Key == "spec":
+		fault.Help = "an update cannot change them: only the Namespace's finalize subresource can"
 	case name == "clusterIP":
 		fault.Help = "a headless Service cannot gain an address: delete and recreate it, or restore clusterIP: None"
 	case key != "" && !c.ServerSide:
-		if stored[len(stored)-1].InList {
+		if isEntry := stored[len(stored)-1].InList; isEntry && written != nil {
+			fault.Message = fmt.Sprintf("the live object would have only one entry with %s", describeEntry(value))
+		} else if isEntry {
 			fault.Message = fmt.Sprintf("the entry with %s is no longer in the manifest, but the live object would keep it", describeEntry(value))
 		}
-		return blameMergeKey(fault, list, key)
+		return c.blameMergeKey(fault, list, key)
 	}
 	return fault
 }

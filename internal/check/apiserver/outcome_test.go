@@ -31,6 +31,8 @@ func TestChangesThatDoNotArrive(t *testing.T) {
 		{"empty account", podSpecOf(`serviceAccountName: <a|"">,`), "Ineffective POD.serviceAccountName", "Ineffective POD.serviceAccountName", "write serviceAccountName: default"},
 		{"another account", podSpecOf("serviceAccountName: <a|b>,"), "", "", ""},
 		{"deprecated account", podSpecOf("serviceAccount: <a|b>,"), "Ineffective POD.serviceAccount", "Ineffective POD.serviceAccount", `would be "a" in the live object, not "b"`},
+		{"egress that is added", manifestOf("networking.k8s.io/v1", "NetworkPolicy", "spec: {podSelector: {}<|, egress: [{}]>}"), "Ineffective spec.egress", "Ineffective spec.egress", "would have no effect"},
+		{"egress that is removed", manifestOf("networking.k8s.io/v1", "NetworkPolicy", "spec: {podSelector: {}<, egress: [{}]|>}"), "Ineffective spec", "Ineffective spec", "no egress at all"},
 		{"headless", serviceOf("<clusterIP: None,|> ports: [{port: 80}]"), "Ineffective spec.clusterIP", "Ineffective spec.clusterIP", "cannot gain an address"},
 		{"allocated values", serviceOf("type: NodePort, <clusterIP: 10.0.0.9,|> ports: [{port: 80<, nodePort: 30080|>}]"), "", "", ""},
 		{"default that the server chose", podSpecOf("containers: [{name: c, image: 'i:<latest|1>'}]"), "", "", ""},

@@ -17,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -115,6 +116,7 @@ func spell(t *testing.T, content map[string]any) string {
 	metadata, _ := content["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	delete(annotations, appsv1.DeprecatedTemplateGeneration)
 	if content["metadata"] = []any{metadata["labels"], metadata["finalizers"]}; len(annotations) > 0 {
 		content["annotations"] = annotations
 	}
@@ -122,6 +124,7 @@ func spell(t *testing.T, content map[string]any) string {
 		spec["clusterIP"] = spec["clusterIP"] == corev1.ClusterIPNone
 		delete(spec, "clusterIPs")
 		delete(spec, "ipFamilies")
+		delete(spec, "healthCheckNodePort")
 		ports, _ := spec["ports"].([]any)
 		for _, port := range ports {
 			delete(port.(map[string]any), "nodePort")

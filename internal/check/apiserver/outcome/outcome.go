@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
@@ -42,7 +44,7 @@ func Faults(u Update) []api.Fault {
 		// An older release's object need not fit the newest one's schema.
 		return nil
 	}
-	return append(c.lost(), c.kept()...)
+	return slices.Concat(c.lost(), c.kept(), c.stalePolicyTypes())
 }
 
 func compare(u Update) (*comparison, error) {
@@ -137,4 +139,23 @@ func (c *comparison) othersOwn(path fieldpath.Path) bool {
 func (c *comparison) isAllocated(at diag.Path, value *tree.Node) bool {
 	allocated := []string{"clusterIP", "clusterIPs", "ipFamilies", "nodePort", "healthCheckNodePort"}
 	return c.GVK.GroupKind() == known.Service && slices.Contains(allocated, api.NameOf(at)) && value.Str() != corev1.ClusterIPNone
+}
+
+// stalePolicyTypes finds the one choice of the server's that undoes a change: it derives a
+// NetworkPolicy's policyTypes from its rules only once, and they decide which rules count.
+func (c *comparison) stalePolicyTypes() []api.Fault {
+	types := fieldpath.MakePathOrDie("spec", "policyTypes")
+	if c.GVK.GroupKind() != (schema.GroupKind{Group: networkingv1.GroupName, Kind: "NetworkPolicy"}) ||
+		!c.different.Has(types) || c.written.Has(types) || c.earlier.Has(types) || c.othersOwn(types) {
+		return nil
+	}
+	fault := api.Fault{
+		Reason: api.Ineffective, Path: diag.At("spec", "egress"), Help: "write policyTypes: [Ingress, Egress]",
+		Message: "the egress rules would have no effect, since the live object keeps the policyTypes that the server derived when it had none",
+	}
+	if len(c.Object.Get("spec", "egress").Items()) == 0 {
+		fault.Path, fault.Help = diag.At("spec"), "write policyTypes: [Ingress]"
+		fault.Message = "the policy would allow no egress at all, since the live object keeps Egress in its policyTypes"
+	}
+	return []api.Fault{fault}
 }

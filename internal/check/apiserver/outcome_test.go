@@ -39,7 +39,7 @@ func TestChangesThatDoNotArrive(t *testing.T) {
 		{"field that returns to its default", workloadOf("Deployment", "<replicas: 3,|>", "<dnsPolicy: Default,|>"), "", "", ""},
 		{"quantity spelt otherwise", containerOf("resources: {limits: {cpu: <1|2000m>}}"), "", "", ""},
 		{"second protocol", containerOf("ports: [{containerPort: 53}<|, {containerPort: 53, protocol: UDP}>]"), "Ineffective " + ports + "[0]", "", "by containerPort alone"},
-		{"one protocol less", containerOf("ports: [{containerPort: 53}<, {containerPort: 53, protocol: UDP}|>]"), "Ineffective " + ports + "[0]", "", "would be missing"},
+		{"one protocol less", containerOf("ports: [{containerPort: 53, protocol: TCP}<, {containerPort: 53, protocol: UDP}|>]"), "Ineffective " + ports + "[0]", "", "would be missing"},
 		{"patch out of order", containerOf("ports: [{containerPort: 53<, hostPort: 53|>}, {containerPort: 80<, hostPort: 80|>}, {containerPort: 53, protocol: UDP<, hostPort: 53|>}]"), "Immutable " + ports, "", `two have "53"`},
 		{"dropped field", containerOf("<|lifecycle: {stopSignal: SIGQUIT}>"), "Dropped POD.containers[0].lifecycle.stopSignal", "Dropped POD.containers[0].lifecycle.stopSignal", ""},
 	} {

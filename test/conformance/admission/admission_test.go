@@ -60,7 +60,7 @@ func TestKnvetAndTheServerAgreeWithTheCases(t *testing.T) {
 				// The plugins learn of their configuration a moment after it is stored.
 				assert.EventuallyWithT(t, func(attempt *assert.CollectT) {
 					for _, manifest := range manifests {
-						got, why := outcomeOnServer(t, server, manifest, cluster.Mode{DryRun: true})
+						got, why := outcomeOnServer(t, attempt, server, manifest, cluster.Mode{DryRun: true})
 						assert.Equal(attempt, outcome, got, "the server, of\n%s%s", manifest, why)
 					}
 				}, time.Minute, time.Second)
@@ -87,7 +87,7 @@ func TestTheDefaultPodSecurityLevel(t *testing.T) {
 	server.Install(t, manifestsOf(live)[1:]...)
 	for namespace, want := range map[string]string{"plain": "refused", "open": "accepted"} {
 		pod := "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: " + namespace + "}, spec: {hostPID: true, containers: [{name: c, image: i}]}}"
-		got, why := outcomeOnServer(t, server, pod, cluster.Mode{DryRun: true})
+		got, why := outcomeOnServer(t, t, server, pod, cluster.Mode{DryRun: true})
 		assert.Equal(t, want, got, why)
 		findings := vet(t, &txtar.Archive{Files: []txtar.File{live, {Name: "pod.yaml", Data: []byte(pod)}}}, "--pod-security-default", "baseline")
 		assert.Equal(t, want, outcomeInFindings(t, findings, pod))
@@ -154,11 +154,11 @@ func outcomeInFindings(t *testing.T, findings []reported, manifest string) strin
 	}
 }
 
-// outcomeOnServer stands in for a workload's controller, which the server lacks.
-func outcomeOnServer(t *testing.T, server *cluster.Cluster, manifest string, mode cluster.Mode) (outcome, why string) {
+// outcomeOnServer stands in for a workload's controller, which the server lacks. It fails the attempt if the server gives no verdict.
+func outcomeOnServer(t *testing.T, attempt require.TestingT, server *cluster.Cluster, manifest string, mode cluster.Mode) (outcome, why string) {
 	send := func(manifest string) cluster.Answer {
 		answer, err := server.Send(t.Context(), manifest, mode)
-		require.NoError(t, err)
+		require.NoError(attempt, err)
 		return answer
 	}
 	answer := send(manifest)

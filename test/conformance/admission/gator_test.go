@@ -5,7 +5,9 @@ package admission_test
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +63,9 @@ func TestKnvetAndGatorAgreeWithTheCases(t *testing.T) {
 	for _, part := range slices.DeleteFunc(archive.Files, isSetUp) {
 		for _, manifest := range manifestsOf(part) {
 			got, message := outcomeInGator(t, results, manifest)
+			if constraint := matchedAsClusterScoped[nameOf(t, manifest)]; constraint != "" && violatesInVerify(t, all, constraint, manifest) {
+				got = "refused"
+			}
 			assert.Equal(t, outcomeOf(part), got, "gator, of\n%s%s", manifest, message)
 			assert.Equal(t, outcomeOf(part), outcomeInFindings(t, findings, manifest), "knvet, of\n%s", manifest)
 			// gator starts some messages with the place in the Rego, or with the ExpansionTemplate.
@@ -73,6 +78,31 @@ func TestKnvetAndGatorAgreeWithTheCases(t *testing.T) {
 		}
 		t.Logf("%d %s", len(manifestsOf(part)), outcomeOf(part))
 	}
+}
+
+// matchedAsClusterScoped gives the constraint that matches an object for having no Namespace. gator test
+// gives such an object an empty Namespace, where the webhook and gator verify give it none.
+var matchedAsClusterScoped = map[string]string{"cluster-scoped": "by-namespace", "slow": "by-scope"}
+
+func nameOf(t *testing.T, manifest string) string {
+	return parse(t, manifest).Get("metadata", "name").Str()
+}
+
+// violatesInVerify asks gator verify about one of the constraints among all manifests.
+func violatesInVerify(t *testing.T, all []string, constraintName, manifest string) bool {
+	const suite = `{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite, tests: [{name: a, template: template.yaml, constraint: constraint.yaml,
+  cases: [{name: a, object: object.yaml, assertions: [{violations: 1}]}]}]}`
+	named := func(name string) string {
+		return all[slices.IndexFunc(all, func(other string) bool { return nameOf(t, other) == name })]
+	}
+	dir, constraint := t.TempDir(), named(constraintName)
+	for name, text := range map[string]string{
+		"suite.yaml": suite, "object.yaml": manifest, "constraint.yaml": constraint, "template.yaml": named(strings.ToLower(parse(t, constraint).Get("kind").Str())),
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("# Not JSON.\n"+text), 0o600))
+	}
+	output, err := exec.CommandContext(t.Context(), cluster.Built(t, "gator"), "verify", "--verbose", filepath.Join(dir, "suite.yaml")).CombinedOutput()
+	return err == nil && bytes.Contains(output, []byte("--- PASS: a"))
 }
 
 func outcomeInGator(t *testing.T, results []gatorResult, manifest string) (outcome, message string) {

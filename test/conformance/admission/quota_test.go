@@ -44,7 +44,7 @@ func TestKnvetAndTheServerAgreeOnQuotas(t *testing.T) {
 	findings := map[string][]reported{"without a status": vet(t, archive), "with a snapshot": vet(t, recorded)}
 	for _, part := range archive.Files[2:] {
 		for _, manifest := range manifestsOf(part) {
-			got, why := outcomeOnServer(t, server, manifest, cluster.Mode{})
+			got, why := outcomeOnServer(t, t, server, manifest, cluster.Mode{})
 			assert.Equal(t, outcomeOf(part), got, "the server, of\n%s%s", manifest, why)
 			if got != "accepted" {
 				assert.Regexp(t, "exceeded quota|failed quota", why)

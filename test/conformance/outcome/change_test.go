@@ -50,7 +50,7 @@ var templates = []string{
 	`{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: NAME}, spec: {<|policyTypes: [Ingress],|policyTypes: [Ingress, Egress],>
 	<|ingress: [{ports: [{port: 80}]}],> <|egress: [{ports: [{port: 53, protocol: UDP}]}],> podSelector: {<|matchLabels: {a: b}>}}}`,
 
-	`{apiVersion: v1, kind: Secret, metadata: {name: NAME}, <|data: {a: YQ==},|data: {a: Yg==, b: Yg==},> <|stringData: {c: c},|stringData: {d: d},|stringData: {b: x, c: y},> type: Opaque}`,
+	`{apiVersion: v1, kind: Secret, metadata: {name: NAME}, <|data: {a: YQ==},|data: {a: Yg==, b: Yg==},> <|stringData: {c: c},|stringData: {d: d},|stringData: {b: x, c: z},> type: Opaque}`,
 
 	`{apiVersion: v1, kind: ConfigMap, metadata: {name: NAME <|, finalizers: [a.b/c]|, finalizers: [a.b/d]>}, data: {<a|b>: <c|d> <|, e: f>} <|, binaryData: {g: YQ==}>}`,
 

@@ -77,7 +77,7 @@ func (k kubectl) compare(t *testing.T, c change, before, after, created *tree.No
 	switch {
 	case after == nil:
 		result = refused
-	case !assert.ObjectsAreEqual(spell(t, after.Object()), spell(t, created.Object())):
+	case spell(t, withPortsSorted(after.Object())) != spell(t, withPortsSorted(created.Object())):
 		result = differs
 	default:
 		result = arrives
@@ -108,6 +108,28 @@ func (k kubectl) compare(t *testing.T, c change, before, after, created *tree.No
 		}
 	}
 	return result
+}
+
+// withPortsSorted takes out an order that a merge may change, and that means nothing.
+func withPortsSorted[T any](content T) T {
+	switch content := any(content).(type) {
+	case map[string]any:
+		if ports, is := content["ports"].([]any); is {
+			key := func(port any) string {
+				fields := port.(map[string]any)
+				return fmt.Sprint(fields["port"], fields["containerPort"], fields["protocol"])
+			}
+			slices.SortStableFunc(ports, func(a, b any) int { return strings.Compare(key(a), key(b)) })
+		}
+		for _, field := range content {
+			withPortsSorted(field)
+		}
+	case []any:
+		for _, item := range content {
+			withPortsSorted(item)
+		}
+	}
+	return content
 }
 
 // spell spells an object without what differs each time: its status, most metadata, and what is allocated to a Service.

@@ -121,7 +121,7 @@ func TestFindPrefersTheMostExactMatch(t *testing.T) {
 		`admission webhook "warden-validating" denied the request: GKE Warden rejected the request`:                         {"autopilot-refusal"},
 		`Violations details: {"[denied by autogke-disallow-privilege]":["container a is privileged"]}`:                      {"autopilot-refusal"},
 		"Error creating: insufficient quota to match these scopes: [{PriorityClass In [system-node-critical]}]":             {"system-priority-quota"},
-		`The order in patch list: [map[containerPort:53]] doesn't match $setElementOrder list: [map[containerPort:53]]`:     {"refused-update"},
+		`The order in patch list: [map[containerPort:53]] doesn't match $setElementOrder list: [map[containerPort:53]]`:     {`"the order in patch list"`},
 		`KNV2009: Service "a" is invalid: spec.ports[0].nodePort: Invalid value: 30080: provided port is already allocated`: {"service-address-taken"},
 		`pods "p" is forbidden: error looking up service account shop/nope: serviceaccount "nope" not found`:                {"missing-pod-reference"},
 		`KNV2009: unknown resource type: "batch/v1beta1, Kind=CronJob"`:                                                     {"unserved-kind"},

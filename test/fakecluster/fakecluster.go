@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 
@@ -112,9 +111,15 @@ func (c Cluster) routes(t testing.TB) map[string]any {
 		if !slices.ContainsFunc(kinds.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource }) {
 			kinds.APIResources = append(kinds.APIResources, metav1.APIResource{Name: resource.Resource, Kind: object.GetKind(), Namespaced: object.GetNamespace() != "", Verbs: []string{"get", "list"}})
 		}
-		list := strings.Replace(base+"/namespaces/"+object.GetNamespace()+"/"+resource.Resource, "/namespaces//", "/", 1)
-		items, _ := routes[list].([]*unstructured.Unstructured)
-		routes[list], routes[list+"/"+object.GetName()] = append(items, object), object
+		lists := []string{base + "/" + resource.Resource}
+		if object.GetNamespace() != "" {
+			lists = append(lists, base+"/namespaces/"+object.GetNamespace()+"/"+resource.Resource)
+		}
+		for _, list := range lists {
+			items, _ := routes[list].([]*unstructured.Unstructured)
+			routes[list] = append(items, object)
+		}
+		routes[lists[len(lists)-1]+"/"+object.GetName()] = object
 	}
 	return routes
 }

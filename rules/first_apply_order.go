@@ -49,7 +49,7 @@ where a snapshot, the base or an independent sync has it.`,
 
 func checkFirstApplyOrder(p *analysis.Pass) {
 	for _, d := range order.Deadlocks(p.Target) {
-		f := diag.Diagnostic{Path: d.Path, Message: d.Message + ", so a first apply never finishes", Help: d.Help, Group: d.Needed, On: d.Copy.On}
+		f := diag.Diagnostic{Path: d.Path, Message: d.Message, Help: d.Help, Group: d.Needed, On: d.Copy.On}
 		if d.Proved && d.Copy.On == p.Everywhere {
 			f.Severity, f.Effect = diag.Error, "the snapshot shows that the cluster does not have it yet, so the apply would not finish"
 		}

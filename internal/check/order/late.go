@@ -11,7 +11,7 @@ import (
 
 // whyTooLate says why the provider does not come in time, and how to mend that. Both are empty if it does.
 func (w waiter) whyTooLate(n need, provider target.Applied) (why, help string) {
-	t, order := w.sync, w.sync.Applier.Order
+	t, order := w.sync, w.order
 	needed := n.String()
 	if provider.By != t {
 		return w.whyOtherSyncIsLate(n, provider.By)
@@ -69,7 +69,7 @@ func installsApplier(t *target.Target) bool {
 
 // whyStepIsLate compares the waiter's step with that of the object of its sync that brings what is needed.
 func (w waiter) whyStepIsLate(n need, needed string, bringer target.Copy) (why, help string) {
-	order, title := w.sync.Applier.Order, w.sync.Applier.Title
+	order, title := w.order, w.sync.Applier.Title
 	switch help = order.Help; n.of {
 	case aDefinition:
 		help = order.KindHelp

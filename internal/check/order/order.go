@@ -26,11 +26,24 @@ type Deadlock struct {
 }
 
 // Deadlocks returns those of a sync. It leaves out what a snapshot, the base or another sync shows to be there.
-func Deadlocks(t *target.Target) (deadlocks []Deadlock) {
+func Deadlocks(t *target.Target) []Deadlock {
 	order := t.Applier.Order
 	if order.StepOf == nil && len(t.Plan().Dependencies) == 0 {
 		return nil
 	}
+	deadlocks := deadlocksUnder(t, order, "a first apply")
+	if order.StepOf = order.UpgradeStepOf; order.StepOf != nil && t.Base != nil && t.Base.Sync != nil {
+		for _, d := range deadlocksUnder(t, order, "this upgrade") {
+			if !slices.ContainsFunc(deadlocks, func(first Deadlock) bool { return first.Copy == d.Copy && first.Needed == d.Needed }) {
+				deadlocks = append(deadlocks, d)
+			}
+		}
+	}
+	return deadlocks
+}
+
+// deadlocksUnder returns those of one order. apply names the run that has it.
+func deadlocksUnder(t *target.Target, order applier.Order, apply string) (deadlocks []Deadlock) {
 	var last applier.Step
 	for object := range t.Applied() {
 		if step := order.Step(object.Object); last.Before(step) {
@@ -41,7 +54,7 @@ func Deadlocks(t *target.Target) (deadlocks []Deadlock) {
 		if !t.Sends(c.Object) || c.Unsure {
 			continue
 		}
-		w := waiter{t, c, i}
+		w := waiter{c, i, t, order}
 		holdsUp := order.WaitsFor.Of(c.Object.Object) && (order.Step(c.Object.Object).Before(last) || len(t.Plan().Behind([]int{i}, 2)) > 1)
 		isNew := t.LiveOf(c) == nil || t.Applier.Recreates.Of(c.Object.Object)
 		for _, n := range needsOf(t, c, holdsUp) {
@@ -49,6 +62,7 @@ func Deadlocks(t *target.Target) (deadlocks []Deadlock) {
 				continue
 			}
 			if deadlock, found := w.check(n); found {
+				deadlock.Message += ", so " + apply + " never finishes"
 				deadlocks = append(deadlocks, deadlock)
 			}
 		}
@@ -58,9 +72,10 @@ func Deadlocks(t *target.Target) (deadlocks []Deadlock) {
 
 // waiter is a copy that has needs, with its index among those of its sync.
 type waiter struct {
-	sync *target.Target
 	target.Copy
 	index int
+	sync  *target.Target
+	order applier.Order
 }
 
 // check reports a need if every object that would meet it comes too late.

@@ -70,29 +70,32 @@ func isUnderCRDs(o *manifest.Object) bool {
 }
 
 var helmOrder = Order{
-	StepOf:      helmStep,
+	StepOf: helmStepsOf("install"), UpgradeStepOf: helmStepsOf("upgrade"),
 	WaitsFor:    func(o *manifest.Object) bool { return isHelmHook(o) && (o.Kind == "Job" || o.Kind == "Pod") },
 	LooksUpKind: func(o *manifest.Object) bool { return !isHelmHook(o) },
 	KindHelp:    "move a CRD to the chart's crds/ directory, install the definition with a release of its own, or make this object a post-install hook",
-	Help:        "make what it needs a hook of the same event with a lower helm.sh/hook-weight, or make this object a post-install hook",
+	Help:        "make what it needs a hook of the same event with a lower helm.sh/hook-weight, or make this object a hook that runs after the release",
 }
 
-func helmStep(o *manifest.Object) Step {
-	// Hooks run one at a time, and those of one weight by name.
-	hook := func(phase int, event string) Step {
-		return Step{phase, hookWeight(o), o.Name, fmt.Sprintf("the %s hooks of weight %d", event, hookWeight(o))}
-	}
-	switch {
-	case isUnderCRDs(o):
-		return Step{Phase: -1, Name: "the files under crds/"}
-	case !isHelmHook(o):
-		return Step{Phase: 1, Name: "the release itself"}
-	case slices.Contains(listIn(o, helmHook), "pre-install"):
-		return hook(0, "pre-install")
-	case slices.Contains(listIn(o, helmHook), "post-install"):
-		return hook(2, "post-install")
-	default:
-		return Step{Phase: 3, Name: "the hooks of a later upgrade or removal"}
+// helmStepsOf returns the steps of an install or an upgrade.
+func helmStepsOf(action string) func(*manifest.Object) Step {
+	return func(o *manifest.Object) Step {
+		// Hooks run one at a time, and those of one weight by name.
+		hook := func(phase int, event string) Step {
+			return Step{phase, hookWeight(o), o.Name, fmt.Sprintf("the %s hooks of weight %d", event, hookWeight(o))}
+		}
+		switch {
+		case isUnderCRDs(o):
+			return Step{Phase: -1, Name: "the files under crds/"}
+		case !isHelmHook(o):
+			return Step{Phase: 1, Name: "the release itself"}
+		case slices.Contains(listIn(o, helmHook), "pre-"+action):
+			return hook(0, "pre-"+action)
+		case slices.Contains(listIn(o, helmHook), "post-"+action):
+			return hook(2, "post-"+action)
+		default:
+			return Step{Phase: 3, Name: "the hooks of another event"}
+		}
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 type Order struct {
 	// StepOf, if set, says when it creates an object. It goes no further than a step that fails.
 	StepOf func(*manifest.Object) Step
+	// UpgradeStepOf, if set, takes its place once the sync has been applied.
+	UpgradeStepOf func(*manifest.Object) Step
 	// DryRunsSteps is set if it has the server try all objects of a step before it applies any.
 	DryRunsSteps bool
 	// WaitsFor tells the objects that must be ready before the next step begins, or what depends on them.

@@ -3,15 +3,14 @@ package snapshot
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/quantity"
+	"github.com/knvet/knvet/internal/read/managed"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -41,12 +40,13 @@ func Claims(live *manifest.Object, declared *tree.Node, applier string) (claims 
 			continue
 		}
 		for path := range fieldsOf(&entry).Leaves().All() {
-			at, wanted := follow(declared, path)
-			if own[path.String()] || !wanted.IsSet() || wanted.Kind() == tree.Map || at[0].Key == "status" {
+			at, wanted := managed.Find(declared, path)
+			// Two managers can only agree on an entry of a set.
+			if own[path.String()] || path[len(path)-1].Value != nil || !wanted.IsSet() || wanted.Kind() == tree.Map || at[0].Key == "status" {
 				continue
 			}
 			// A snapshot has no Secret's values to compare.
-			_, held := follow(live.Tree(), path)
+			_, held := managed.Find(live.Tree(), path)
 			if len(own) > 0 || !holds(held, wanted) && (!live.Is(known.Secret) || held.Str() != "") {
 				claims = append(claims, Claim{entry.Get("manager").Str(), at})
 			}
@@ -62,35 +62,6 @@ func fieldsOf(entry *tree.Node) *fieldpath.Set {
 		return &fieldpath.Set{}
 	}
 	return fields
-}
-
-func follow(node *tree.Node, path fieldpath.Path) (at diag.Path, _ *tree.Node) {
-	for _, step := range path {
-		if step.FieldName != nil {
-			at, node = at.Key(*step.FieldName), node.Get(*step.FieldName)
-			continue
-		}
-		// Entries of sets are left out: two managers can only agree on one.
-		i := slices.IndexFunc(node.Items(), func(item tree.Node) bool { return step.Key != nil && hasKey(&item, *step.Key) })
-		if i < 0 {
-			return nil, nil
-		}
-		at, node = at.Index(i), &node.Children[i]
-	}
-	return at, node
-}
-
-// hasKey lets a manifest leave out a part of the key that has a default, such as a port's protocol.
-func hasKey(item *tree.Node, key value.FieldList) bool {
-	matched := false
-	for _, field := range key {
-		if written := item.Get(field.Name); written != nil {
-			if matched = written.Text == fmt.Sprint(field.Value.Unstructured()); !matched {
-				break
-			}
-		}
-	}
-	return matched
 }
 
 // holds reports whether a live value is the declared one, but for defaults and the spelling of quantities.

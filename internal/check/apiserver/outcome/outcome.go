@@ -14,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/merge"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/managed"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -85,8 +86,8 @@ func (c *comparison) lost() (faults []api.Fault) {
 	// A change to one of two entries with the same merge key may show in several fields of both.
 	said, lost := map[string]bool{}, c.missing.Union(c.different).Intersection(c.written)
 	for path := range lost.All() {
-		at, wanted := follow(c.Object, path)
-		_, got := follow(c.stored, path)
+		at, wanted := managed.Find(c.Object, path)
+		_, got := managed.Find(c.stored, path)
 		if !isUsers(path) || isZero(wanted) || holds(got, wanted) || hasAncestorIn(lost, path) {
 			continue
 		}
@@ -102,11 +103,11 @@ func (c *comparison) kept() (faults []api.Fault) {
 	said := map[string]bool{}
 	for path := range c.earlier.Leaves().Intersection(c.extra.Union(c.different)).All() {
 		// The server takes an empty value for none.
-		if _, now := follow(c.Object, path); c.written.Has(path) && (now == nil || !isZero(now)) {
+		if _, now := managed.Find(c.Object, path); c.written.Has(path) && (now == nil || !isZero(now)) {
 			continue
 		}
 		path = c.extraEntryAround(path)
-		at, value := follow(c.stored, path)
+		at, value := managed.Find(c.stored, path)
 		isEntry := path[len(path)-1].Key != nil
 		if !isUsers(path) || !value.IsSet() || value.Kind() == tree.Map && !isEntry || c.othersOwn(path) || c.isAllocated(at, value) || said[at.String()] {
 			continue

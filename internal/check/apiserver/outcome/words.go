@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/merge"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/managed"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -73,14 +74,14 @@ func describeEntry(entry *tree.Node) string {
 
 // keptFault explains a value at a path of the stored object.
 func (c *comparison) keptFault(path fieldpath.Path, stored diag.Path, value *tree.Node) api.Fault {
-	at, written := follow(c.Object, path)
+	at, written := managed.Find(c.Object, path)
 	name := api.NameOf(stored)
 	fault := api.Fault{Reason: api.Ineffective, Path: at, Help: "delete it from the live object with kubectl edit"}
 	fault.Message = name + " is no longer in the manifest, but the live object would keep it"
 	if api.IsScalar(value) && !api.HidesValue(c.Request, stored) {
 		fault.Message += " as " + api.Show(value)
 	}
-	if _, byDefault := follow(c.fresh, path); api.IsScalar(byDefault) {
+	if _, byDefault := managed.Find(c.fresh, path); api.IsScalar(byDefault) {
 		fault.Help = fmt.Sprintf("write %s: %s, which is the default", name, byDefault.Text)
 	}
 	switch list, key := merge.KeyAround(c.Rules, c.stored, stored); {

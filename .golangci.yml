@@ -87,6 +87,10 @@ linters:
       # A name that explains itself needs no comment.
       - comments
       - std-error-handling
+    rules:
+      # Kustomizations still use these fields, so knvet must read them.
+      - linters: [staticcheck]
+        text: "SA1019: .*[.](PatchesStrategicMerge|PatchesJson6902|CommonLabels|Vars) is deprecated"
 
 formatters:
   enable:

@@ -47,7 +47,7 @@ func checkMissingPodReference(p *analysis.Pass) {
 				Help: "add it to the package, or correct the name",
 			}
 			if !c.Is(known.Pod) {
-				f.Severity, f.Message = diag.Warning, f.Message+", so "+c.Object.String()+" would get no Pod"
+				f.Severity, f.Message = diag.Warning, f.Message+", so "+c.String()+" would get no Pod"
 			}
 			p.ReportCopy(c, unlessUnread(presence, f))
 		}

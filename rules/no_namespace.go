@@ -40,7 +40,7 @@ func checkNoNamespace(p *analysis.Pass) {
 		}
 		p.Report(c.Object, diag.Diagnostic{
 			Path: diag.AtNamespace, Group: "no namespace",
-			Message: c.Object.String() + " has no namespace, and its sync gives it none",
+			Message: c.String() + " has no namespace, and its sync gives it none",
 			Help:    "set metadata.namespace, or give the sync a namespace",
 		})
 	}

@@ -63,7 +63,7 @@ func reportSyncCycles(p *analysis.Pass, all []target.Applied) {
 			names = append(names, all[edges[i].To].Name)
 		}
 		p.Report(first.Object, applier.Effect{Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of these"}.Of(diag.Diagnostic{
-			Path: paths[cycle[0]], Message: first.Object.String() + " waits for " + strings.Join(names, ", which waits for "),
+			Path: paths[cycle[0]], Message: first.String() + " waits for " + strings.Join(names, ", which waits for "),
 			Help: "take one of these entries out of dependsOn",
 		}))
 	}

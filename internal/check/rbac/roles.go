@@ -74,7 +74,7 @@ func findRole(t *target.Target, id known.ID, except *target.Target) *role {
 		case definition.AggregationRule == nil:
 			found.rules = definition.Rules
 		case decode(live) != nil:
-			found.rules = append(decode(live).Rules, aggregated(t.Cluster, definition, false)...)
+			found.rules = slices.Concat(decode(live).Rules, aggregated(t.Cluster, definition, false))
 		default:
 			found.rules, found.isOpen = aggregated(t.Cluster, definition, true), true
 		}

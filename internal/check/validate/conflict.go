@@ -59,7 +59,9 @@ func (c conflicts) find(fault apiserver.Fault) diag.Path {
 	return nil
 }
 
-func (c conflicts) isNew(fault apiserver.Fault) bool { return !has(c.server.Create(c.target, c.object), fault) }
+func (c conflicts) isNew(fault apiserver.Fault) bool {
+	return !has(c.server.Create(c.target, c.object), fault)
+}
 
 // createWith validates the object with one field of a map replaced or, for nil, left out.
 func (c conflicts) createWith(parent diag.Path, key string, value *tree.Node) apiserver.Verdict {

@@ -74,7 +74,7 @@ func configSchema() (string, error) {
 	ignore := object(map[string]schema{
 		"rules":     listOf(schema{AnyOf: []schema{{Enum: ids}, {Type: []string{"string", "integer"}, Pattern: codePattern}}}).described("the rule ids or codes to hide"),
 		"files":     listOf(text).described("globs of the files to hide them in"),
-		"fields": listOf(text).described("the fields to hide them in; [*] is any index and * any key"),
+		"fields":    listOf(text).described("the fields to hide them in; [*] is any index and * any key"),
 		"kind":      text.described("the object's kind; * matches any text"),
 		"namespace": text.described("the object's namespace; * matches any text"),
 		"name":      text.described("the object's name; * matches any text"),

@@ -147,7 +147,7 @@ func (b *build) use(allowed bool, needs Cause, subject string) error {
 }
 
 func (l *layer) asks(option string) bool {
-	return slices.Contains(l.Kustomization.BuildMetadata, option)
+	return slices.Contains(l.BuildMetadata, option)
 }
 
 // setSchema follows the field openapi. The first schema of a build holds for all of it.

@@ -19,8 +19,8 @@ type Filter struct {
 	// Hidden counts the findings that Apply hid.
 	Hidden int
 
-	all *Ignores
-	lists []*list
+	all      *Ignores
+	lists    []*list
 	severity map[name]diag.Severity
 	// namespaces holds those that each object ends up in, if there are entries.
 	namespaces map[*target.Object][]string

@@ -136,7 +136,7 @@ func addCRDs(s *Settings, v Value) error {
 		s.CRDs, s.crdsAreSet = nil, true
 	}
 	added := v.paths()
-	s.CRDs = append(added, slices.DeleteFunc(slices.Clone(s.CRDs), func(path string) bool { return slices.Contains(added, path) })...)
+	s.CRDs = slices.Concat(added, slices.DeleteFunc(slices.Clone(s.CRDs), func(path string) bool { return slices.Contains(added, path) }))
 	return nil
 }
 

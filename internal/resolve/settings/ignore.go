@@ -16,7 +16,7 @@ type Ignore struct {
 	// Rules are rule ids, codes or aliases.
 	Rules                 []string
 	Files                 []source.Glob
-	Fields []FieldPattern
+	Fields                []FieldPattern
 	Kind, Namespace, Name string
 	Reason                string
 

@@ -53,7 +53,7 @@ func (t *Target) Syncs() []*Object {
 // SyncCopies returns each of those in each of its namespaces.
 func (t *Target) SyncCopies() (copies []Copy) {
 	for _, c := range t.Copies {
-		if c.Object.IsSync() && c.Name != "" && t.Sends(c.Object) && !c.Unsure {
+		if c.IsSync() && c.Name != "" && t.Sends(c.Object) && !c.Unsure {
 			copies = append(copies, c)
 		}
 	}

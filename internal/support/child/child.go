@@ -62,15 +62,19 @@ func (p *Process) Kill() {
 // Watch calls work, which must return once the process has ended. It kills the
 // process if ctx is done or a limit is passed first, and then returns that cause.
 func (p *Process) Watch(ctx context.Context, limits Limits, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		err = work()
+	}()
 	deadline, poll := time.NewTimer(limits.Time), time.NewTicker(50*time.Millisecond)
 	defer deadline.Stop()
 	defer poll.Stop()
 	var cause error
 	for cause == nil {
 		select {
-		case err := <-done:
+		case <-done:
 			return err
 		case <-ctx.Done():
 			cause = ctx.Err()

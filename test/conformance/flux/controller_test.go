@@ -78,10 +78,11 @@ func kustomizationCRD(t *testing.T) string {
 // declare hands the controller a repository's artifact, and the objects that are applied by hand.
 func (c *controller) declare(t *testing.T, namespace, dir string, byHand []string) {
 	archive := pack(t, dir)
+	digest := sha256.Sum256(archive)
 	require.NoError(t, os.WriteFile(filepath.Join(c.artifacts, namespace), archive, 0o600))
 	c.Install(t, fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: fleet, namespace: %[1]s}, spec: {interval: 1h},
-		status: {artifact: {url: "%[2]s/%[1]s", path: %[1]s, digest: "sha256:%[3]x", revision: "main@sha1:%[3].20x", lastUpdateTime: "2026-01-01T00:00:00Z"}}}`,
-		namespace, c.address, sha256.Sum256(archive)))
+		status: {artifact: {url: "%[2]s/%[1]s", path: %[1]s, digest: "sha256:%[3]x", revision: "main@sha1:%[4]x", lastUpdateTime: "2026-01-01T00:00:00Z"}}}`,
+		namespace, c.address, digest, digest[:20]))
 	c.Install(t, byHand...)
 }
 

@@ -3,7 +3,7 @@ package builtin
 import (
 	"cmp"
 	"context"
-	"k8s.io/apimachinery/pkg/api/validation/path"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,7 +71,7 @@ func (k *Kind) create(request api.Request) (faults []api.Fault) {
 		return explain.Report(d, k.shape, cause.Classify(compat.ValidatePodSecurityPolicy(request)), nil)
 	}
 	if external == nil {
-		return explain.Report(d, k.shape, cause.Classify(compat.ValidateMetadata(request, path.ValidatePathSegmentName)), nil)
+		return explain.Report(d, k.shape, cause.Classify(compat.ValidateMetadata(request, anyPathSegment)), nil)
 	}
 	internal, err := k.toInternal(external)
 	if err != nil {
@@ -126,4 +126,11 @@ func (k *Kind) warningsOnCreate(ctx context.Context, internal runtime.Object, in
 		thinEqualPorts(pod)
 	}
 	return k.strategy.WarningsOnCreate(ctx, internal)
+}
+
+func anyPathSegment(name string, isPrefix bool) []string {
+	if isPrefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
 }

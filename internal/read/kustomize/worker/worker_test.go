@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/kubernetes/pkg/registry/core/pod"
 
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/support/child"
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == Argument {
 		if os.Getenv(overflowVariable) != "" {
 			debug.SetMaxStack(1 << 20)
-			recurse()
+			os.Exit(recurse())
 		}
 		Serve()
 	}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 
@@ -71,9 +72,9 @@ func (c *Cluster) Complete() bool { return !c.partial }
 func Shared[T any, K comparable](c *Cluster, key K, build func() T) T {
 	type typedKey struct {
 		key K
-		of  *T
+		of  reflect.Type
 	}
-	return c.shared.Get(typedKey{key: key}, func() any { return build() }).(T)
+	return c.shared.Get(typedKey{key, reflect.TypeFor[T]()}, func() any { return build() }).(T)
 }
 
 // WaitsFor reports whether a sync depends on another, however indirectly.

@@ -33,11 +33,17 @@ func (b *Baseline) ways(checked func(entry) bool) []way {
 			found: func(e entry) bool { return e.Name != "" }, recorded: b.isGone,
 		},
 
-		// The first release recorded a patch's finding in the object's own file,
-		{key: func(e entry) entry { e.File = cmp.Or(e.source, e.File); return entry{Identity: e.Identity} }},
+		// The first release recorded a patch's finding in the object's own file, and some under another rule or field,
+		{key: func(e entry) entry {
+			e.File = cmp.Or(e.source, e.File)
+			return entry{Identity: withoutRenames(e.Identity)}
+		}},
 		// stored no group,
 		{
-			key:   func(e entry) entry { e.File, e.Namespace, e.Name = "", "", ""; return entry{Identity: e.Identity} },
+			key: func(e entry) entry {
+				e.File, e.Namespace, e.Name = "", "", ""
+				return entry{Identity: withoutRenames(e.Identity)}
+			},
 			found: grouped, recorded: func(e entry) bool { return !grouped(e) && checked(e) },
 		},
 		// and named fields that are now hidden.
@@ -46,6 +52,19 @@ func (b *Baseline) ways(checked func(entry) bool) []way {
 			found: func(e entry) bool { return strings.Contains(e.Field, secret.Hidden) },
 		},
 	}
+}
+
+// withoutRenames gives one identity to the findings whose rule or field has changed since the first release.
+func withoutRenames(id diag.Identity) diag.Identity {
+	switch {
+	case id.Rule == "unknown-kind" && id.Field == "apiVersion":
+		id.Field = "kind"
+	case id.Rule == "refused-update" && (id.Field == "spec.versions[]" || id.Field == "spec.versions[].name"):
+		id.Field = "spec.versions"
+	case id.Rule == "non-string-namespace":
+		id.Rule = "wrong-type"
+	}
+	return id
 }
 
 // match lets each finding use up one count of a recorded entry.

@@ -1,0 +1,2 @@
+resources: [app.yaml, crd.yaml]
+patches: [{path: patch.yaml}]

@@ -3,29 +3,18 @@ package record
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/knvet/knvet/internal/check/admission/quota"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
-
-// credentialName matches a field or a variable that is named like a credential, and credentialText a text that holds one.
-var (
-	credentialName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + credentialWords + `$`) })
-	credentialText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)` + credentialWords + `["']?\s*[=:]\s*\S|://[^/\s]*:[^/\s]*@|PRIVATE KEY-----|\bBearer \S`)
-	})
-)
-
-const credentialWords = `(pass(word|wd|phrase)?|pwd|secret|token|credentials?|authorization|dsn|connection.?string|(api|access|private|secret|licen[cs]e|account|master|encryption|signing).?key)`
 
 // definingGroups hold the schemas and policies that checks run, so their content stays whole.
 var definingGroups = []string{known.CRD.Group, "admissionregistration.k8s.io", known.ConstraintTemplate.Group, "constraints.gatekeeper.sh"}
@@ -65,7 +54,7 @@ func withhold(object *unstructured.Unstructured, isParam bool) {
 }
 
 func mayBeCredential(name, text string) bool {
-	return credentialName().MatchString(name) || credentialText().MatchString(text)
+	return secret.IsCredentialName(name) || secret.HasCredential(text)
 }
 
 type withholder struct {
@@ -84,7 +73,7 @@ func (w withholder) content(name string, content any, all bool) any {
 		all = all || w.literals && (name == "args" || name == "command")
 		flag := ""
 		for i, item := range content {
-			content[i] = w.content(name, item, all || strings.HasPrefix(flag, "-") && credentialName().MatchString(flag))
+			content[i] = w.content(name, item, all || strings.HasPrefix(flag, "-") && secret.IsCredentialName(flag))
 			flag, _ = item.(string)
 		}
 	case map[string]any:
@@ -92,7 +81,7 @@ func (w withholder) content(name string, content any, all bool) any {
 			break
 		}
 		own, _ := content["name"].(string)
-		isCredential := credentialName().MatchString(name) || credentialName().MatchString(own)
+		isCredential := secret.IsCredentialName(name) || secret.IsCredentialName(own)
 		for key, value := range content {
 			content[key] = w.content(key, value, all || key == "value" && (isCredential || w.literals && name == "env"))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -21,6 +22,8 @@ var (
 	callFrame   = regexp.MustCompile(`(\S+/templates/\S+?):(\d+):\d+:?\s+executing "[^"]*" at <(?s:(.*?))>:\s+`)
 	invalidYAML = regexp.MustCompile(`(?s)^YAML parse error on (\S+): (.*)`)
 	schemaError = regexp.MustCompile(`(?m)^(\S+):\n\s*- (?:at '([^']*)'|(\S+)): (.*)`)
+	// quotedValue is where the error of a template's call has the value that it was given.
+	quotedValue = regexp.MustCompile(`(?s)(iterate over ).*|"(?:[^"\\]|\\.)*"`)
 	metadataKey = regexp.MustCompile(`chart\.metadata\.(\w+)|requires (kubeVersion)|library (charts)`)
 )
 
@@ -28,7 +31,7 @@ const nameValues = "name a values file for it in the values setting"
 
 // explain turns a failed run of helm template into a failure at the line to edit, or into an unchecked render.
 func (j *job) explain(r result) error {
-	message := j.withoutSecrets(r.message)
+	message := withoutValues(r.message, slices.DeleteFunc(slices.Clone(j.layers), func(l layer) bool { return !l.secret }))
 	isSchema := strings.HasPrefix(message, "values don't meet the specifications")
 	needsValue := refusal.MatchString(message) || isSchema && missingValue.MatchString(message)
 	switch {
@@ -57,8 +60,12 @@ func (j *job) explain(r result) error {
 		if usesLookup(t) {
 			return errNeedsCluster
 		}
+		cause := message[last[1]:]
+		if slices.ContainsFunc(frames, func(frame []int) bool { return secret.IsDeclaredIn(j.templateNamed(message[frame[2]:frame[3]]).text) }) {
+			cause = quotedValue.ReplaceAllString(cause, "${1}"+secret.Hidden)
+		}
 		return failAt(j.siteIn(t, lineNumber(message[last[4]:last[5]])),
-			"the template fails at "+oneLine(message[last[6]:last[7]])+": "+oneLine(message[last[1]:]), "correct the template here, or give it the value that it reads")
+			"the template fails at "+oneLine(message[last[6]:last[7]])+": "+oneLine(cause), "correct the template here, or give it the value that it reads")
 	}
 	return failAt(j.metadataSite(message), oneLine(message), "mend that; helm template prints the whole error")
 }
@@ -75,6 +82,9 @@ func usesLookup(t template) bool { return lookupCall.Match(t.text) }
 func (j *job) explainRefusal(t template, line int32, words string) error {
 	if usesLookup(t) {
 		return errNeedsCluster
+	}
+	if secret.IsDeclaredIn(t.text) {
+		words = withoutValues(words, j.allLayers())
 	}
 	site := j.siteIn(t, line)
 	// The chart is as its author meant it, and the release is what to mend.
@@ -191,11 +201,11 @@ func (j *job) metadataSite(message string) manifest.Site {
 	return manifest.Site{Doc: whole(j.chart.file(MetadataName)), At: j.chart.metadata.Get(key).Position()}
 }
 
-// withoutSecrets takes the values that came from a Secret out of a message.
-func (j *job) withoutSecrets(message string) string {
-	for _, l := range j.layers {
+// withoutValues takes the values of some layers out of a message.
+func withoutValues(message string, layers []layer) string {
+	for _, l := range layers {
 		walk(l.root, nil, func(node *tree.Node, _ diag.Path) {
-			if l.secret && len(node.Text) >= minDistinctive && node.Kind() != tree.Bool {
+			if len(node.Text) >= minDistinctive && node.Kind() != tree.Bool {
 				message = strings.ReplaceAll(message, node.Text, "…")
 			}
 		})

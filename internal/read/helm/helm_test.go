@@ -269,6 +269,19 @@ func TestAValueThatMayBeGivenElsewhereIsNoFailure(t *testing.T) {
 	assert.Equal(t, "web/Chart.yaml:0: the chart refuses its values: … is too short", failureOf(t, rendered(t, Release{Values: []Values{secret}}, env)))
 }
 
+func TestAFailureInASecretsTemplateQuotesNoValue(t *testing.T) {
+	const chart = metadata + "-- web/templates/a.yaml --\nkind: Secret\n-- web/values.yaml --\nword: hunter2\n"
+	const call = `template: web/templates/a.yaml:1:6: executing "web/templates/a.yaml" at <.Values.word>: `
+	for said, want := range map[string]string{
+		call + "range can't iterate over hunter2":                            "range can't iterate over (hidden)",
+		call + `cannot parse template "{{ hunter2 }}": function "hunter2" x`: "cannot parse template (hidden): function (hidden) x",
+		"execution error at (web/templates/a.yaml:1:6): hunter2 is weak":     "… is weak",
+	} {
+		env := enter(t, chart+"-- stderr --\nError: "+said+"\n")
+		assert.Contains(t, failureOf(t, rendered(t, Release{}, env)), ": "+want)
+	}
+}
+
 func TestTheCacheChecksDigests(t *testing.T) {
 	store, chart := cache(t.TempDir()), Remote{Repository: "oci://example.com", Name: "web", Version: "1.0.0"}
 	store.put(chart, []byte("archive"))

@@ -11,7 +11,7 @@ import (
 // Hidden stands for text that may be a Secret's value.
 const Hidden = "(hidden)"
 
-type patterns struct{ named, kind, data, configMap, whole, declared, key *regexp.Regexp }
+type patterns struct{ named, kind, data, configMap, whole, declared, key, patch *regexp.Regexp }
 
 var signs = sync.OnceValue(func() patterns {
 	return patterns{
@@ -21,15 +21,17 @@ var signs = sync.OnceValue(func() patterns {
 		configMap: regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?ConfigMap\b`),
 		whole:     regexp.MustCompile(`(?ms)(^|[{,]\s*)["']?metadata["']?\s*:.*\bname["']?\s*:`),
 		declared:  regexp.MustCompile(`(?m)^["']?kind["']?\s*:\s*["']?Secret\b`),
+		patch:     regexp.MustCompile(`(?s)\bop["']?\s*:.*\bpath["']?\s*:\s*["']?/data\b|\bpath["']?\s*:\s*["']?/data\b.*\bop["']?\s*:`),
 		key:       regexp.MustCompile(`^[\w./-]+$`),
 	}
 })
 
 // InText reports whether a document may hold a Secret's value. It goes by the text,
-// since a Secret may be unparsable, have a misspelt kind, or be cut in two by a stray ---.
+// since a Secret may be unparsable, have a misspelt kind, be cut in two by a stray ---, or be
+// set by a JSON patch, which does not say what it is for.
 func InText(document []byte) bool {
 	is := signs()
-	return is.named.Match(document) || !is.kind.Match(document) || is.data.Match(document) && !is.configMap.Match(document)
+	return is.named.Match(document) || !is.kind.Match(document) || (is.data.Match(document) || is.patch.Match(document)) && !is.configMap.Match(document)
 }
 
 // MayStart is a quick test of whether the documents that follow this one may be the rest of a Secret.

@@ -26,7 +26,8 @@ func Is(node *tree.Node) bool {
 // IsKey reports whether a field's key is plainly one. A missing space or a
 // line break in a value makes a key of that value, often with nothing after it.
 func IsKey(field *tree.Node) bool {
-	hasValue := field.Kind() >= tree.List || field.IsSet() && strings.Trim(field.Text, "=") != ""
+	isPadding := field.Text != "" && strings.Trim(field.Text, "=") == ""
+	hasValue := field.IsSet() && !isPadding
 	return signs().key.MatchString(field.Key) && (hasValue || slices.Contains(ownFields, field.Key))
 }
 

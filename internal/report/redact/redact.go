@@ -5,14 +5,12 @@ package redact
 
 import (
 	"bytes"
-	"encoding/base64"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -21,8 +19,10 @@ import (
 
 // Redactor serves the findings of one sync. It is safe for concurrent use.
 type Redactor struct {
-	// credentials are the values of all the sync's Secrets, which a build or a policy may carry elsewhere.
-	credentials func() *texts
+	// secrets are the values of all the sync's Secrets, which a build or a policy may carry elsewhere.
+	secrets func() values
+	// unrendered is set if a chart failed to render, so that its Secrets are not known.
+	unrendered bool
 	// subjects maps the object or document of a finding to the function that returns its *subject.
 	subjects sync.Map
 }
@@ -37,14 +37,19 @@ type subject struct {
 
 // New returns the redactor for a sync.
 func New(t *target.Target) *Redactor {
-	return &Redactor{credentials: sync.OnceValue(func() *texts { return credentialsOf(t) })}
+	return &Redactor{
+		secrets:    sync.OnceValue(func() values { return valuesOf(t) }),
+		unrendered: t.Package.RenderFailure != nil && t.Applier.RendersCharts,
+	}
 }
 
 // Finding returns the finding that was made of a report, without any Secret's value.
 func (r *Redactor) Finding(f diag.Diagnostic, report *analysis.Report) diag.Diagnostic {
 	own := r.subjectOf(report)
 	hide := func(text string) string {
-		return r.credentials().hide(own.texts.hide(text, nil), func(found string) bool { return isWrittenIn(report.Doc, found) })
+		return r.secrets().inMessages.hide(own.texts.hide(text, nil), func(found string) bool {
+			return isWrittenIn(report.Doc, strings.Trim(found, `"`))
+		})
 	}
 	f.Message, f.Help, f.Effect, f.Group = hide(f.Message), hide(f.Help), hide(f.Effect), own.texts.hide(f.Group, nil)
 	if f.Fix != nil && own.isSecret && !f.Path.HasPrefix(diag.AtLabels) || f.Fix != nil && hide(f.Fix.Text) != f.Fix.Text {
@@ -67,10 +72,27 @@ func (r *Redactor) Finding(f diag.Diagnostic, report *analysis.Report) diag.Diag
 		}
 	}
 	// The line to edit may be in a patch or a values file, which does not say that it feeds a Secret.
-	if f.Excerpt != nil && (own.isSecret || slices.ContainsFunc(f.Excerpt.Lines, func(line string) bool { return r.credentials().hide(line, nil) != line })) {
+	if own.isSecret {
 		f.Excerpt = nil
 	}
+	f.Excerpt = r.excerpt(f.Excerpt)
 	return f
+}
+
+// excerpt drops an excerpt that shows a value, or just its line of context if that may.
+func (r *Redactor) excerpt(excerpt *diag.Excerpt) *diag.Excerpt {
+	if excerpt == nil {
+		return nil
+	}
+	last := len(excerpt.Lines) - 1
+	own, context := excerpt.Lines[last], strings.Join(excerpt.Lines[:last], "\n")
+	switch secrets := r.secrets(); {
+	case secrets.inMessages.isIn(own) || r.unrendered && secret.HasCredential(own):
+		return nil
+	case r.unrendered || secrets.all.isIn(context) || secret.HasCredential(context):
+		return &diag.Excerpt{Lines: []string{own}, Start: excerpt.Start, End: excerpt.End}
+	}
+	return excerpt
 }
 
 // isWrittenIn reports whether a text stands in a document that is no secret, so that hiding it would hide nothing.
@@ -125,28 +147,6 @@ func newSubject(report *analysis.Report) *subject {
 	s.texts.finish()
 	return s
 }
-
-// credentialsOf leaves out values such as a user's or a database's name, which
-// other objects have in plain sight.
-func credentialsOf(t *target.Target) *texts {
-	all := &texts{}
-	for _, object := range t.OfKind(known.Secret) {
-		root := object.Tree()
-		for _, field := range slices.Concat(root.Get("data").Fields(), root.Get("stringData").Fields()) {
-			// What does not decode is no base64, and stands as it is written.
-			decoded, _ := base64.StdEncoding.DecodeString(field.Text)
-			for _, value := range []string{field.Text, string(decoded)} {
-				if value = strings.TrimSpace(value); len(value) >= shortestCredential && !isWordLike(value) && !strings.Contains(value, "\n") {
-					all.addWhole(value)
-				}
-			}
-		}
-	}
-	all.finish()
-	return all
-}
-
-const shortestCredential = 8
 
 func isWordLike(text string) bool {
 	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz./:- ") == ""

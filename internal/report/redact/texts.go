@@ -50,11 +50,6 @@ func (t *texts) add(text string, where place) {
 	}
 }
 
-func (t *texts) addWhole(text string) {
-	t.whole = true
-	t.add(text, anywhere)
-}
-
 func (t *texts) put(text string) {
 	if len(text) >= shortestStart {
 		t.long = append(t.long, text)
@@ -93,6 +88,8 @@ func (t *texts) hide(message string, keep func(found string) bool) string {
 	}
 	return out.String()
 }
+
+func (t *texts) isIn(text string) bool { return t.hide(text, nil) != text }
 
 // atStartOf returns the length of the longest match at the start of a message, or 0.
 func (t *texts) atStartOf(message string) (longest int) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/check/kptfile"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -29,7 +30,8 @@ with any other, kpt no longer owns the live objects.`,
 
 func checkIncompleteInventory(p *analysis.Pass) {
 	for _, inventory := range p.Inventories {
-		if inventory.Form == target.InConfigMap {
+		// In a Kptfile that kpt cannot read, a misspelt field is the fault, and not that the right one is missing.
+		if inventory.Form == target.InConfigMap || inventory.Object.Doc.File.IsKptfile() && len(kptfile.Decode(inventory.Object.Object)) > 0 {
 			continue
 		}
 		check := func(called string, part target.InventoryField, problems []string, shape string) {

@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/check/kptfile"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -26,18 +27,41 @@ Kptfile, and kpt fn render those of subpackages too.`,
 	Check: func(p *analysis.Pass) {
 		for _, object := range kptfiles(p) {
 			for _, f := range kptfile.Decode(object.Object) {
-				if object.Doc.File.Dir() != "." {
-					f = stopsRender.Of(f)
-				}
-				p.Report(object, f)
+				p.Report(object, inKptfile(object.Doc.File, f))
 			}
+		}
+		for _, file := range emptyKptfiles(p) {
+			p.ReportDocument(&manifest.Document{File: file}, inKptfile(file, diag.Diagnostic{
+				Message: "the Kptfile is empty, and kpt cannot read that", Help: "delete it, and run kpt pkg init",
+			}))
 		}
 	},
 })
+
+// inKptfile gives a fault of a subpackage's Kptfile its effect.
+func inKptfile(file *manifest.File, f diag.Diagnostic) diag.Diagnostic {
+	if file.Dir() != "." {
+		return stopsRender.Of(f)
+	}
+	return f
+}
 
 // stopsRender is the effect of what only kpt fn render looks at.
 var stopsRender = applier.Effect{Blocks: diag.BlocksNothing, Text: "kpt fn render would refuse the package"}
 
 func kptfiles(p *analysis.Pass) []*target.Object {
 	return slices.DeleteFunc(slices.Clone(p.All), func(o *target.Object) bool { return !o.Doc.File.IsKptfile() })
+}
+
+func emptyKptfiles(p *analysis.Pass) []*manifest.File {
+	filled := map[string]bool{}
+	for _, document := range p.Package.Documents {
+		if document.File.IsKptfile() && (document.File.Err != nil || hasContent(document.Data)) {
+			filled[document.File.Name] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Package.Listing.Manifests), func(file *manifest.File) bool {
+		// That of a subpackage is not read if another sync has it.
+		return !file.IsKptfile() || filled[file.Name] || file.Data == nil && file.Dir() != "."
+	})
 }

@@ -114,7 +114,7 @@ func adviseOnKind(p *analysis.Pass, gvk schema.GroupVersionKind) kindAdvice {
 	case found:
 		return kindAdvice{diag.AtKind, "did you mean " + meant + "? If not, " + provide, gvk.GroupKind().String()}
 	case nearGroup:
-		return kindAdvice{diag.AtAPIVersion, "did you mean the group " + group + "? If not, " + provide, gvk.GroupKind().String()}
+		return kindAdvice{diag.AtAPIVersion, "a CRD defines it in the group " + group + ": correct the one of the two groups that is misspelt, or else " + provide, gvk.GroupKind().String()}
 	default:
 		return kindAdvice{diag.AtKind, provide, gvk.Group}
 	}

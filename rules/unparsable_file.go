@@ -44,6 +44,9 @@ func checkUnparsableFile(p *analysis.Pass) {
 			f.Message, f.Help = "the file cannot be read: "+defect.Err.Error(), "make it a regular, readable file, or name it in exclude"
 		case defect.Cause == manifest.NotAMap:
 			f.Message, f.Help = "this is "+defect.Found.String()+", where a Kubernetes object belongs", "write an object with apiVersion, kind and metadata; "+notAManifest
+		case !defect.Doc.IsList && manifest.IsEncrypted(firstValue(defect.Doc)):
+			f.Message = "this document is encrypted with SOPS, and shows no apiVersion and kind"
+			f.Help = "encrypt only the values, with encrypted_regex: ^(data|stringData)$; " + notAManifest
 		case defect.Cause == manifest.NoKind:
 			f.Message, f.Help = "this document has no kind", "add apiVersion and kind; "+notAManifest
 		default:

@@ -41,6 +41,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF":              replace("\n", "\r\n"),
 		"byte-order mark":   "\ufeff" + clean,
+		"joined files":      "\ufeff" + replace("---\n", "---\n\ufeff"),
 		"PowerShell":        utf16(t, unicode.LittleEndian, replace("\n", "\r\n")),
 		"UTF-16 big-endian": utf16(t, unicode.BigEndian, clean),
 		"no last line end":  strings.TrimSpace(clean),
@@ -66,6 +67,9 @@ func TestSavedFormsThatAppliersRefuseNameTheCause(t *testing.T) {
 	for cause, text := range map[string]string{
 		"UTF-16":            utf16(t, unicode.LittleEndian, clean),
 		"as UTF-8":          role + "# caf\xe9\n",
+		"byte-order mark":   strings.ReplaceAll(clean, "---\n", "---\n\ufeff"),
+		"joining two files": role + "\ufeff---\n" + role,
+		"in quotes":         role + "~: a\n",
 		"tabs":              strings.ReplaceAll(role, "  ", "\t"),
 		"no-break space":    strings.ReplaceAll(role, "kind: ", "kind:\u00a0"),
 		"carriage return":   strings.ReplaceAll(clean, "\n", "\r"),

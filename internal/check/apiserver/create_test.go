@@ -110,7 +110,7 @@ func TestOneFaultIsOneFault(t *testing.T) {
 		{name: "required field too far out", manifest: manifestOf("v1", "Pod", "containers: [{name: c, image: i}], spec: {}"), want: "UnknownField containers", says: "move it to spec"},
 		{name: "slip out of the second probe", manifest: containerOf("livenessProbe: {exec: {command: [a]}}, readinessProbe: {periodSeconds: 1}, httpGet: {port: 80}"), want: "UnknownField POD.containers[0].httpGet", says: "readinessProbe"},
 		{name: "slip out of the last container", manifest: podSpecOf("containers: [{name: a, image: i}, {name: b}], image: i"), want: "UnknownField POD.image", says: "containers[1]"},
-		{name: "misspelt mount", manifest: podSpecOf("volumes: [{name: cache}], containers: [{name: c, image: i, volumeMounts: [{name: cahe, mountPath: /v}]}]"), want: "Invalid POD.containers[0].volumeMounts[0].name", says: "did you mean cache?"},
+		{name: "misspelt mount", manifest: podSpecOf("volumes: [{name: cache}], containers: [{name: c, image: i, volumeMounts: [{name: cahe, mountPath: /v}]}]"), want: "Invalid POD.containers[0].volumeMounts[0].name", says: "named cache: correct the one of the two"},
 		{name: "two budgets", manifest: manifestOf("policy/v1", "PodDisruptionBudget", "spec: {minAvailable: 1, maxUnavailable: 1}"), want: "Invalid spec", says: "keep only one"},
 		{name: "slip that empties its parent", manifest: containerOf("readinessProbe: {grpc: null, port: 7}"), want: "UnknownField POD.containers[0].readinessProbe.port", says: "readinessProbe.grpc"},
 		{name: "slip that draws others in", manifest: manifestOf("v1", "Service", "spec: {type: ClusterIP}, selector: {app: a, ports: [{port: 80}]}"), want: "UnknownField selector"},

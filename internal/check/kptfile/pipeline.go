@@ -16,7 +16,9 @@ import (
 // Functions returns the mutators and validators of a Kptfile.
 func Functions(kptfile *manifest.Object) []workload.Part {
 	pipeline := workload.Part{Node: kptfile.Tree()}.Field("pipeline")
-	return slices.AppendSeq(slices.Collect(pipeline.Each("mutators")), pipeline.Each("validators"))
+	functions := slices.AppendSeq(slices.Collect(pipeline.Each("mutators")), pipeline.Each("validators"))
+	// kpt drops a null item.
+	return slices.DeleteFunc(functions, func(function workload.Part) bool { return !function.IsSet() })
 }
 
 // Check returns what kpt fn render has against a function. If its configPath is well-formed,

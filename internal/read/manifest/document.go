@@ -188,9 +188,26 @@ func (d *Document) parse() (*tree.Node, []tree.Quirk, error) {
 		return tree.ParseItem(d.Data, d.options.Dialect)
 	case d.File.IsJSON() && d.Line > 0:
 		return tree.ParseJSON(d.Data)
+	case d.hasInnerMark():
+		return tree.Parse(bytes.Replace(d.Data, []byte(byteOrderMark), nil, 1), d.options.Dialect)
 	default:
 		return tree.Parse(d.Data, d.options.Dialect)
 	}
+}
+
+// ByteOrderMark returns the position of the UTF-8 byte-order mark that the document starts with, if any.
+func (d *Document) ByteOrderMark() (at diag.Position, found bool) {
+	if d.Index == 0 && d.File.BOM {
+		return at, true
+	}
+	return diag.Position{Line: 2, Column: 1}, d.hasInnerMark()
+}
+
+// hasInnerMark reports whether a byte-order mark comes right after the separator, as when
+// files are joined. Most appliers cut a file before they decode it, and so pass over the mark.
+func (d *Document) hasInnerMark() bool {
+	separator, rest, _ := bytes.Cut(d.Data, []byte("\n"))
+	return bytes.HasPrefix(rest, []byte(byteOrderMark)) && bytes.HasPrefix(separator, []byte("---"))
 }
 
 func (d *Document) collect(node, list *tree.Node, at diag.Path, quirks map[string][]tree.Quirk) {

@@ -37,10 +37,12 @@ type File struct {
 	KrmIgnored, RenderIgnored bool
 }
 
+const byteOrderMark = "\ufeff"
+
 // SetData stores the file's bytes as they were saved.
 func (f *File) SetData(saved []byte) {
 	f.UTF16 = bytes.HasPrefix(saved, []byte{0xff, 0xfe}) || bytes.HasPrefix(saved, []byte{0xfe, 0xff})
-	f.BOM = bytes.HasPrefix(saved, []byte("\ufeff"))
+	f.BOM = bytes.HasPrefix(saved, []byte(byteOrderMark))
 	if saved != nil && !f.UTF16 && !f.BOM {
 		f.Data, f.Err = saved, nil
 		return

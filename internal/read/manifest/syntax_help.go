@@ -18,6 +18,10 @@ func (d *Document) SyntaxHelp(syntax *tree.SyntaxError) string {
 		return "delete the lines of ```, which belong to Markdown"
 	case holds(":\u00a0") || holds("\n\u00a0") || holds("-\u00a0"):
 		return "replace each no-break space, as text pasted from a web page has them, with a plain space"
+	case holds("\n" + byteOrderMark):
+		return "delete the byte-order mark that joining two files has left at the start of a line, and put a line of --- between them"
+	case says("a key is "):
+		return "write the key as text, in quotes"
 	case says("JSON cannot hold"), says("anchor"), says("alphabetic or numeric"):
 		return "quote the value; bare, one that starts with * or & is an alias or an anchor, and .inf or .nan a number"
 	case says("JSON"):

@@ -29,7 +29,13 @@ var AtSOPS = diag.At("sops")
 
 // IsEncrypted reports whether SOPS has encrypted the object.
 func (o *Object) IsEncrypted() bool {
-	return strings.Contains(string(o.packed), "sops") && o.Tree().At(AtSOPS).Get("mac").IsSet()
+	return strings.Contains(string(o.packed), "sops") && IsEncrypted(o.Tree())
+}
+
+// IsEncrypted reports whether a document has SOPS's block, which a merge or an edit may have left incomplete.
+func IsEncrypted(root *tree.Node) bool {
+	block := root.At(AtSOPS)
+	return block.Get("mac").IsSet() || block.IsSet() && len(PathsWhere(root, IsCiphertext)) > 0
 }
 
 // IsCiphertext reports whether the node is a value that SOPS has encrypted.

@@ -27,6 +27,9 @@ const maxBytes = 4 * workspace.MaxBytes
 
 // Index holds the YAML and JSON files of a repository. Its paths are absolute, with links resolved.
 type Index struct {
+	// PassedOver looks as if it held manifests, and is not among the files.
+	PassedOver []source.PassedOver
+
 	from workspace.FS
 	// files is sorted. A file that can hold no object has no Data.
 	files  []*manifest.File
@@ -42,7 +45,8 @@ type Index struct {
 // New reads the files below root. show spells a path for the user.
 func New(ctx context.Context, from workspace.FS, root string, show func(absolute string) string) (*Index, error) {
 	x := &Index{from: from, byPath: map[string]*manifest.File{}}
-	x.files = source.Directory{Files: from, Path: root, Absolute: root}.Manifests()
+	listing := source.Directory{Files: from, Path: root, Absolute: root}.List()
+	x.files, x.PassedOver = listing.Manifests, listing.PassedOver
 	slices.SortFunc(x.files, func(a, b *manifest.File) int { return strings.Compare(a.Absolute, b.Absolute) })
 	for _, file := range x.files {
 		file.Path, x.byPath[file.Absolute] = filepath.ToSlash(show(file.Absolute)), file

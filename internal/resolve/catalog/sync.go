@@ -80,6 +80,7 @@ oci.auth: &registry {enum: [none, gcenode, gcpserviceaccount, k8sserviceaccount,
 helm.auth: *registry
 sourceType: {enum: [git, oci, helm]}
 sourceFormat: {enum: [hierarchy, unstructured, ""]}
+monitoring.enabled: {default: true}
 override.gitSyncDepth: {minimum: 0}
 override.statusMode: {enum: [enabled, disabled, ""]}
 override.namespaceStrategy: {enum: [implicit, explicit]}

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -50,7 +51,30 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 			}
 		}
 	}
+	s.notePassedOver(repository)
 	return nil
+}
+
+// notePassedOver names what looks like manifests and is read by nothing, unless a package has a finding for it.
+func (s *search) notePassedOver(repository *Repository) {
+	reported := pathSet{}
+	for _, sync := range repository.Syncs {
+		for _, entry := range sync.Package.Listing.PassedOver {
+			reported[entry.Absolute] = true
+		}
+	}
+	var names []string
+	for _, entry := range s.index.PassedOver {
+		inScope := slices.ContainsFunc(s.scopes, func(sc *scope) bool {
+			return !sc.isChoice && workspace.Within(entry.Absolute, sc.named) && !sc.excludes(entry.Absolute)
+		})
+		if inScope && !entry.IsLink && !entry.IsHidden() && !reported[entry.Absolute] && !s.coverage.read[entry.Absolute] {
+			names = append(names, filepath.ToSlash(s.root.show(entry.Absolute)))
+		}
+	}
+	if len(names) > 0 {
+		repository.Notes = append(repository.Notes, fmt.Sprintf("files that are neither applied nor checked, since their extension is not in lower case: %d, such as %s", len(names), names[0]))
+	}
 }
 
 // readLoose returns nil for a file that holds no Kubernetes object, or only one that is incomplete by design, as a patch is.

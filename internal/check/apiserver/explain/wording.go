@@ -143,7 +143,7 @@ func notFoundWords(request api.Request, c Error, named, value string) (message, 
 	}
 	help = "add the volume under volumes, or correct the name"
 	if right, found := nearest.To(c.Node.Str(), volumes); found {
-		help = "did you mean " + right + "? If not, add the volume under volumes"
+		help = "it has one named " + right + ": correct the one of the two names that is misspelt, or add the volume under volumes"
 	}
 	return "the pod has no volume with the name " + value, help
 }

@@ -78,8 +78,8 @@ func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Diagnostic {
 	switch owner := p.NewOwner(id); {
 	case p.Declaration.Removed:
 		return diag.Diagnostic{
-			Message: fmt.Sprintf("%s is removed, so %s would delete its %s, and with that %s", name, title, id, loss),
-			Help:    "if that is not meant, put the sync back; to remove it and keep its objects, first apply it with " + p.Applier.Orphans,
+			Message: fmt.Sprintf("%s %s, so %s would delete its %s, and with that %s", name, p.Declaration.Removal, title, id, loss),
+			Help:    "if that is not meant, undo it; to keep its objects, first apply it with " + p.Applier.Orphans,
 		}
 	case owner != nil:
 		return diag.Diagnostic{

@@ -25,7 +25,10 @@ ending that the applier does not read, or a command before the pipe failed.`,
 		unsure := p.Applier.LocalConfig == applier.LocalConfigByDocument && slices.ContainsFunc(p.All, func(o *target.Object) bool {
 			return o.Annotations.Get(known.LocalConfig).Kind() == tree.Bool && !o.Is(known.Kptfile) && !o.Doc.Rendered
 		})
-		if len(p.Declared) == 0 && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
+		skipped := slices.ContainsFunc(p.All, func(o *target.Object) bool { return p.Applier.Skips.Of(o.Object) })
+		// A directory that is kept for later is usual where the applier needs no file in it.
+		reserved := p.Applier.GeneratesKustomization && p.Declaration.Object != nil
+		if len(p.Declared) == 0 && !skipped && !reserved && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
 			p.ReportPackage(diag.Diagnostic{
 				Message: "no object to apply was found, so nothing was checked",
 				Help:    "check the path, the files' endings, exclude and local-config annotations",

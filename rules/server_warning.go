@@ -22,6 +22,10 @@ deprecated fields and labels, and of values that do not do what they seem to.`,
 +          requests: {memory: 128Mi}`},
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.Advice, func(object *target.Object, f diag.Diagnostic) {
+			if p.Declaration.IsKnown() && object.CRD != nil && f.Path.HasPrefix(diag.AtAPIVersion) {
+				// A CRD deprecates a version for all its objects at once.
+				f.Group = f.Message
+			}
 			// The server dislikes the names of Argo CD's finalizers, which no user can change.
 			if !f.Path.HasPrefix(diag.At("metadata", "finalizers")) || !strings.Contains(f.Message, `.argocd.argoproj.io"`) {
 				p.Report(object, f)

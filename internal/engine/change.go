@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -61,13 +62,17 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths, server *valid
 	unused := []compare.Sync{{Head: head.ignores.Unused(), Base: base.ignores.Unused()}}
 	result := combine(after, unused[0].Head, sides.Repository)
 	if c.OnlyNew {
-		if compare.KeepNew(unused); len(unused[0].Head) > 0 && sides.Unaffected > 0 {
+		moved := compare.Moved{}
+		for _, path := range c.Base.Changed() {
+			moved[filepath.Base(path)] = true
+		}
+		if moved.KeepNew(unused); len(unused[0].Head) > 0 && sides.Unaffected > 0 {
 			// A sync that was left out may still use the entry.
 			c.Extent = change.Everything
 			return c.run(ctx, paths, server)
 		}
 		all := len(result.Findings)
-		result = combine(onlyNew(after, before, sides), unused[0].Head, sides.Repository)
+		result = combine(onlyNew(after, before, sides, moved), unused[0].Head, sides.Repository)
 		result.Summary.InBase = all - len(result.Findings)
 	}
 	result.Changes, result.Summary.Base, result.Summary.UnaffectedSyncs = changesOf(after), c.Base.Commit, sides.Unaffected
@@ -86,7 +91,7 @@ func refusedObjects(reports []*analysis.Report) (refused []*target.Object) {
 
 // onlyNew returns the head's outcomes without the findings of the base. Each
 // version of a sync is compared with the one at its place in the base's list.
-func onlyNew(after, before []outcome, sides *change.Change) (fresh []outcome) {
+func onlyNew(after, before []outcome, sides *change.Change, moved compare.Moved) (fresh []outcome) {
 	rounds := byVersion(before)
 	for round, current := range byVersion(after) {
 		earlier := map[*target.Declaration][]diag.Diagnostic{}
@@ -106,7 +111,7 @@ func onlyNew(after, before []outcome, sides *change.Change) (fresh []outcome) {
 		for _, findings := range earlier {
 			syncs = append(syncs, compare.Sync{Base: findings})
 		}
-		compare.KeepNew(syncs)
+		moved.KeepNew(syncs)
 		for i, o := range current {
 			o.findings = syncs[i].Head
 			fresh = append(fresh, o)

@@ -49,12 +49,20 @@ var (
 	another = configMap("another", "")
 )
 
+const unknown = "prune: true, postBuild: {substituteFrom: [{kind: Secret, name: values}]}"
+
+func inNamespace(namespace, text string) string {
+	return strings.Replace(text, "namespace: shop", "namespace: "+namespace, 1)
+}
+
 func TestUpdates(t *testing.T) {
 	under := func(sync, objects string) files { return files{"c/sync.yaml": sync, "a/all.yaml": objects} }
 	variable := func(value string) string {
 		return flux("a", "a", "prune: true, postBuild: {substitute: {TAG: "+value+"}}")
 	}
-	const unknown = "prune: true, postBuild: {substituteFrom: [{kind: Secret, name: values}]}"
+	service := func(spec string) string {
+		return object("v1", "Service", "web, namespace: shop", "spec: {ports: [{port: 80}], "+spec+"}")
+	}
 	runAll(t, map[string]scenario{
 		"a variable changes a Job": {
 			base: under(variable("one"), job("", "a:${TAG}")), edits: files{"c/sync.yaml": variable("two")},
@@ -62,6 +70,17 @@ func TestUpdates(t *testing.T) {
 		},
 		"an unknown value is no change": {
 			base: under(flux("a", "a", unknown), job("", "a:${TAG}")), edits: files{"a/all.yaml": job("", "a:one")}, changes: "update Job",
+		},
+		"an unknown namespace is the same on both sides": {
+			base: under(flux("a", "a", unknown), inNamespace("'${NS}'", job("", "a"))), edits: files{"a/all.yaml": inNamespace("'${NS}'", job("", "b"))},
+			findings: "refused-update", changes: "update Job",
+		},
+		"a Service loses its address": {
+			base: under(flux("a", "a", "prune: true"), service("")), edits: files{"a/all.yaml": service("clusterIP: None")},
+			findings: "refused-update", changes: "update Service", says: `to "None"`,
+		},
+		"a Service names the address that it may have": {
+			base: under(flux("a", "a", "prune: true"), service("")), edits: files{"a/all.yaml": service("clusterIP: 10.96.0.20")}, changes: "update Service",
 		},
 		"force recreates": {
 			base: under(flux("a", "a", "prune: true, force: true"), job("", "a")), edits: files{"a/all.yaml": job("", "b")}, changes: "replace Job",
@@ -129,6 +148,18 @@ func TestPrunes(t *testing.T) {
 		"it moves between files":  {base: two(a, b), edits: files{"a/claim.yaml": "", "a/data/claim.yaml": claim("")}},
 		"its file does not parse": {base: two(rootSync("a", ""), rootSync("b", "")), edits: files{"a/claim.yaml": claim("[")}, findings: "unparsable-file"},
 		"it is now excluded":      {base: two(rootSync("a", ""), rootSync("b", "")), edits: files{".knvet.yaml": config("exclude: [claim.yaml]")}},
+		"it is now ignored":       {base: two(a, b), edits: files{"a/claim.yaml": claim("kustomize.toolkit.fluxcd.io/ssa: Ignore")}},
+		"its namespace becomes unknown": {
+			base: two(flux("a", "a", unknown), b), edits: files{"a/claim.yaml": inNamespace("'${NS}'", claim(""))}, changes: "create PersistentVolumeClaim",
+		},
+		"it leaves an unknown namespace": {
+			base: with(two(flux("a", "a", unknown), b), "a/claim.yaml", inNamespace("'${NS}'", claim(""))), edits: leave,
+			findings: "destructive-prune", changes: "delete PersistentVolumeClaim",
+		},
+		"it stays in no namespace": {
+			flags: []string{"--applier=helm"}, base: files{"claim.yaml": inNamespace("''", claim("")), "m.yaml": filler}, edits: files{"m.yaml": another},
+			changes: "create ConfigMap, delete ConfigMap",
+		},
 		"it moves between syncs": {
 			base: two(a, b), edits: move, findings: "destructive-prune", says: "moves from Kustomization flux-system/a to Kustomization flux-system/b",
 			changes: "delete PersistentVolumeClaim, create PersistentVolumeClaim",
@@ -150,6 +181,23 @@ func TestPrunes(t *testing.T) {
 		"its parent prunes it": {
 			base:  with(two(flux("top", "top", "prune: true")), "top/syncs.yaml", stream(a, b)),
 			edits: files{"top/syncs.yaml": b, "a/claim.yaml": "", "a/filler.yaml": ""}, findings: "destructive-prune", changes: lost + ", delete Kustomization",
+		},
+		"its parent drops it, and its files stay": {
+			base:  with(with(with(two(flux("top", "top", "prune: true")), "top/a.yaml", a), "top/b.yaml", b), "top/kustomization.yaml", "resources: [a.yaml, b.yaml]"),
+			edits: files{"top/kustomization.yaml": "resources: [b.yaml]"}, findings: "destructive-prune", changes: lost + ", delete Kustomization", says: "flux-system/a is removed",
+		},
+		"it moves to another parent": {
+			base:  with(with(two(flux("top", "top", "prune: true"), b), "top/a.yaml", a), "top/m.yaml", configMap("m", "")),
+			edits: files{"top/a.yaml": "", "b/a.yaml": a}, findings: "destructive-prune", says: "moves from Kustomization flux-system/top",
+			changes: "create ConfigMap, delete ConfigMap, create PersistentVolumeClaim, delete PersistentVolumeClaim, create Kustomization, delete Kustomization",
+		},
+		"its directory stays as a package": {
+			base:  with(two(a, b), "a/kustomization.yaml", "resources: [claim.yaml, filler.yaml]"),
+			edits: files{"c/sync.yaml": b}, findings: "destructive-prune", changes: lost,
+		},
+		"its whole cluster is removed": {
+			base:  with(two(a), "d/sync.yaml", b),
+			edits: only(""), findings: "destructive-prune", changes: lost,
 		},
 		"its parent does not": {
 			base:  with(two(flux("top", "top", "prune: false")), "top/syncs.yaml", stream(a, b)),
@@ -195,6 +243,9 @@ func TestOnlyNew(t *testing.T) {
 			flags: []string{"--only-new", "--unknown-kinds=warn"}, changes: "create Widget",
 			base:  files{"c/sync.yaml": stream(flux("a", "a", "prune: true"), flux("b", "b", "prune: true")), "a/w.yaml": widget(1), "b/another.yaml": another},
 			edits: files{"b/w.yaml": object("example.com/v1", "Widget", "red, namespace: shop", "")},
+		},
+		"another file is missing": {
+			flags: flags, base: files{"a/kustomization.yaml": "resources: [x.yaml]"}, edits: files{"a/kustomization.yaml": "resources: [y.yaml]"}, findings: "kustomize-build",
 		},
 		"a list is reordered": {
 			flags: flags, base: files{"s.yaml": service("{name: a, port: 0}, {name: b, port: 1}")},

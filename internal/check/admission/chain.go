@@ -74,8 +74,10 @@ func (c *Controller) chainFor(t *target.Target, name string) *chain {
 			applied = append(applied, sentTo(sync, name)...)
 		}
 		// Not t, so that the result does not depend on which sync comes here first.
-		first := slices.IndexFunc(t.Cluster.Syncs, func(sync *target.Target) bool { return sync.Live == t.Live })
-		return c.newChain(plugin.NewCluster(c.server, applied, t.Cluster.Syncs[first]), key.podSecurityDefault)
+		// A sync that a change removes is not among its cluster's.
+		syncs := append(slices.Clip(t.Cluster.Syncs), t)
+		first := slices.IndexFunc(syncs, func(sync *target.Target) bool { return sync.Live == t.Live })
+		return c.newChain(plugin.NewCluster(c.server, applied, syncs[first]), key.podSecurityDefault)
 	})
 	if own := shared.cluster.WithLocalConfig(t); own != shared.cluster {
 		return c.newChain(own, key.podSecurityDefault)

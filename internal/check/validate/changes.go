@@ -23,7 +23,7 @@ func (s *Server) Changes(t *target.Target, verdicts Verdicts) (changes []diag.Ch
 		}
 	}
 	for _, c := range t.Copies {
-		if !t.Actuates(c) || c.Unsure {
+		if !t.Actuates(c) || !c.IsComparable() {
 			continue
 		}
 		if action := s.actionOn(t, c, verdicts); action != "" {

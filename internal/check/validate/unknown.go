@@ -161,7 +161,7 @@ func restsOn(unknown manifest.Unknown, f apiserver.Fault) bool {
 		return false
 	case apiserver.Invalid:
 		// A rule across fields is reported at their parent.
-		return unknown.Touches(f.Path)
+		return unknown.Touches(f.Path) && (!f.OnKey || unknown.Covers(f.Path[:len(f.Path)-1]))
 	default:
 		return unknown.Covers(f.Path)
 	}

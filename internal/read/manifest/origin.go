@@ -22,6 +22,8 @@ type Site struct {
 	Note string
 	// Key is set if the field's key is written elsewhere than its value.
 	Key *Site
+	// Text is set if the field's text is the content of that file.
+	Text *File
 }
 
 // Site returns the line to edit for a field, wherever that was set. A missing field gives its nearest parent.
@@ -66,8 +68,11 @@ func (ls Locators) Site(o *Object, path diag.Path) Site {
 const ChangedByBuild = "the kustomization changes the value that is written here"
 
 // Within moves a site from a field that holds YAML as text, such as an inline patch,
-// to a position in that text. It stays unless the text is a literal block, whose lines are the file's.
+// to a position in that text. It stays unless the text is a file, or a literal block, whose lines are the file's.
 func (s Site) Within(at diag.Position) Site {
+	if s.Text != nil && at.Line > 0 {
+		return Site{Doc: &Document{File: s.Text, Line: 1, Data: s.Text.Data}, At: at, Note: s.Note}
+	}
 	lines := bytes.Split(s.Doc.Data, []byte("\n"))
 	header := int(s.At.Line)
 	if s.Doc.Line == 0 || header < 1 || at.Line < 1 || header+int(at.Line) > len(lines) ||

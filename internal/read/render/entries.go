@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,9 +62,14 @@ func (b *build) inGenerator(step kustomize.Step, entry config, field diag.Path, 
 func (b *build) inData(step kustomize.Step, entry config, key string) manifest.Site {
 	for _, list := range []string{"literals", "files"} {
 		for i, item := range entry.node.Get(list).Items() {
-			if name, _, keyed := strings.Cut(item.Text, "="); name == key || !keyed && path.Base(name) == key {
-				return entry.site(diag.At(list).Index(i))
+			if name, _, keyed := strings.Cut(item.Text, "="); name != key && (keyed || path.Base(name) != key) {
+				continue
 			}
+			site := entry.site(diag.At(list).Index(i))
+			if list == "files" && step.Field.HasPrefix(diag.At("configMapGenerator")) {
+				site.Text = b.loadedAs(step, strings.TrimPrefix(item.Text, key+"="))
+			}
+			return site
 		}
 	}
 	for _, name := range step.Loaded {
@@ -76,6 +82,16 @@ func (b *build) inData(step kustomize.Step, entry config, key string) manifest.S
 		}
 	}
 	return entry.site(nil)
+}
+
+// loadedAs returns the file that a step has read by a relative path, or nil.
+func (b *build) loadedAs(step kustomize.Step, name string) *manifest.File {
+	for _, loaded := range step.Loaded {
+		if strings.HasSuffix(filepath.ToSlash(loaded), path.Clean("/"+name)) {
+			return b.file(loaded)
+		}
+	}
+	return nil
 }
 
 // inReplacements finds the target that names the field, and says where the value comes from.

@@ -2,6 +2,7 @@
 package compare
 
 import (
+	"path"
 	"regexp"
 	"slices"
 
@@ -22,17 +23,32 @@ type fault struct {
 	text     string
 }
 
+// Moved holds the names, without directory, of the files that the change touches.
+// A message is the same if it names one of these in place of another.
+type Moved map[string]bool
+
 var (
-	// moving matches what a message says of places: paths of files, lines, and positions in lists.
-	moving = regexp.MustCompile(`[^\s"'(]+\.(ya?ml|json|tpl)(:\d+)*|\blines? \d+|\[\d+\]`)
+	// fileName matches a path in a message, and position a line or a place in a list.
+	fileName = regexp.MustCompile(`[^\s"'(]+\.(ya?ml|json|tpl)`)
+	position = regexp.MustCompile(`(?:(\.(?:ya?ml|json|tpl))(?::\d+)+)|\blines? \d+|\[\d+\]`)
 	// nameHash matches the suffix that kustomize gives a generated object.
 	nameHash = regexp.MustCompile(`-[245-9bcdfghkmt]{10}\b`)
 )
 
-func faultOf(f *diag.Diagnostic, withFile bool) fault {
+// withoutPlaces takes out of a message what moves as files are edited.
+func (m Moved) withoutPlaces(message string) string {
+	return fileName.ReplaceAllStringFunc(position.ReplaceAllString(message, "$1"), func(name string) string {
+		if m[path.Base(name)] {
+			return ""
+		}
+		return name
+	})
+}
+
+func (m Moved) faultOf(f *diag.Diagnostic, withFile bool) fault {
 	key := fault{Identity: f.Identity(""), severity: f.Severity, text: f.Group}
 	if f.Group == "" {
-		key.Name, key.text = nameHash.ReplaceAllString(key.Name, ""), nameHash.ReplaceAllString(moving.ReplaceAllString(f.Message, ""), "")
+		key.Name, key.text = nameHash.ReplaceAllString(key.Name, ""), nameHash.ReplaceAllString(m.withoutPlaces(f.Message), "")
 	} else {
 		// It names whichever of its objects comes first.
 		key.Identity = diag.Identity{Rule: f.Rule}
@@ -45,18 +61,18 @@ func faultOf(f *diag.Diagnostic, withFile bool) fault {
 
 // KeepNew takes out of each Head the findings that a Base has too: that of the same sync, or
 // else one that another sync no longer has, as when an object moves. Each hides only one.
-func KeepNew(syncs []Sync) {
+func (m Moved) KeepNew(syncs []Sync) {
 	hideGroups(syncs)
 	var gone []diag.Diagnostic
 	for i := range syncs {
 		s := &syncs[i]
-		s.Head, s.Base = cancel(s.Head, s.Base, true)
-		s.Head, s.Base = cancel(s.Head, s.Base, false)
+		s.Head, s.Base = m.cancel(s.Head, s.Base, true)
+		s.Head, s.Base = m.cancel(s.Head, s.Base, false)
 		gone = append(gone, s.Base...)
 	}
-	left := count(gone, false)
+	left := m.count(gone, false)
 	for i := range syncs {
-		syncs[i].Head = left.take(syncs[i].Head, false)
+		syncs[i].Head = left.take(syncs[i].Head)
 	}
 }
 
@@ -82,25 +98,29 @@ func hideGroups(syncs []Sync) {
 }
 
 // cancel returns what is left of two lists once those that are in both are taken out.
-func cancel(head, base []diag.Diagnostic, withFile bool) (_, _ []diag.Diagnostic) {
-	return count(base, withFile).take(head, withFile), count(head, withFile).take(base, withFile)
+func (m Moved) cancel(head, base []diag.Diagnostic, withFile bool) (_, _ []diag.Diagnostic) {
+	return m.count(base, withFile).take(head), m.count(head, withFile).take(base)
 }
 
-type counts map[fault]int
+// counts says how often each fault is in some findings.
+type counts struct {
+	faultOf func(*diag.Diagnostic) fault
+	left    map[fault]int
+}
 
-func count(findings []diag.Diagnostic, withFile bool) counts {
-	c := counts{}
+func (m Moved) count(findings []diag.Diagnostic, withFile bool) counts {
+	c := counts{func(f *diag.Diagnostic) fault { return m.faultOf(f, withFile) }, map[fault]int{}}
 	for i := range findings {
-		c[faultOf(&findings[i], withFile)]++
+		c.left[c.faultOf(&findings[i])]++
 	}
 	return c
 }
 
 // take returns the findings for which no count is left. An internal fault is never hidden.
-func (c counts) take(findings []diag.Diagnostic, withFile bool) []diag.Diagnostic {
+func (c counts) take(findings []diag.Diagnostic) []diag.Diagnostic {
 	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Diagnostic) bool {
-		key := faultOf(&f, withFile)
-		c[key]--
-		return c[key] >= 0 && f.Rule != analysis.InternalFault
+		key := c.faultOf(&f)
+		c.left[key]--
+		return c.left[key] >= 0 && f.Rule != analysis.InternalFault
 	})
 }

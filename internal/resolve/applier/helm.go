@@ -1,7 +1,9 @@
 package applier
 
 import (
+	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +45,8 @@ var Helm = register(Profile{
 	Labels:            map[string]string{"app.kubernetes.io/managed-by": "Helm"},
 	Annotations:       []string{"meta.helm.sh/release-name", "meta.helm.sh/release-namespace"},
 	Recreates:         isHelmHook,
+	OnlyInstalls:      isUnderCRDs,
+	RendersOtherwise:  dependsOnRelease,
 
 	AlwaysPrunes: true,
 	Orphans:      "the annotation helm.sh/resource-policy: keep on each of them",
@@ -54,6 +58,16 @@ var Helm = register(Profile{
 })
 
 func isHelmHook(o *manifest.Object) bool { return o.HasAnnotation(helmHook) }
+
+var lookupCall = regexp.MustCompile(`\{\{[^}]*\blookup\s`)
+
+// dependsOnRelease tells an object whose template reads the cluster, or may put the revision in its name.
+// helm template finds nothing on the cluster, and always has revision 1.
+func dependsOnRelease(o *manifest.Object) bool {
+	template := o.Doc.File.Data
+	return bytes.Contains(template, []byte("lookup")) && lookupCall.Match(template) ||
+		strings.Contains(o.Name, "1") && bytes.Contains(template, []byte(".Release.Revision"))
+}
 
 // helmMethod takes a client-side apply for Helm 3's, which keeps the manifest in the release.
 func helmMethod(_ *manifest.Object, ofSync Method) Method {

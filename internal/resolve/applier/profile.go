@@ -101,6 +101,10 @@ type Profile struct {
 	CleansObjects bool
 	// CreateOnly marks an object that it creates and never updates.
 	CreateOnly Annotation
+	// OnlyInstalls tells the CRDs that it treats so with no mark.
+	OnlyInstalls Mark
+	// RendersOtherwise tells the objects that an upgrade may render otherwise than a first install.
+	RendersOtherwise Mark
 	// Recreates tells the objects that it deletes and creates anew on each apply, such
 	// as hooks, and Forces those that it recreates only if they cannot be updated.
 	Recreates, Forces Mark

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -18,57 +19,127 @@ type linker struct {
 	// bases holds the base's syncs by their declarations, and unknown the head's syncs whose past is unknown.
 	bases   map[*target.Declaration]*target.Target
 	unknown map[*target.Declaration]bool
+	// Each cluster stands for that of its name on the other side, or else for that of one of its syncs.
+	baseClusters, headClusters map[string]*target.Cluster
 }
 
 // Link sets the Base of each affected target of the head, and returns a target for each
 // sync that the change removes. The refused objects of the base had errors there.
 func (c *Change) Link(refused map[*target.Object]bool) (removed []*target.Target, err error) {
-	l := linker{c, refused, map[*target.Target]*target.Target{}, map[*target.Declaration]*target.Target{}, map[*target.Declaration]bool{}}
-	// Each cluster stands for that of its name, or else for that of one of its syncs.
-	baseClusters, headClusters := map[string]*target.Cluster{}, map[string]*target.Cluster{}
-	for _, t := range firstVersions(c.Base) {
-		l.bases[t.Declaration], baseClusters[t.Cluster.Name] = t, t.Cluster
-	}
-	for _, t := range firstVersions(c.compared) {
-		headClusters[t.Cluster.Name] = t.Cluster
-		if earlier := c.pairs[t.Declaration]; earlier != nil {
-			l.successors[earlier] = t
-			baseClusters[t.Cluster.Name] = cmp.Or(baseClusters[t.Cluster.Name], earlier.Cluster)
-			headClusters[earlier.Cluster.Name] = cmp.Or(headClusters[earlier.Cluster.Name], t.Cluster)
-		}
-		l.unknown[t.Declaration] = l.isPastUnknown(t)
-	}
+	l := newLinker(c, refused)
+	versions := map[*target.Declaration][]*target.Target{}
 	for _, t := range c.compared {
-		if earlier := c.pairs[t.Declaration]; earlier != nil && !t.Declaration.Loose && !l.unknown[t.Declaration] {
-			l.link(t, earlier, earlier.Cluster)
-		} else if !t.Declaration.Loose && !l.unknown[t.Declaration] {
-			l.link(t, nil, baseClusters[t.Cluster.Name])
-		}
+		versions[t.Declaration] = append(versions[t.Declaration], t)
 	}
 	// A parent comes before its syncs.
 	for _, earlier := range firstVersions(c.Base) {
-		if l.successors[earlier] != nil || !l.isDeleted(earlier) {
+		now := l.successors[earlier]
+		removal := l.removalOf(earlier, now)
+		if removal == "" {
+			if now != nil {
+				l.link(versions[now.Declaration], earlier, earlier.Cluster)
+			}
 			continue
 		}
-		t, err := target.Removed(earlier, headClusters[earlier.Cluster.Name])
+		t, err := l.remainsOf(earlier, removal)
 		if err != nil {
 			return nil, err
 		}
-		// Its findings are the change's, so today's settings grade them.
-		if t.Settings.Ignore = nil; len(c.compared) > 0 {
-			now := cmp.Or(l.successors[l.bases[earlier.Declaration.Parent]], c.compared[0]).Settings
-			t.Settings.Ignore, t.Settings.Severity, t.Settings.FailOn = now.Ignore, now.Severity, now.FailOn
+		if now != nil && now.Cluster != t.Cluster {
+			// Its files are still there, but nothing applies them.
+			for d := now.Declaration; d != nil && (d == now.Declaration || l.pairs[d] == nil); d = d.Parent {
+				l.unknown[d] = true
+			}
 		}
-		l.link(t, earlier, earlier.Cluster)
 		l.successors[earlier], removed = t, append(removed, t)
+	}
+	for _, t := range firstVersions(c.compared) {
+		if t.Base == nil {
+			l.link(versions[t.Declaration], nil, l.baseClusters[t.Cluster.Name])
+		}
 	}
 	l.noteRefused()
 	return removed, nil
 }
 
-func (l linker) link(t, earlier *target.Target, cluster *target.Cluster) {
-	t.Base = target.NewBase(earlier, cluster, l.refused)
-	t.Base.Successors = l.successors
+func newLinker(c *Change, refused map[*target.Object]bool) linker {
+	l := linker{
+		Change: c, refused: refused, successors: map[*target.Target]*target.Target{},
+		bases: map[*target.Declaration]*target.Target{}, unknown: map[*target.Declaration]bool{},
+		baseClusters: map[string]*target.Cluster{}, headClusters: map[string]*target.Cluster{},
+	}
+	for _, t := range firstVersions(c.Base) {
+		l.bases[t.Declaration], l.baseClusters[t.Cluster.Name] = t, t.Cluster
+	}
+	for _, t := range firstVersions(c.compared) {
+		l.headClusters[t.Cluster.Name] = t.Cluster
+		if earlier := c.pairs[t.Declaration]; earlier != nil {
+			l.successors[earlier] = t
+			l.baseClusters[t.Cluster.Name] = cmp.Or(l.baseClusters[t.Cluster.Name], earlier.Cluster)
+			if t.Declaration.IsKnown() || !earlier.Declaration.IsKnown() {
+				l.headClusters[earlier.Cluster.Name] = cmp.Or(l.headClusters[earlier.Cluster.Name], t.Cluster)
+			}
+		}
+		l.unknown[t.Declaration] = l.isPastUnknown(t)
+	}
+	return l
+}
+
+// link gives a past to each version of a sync, unless that is unknown or nothing applies the sync.
+func (l linker) link(versions []*target.Target, earlier *target.Target, cluster *target.Cluster) {
+	for _, t := range versions {
+		if !t.Declaration.Loose && !l.unknown[t.Declaration] {
+			t.Base = target.NewBase(earlier, cluster, l.refused)
+			t.Base.Successors = l.successors
+		}
+	}
+}
+
+// remainsOf returns the target of a sync that the change removes.
+func (l linker) remainsOf(earlier *target.Target, removal string) (*target.Target, error) {
+	t, err := target.Removed(earlier, l.headClusters[earlier.Cluster.Name], removal)
+	if err != nil {
+		return nil, err
+	}
+	// Its findings are the change's, so today's settings grade them.
+	if t.Settings.Ignore = nil; len(l.compared) > 0 {
+		now := cmp.Or(l.successors[l.bases[earlier.Declaration.Parent]], l.compared[0]).Settings
+		t.Settings.Ignore, t.Settings.Severity, t.Settings.FailOn = now.Ignore, now.Severity, now.FailOn
+	}
+	l.link([]*target.Target{t}, earlier, earlier.Cluster)
+	return t, nil
+}
+
+// removalOf says how the change removes a sync of the base, or is empty if it does not. now is
+// the head's sync of that name or directory, or nil: a sync may be removed and yet have one.
+func (l linker) removalOf(earlier, now *target.Target) string {
+	const removed = "is removed"
+	was := earlier.Declaration
+	if now == nil || !now.Declaration.IsKnown() && was.PruneOnRemoval {
+		if l.isDeleted(earlier) {
+			return removed
+		}
+		return ""
+	}
+	is, parent := now.Declaration, l.bases[was.Parent]
+	switch {
+	case !was.PruneOnRemoval:
+		return ""
+	case was.Release != is.Release && was.Release != "" && is.Release != "":
+		return "gets another release name or namespace, and is installed anew"
+	case parent == nil || !parent.Declaration.IsKnown() || !l.isPrunedBy(parent, snapshot.IDOf(was.Object)):
+		return ""
+	case now.Cluster == l.headClusters[earlier.Cluster.Name] && is.Parent != nil:
+		return fmt.Sprintf("moves from %s, which may prune it first, to %s", was.Parent.Name, is.Parent.Name)
+	default:
+		return removed
+	}
+}
+
+// isPrunedBy reports whether a sync of the base would now delete one of its objects.
+func (l linker) isPrunedBy(earlier *target.Target, id known.ID) bool {
+	now := l.successors[earlier]
+	return now != nil && slices.ContainsFunc(slices.Collect(earlier.Find(id)), now.Deletes)
 }
 
 // isPastUnknown reports whether the sync, or one that may have declared it, was not built in the base. It notes that.
@@ -88,7 +159,7 @@ func (l linker) isPastUnknown(t *target.Target) bool {
 
 func isUnbuilt(t *target.Target) bool { return t.Package.Unbuilt || t.Package.RenderFailure != nil }
 
-// isDeleted reports whether the object behind a sync that only the base has would be deleted.
+// isDeleted reports whether the object behind a sync that the head no longer declares would be deleted.
 func (l linker) isDeleted(earlier *target.Target) bool {
 	object := earlier.Declaration.Object
 	if object == nil {
@@ -104,7 +175,7 @@ func (l linker) isDeleted(earlier *target.Target) bool {
 			return t.Declaration.Parent == successor.Declaration && t.Declaration.Name == id.String()
 		})
 	case parent != nil && parent.Declaration.IsKnown():
-		return successor != nil && slices.ContainsFunc(slices.Collect(parent.Find(id)), successor.Deletes)
+		return l.isPrunedBy(parent, id)
 	case declares(earlier):
 		// A sync that applies itself stops when its directory is gone.
 		return false

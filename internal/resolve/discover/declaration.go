@@ -105,6 +105,9 @@ func (d *declaration) Find(id known.ID) *manifest.Object {
 	object := d.search.find(d.parent.cluster, id)
 	if object == nil {
 		d.missed = append(d.missed, id)
+	} else if watcher := d.search.paths.Watcher; watcher != nil {
+		// It may stand in a loose file, which no sync of the cluster reads.
+		watcher.Written(d.object, []*manifest.Object{object})
 	}
 	return object
 }

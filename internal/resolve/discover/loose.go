@@ -132,6 +132,7 @@ func isManifest(d *manifest.Document) bool {
 		// The configs of other tools have apiVersion and kind too, but seldom metadata.
 		_, builtin := release.Scope(o.GroupKind())
 		isConfig := o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) || o.GVK.Group == known.KustomizeGroup || target.IsMarkedLocal(o)
-		return (builtin || o.Metadata.IsSet()) && !isConfig && !slices.Contains(toolGroups, o.GVK.Group)
+		isPatch := followerOf(o) != nil && !declaresSync(o)
+		return (builtin || o.Metadata.IsSet()) && !isConfig && !isPatch && !slices.Contains(toolGroups, o.GVK.Group)
 	})
 }

@@ -48,6 +48,9 @@ func (a *artifact) render(ctx context.Context, env render.Env, run func(context.
 	if err != nil {
 		return nil, err
 	}
+	if c, isCheckout := env.Files.(*checkout); isCheckout && output.Failure != nil {
+		c.explain(output.Failure)
+	}
 	if a.generated != nil {
 		a.generated.rename(output)
 	}

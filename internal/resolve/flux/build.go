@@ -84,7 +84,7 @@ func (b *build) noDirectory() *render.Failure {
 	case b.from.generated != nil:
 		return failureAt(b.Site(atPath), "the ArtifactGenerator copies nothing to "+name, "give a path in the artifact, as the to of a copy has it")
 	default:
-		return failureAt(b.Site(atPath), "the source leaves "+name+" out of its artifact", "bring it back in .sourceignore, or in the source's ignore or sparseCheckout")
+		return failureAt(b.Site(atPath), "the source leaves "+name+" out of its artifact", bringItBack)
 	}
 }
 
@@ -117,9 +117,15 @@ func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error)
 	if err != nil {
 		return nil, err
 	}
-	if len(t.broken) > 0 {
+	switch {
+	case output.Failure != nil && t.clash != nil:
+		output.Failure = t.clash
+	case len(t.broken) > 0:
 		// A patch may be for an object of a broken file.
 		output.Failure, output.Warnings = nil, nil
+	case !slices.ContainsFunc(output.Documents, func(d *manifest.Document) bool { return d.Line == 0 }):
+		// Until flux bootstrap fills the directory, its patches have nothing to match.
+		output.Warnings = nil
 	}
 	output.Documents, output.Warnings = slices.Concat(output.Documents, t.broken), slices.Concat(output.Warnings, t.misread)
 	output.Inputs = slices.Concat(output.Inputs, t.inputs)

@@ -12,6 +12,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -29,6 +30,8 @@ type checkout struct {
 	inherited sync.Map
 	// hasPatterns is costly, and is asked only of a file that is left out by default.
 	hasPatterns func() bool
+	// missed holds the names, without directory, of the files that were asked for and are left out.
+	missed sync.Map
 }
 
 var (
@@ -128,10 +131,21 @@ func (c *checkout) Stat(path string) (fs.FileInfo, error) { return c.describe(pa
 func (c *checkout) describe(path string, stat func(string) (fs.FileInfo, error)) (fs.FileInfo, error) {
 	info, err := stat(path)
 	if err == nil && c.leavesOut(path, info.IsDir()) {
+		c.missed.Store(filepath.Base(path), true)
 		return nil, notThere(path)
 	}
 	return info, err
 }
+
+// explain corrects the help of a failure over a file that exists, but is left out.
+func (c *checkout) explain(f *render.Failure) {
+	name, missing := strings.CutSuffix(f.Problem, " does not exist")
+	if _, leftOut := c.missed.Load(path.Base(name)); missing && leftOut {
+		f.Problem, f.Help = "the source leaves "+name+" out of its artifact", bringItBack
+	}
+}
+
+const bringItBack = "bring it back in .sourceignore, or in the source's ignore or sparseCheckout"
 
 // EvalSymlinks implements workspace.FS.
 func (c *checkout) EvalSymlinks(path string) (string, error) {

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,7 +12,9 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Namespace is where Flux is installed by default, and the name of the Kustomization that it starts from.
@@ -29,9 +32,26 @@ func installations(ctx follow.Context, controller string) []*manifest.Object {
 		return []*manifest.Object{applied}
 	}
 	// Flux is often installed from files that no sync reads.
-	return slices.Concat(
+	return nearestTo(ctx.Parent(), slices.Concat(
 		ctx.WrittenWhere(deployment, func(o *manifest.Object) bool { return o.Name == controller }), ctx.Written(fluxInstance),
-		ctx.WrittenWhere(known.HelmRelease, func(o *manifest.Object) bool { return strings.HasPrefix(o.Name, "flux") }))
+		ctx.WrittenWhere(known.HelmRelease, func(o *manifest.Object) bool { return strings.HasPrefix(o.Name, "flux") })))
+}
+
+// nearestTo keeps the objects that lie closest to a sync's entry point, since each cluster may have a Flux of its own.
+func nearestTo(sync *target.Declaration, objects []*manifest.Object) []*manifest.Object {
+	for sync.Parent != nil {
+		sync = sync.Parent
+	}
+	if sync.File == nil {
+		return objects
+	}
+	for dir := filepath.Dir(sync.File.Absolute); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		near := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !workspace.Within(o.Doc.File.Absolute, dir) })
+		if len(near) > 0 {
+			return near
+		}
+	}
+	return objects
 }
 
 func setsGate(o *manifest.Object, gate string) bool {

@@ -53,7 +53,7 @@ func editEach(ctx context.Context, output *render.Output, change func(*edit) err
 func (e *edit) document(built *manifest.Document) (_ *manifest.Document, err error) {
 	doc := built.Unparsed()
 	doc.Unknown, doc.Faults, doc.Revise = e.unknown, e.faults, e.revise
-	if e.changed {
+	if e.changed || len(e.sites) > 0 {
 		doc.Origin = editedOrigin{parsedOnce(built), e.sites}
 		doc.Data, err = json.Marshal(e.root.Plain())
 	}

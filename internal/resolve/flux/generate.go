@@ -2,6 +2,7 @@ package flux
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -36,6 +38,23 @@ func (t *top) generate(ctx context.Context, root source.Directory) error {
 		}
 	}
 	t.Resources = slices.DeleteFunc(t.Resources, func(name string) bool { return broken[name] })
+	t.clash = firstClash(documents)
+	return nil
+}
+
+// firstClash finds an object that kustomize cannot tell from the others: it has no name, or that of an earlier one.
+func firstClash(documents []*manifest.Document) *render.Failure {
+	seen := map[diag.Resource]*manifest.Object{}
+	for _, o := range manifest.Objects(documents) {
+		id := *o.Ref()
+		switch earlier := seen[id]; {
+		case o.Name == "" && !o.Metadata.Get("name").IsSet():
+			return failureAt(o.Site(diag.At("metadata", "generateName")), "this "+o.Kind+" has no metadata.name", "give it one; Flux does not take generateName")
+		case earlier != nil:
+			return failureAt(o.Site(diag.AtName), fmt.Sprintf("%s is among the resources twice; it is also in %s", o, earlier.Doc.File.Path), "delete or rename one of the two")
+		}
+		seen[id] = o
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"path/filepath"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -51,6 +52,7 @@ func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	}
 	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(), Declaration: target.Declaration{
 		Field: atChartSpec.Key("chart"), Prune: true, PruneOnRemoval: !r.spec.Get("suspend").Bool(), DependsOn: dependencyNames(o),
+		UpdatesCRDs:      r.spec.Get("upgrade", "crds").Str() == "CreateReplace",
 		CreatesNamespace: install.Get("createNamespace").Bool() && r.spec.Get("targetNamespace").IsSet(),
 	}}
 	if r.spec.Get("chartRef").IsSet() {
@@ -61,6 +63,7 @@ func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
 		sync.Unchecked = restsOnUnknown("chart, name or namespace")
 	} else if r.findChart(ctx, &sync) {
 		r.findValues(ctx)
+		sync.Release = path.Join(cmp.Or(r.spec.Get("storageNamespace").Str(), o.Namespace), r.chart.Namespace, r.chart.Name)
 		sync.Renderer, sync.Configure = r, func(s *settings.Settings) {
 			if s.Namespace = r.chart.Namespace; install.Get("serverSideApply").Kind() == tree.Bool {
 				s.ServerSide = new(install.Get("serverSideApply").Bool())

@@ -117,6 +117,12 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 			Rule: FailedSubstitution, Path: at, Message: "Flux cannot read a ${...} in this text as a variable: " + err.Error(),
 			Help: "if it is a script's or a program's own, write $${ for ${, or " + markDisabled,
 		})
+		for line := range strings.Lines(text) {
+			if _, err := envsubst.Parse(line); err != nil {
+				s.pointAt(at, text, strings.TrimSpace(strings.ReplaceAll(line, "$$", "  ")))
+				break
+			}
+		}
 		return
 	}
 	for {
@@ -131,7 +137,20 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 		}
 		s.unset[last] = true
 		s.faults = append(s.faults, s.unsetFault(last, at))
+		s.pointAt(at, text, "${"+last)
 	}
+}
+
+// pointAt has the findings on a text of several lines, such as a script, point at the first piece that is at fault.
+func (s *substitution) pointAt(at diag.Path, text, piece string) {
+	before, _, _ := strings.Cut(strings.ReplaceAll(text, "$$", "  "), piece)
+	within := diag.Position{Line: int32(strings.Count(before, "\n") + 1), Column: int32(len(before) - strings.LastIndex(before, "\n"))}
+	s.sites = append(s.sites, func(path diag.Path, site manifest.Site) manifest.Site {
+		if !slices.Equal(path, at) || !strings.Contains(text, "\n") {
+			return site
+		}
+		return site.Within(within)
+	})
 }
 
 const markDisabled = "annotate the object with " + known.FluxKustomizeGroup + "/substitute: disabled"

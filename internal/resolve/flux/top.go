@@ -26,6 +26,8 @@ type top struct {
 	// broken are the documents that Flux finds in the directory and cannot decode, and inputs their files.
 	broken []*manifest.Document
 	inputs []string
+	// clash is what a generated kustomization fails of, which kustomize cannot place without an entry.
+	clash *render.Failure
 	// misread tells of what Flux loses as it reads the directory's own kustomization.
 	misread []render.Warning
 }

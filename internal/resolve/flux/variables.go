@@ -99,7 +99,7 @@ func (v *variables) take(o *manifest.Object) {
 		return
 	}
 	root, secret := o.Tree(), o.Is(known.Secret)
-	v.hasSecret = v.hasSecret || secret
+	v.hasSecret, v.open = v.hasSecret || secret, v.open || strings.EqualFold(applyPolicy(o), "Merge")
 	for _, part := range []string{"data", "stringData"} {
 		for _, entry := range root.Get(part).Fields() {
 			v.set(&entry, o, diag.At(part), secret || manifest.HasVariable(&entry) || manifest.IsCiphertext(&entry))
@@ -110,8 +110,14 @@ func (v *variables) take(o *manifest.Object) {
 // isFilledElsewhere tells a ConfigMap or Secret that the repository only creates, for something else to write to.
 func isFilledElsewhere(o *manifest.Object) bool {
 	root := o.Tree()
-	return o.HasAnnotation(known.FluxKustomizeGroup+"/ssa") || applier.Flux.Skips.Of(o) ||
+	return strings.EqualFold(applyPolicy(o), "IfNotPresent") || applier.Flux.Skips.Of(o) ||
 		o.Is(known.Secret) && len(root.Get("data").Fields())+len(root.Get("stringData").Fields()) == 0
+}
+
+// applyPolicy says how Flux treats what others write to the object.
+func applyPolicy(o *manifest.Object) string {
+	policy, _ := o.Annotation(known.FluxKustomizeGroup + "/ssa")
+	return policy
 }
 
 func (v *variables) set(entry *tree.Node, o *manifest.Object, in diag.Path, unknown bool) {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
@@ -58,7 +59,7 @@ func (t *Target) Earlier(c Copy) (Applied, bool) {
 	var found Applied
 	for _, earlier := range t.Base.declarationsOf(c) {
 		// Of an object that is declared twice, the later one stays.
-		if !earlier.Unsure && sharesCluster(Applied{c, t}, earlier) && (earlier.By == t.Base.Sync || found.By == nil || found.By != t.Base.Sync) {
+		if earlier.IsComparable() && sharesCluster(Applied{c, t}, earlier) && (earlier.By == t.Base.Sync || found.By == nil || found.By != t.Base.Sync) {
 			found = earlier
 		}
 	}
@@ -92,9 +93,9 @@ func (t *Target) Deletes(earlier Copy) bool {
 
 // Removed returns what is left of a sync that a change removes: no objects, and the
 // base's as prune candidates. cluster holds the syncs that remain, and may be nil.
-func Removed(base *Target, cluster *Cluster) (*Target, error) {
+func Removed(base *Target, cluster *Cluster, removal string) (*Target, error) {
 	declaration := *base.Declaration
-	declaration.Removed, declaration.Faults = true, nil
+	declaration.Removed, declaration.Removal, declaration.Faults = true, removal, nil
 	t, err := Resolve(Input{
 		Package: &source.Package{Dir: base.Package.Dir}, Settings: base.Settings, Choice: base.Choice,
 		Library: base.Library, Declaration: &declaration,
@@ -136,7 +137,7 @@ func (b *Base) Refused(o *Object) bool { return b.refused[o] }
 // liveInBase returns what the copy would update according to the base, or nil.
 func (t *Target) liveInBase(c Copy) *manifest.Object {
 	earlier, found := t.Earlier(c)
-	if !found || t.Base.Refused(earlier.Object) || t.Applier.Recreates.Of(c.Object.Object) {
+	if !found || t.Base.Refused(earlier.Object) || t.Applier.Recreates.Of(c.Object.Object) || t.Applier.RendersOtherwise.Of(c.Object.Object) {
 		return nil
 	}
 	return t.Base.asStored(earlier.Copy)
@@ -153,12 +154,13 @@ func (t *Target) appliedInBase() map[known.ID]*manifest.Object {
 	if now, _ := t.Owner(); owned && before != now && !t.Declaration.Removed && t.Applier.Inventory == applier.PackageInventory {
 		return objects
 	}
+	arrivals := t.arrivals()
 	for _, c := range b.Sync.Copies {
 		id, file := c.ID(), c.Doc.File
-		if !b.Sync.Actuates(c) || c.Unsure || b.Refused(c.Object) || source.MatchAny(t.Settings.Exclude, file.Name, file.Absolute) {
+		if !b.Sync.Actuates(c) || !c.IsComparable() || b.Refused(c.Object) || source.MatchAny(t.Settings.Exclude, file.Name, file.Absolute) {
 			continue
 		}
-		if c.Scope == catalog.UnknownScope && c.Object.Namespace == "" && len(t.byID[id]) == 0 && t.hasAnywhere(id) {
+		if stays := len(t.byID[id]) > 0; stays && c.hasOpenNamespace() || !stays && arrivals.mayHold(c) {
 			continue
 		}
 		objects[id] = b.asStored(c)
@@ -166,12 +168,57 @@ func (t *Target) appliedInBase() map[known.ID]*manifest.Object {
 	return objects
 }
 
-// hasAnywhere reports whether the sync has the object in no namespace, or in one that it would be given.
-func (t *Target) hasAnywhere(id known.ID) bool {
-	return slices.ContainsFunc([]string{"", t.Settings.Namespace, "default"}, func(namespace string) bool {
-		id.Namespace = namespace
-		return len(t.byID[id]) > 0
-	})
+// IsComparable reports whether the object can be found in another revision. An unknown name or
+// namespace is no obstacle: where it is written alike on both sides, it is taken to be the same.
+func (o *Object) IsComparable() bool { return !o.Unsure || len(o.Unknown) > 0 }
+
+// hasOpenNamespace reports whether only the cluster, or whoever applies the copy, knows its namespace.
+func (c Copy) hasOpenNamespace() bool {
+	return c.Scope != catalog.ClusterScoped && (c.Namespace == "" || c.Unknown.Covers(diag.AtNamespace)) ||
+		c.Scope == catalog.UnknownScope && c.Object.Namespace == ""
+}
+
+// arrivals holds the objects that a sync has and its base has not. An unknown name is left empty.
+type arrivals map[known.ID][]Copy
+
+// arrivals includes the objects that are now marked to be skipped, if that also keeps them from being pruned.
+func (t *Target) arrivals() arrivals {
+	all := arrivals{}
+	add := func(c Copy) {
+		key := known.ID{GroupKind: c.GroupKind()}
+		if !c.Unknown.Covers(diag.AtName) {
+			key.Name = c.Name
+		}
+		all[key] = append(all[key], c)
+	}
+	for _, c := range t.Copies {
+		if len(t.Base.Sync.byID[c.ID()]) == 0 {
+			add(c)
+		}
+	}
+	for _, o := range t.All {
+		if t.Applier.Skips.Of(o.Object) && t.Applier.Spares.Of(o.Object) {
+			add(Copy{Object: o, Namespace: o.Namespace})
+		}
+	}
+	return all
+}
+
+// mayHold reports whether one of them may be an object of the base, whose name or namespace is now spelt otherwise.
+func (a arrivals) mayHold(earlier Copy) bool {
+	fits := func(c Copy) bool {
+		return c.Namespace == earlier.Namespace || c.hasOpenNamespace() || earlier.hasOpenNamespace()
+	}
+	kind := earlier.GroupKind()
+	if !earlier.Unknown.Covers(diag.AtName) {
+		return slices.ContainsFunc(slices.Concat(a[known.ID{GroupKind: kind, Name: earlier.Name}], a[known.ID{GroupKind: kind}]), fits)
+	}
+	for key, copies := range a {
+		if key.GroupKind == kind && slices.ContainsFunc(copies, fits) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *Base) asStored(c Copy) *manifest.Object {

@@ -25,8 +25,13 @@ type Declaration struct {
 	Parent *Declaration
 	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.
 	Prune, PruneOnRemoval bool
-	// Removed is set on a sync that only the base has.
+	// Removed is set on a sync that a change removes, and Removal then says how, as in "is removed".
 	Removed bool
+	Removal string
+	// Release identifies a Helm release. If it changes, the old one is uninstalled.
+	Release string
+	// UpdatesCRDs is set if it updates even those that its applier only installs.
+	UpdatesCRDs bool
 	// Force is set if it recreates an object that cannot be updated.
 	Force bool
 	// Replace is set if it creates and replaces its objects, in place of applying them.

@@ -49,10 +49,10 @@ func (t *Target) Actuates(c Copy) bool {
 // LiveOf returns the object that the copy would update, or nil: the snapshot's, or else the
 // base's. A snapshot is of one cluster, so it says nothing of a copy that only some clusters get.
 func (t *Target) LiveOf(c Copy) *manifest.Object {
-	if !t.KnowsPast() || c.Unsure || !t.Actuates(c) {
+	if !t.KnowsPast() || !c.IsComparable() || !t.Actuates(c) {
 		return nil
 	}
-	if live := t.Live.Get(c.ID()); live != nil && c.On == t.Everywhere {
+	if live := t.Live.Get(c.ID()); live != nil && c.On == t.Everywhere && !c.Unsure {
 		return snapshot.Restored(live, c.Object.Object)
 	}
 	return t.liveInBase(c)
@@ -141,7 +141,9 @@ func (t *Target) Disowned(c Copy) bool {
 }
 
 // IsCreateOnly reports whether the applier would only create the object, and never change it.
-func (t *Target) IsCreateOnly(o *Object) bool { return t.Applier.CreateOnly.On(o.Object) }
+func (t *Target) IsCreateOnly(o *Object) bool {
+	return t.Applier.CreateOnly.On(o.Object) || t.Applier.OnlyInstalls.Of(o.Object) && !t.Declaration.UpdatesCRDs
+}
 
 // NeverUpdates reports whether the copy exists and is only ever created, so that the applier does not send it.
 func (t *Target) NeverUpdates(c Copy) bool { return t.IsCreateOnly(c.Object) && t.LiveOf(c) != nil }

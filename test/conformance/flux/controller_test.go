@@ -62,7 +62,7 @@ func startController(t *testing.T) *controller {
 			schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, kind, plural, "source.toolkit.fluxcd.io"))
 	}
 	c.exited = c.StartController(t, cluster.Built(t, "kustomize-controller"),
-		"--no-remote-bases", "--metrics-addr=127.0.0.1:0", "--health-addr=127.0.0.1:0", "--min-retry-delay=10m")
+		"--no-remote-bases", "--metrics-addr=127.0.0.1:0", "--health-addr=127.0.0.1:0", "--requeue-dependency=1s")
 	return c
 }
 

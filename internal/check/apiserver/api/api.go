@@ -69,6 +69,8 @@ type Fault struct {
 	Fix *diag.Fix
 	// Choices are the values that the field takes, if it has another.
 	Choices []string
+	// OnKey is set if the key at Path is at fault, whatever its value.
+	OnKey bool
 	// Mendable is set by admission if a webhook may mend the fault before validation.
 	Mendable bool
 }

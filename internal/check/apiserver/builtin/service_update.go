@@ -9,6 +9,8 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core"
 )
 
+const someAddress = "192.0.2.1"
+
 // prepareServiceUpdate stands in for a Service's storage layer, which keeps what it once allocated.
 func prepareServiceUpdate(service, old *core.Service) field.ErrorList {
 	spec, was := &service.Spec, &old.Spec
@@ -18,8 +20,10 @@ func prepareServiceUpdate(service, old *core.Service) field.ErrorList {
 	}
 	hasAddress := spec.Type != core.ServiceTypeExternalName && was.Type != core.ServiceTypeExternalName
 	if hasAddress && was.ClusterIP == "" {
-		// A snapshot that leaves the address out says nothing against the new one.
-		was.ClusterIP, was.ClusterIPs = spec.ClusterIP, spec.ClusterIPs
+		// The address that was allocated is not known, so it may be the new one. But it is an address.
+		if was.ClusterIP, was.ClusterIPs = spec.ClusterIP, spec.ClusterIPs; spec.ClusterIP == core.ClusterIPNone {
+			was.ClusterIP, was.ClusterIPs = someAddress, nil
+		}
 	}
 	prepareService(old)
 	if hasAddress {

@@ -134,8 +134,11 @@ func retypeHelp(n *tree.Node, wanted release.Type) string {
 		return "write it as 2006-01-02T15:04:05Z"
 	case wanted == release.MicroTime:
 		return "write it with six decimals, as 2006-01-02T15:04:05.000000Z"
-	case isNumber && numberError == nil, wanted == release.Bool && tree.IsBooleanWord(n.Str()) && !n.Bare:
+	case isNumber && numberError == nil, wanted == release.Bool && (n.Str() == "true" || n.Str() == "false"):
 		return "remove the quotes"
+	case wanted == release.Bool && tree.IsBooleanWord(n.Str()):
+		// Not every applier takes a bare yes for a boolean.
+		return "write true or false, without quotes"
 	case wanted == release.Bool:
 		return "write true or false"
 	case n.Kind() == tree.Int && (isNumber || wanted == release.IntOrString):

@@ -15,6 +15,9 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
+// theKey is the subject of an error in a map's key.
+const theKey = "the key"
+
 // Fault puts an error into words.
 func Fault(request api.Request, c Error) api.Fault {
 	if c.Cause == cause.Panic {
@@ -22,6 +25,7 @@ func Fault(request api.Request, c Error) api.Fault {
 	}
 	fault := api.Fault{Reason: api.Invalid, Path: c.Path}
 	name, value := Subject(request, c)
+	fault.OnKey = name == theKey
 	detail, help := hintFor(request, c)
 	detail = strings.TrimPrefix(detail, name+" ")
 	named := strings.TrimSpace(name + " " + value)
@@ -63,7 +67,7 @@ func Subject(request api.Request, c Error) (name, value string) {
 	text, isText := c.Value()
 	switch {
 	case len(c.Path) > 1 && text == name && c.Node != nil && c.Node.Text != text:
-		return "the key", api.Quote(text)
+		return theKey, api.Quote(text)
 	case api.HidesValue(request, c.Path) && name != "type":
 		return name, ""
 	case api.IsScalar(c.Node):
@@ -85,7 +89,7 @@ func Sentence(name, value, predicate, detail string) string {
 		return WithDetail(strings.TrimSpace(name+" "+value)+" "+predicate, detail)
 	case value == "":
 		return name + " " + detail
-	case name == "the key" || first == "is" || first == "does" || first == "has" || first == "contains":
+	case name == theKey || first == "is" || first == "does" || first == "has" || first == "contains":
 		return name + " " + value + " " + detail
 	}
 	return name + " is " + value + ", but " + detail

@@ -66,6 +66,8 @@ func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.S
 		f.Help += analysis.OnlyIfAssumed
 	}
 	switch p.Applier.Duplicates {
+	case applier.DuplicatesUnordered:
+		f.Severity, f.Message, f.Blocks = diag.Warning, f.Message+", and either one may win", diag.BlocksNothing
 	case applier.DuplicatesAllowed, applier.DuplicatesOverride:
 		f.Severity = diag.Warning
 		fallthrough

@@ -113,6 +113,8 @@ func TestFindPrefersTheMostExactMatch(t *testing.T) {
 		"message: 'Permission ''gkehub.features.create'' denied on projects/1052'":                                          {`"permission 'gkehub.features.create' denied"`},
 		`Error: parse error at (web/templates/a.yaml:2): function "qoute" not defined`:                                      {"helm-render"},
 		`executing "web/templates/a.yaml" at <.Values.x.y>: nil pointer evaluating interface {}.y`:                          {`"nil pointer evaluating"`},
+		"Namespace for web apps/v1, Kind=Deployment is missing.":                                                            {"no-namespace"},
+		`Error: chart "web" version "9.9.9" not found in https://charts.example.com repository`:                             {"helm-render"},
 		"resource :Namespace is not permitted in project retail":                                                            {"project-forbids"},
 		"ComparisonError: Failed to load target state: apps/shpo: app path does not exist":                                  {"missing-path"},
 		"ApplicationSet apps contains applications with duplicate name: shop":                                               {"invalid-application-set"},

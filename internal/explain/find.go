@@ -121,6 +121,8 @@ func (x index) closest(text string) (found []Topic) {
 	switch {
 	case found != nil:
 		return found
+	case open && regexp.MustCompile(`namespace for \S+ \S+ kind=\w+ is missing`).MatchString(text):
+		return []Topic{x["no-namespace"]}
 	case open && strings.Contains(text, " is invalid: "):
 		return []Topic{x["invalid-value"]}
 	case code.Name != "":

@@ -12,6 +12,9 @@ func helmMessages() []Message {
 		{Phrases: []string{"exists and cannot be imported into the current release", "invalid ownership metadata"},
 			Text: "The object is on the cluster, and another release or no release owns it. Take it out of one of the charts, " +
 				"or adopt it with --take-ownership.", Unseen: "It takes the live object's labels and annotations to tell."},
+		{Phrases: []string{"cannot re-use a name that is still in use", "cannot reuse a name that is still in use", "has no deployed releases"},
+			Text: "helm install needs a name that no release has, and helm upgrade a release that was once deployed. " +
+				"helm upgrade --install does whichever fits. Uninstall a release whose first install failed.", Unseen: notInManifests},
 		{Phrases: []string{"another operation (install/upgrade/rollback) is in progress"},
 			Text:   "An earlier helm was stopped, and left the release pending. Find its last good revision with helm history, and roll back to that.",
 			Unseen: notInManifests},
@@ -27,6 +30,10 @@ func argoMessages() []Message {
 		{Phrases: []string{"must specify --enable-helm"}, Rules: []string{"invalid-application"},
 			Text:   "The kustomization has helmCharts. Add --enable-helm to kustomize.buildOptions in argocd-cm.",
 			Unseen: "That needs argocd-cm to be in the repository."},
+		{Phrases: []string{`reason: namespaces "`, `create: failed to create: namespaces "`}, Rules: []string{"missing-namespace"},
+			Text: "The namespace does not exist, and neither Argo CD nor Helm creates it by default. " +
+				"Declare it, add CreateNamespace=true to the Application's syncOptions, or give helm --create-namespace.",
+			Unseen: "Without a snapshot, a namespace that nothing declares may well exist."},
 		{Phrases: []string{"references project", "referencing project"},
 			Text:   "The Application's AppProject is not in Argo CD's namespace. Correct spec.project, or apply the project first.",
 			Unseen: "A project may be made outside the repository, so its absence there proves nothing."},
@@ -39,12 +46,13 @@ func helmAndArgoSymptoms() map[string][]string {
 		"helm-render": {
 			"parse error at (", "execution error at (", "yaml parse error on", "error calling include", "error calling tpl", "wrong type for value",
 			"don't meet the specifications of the schema", "chart requires kubeversion", "invalid release name", "library charts are not installable",
-			"cannot load values.yaml", "chart.metadata.", "chart.yaml file is missing", "can't evaluate field",
+			"cannot load values.yaml", "chart.metadata.", "chart.yaml file is missing", "can't evaluate field", `error: function "`, `error: chart "`,
 		},
 		"too-large": {`secret "sh.helm.release.`},
 		"invalid-application": {
 			"multiple application sources defined", "spec.source.repourl and either", "targetrevision is required", "can't have both name and server",
 			"app path is absolute", "resolved to outside repository root", "already in kustomization file", "same `ref` key", "illegal filepath in symlink",
+			"only single objects are allowed in json files",
 		},
 		"invalid-application-set": {
 			"failed to execute go template", "failed to parse template", "contains applications with duplicate name", "error parsing value as string",
@@ -52,7 +60,7 @@ func helmAndArgoSymptoms() map[string][]string {
 		},
 		"project-forbids":     {"is not permitted in project", "do not match any of the allowed destinations", "are not permitted in project"},
 		"missing-path":        {"app path does not exist", "app path is not a directory", "app path outside root"},
-		"no-namespace":        {"invalidspecerror: namespace for ", "message: namespace for ", "an empty namespace may not be set"},
+		"no-namespace":        {"an empty namespace may not be set"},
 		"duplicate-object":    {"times among application resources", "repeatedresourcewarning"},
 		"management-conflict": {"sharedresourcewarning", "is part of applications"},
 		"unknown-kind":        {"the kubernetes api could not find"},

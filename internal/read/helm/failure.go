@@ -24,6 +24,10 @@ var (
 	schemaError = regexp.MustCompile(`(?m)^(\S+):\n\s*- (?:at '([^']*)'|(\S+)): (.*)`)
 	// quotedValue is where the error of a template's call has the value that it was given.
 	quotedValue = regexp.MustCompile(`(?s)(iterate over ).*|"(?:[^"\\]|\\.)*"`)
+	// wrongHeader is a field that Helm decodes before it sends an object, with a value of another type.
+	wrongHeader = regexp.MustCompile(`cannot unmarshal \w+ into Go struct field \w*\.(apiVersion|kind|metadata(?:\.\w+)?)`)
+	// inSubchart starts an error in a subchart, which is staged under its index.
+	inSubchart = regexp.MustCompile(`^error unpacking (?:subchart )?(\d+) in [^:]*: `)
 	metadataKey = regexp.MustCompile(`chart\.metadata\.(\w+)|requires (kubeVersion)|library (charts)`)
 )
 
@@ -49,10 +53,10 @@ func (j *job) explain(r result) error {
 		return j.explainYAML(invalidYAML.FindStringSubmatch(message), r.output)
 	}
 	if match := parseError.FindStringSubmatch(message); match != nil {
-		return failAt(j.siteIn(j.templateNamed(match[1]), lineNumber(match[2])), "the template does not parse: "+oneLine(match[3]), "correct the template here")
+		return failAt(j.siteIn(j.templateNamed(match[1]), number(match[2])), "the template does not parse: "+oneLine(match[3]), "correct the template here")
 	}
 	if match := refusal.FindStringSubmatch(message); match != nil {
-		return j.explainRefusal(j.templateNamed(match[1]), lineNumber(match[2]), oneLine(match[3]))
+		return j.explainRefusal(j.templateNamed(match[1]), number(match[2]), oneLine(match[3]))
 	}
 	if frames := callFrame.FindAllStringSubmatchIndex(message, -1); frames != nil {
 		last := frames[len(frames)-1]
@@ -64,10 +68,17 @@ func (j *job) explain(r result) error {
 		if slices.ContainsFunc(frames, func(frame []int) bool { return secret.IsDeclaredIn(j.templateNamed(message[frame[2]:frame[3]]).text) }) {
 			cause = quotedValue.ReplaceAllString(cause, "${1}"+secret.Hidden)
 		}
-		return failAt(j.siteIn(t, lineNumber(message[last[4]:last[5]])),
+		return failAt(j.siteIn(t, number(message[last[4]:last[5]])),
 			"the template fails at "+oneLine(message[last[6]:last[7]])+": "+oneLine(cause), "correct the template here, or give it the value that it reads")
 	}
-	return failAt(j.metadataSite(message), oneLine(message), "mend that; helm template prints the whole error")
+	c := j.chart
+	for match := inSubchart.FindStringSubmatch(message); match != nil; match = inSubchart.FindStringSubmatch(message) {
+		if i := int(number(match[1])); i < len(c.subcharts) {
+			c = c.subcharts[i]
+		}
+		message = message[len(match[0]):]
+	}
+	return failAt(j.metadataSite(c, message), oneLine(message), "correct that; helm template prints the whole error")
 }
 
 var (
@@ -147,58 +158,17 @@ func (l layer) find(keys []string) (node *tree.Node, path diag.Path) {
 	return node, path
 }
 
-// explainYAML finds the line of the template that gave the first line of output that does not parse.
-func (j *job) explainYAML(match []string, output []byte) error {
-	t, problem, line := j.templateNamed(match[1]), "a document is not a Kubernetes object", int32(1)
-	var source string
-	for _, document := range (&manifest.File{Data: output}).Documents() {
-		if named := sourceOf(document.Data); named != "" {
-			source = named
-		}
-		_, _, err := tree.Parse(document.Data, tree.YAML11)
-		if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok && source == t.source {
-			problem, line = syntax.Problem, templateLine(t.text, bytes.SplitAfterN(document.Data, []byte("\n"), int(syntax.Line)+1), int(syntax.Line))
-			break
-		}
-	}
-	if j.Known == PlaceholderValues && printsValue(t.text, line) {
-		return errNeedsValues
-	}
-	return failAt(j.siteIn(t, line), "the template's output is not valid YAML: "+problem,
-		"check the indentation and the quotes here; helm template --debug prints the output")
-}
-
-// control matches a line that prints nothing.
-var control = regexp.MustCompile(`^\s*($|\{\{-?\s*(if|else|end|with|range|/\*|\$\w+ :?=))`)
-
-// templateLine matches the first lines of some output with those of its template, in order, by the text before any action.
-func templateLine(template []byte, output [][]byte, count int) int32 {
-	lines, last, matched := bytes.Split(template, []byte("\n")), 0, false
-	for _, produced := range output[:min(count, len(output))] {
-		i := slices.IndexFunc(lines[last:], func(line []byte) bool {
-			fixed, _, _ := bytes.Cut(line, []byte("{{"))
-			return len(bytes.Trim(fixed, "- \r")) > 0 && bytes.HasPrefix(produced, bytes.TrimRight(fixed, " \r"))
-		})
-		last, matched = last+i+1, i >= 0
-	}
-	// A line that the template does not spell out comes from the next action that prints.
-	if i := slices.IndexFunc(lines[last:], func(line []byte) bool { return !control.Match(line) }); !matched && i >= 0 && bytes.HasPrefix(bytes.TrimSpace(lines[last+i]), []byte("{{")) {
-		last += i + 1
-	}
-	return int32(max(last, 1))
-}
-
 // metadataSite returns the line of Chart.yaml that a message is about, or else the release's declaration.
-func (j *job) metadataSite(message string) manifest.Site {
+func (j *job) metadataSite(c *chart, message string) manifest.Site {
 	match := metadataKey.FindStringSubmatch(message)
-	if match == nil || j.chart.dir == "" {
+	if match == nil || c.dir == "" {
 		return j.declaredSite()
 	}
 	key := match[1] + match[2]
 	if match[3] != "" {
 		key = "type"
 	}
-	return manifest.Site{Doc: whole(j.chart.file(MetadataName)), At: j.chart.metadata.Get(key).Position()}
+	return manifest.Site{Doc: whole(c.file(MetadataName)), At: c.metadata.Get(key).Position()}
 }
 
 // withoutValues takes the values of some layers out of a message.
@@ -223,7 +193,7 @@ func oneLine(text string) string {
 	return text
 }
 
-func lineNumber(digits string) int32 {
+func number(digits string) int32 {
 	line, _ := strconv.ParseInt(digits, 10, 32)
 	return int32(line)
 }

@@ -59,6 +59,19 @@ func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site,
 	return value, true
 }
 
+// FindDocument returns the line to edit for a document that is no object: its faulty apiVersion or kind, or else its first.
+func (o *origin) FindDocument(rendered *manifest.Document) manifest.Site {
+	root, _, _ := tree.Parse(rendered.Data, tree.YAML11)
+	var path diag.Path
+	for _, header := range []diag.Path{diag.AtKind, diag.AtAPIVersion} {
+		if node := root.At(header); node != nil && (node.Str() == "" || strings.Count(node.Text, "/") > 1) {
+			path = header
+		}
+	}
+	at, _ := o.entryOf(root, path)
+	return o.lineSite(at.line)
+}
+
 // presentPart returns the start of a path that leads somewhere.
 func presentPart(root *tree.Node, path diag.Path) diag.Path {
 	for len(path) > 0 && root.At(path) == nil {

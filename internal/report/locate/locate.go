@@ -77,7 +77,9 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 	}
 	f.File, f.Index = r.Doc.File.Path, r.Doc.Index
 	if r.Object == nil {
-		if r.Doc.Data != nil {
+		if origin, traces := r.Doc.Origin.(documentOrigin); traces && r.Doc.Line == 0 {
+			placeAt(&f, origin.FindDocument(r.Doc), locators)
+		} else if r.Doc.Data != nil {
 			place(&f, locators.Of(r.Doc).Place(r.At))
 		}
 		return f
@@ -124,6 +126,15 @@ func placeRendered(f *diag.Diagnostic, r *analysis.Report, locators manifest.Loc
 			site = other
 		}
 	}
+	placeAt(f, site, locators)
+}
+
+// documentOrigin is a manifest.Origin that can also trace a rendered document that is no object.
+type documentOrigin interface {
+	FindDocument(*manifest.Document) manifest.Site
+}
+
+func placeAt(f *diag.Diagnostic, site manifest.Site, locators manifest.Locators) {
 	f.File, f.Index = site.Doc.File.Path, site.Doc.Index
 	place(f, locators.Of(site.Doc).Place(site.At))
 	if site.Note != "" {

@@ -32,7 +32,8 @@ var Helm = register(Profile{
 	DropsNullMetadata: true,
 
 	DropsStrayNamespace: true, AllowsOtherNamespaces: true,
-	StopsAll: "Helm would stop and install nothing",
+	Duplicates: DuplicatesUnordered,
+	StopsAll:   "Helm would stop and install nothing",
 
 	ServerSide:        true,
 	MethodOf:          helmMethod,

@@ -163,6 +163,8 @@ const (
 	DuplicatesAllowed Duplicates = iota
 	// DuplicatesOverride is supported too, and only the last one is sent.
 	DuplicatesOverride
+	// DuplicatesUnordered has both sent at once, so that either may win.
+	DuplicatesUnordered
 	// DuplicatesLost makes it skip the earlier one in silence.
 	DuplicatesLost
 	// DuplicatesRefused stops the apply.

@@ -108,24 +108,28 @@ func TestInstallsAgree(t *testing.T) {
 
 	minor := slices.Max(cluster.Releases(t))
 	server := cluster.Start(t, minor, cluster.Options{})
-	var refused, agreed, atLine int
+	var installed, refused, agreed, atLine int
 	for i, m := range all {
-		dir, namespace := m.write(t), "n"+strconv.Itoa(i)
-		said, err := exec.Command("helm", "install", "release-name", dir, "--kubeconfig", server.Kubeconfig, "--namespace", namespace, "--take-ownership").CombinedOutput()
-		require.NotErrorIs(t, err, exec.ErrNotFound)
-		require.True(t, i > 0 || err == nil, "the sound chart: %s", said)
-		found := refusals(t, knvet, dir, "--kubernetes-version", minor.String(), "--namespace", namespace)
-		if assert.Equal(t, err != nil, len(found) > 0, "%s\nhelm: %s\nknvet: %+v", m, said, found) {
-			agreed++
-		}
-		if err != nil {
-			refused++
-		}
-		if slices.ContainsFunc(found, func(f finding) bool { return f.File == m.file && f.Line == m.line }) {
-			atLine++
-		} else if len(found) > 0 {
-			t.Logf("elsewhere: %s: %+v", m, found[0])
-		}
+		t.Run(fmt.Sprintf("%03d", i), func(t *testing.T) {
+			dir, namespace := m.write(t), "n"+strconv.Itoa(i)
+			said, err := exec.Command("helm", "install", "release-name", dir, "--kubeconfig", server.Kubeconfig, "--namespace", namespace, "--take-ownership").CombinedOutput()
+			require.NotErrorIs(t, err, exec.ErrNotFound)
+			require.True(t, i > 0 || err == nil, "the sound chart: %s", said)
+			found := refusals(t, knvet, dir, "--kubernetes-version", minor.String(), "--namespace", namespace)
+			if assert.Equal(t, err != nil, len(found) > 0, "%s\nhelm: %s\nknvet: %+v", m, said, found) {
+				agreed++
+			}
+			if err == nil {
+				installed++
+			} else {
+				refused++
+			}
+			if slices.ContainsFunc(found, func(f finding) bool { return f.File == m.file && f.Line == m.line }) {
+				atLine++
+			} else if len(found) > 0 {
+				t.Logf("elsewhere: %s: %+v", m, found[0])
+			}
+		})
 	}
-	t.Logf("%d charts: helm refused %d, the verdicts agree on %d, and %d are reported at the mutated line", len(all), refused, agreed, atLine)
+	t.Logf("helm installed %d charts and refused %d; the verdicts agree on %d, and %d are reported at the mutated line", installed, refused, agreed, atLine)
 }

@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"bytes"
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +25,7 @@ var (
 	// wrongHeader is a field that Helm decodes before it sends an object, with a value of another type.
 	wrongHeader = regexp.MustCompile(`cannot unmarshal \w+ into Go struct field \w*\.(apiVersion|kind|metadata(?:\.\w+)?)`)
 	// inSubchart starts an error in a subchart, which is staged under its index.
-	inSubchart = regexp.MustCompile(`^error unpacking (?:subchart )?(\d+) in [^:]*: `)
+	inSubchart  = regexp.MustCompile(`^error unpacking (?:subchart )?(\d+) in [^:]*: `)
 	metadataKey = regexp.MustCompile(`chart\.metadata\.(\w+)|requires (kubeVersion)|library (charts)`)
 )
 

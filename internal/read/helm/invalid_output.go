@@ -1,8 +1,20 @@
 package helm
 
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
 // explainYAML finds the line of the template that gave the first line of output that does not parse.
 func (j *job) explainYAML(match []string, output []byte) error {
-	t, problem, line := j.templateNamed(match[1]), "a document is no Kubernetes object", int32(1)
+	t, problem, line := j.templateNamed(match[1]), "has a document that is no Kubernetes object", int32(1)
 	var source string
 	for _, document := range (&manifest.File{Data: output}).Documents() {
 		if named := sourceOf(document.Data); named != "" {
@@ -12,19 +24,19 @@ func (j *job) explainYAML(match []string, output []byte) error {
 		if header := wrongHeader.FindStringSubmatch(match[2]); header != nil && source == t.source {
 			if path := diag.At(strings.Split(header[1], ".")...); hasWrongType(root.At(path), path) {
 				at, _ := newOrigin(t, nil).entryOf(root, path)
-				problem, line = header[1]+" has a value of the wrong type", at.line
+				problem, line = "has a value of the wrong type in "+header[1], at.line
 				break
 			}
 		}
 		if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok && source == t.source {
-			problem, line = syntax.Problem, templateLine(t.text, bytes.SplitAfterN(document.Data, []byte("\n"), int(syntax.Line)+1), int(syntax.Line))
+			problem, line = "is not valid YAML: "+syntax.Problem, templateLine(t.text, bytes.SplitAfterN(document.Data, []byte("\n"), int(syntax.Line)+1), int(syntax.Line))
 			break
 		}
 	}
 	if j.Known == PlaceholderValues && printsValue(t.text, line) {
 		return errNeedsValues
 	}
-	return failAt(j.siteIn(t, line), "Helm cannot read the template's output: "+problem,
+	return failAt(j.siteIn(t, line), "the template's output "+problem,
 		"check the indentation and the quotes here; helm template --debug prints the output")
 }
 
@@ -60,4 +72,3 @@ func templateLine(template []byte, output [][]byte, count int) int32 {
 	}
 	return int32(max(last, 1))
 }
-

@@ -61,6 +61,9 @@ func apiVersionsFlag(versions []string) string {
 
 var quotedAPI = regexp.MustCompile(`"([a-z][\w.-]*/v\d\w*(?:/\w+)?)"`)
 
+// probeWords mark a line that may ask about an API: directly, by a helper, or through a variable.
+var probeWords = []string{"APIVersions", "apiVersions", ".Has "}
+
 // probedAPIs returns the API versions that the templates ask the cluster about by name.
 func (j *job) probedAPIs() (versions []string) {
 	for _, c := range j.chart.all() {
@@ -69,7 +72,7 @@ func (j *job) probedAPIs() (versions []string) {
 				continue
 			}
 			for line := range bytes.Lines(data) {
-				if bytes.Contains(line, []byte("APIVersions")) || bytes.Contains(line, []byte("apiVersions")) {
+				if slices.ContainsFunc(probeWords, func(word string) bool { return bytes.Contains(line, []byte(word)) }) {
 					for _, match := range quotedAPI.FindAllSubmatch(line, -1) {
 						versions = append(versions, string(match[1]))
 					}

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -53,7 +54,7 @@ func (c *chart) name() string { return c.metadata.Get("name").Str() }
 
 // file returns one of the chart's files as a text.
 func (c *chart) file(name string) *manifest.File {
-	file := fileAt(c.dir, name)
+	file := render.FileAt(c.dir, name)
 	file.SetData(c.files[name])
 	return file
 }
@@ -71,12 +72,6 @@ func (c *chart) all() []*chart {
 		charts = append(charts, subchart.all()...)
 	}
 	return charts
-}
-
-func fileAt(dir, name string) *manifest.File {
-	shown := filepath.Join(dir, name)
-	absolute, _ := filepath.Abs(shown)
-	return &manifest.File{Name: name, Path: filepath.ToSlash(shown), Absolute: absolute, Explicit: true}
 }
 
 // whole returns the file as one document, whose positions are the file's.
@@ -144,7 +139,7 @@ func (j *job) readTree(top, dir string, ignore ignoreRules, files map[string][]b
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		isDir := workspace.IsDir(j.env.Files, filepath.Join(top, name))
-		site := manifest.Site{Doc: &manifest.Document{File: fileAt(top, name)}}
+		site := manifest.Site{Doc: &manifest.Document{File: render.FileAt(top, name)}}
 		switch {
 		case entry.Name() == ".git" || ignore.match(name, isDir):
 		case entry.Type()&fs.ModeSymlink != 0 && j.checkBound(site.Doc.File.Path, site) != nil:
@@ -165,7 +160,7 @@ func (j *job) readTree(top, dir string, ignore ignoreRules, files map[string][]b
 
 // read reads a file that the site names.
 func (j *job) read(name string, named manifest.Site) ([]byte, error) {
-	j.inputs[fileAt("", name).Absolute] = true
+	j.inputs[render.FileAt("", name).Absolute] = true
 	data, err := j.env.Files.ReadFile(name)
 	if _, past := errors.AsType[tree.LimitError](err); err != nil && !past {
 		return nil, failAt(named, fmt.Sprintf("%s cannot be read: %v", filepath.ToSlash(name), workspace.WithoutPath(err)), "add the file, or correct its name")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -53,7 +54,7 @@ func findTemplate(files workspace.FS, output *manifest.File, source string) *man
 	name, within, _ := strings.Cut(source, "/")
 	for _, base := range []string{filepath.Dir(output.Path), "."} {
 		for _, dir := range []string{filepath.Join(base, name), filepath.Join(base, subchartsDir, name), base} {
-			file, metadata := fileAt(dir, within), fileAt(dir, MetadataName)
+			file, metadata := render.FileAt(dir, within), render.FileAt(dir, MetadataName)
 			if file.Absolute == output.Absolute || !workspace.HasFile(files, file.Absolute) || !workspace.Contains(files, base, file.Absolute) {
 				continue
 			}

@@ -59,7 +59,7 @@ func (j *job) addDependencies(ctx context.Context, c *chart, parents []string) e
 			subchart, err = j.loadDependency(ctx, filepath.Join(c.dir, dir), site, parents)
 		case wanted.Repository == "":
 			err = failAt(site, "the dependency "+wanted.Name+" is not under charts/, and names no repository", "add it there, or give its repository")
-		case !j.env.Allow.Remote && c == j.chart && j.disables(entry.Get("condition").Str()):
+		case !j.env.Allow.Remote && c == j.chart && j.disables(&entry):
 			unused = append(unused, wanted.Name)
 			continue
 		default:
@@ -89,12 +89,19 @@ func (j *job) loadDependency(ctx context.Context, dir string, named manifest.Sit
 	return c, j.addDependencies(ctx, c, parents)
 }
 
-// disables reports whether the values surely switch off a dependency with this condition.
-// Its first name decides, since the dependency's own values could set any that these leave out.
-func (j *job) disables(condition string) bool {
-	first, _, _ := strings.Cut(condition, ",")
+// disables reports whether the values surely switch off a dependency, by its condition or else by all its tags.
+// The condition's first name decides, since the dependency's own values could set any that these leave out.
+func (j *job) disables(dependency *tree.Node) bool {
+	if first, _, _ := strings.Cut(dependency.Get("condition").Str(), ","); first != "" {
+		return j.isFalse(strings.Split(strings.TrimSpace(first), "."))
+	}
+	tags := dependency.Get("tags").Items()
+	return len(tags) > 0 && !slices.ContainsFunc(tags, func(tag tree.Node) bool { return !j.isFalse([]string{"tags", tag.Text}) })
+}
+
+func (j *job) isFalse(keys []string) bool {
 	for _, l := range j.allLayers() {
-		if node, _ := l.find(strings.Split(strings.TrimSpace(first), ".")); node != nil {
+		if node, _ := l.find(keys); node != nil {
 			return node.Kind() == tree.Bool && !node.Bool()
 		}
 	}

@@ -89,7 +89,7 @@ func (r Release) file() *manifest.File {
 	if r.Declared.Object != nil {
 		return r.Declared.site().Doc.File
 	}
-	return fileAt(r.Dir, MetadataName)
+	return render.FileAt(r.Dir, MetadataName)
 }
 
 // job is one render of a release.

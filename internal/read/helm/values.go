@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -55,7 +56,7 @@ func (j *job) loadValues(list []Values) (layers []layer, err error) {
 
 func (j *job) layersOf(v Values) ([]layer, error) {
 	if v.ChartFile != "" && j.chart.dir != "" {
-		v.File = fileAt(j.chart.dir, v.ChartFile).Path
+		v.File = render.FileAt(j.chart.dir, v.ChartFile).Path
 	}
 	switch {
 	case v.File != "":
@@ -86,7 +87,7 @@ func (j *job) layersOf(v Values) ([]layer, error) {
 }
 
 func (j *job) readValuesFile(v Values) ([]layer, error) {
-	file := fileAt("", v.File)
+	file := render.FileAt("", v.File)
 	if v.Optional && !workspace.HasFile(j.env.Files, v.File) {
 		j.inputs[file.Absolute] = true
 		return nil, nil

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"path/filepath"
-
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -63,9 +61,7 @@ func (k *Kustomization) setterOf(path diag.Path) (best *setter) {
 // KustomizationFile returns the kustomization of a directory with its content, or nil if it has none.
 func KustomizationFile(files workspace.FS, dir string) *manifest.File {
 	for _, name := range known.KustomizationNames {
-		path := filepath.Join(dir, name)
-		if absolute, err := filepath.Abs(path); err == nil && workspace.HasFile(files, absolute) {
-			file := &manifest.File{Name: name, Path: filepath.ToSlash(path), Absolute: absolute, Explicit: true}
+		if file := FileAt(dir, name); workspace.HasFile(files, file.Absolute) {
 			file.Load(files)
 			return file
 		}

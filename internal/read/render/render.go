@@ -5,6 +5,7 @@ package render
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -106,4 +107,11 @@ func (e *PermissionError) Error() string {
 // Unchecked says the same of a sync, where the run goes on.
 func (e *PermissionError) Unchecked() *diag.Unchecked {
 	return &diag.Unchecked{Why: "it " + e.Asks, Help: "allow that with " + e.Flag}
+}
+
+// FileAt returns a file of a directory, not yet loaded, that a renderer reads whatever its name.
+func FileAt(dir, name string) *manifest.File {
+	shown := filepath.Join(dir, name)
+	absolute, _ := filepath.Abs(shown)
+	return &manifest.File{Name: name, Path: filepath.ToSlash(shown), Absolute: absolute, Explicit: true}
 }

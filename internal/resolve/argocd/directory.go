@@ -81,7 +81,7 @@ func failure(file *manifest.File, problem, help string) *render.Output {
 func (d directory) list(from workspace.FS, within string) (files []*manifest.File) {
 	entries, err := from.ReadDir(filepath.Join(d.dir, within))
 	if err != nil {
-		unread := fileAt(d.dir, within)
+		unread := render.FileAt(d.dir, within)
 		unread.Err = workspace.WithoutPath(err)
 		return []*manifest.File{unread}
 	}
@@ -93,7 +93,7 @@ func (d directory) list(from workspace.FS, within string) (files []*manifest.Fil
 		case entry.IsDir() || !d.selects(name):
 		default:
 			if info, err := from.Stat(filepath.Join(d.dir, name)); err == nil && info.Mode().IsRegular() {
-				files = append(files, fileAt(d.dir, name))
+				files = append(files, render.FileAt(d.dir, name))
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/argocd/params"
@@ -143,7 +144,7 @@ func (s *applicationSet) directories(generator field, dirs []string) (sets []par
 
 func (s *applicationSet) files(generator field, top string, names []string) (sets []params.Set, err error) {
 	for _, name := range names {
-		file := fileAt(top, name)
+		file := render.FileAt(top, name)
 		if !workspace.Contains(s.argo.Files(), top, file.Absolute) {
 			continue
 		}

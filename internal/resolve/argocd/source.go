@@ -115,7 +115,7 @@ func (s *source) override() bool {
 		if !workspace.HasFile(s.argo.Files(), filepath.Join(s.dir, name)) {
 			continue
 		}
-		file := fileAt(s.dir, name)
+		file := render.FileAt(s.dir, name)
 		file.Load(s.argo.Files())
 		s.inputs = append(s.inputs, file.Absolute)
 		patch, _, err := tree.Parse(file.Data, tree.YAML11)
@@ -146,12 +146,6 @@ func deepest(patch *tree.Node, path diag.Path) *tree.Node {
 		}
 	}
 	return nil
-}
-
-func fileAt(dir, name string) *manifest.File {
-	shown := filepath.Join(dir, name)
-	absolute, _ := filepath.Abs(shown)
-	return &manifest.File{Name: name, Path: filepath.ToSlash(shown), Absolute: absolute, Explicit: true}
 }
 
 // revision stands for the commit, which is not made yet.

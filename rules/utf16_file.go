@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -8,12 +10,12 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "utf16-file", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), Severity: diag.Error, Requires: analysis.Inventory, Blocks: diag.BlocksNothing,
+	ID: "utf16-file", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), Severity: diag.Error, Blocks: diag.BlocksNothing,
 	Doc: `A file is saved as UTF-16.
 
 Windows PowerShell writes that with >. Config Sync cannot decode it. kpt looks
 for --- in the raw bytes, finds none, and applies the first document alone, with
-no error. Save the file as UTF-8.`,
+no error. So does kustomize, of which this is a warning. Save the file as UTF-8.`,
 	Example: example.Example{Diff: `
 == app.yaml (UTF-16)` + example.Removed(exampleTwoObjects) + `
 == app.yaml` + example.Added(exampleTwoObjects)},
@@ -28,21 +30,35 @@ const exampleTwoObjects = example.ConfigMap + `
    name: web`
 
 func checkUTF16File(p *analysis.Pass) {
-	objects := map[*manifest.File]int{}
+	seen := map[*manifest.File]bool{}
 	for _, document := range p.Documents {
-		if !document.File.UTF16 || !isReadAsSaved(document) {
+		file := document.File
+		if !file.UTF16 || seen[file] {
 			continue
 		}
+		seen[file] = true
 		f := diag.Diagnostic{Help: "save it as UTF-8; in PowerShell, use Out-File -Encoding utf8NoBOM in place of >"}
-		objects[document.File] += min(len(document.Objects), 1)
+		second := secondDocument(file)
 		switch {
-		case p.Applier.ValidatesSource && document.Index == 0:
+		case isReadAsSaved(document) && p.Applier.ValidatesSource:
 			f.Message, f.Blocks = "the file is saved as UTF-16, which Config Sync cannot decode", diag.BlocksSync
-		case !p.Applier.ValidatesSource && objects[document.File] == 2 && len(document.Objects) > 0:
+			p.ReportDocument(document, f)
+		case second == nil:
+		case document.Rendered:
+			f.Message, f.Severity = "the file is saved as UTF-16, so kustomize reads its first object only and skips the rest", diag.Warning
+			p.ReportDocument(second, f)
+		case isReadAsSaved(document) && p.Applier.ReadsKptfile:
 			f.Message = "the file is saved as UTF-16, so " + p.Applier.Title + " would read its first object only and skip the rest"
-		default:
-			continue
+			p.ReportDocument(second, f)
 		}
-		p.ReportDocument(document, f)
 	}
+}
+
+// secondDocument returns the second of a file's documents that are not empty, or nil.
+func secondDocument(file *manifest.File) *manifest.Document {
+	filled := slices.DeleteFunc(file.Documents(), func(d *manifest.Document) bool { return !hasContent(d.Data) })
+	if len(filled) < 2 {
+		return nil
+	}
+	return filled[1]
 }

@@ -99,3 +99,20 @@ func TestJSONAsToolsWriteIt(t *testing.T) {
 	}
 	assert.Equal(t, []int{4, 4, 4, 9}, lines)
 }
+
+func TestABuildNamesWhatIsWrongWithASavedFile(t *testing.T) {
+	const namespace = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: "
+	for cause, text := range map[string]string{
+		"reads its first object only": utf16(t, unicode.LittleEndian, namespace+"a\n---\n"+namespace+"b\n"),
+		"never with tabs":             strings.ReplaceAll(namespace, "  ", "\t") + "a\n",
+		"as UTF-8":                    namespace + "a # caf\xe9\n",
+	} {
+		enter(t, map[string]string{"kustomization.yaml": "resources: [app.yaml]\n", "app.yaml": text})
+		findings := vet(t)
+		require.Len(t, findings, 1, cause)
+		assert.Equal(t, "app.yaml", findings[0].File)
+		assert.Contains(t, findings[0].Message+findings[0].Help, cause)
+	}
+	enter(t, map[string]string{"kustomization.yaml": "resources: [app.yaml]\n", "app.yaml": utf16(t, unicode.LittleEndian, "---\n"+namespace+"a\n")})
+	assert.Empty(t, vet(t), "one document is read whole")
+}

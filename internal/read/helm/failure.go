@@ -45,6 +45,8 @@ func (j *job) explain(r result) error {
 		return unchecked("the chart needs values that only the cluster has", "give the release a default for each value that the chart requires")
 	case strings.Contains(message, "requires kubeVersion") && j.cluster.Version == nil && j.KubeVersion == "":
 		return unchecked("the chart does not support the newest Kubernetes, which is assumed", "set kubernetes-version")
+	case strings.HasPrefix(message, "cannot load "+valuesName) && j.chart.file(valuesName).UTF16:
+		return failAt(manifest.Site{Doc: whole(j.chart.file(valuesName))}, "the file is saved as UTF-16, which Helm cannot decode", "save it as UTF-8")
 	case isSchema:
 		return j.explainSchema(message)
 	case invalidYAML.MatchString(message):

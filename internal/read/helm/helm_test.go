@@ -282,6 +282,12 @@ func TestAFailureInASecretsTemplateQuotesNoValue(t *testing.T) {
 	}
 }
 
+func TestValuesInUTF16AreNamedAsTheCause(t *testing.T) {
+	env := enter(t, metadata+"-- stderr --\nError: cannot load values.yaml: cannot unmarshal yaml document\n")
+	require.NoError(t, os.WriteFile("web/values.yaml", []byte("\xff\xfe{\x00}\x00\n\x00"), 0o600))
+	assert.Equal(t, "web/values.yaml:0: the file is saved as UTF-16, which Helm cannot decode", failureOf(t, rendered(t, Release{}, env)))
+}
+
 func TestTheCacheChecksDigests(t *testing.T) {
 	store, chart := cache(t.TempDir()), Remote{Repository: "oci://example.com", Name: "web", Version: "1.0.0"}
 	store.put(chart, []byte("archive"))

@@ -131,7 +131,7 @@ func textLayers(text []byte, lineSite func(int32) manifest.Site) (layers []layer
 		root, _, err := tree.Parse(document.Data, tree.YAML11)
 		switch syntax, isSyntax := errors.AsType[*tree.SyntaxError](err); {
 		case isSyntax:
-			return nil, failAt(siteAt(syntax.Position), "the YAML does not parse: "+syntax.Problem, "correct the YAML here")
+			return nil, failAt(siteAt(syntax.Position), "the YAML does not parse: "+syntax.Problem, document.SyntaxHelp(syntax))
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", lineSite(1).Doc.File.Path, err)
 		case root.IsSet() && root.Kind() != tree.Map:

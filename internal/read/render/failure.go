@@ -125,7 +125,7 @@ func (b *build) brokenFile(f *kustomize.Failure) *Failure {
 		for _, document := range b.file(name).Documents() {
 			for _, defect := range document.Parse(manifest.ParseOptions{Dialect: tree.YAML12}).Defects {
 				if syntax, ok := errors.AsType[*tree.SyntaxError](defect.Err); ok {
-					return &Failure{Doc: defect.Doc, At: syntax.Position, Problem: "the file does not parse: " + syntax.Problem, Help: "correct the YAML here"}
+					return &Failure{Doc: defect.Doc, At: syntax.Position, Problem: "the file does not parse: " + syntax.Problem, Help: defect.Doc.SyntaxHelp(syntax)}
 				}
 			}
 		}

@@ -20,7 +20,7 @@ var _ = analysis.Register(analysis.Rule{
 Config Sync labels each Namespace with DIRECTORY.tree.hnc.x-k8s.io/depth for every
 directory above it. The server then refuses the Namespace, and all that is in it
 is skipped. nomos vet lets this pass. Rename the directory.`,
-	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/Retail_EU/shop/namespace.yaml", "namespaces/retail-eu/shop/namespace.yaml", exampleNamespace)},
+	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/Retail_EU/shop/namespace.yaml", "namespaces/retail-eu/shop/namespace.yaml", example.Namespace)},
 	Check: func(p *analysis.Pass) {
 		for _, namespace := range p.OfKind(known.Namespace) {
 			if !p.Sends(namespace) || !target.InTree(namespace) {

@@ -17,9 +17,9 @@ var _ = analysis.Register(analysis.Rule{
 	Doc: `A CRD's name is not its plural and its group.
 
 The name must be spec.names.plural, a dot, and spec.group.`,
-	Example: example.Example{Diff: exampleCRDHead + `
+	Example: example.Example{Diff: example.CRDHead + `
 -  name: widget.example.com
-+  name: widgets.example.com` + exampleCRDSpec + `
++  name: widgets.example.com` + example.CRDSpec + `
      served: true`},
 	Check: checkCRDName,
 })

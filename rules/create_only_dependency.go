@@ -19,7 +19,7 @@ depends on it: by an annotation, by being in that Namespace, or by being of that
 CRD's kind. The first sync goes through, so this is a warning until a snapshot or
 --base shows the object. Delete the annotation, and leave the fields that others
 change out of the manifest.`,
-	Example: example.Example{Diff: exampleNamespace + `
+	Example: example.Example{Diff: example.Namespace + `
 -  annotations:
 -    client.lifecycle.config.k8s.io/mutation: ignore
  ---` + example.ShopConfigMap},

@@ -14,8 +14,8 @@ var _ = analysis.Register(analysis.Rule{
 	Doc: `Two ClusterSelectors, or two NamespaceSelectors, have the same name.
 
 Annotations find a selector by name alone, wherever it is declared. Rename one.`,
-	Example: example.Example{Diff: exampleNamespaceSelector + `
- ---` + strings.Replace(exampleNamespaceSelector, "   name: prod", "-  name: prod\n+  name: production", 1)},
+	Example: example.Example{Diff: example.NamespaceSelector + `
+ ---` + strings.Replace(example.NamespaceSelector, "   name: prod", "-  name: prod\n+  name: production", 1)},
 	Check: func(p *analysis.Pass) {
 		for _, selector := range p.Selectors {
 			if selector.Earlier != nil && selector.Name != "" {

@@ -3,6 +3,9 @@ package rules_test
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,7 +30,24 @@ type reported struct {
 	Code          diag.Code
 	Aliases       []diag.Code
 	Severity      diag.Severity
+	Blocks        diag.Blocks
+	File, Field   string
+	Line, Column  int
 }
+
+// String leaves out the wording.
+func (f reported) String() string {
+	text := fmt.Sprintf("%s %s:%d:%d %s %s %s %s", f.Rule, f.File, f.Line, f.Column, f.Field, f.Severity, f.Blocks, f.Code)
+	for _, alias := range f.Aliases {
+		text += " " + string(alias)
+	}
+	return strings.Join(strings.Fields(text), " ") + "\n"
+}
+
+var update = flag.Bool("update", false, "rewrite "+pinnedFile)
+
+// pinnedFile has the place, severity, reach and codes of each example's findings.
+const pinnedFile = "testdata/findings.txt"
 
 // vetExample writes the files and checks them. What an example cannot
 // show is spelt out: "NAME (UTF-16)", "NAME (UTF-8 with BOM)" and "(N KiB of text)".
@@ -58,9 +78,17 @@ func vetExample(t *testing.T, args string, files map[string]string) []reported {
 	return result.Findings
 }
 
-// TestExamples holds each rule to its example: it fires on the fault, it is what makes that finding,
-// and it stays silent on the repair, which differs in nothing else.
+// TestExamples holds each rule to its example: it fires on the fault as pinnedFile says, it is what
+// makes that finding, and it stays silent on the repair, which is a near miss.
 func TestExamples(t *testing.T) {
+	data, err := os.ReadFile(pinnedFile)
+	require.NoError(t, err)
+	pinned := map[diag.RuleID]string{}
+	for line := range strings.Lines(string(data)) {
+		id, _, _ := strings.Cut(line, " ")
+		pinned[diag.RuleID(id)] += line
+	}
+	var all strings.Builder
 	for _, rule := range analysis.All() {
 		if rule.ID == analysis.InternalFault {
 			continue // No known input causes one; package engine tests it with a panic of its own.
@@ -69,10 +97,17 @@ func TestExamples(t *testing.T) {
 			require.NotEmpty(t, rule.Example.Diff)
 			faulty := findingsOf(t, rule, rule.Example.Bad())
 			assert.NotEmpty(t, faulty, "the faulty example has no finding")
+			var lines string
 			for _, f := range faulty {
+				lines += f.String()
 				assert.Equal(t, rule.ID, f.Rule, "one fault is one finding, but there is also: %s", f.Message)
 				assert.NotEmpty(t, f.Help, "a finding says what to do")
 			}
+			if *update {
+				pinned[rule.ID] = lines
+			}
+			assert.Equal(t, pinned[rule.ID], lines, "if the change is meant, run go test ./rules -update")
+			assert.True(t, shareALine(rule.Example.Bad(), rule.Example.Repaired()), "the repair is no near miss")
 			assert.Empty(t, findingsOf(t, rule, rule.Example.Repaired()), "the repaired example")
 			if check := rule.Check; check != nil {
 				rule.Check = nil
@@ -80,7 +115,23 @@ func TestExamples(t *testing.T) {
 				assert.NotEqual(t, faulty, findingsOf(t, rule, rule.Example.Bad()), "the example passes with the rule turned off")
 			}
 		})
+		all.WriteString(pinned[rule.ID])
 	}
+	if *update {
+		require.NoError(t, os.WriteFile(pinnedFile, []byte(all.String()), 0o644))
+	}
+}
+
+func shareALine(bad, repaired map[string]string) bool {
+	kept := strings.Join(slices.Collect(maps.Values(repaired)), "")
+	for _, text := range bad {
+		for line := range strings.Lines(text) {
+			if strings.Contains(kept, line) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // findingsOf leaves out, for a GKE advisory, the other warnings that any build of GKE or any custom kind brings.

@@ -4,20 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/check/hint"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/kube/release"
-	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
-	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -69,7 +63,7 @@ func checkExternalDependency(p *analysis.Pass) {
 			Help:    "add the object to the package, or delete the reference; that it exists on the cluster is not enough",
 		}
 		if i < mostSearched {
-			f.Help = cmp.Or(whyLeftOut(p, k.ref.ID), nearTarget(p, k.object, k.ref), f.Help)
+			f.Help = cmp.Or(hint.Dependency(p.Target, k.object, k.ref), f.Help)
 		}
 		if p.Published {
 			f.Severity, f.Help = diag.Warning, f.Help+"; this is no fault if the package is applied as part of one that has the object"
@@ -79,87 +73,4 @@ func checkExternalDependency(p *analysis.Pass) {
 		}
 		p.Report(k.object, f)
 	}
-}
-
-// whyLeftOut gives the cure if the package has the object, but does not apply it.
-func whyLeftOut(p *analysis.Pass, id known.ID) string {
-	for _, o := range p.All {
-		if !o.Is(id.GroupKind) || o.Name != id.Name || o.Namespace != "" && o.Namespace != id.Namespace {
-			continue
-		}
-		switch {
-		case o.Local:
-			return "the object in " + o.Where() + " is local-config: apply it, or delete the reference"
-		case p.SkipsForItsKind(o):
-			return "the object in " + o.Where() + " is skipped, as the cluster does not know its kind: mend that first"
-		case o.On != "" && !p.Sends(o):
-			return "the object in " + o.Where() + " is not managed by Config Sync: manage it, or delete the reference"
-		case o.On != p.Everywhere:
-			return "the object in " + o.Where() + " goes to other clusters: select both objects for the same ones"
-		}
-	}
-	for _, other := range p.Cluster.Find(id) {
-		if other.By != p.Target {
-			return fmt.Sprintf("%s applies the object, in %s, and a reference cannot reach another sync: delete it, or move both objects into one", other.By.Declaration.Name, other.Where())
-		}
-	}
-	return ""
-}
-
-// nearTarget gives the cure if the package has what the reference probably means.
-func nearTarget(p *analysis.Pass, from *target.Object, ref depends.Ref) string {
-	var best target.Copy
-	bestScore := 0
-	for _, c := range p.Copies {
-		if score := likeness(ref.ID, c.ID()); score > bestScore && c.Object != from && p.Actuates(c) {
-			best, bestScore = c, score
-		}
-	}
-	if bestScore == 0 {
-		return ""
-	}
-	meant := best.ID()
-	if best.Scope == catalog.Namespaced && meant.Namespace == "" {
-		meant.Namespace = cmp.Or(ref.Namespace, "NAMESPACE")
-	}
-	switch help := "did you mean " + depends.Spell(meant) + "? "; {
-	case meant.GroupKind != ref.GroupKind && best.Availability != catalog.Served && isKnownKind(p, ref.GroupKind):
-		return fmt.Sprintf("the reference is spelt rightly, but the object in %s has the kind %s, which is unknown: correct its apiVersion or kind", best.Where(), meant.GroupKind)
-	case meant.GroupKind != ref.GroupKind && best.Availability != catalog.Served:
-		return fmt.Sprintf("the object in %s has the kind %s, and the reference %s: correct the one that is misspelt", best.Where(), meant.GroupKind, ref.GroupKind)
-	case meant.GroupKind != ref.GroupKind:
-		return help + "A reference has the kind as its manifest spells it, and a group but no version"
-	case ref.Namespace == "" && meant.Namespace != "":
-		return help + "A reference to a namespaced object must name its namespace"
-	case ref.Namespace != "" && best.Scope == catalog.ClusterScoped:
-		return help + "A reference to a cluster-scoped object has no namespace"
-	case !strings.Contains(meant.Name, ref.Name):
-		return fmt.Sprintf("the object in %s is named %s: correct the one of the two names that is misspelt", best.Where(), meant.Name)
-	default:
-		return help + "Tools that set names and namespaces, such as kustomize, do not rewrite this annotation"
-	}
-}
-
-func isKnownKind(p *analysis.Pass, kind schema.GroupKind) bool {
-	_, builtin := release.Scope(kind)
-	return builtin || p.Catalog.CRD(kind) != nil
-}
-
-// likeness is zero for objects that are not to be mistaken for each other, and higher the more they share.
-func likeness(ref, id known.ID) (score int) {
-	_, nearKind := nearest.To(ref.Kind, []string{id.Kind})
-	if !strings.EqualFold(ref.Kind, id.Kind) && (!nearKind || ref.Name != id.Name) && !strings.EqualFold(ref.Kind, id.Kind+"s") || ref == id || ref.Name == "" {
-		return 0
-	}
-	if ref.Name == id.Name {
-		score = 6
-	} else if strings.Contains(id.Name, ref.Name) {
-		score = 4
-	} else if _, near := nearest.To(ref.Name, []string{id.Name}); near {
-		score = 2
-	}
-	if score > 0 && ref.Namespace == id.Namespace {
-		score++
-	}
-	return score
 }

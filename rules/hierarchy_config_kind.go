@@ -22,7 +22,7 @@ None of these can be inherited. Delete it from the entry.`,
 })
 
 func checkHierarchyConfigKind(p *analysis.Pass) {
-	eachHierarchyEntry(p, func(config *target.Object, at diag.Path, entry hierarchyEntry) {
+	p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
 		if len(entry.Kinds) == 0 {
 			p.Report(config, diag.Diagnostic{Path: at.Key("kinds"), Message: "this entry lists no kind", Help: "list kinds under kinds, or delete the entry"})
 		}

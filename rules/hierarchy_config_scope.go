@@ -31,7 +31,7 @@ an object of that kind under cluster/. Delete the kind from the entry.`,
 })
 
 func checkHierarchyConfigScope(p *analysis.Pass) {
-	eachHierarchyEntry(p, func(config *target.Object, at diag.Path, entry hierarchyEntry) {
+	p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
 		for i, kind := range entry.Kinds {
 			var on clusterset.Set
 			for _, object := range p.OfKind(schema.GroupKind{Group: entry.Group, Kind: kind}) {

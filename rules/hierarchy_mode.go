@@ -20,7 +20,7 @@ been withdrawn.`,
 -    hierarchyMode: hierarchicalQuota
 +    hierarchyMode: inherit`},
 	Check: func(p *analysis.Pass) {
-		eachHierarchyEntry(p, func(config *target.Object, at diag.Path, entry hierarchyEntry) {
+		p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
 			if entry.Mode != "" && entry.Mode != "inherit" && entry.Mode != "none" {
 				p.Report(config, diag.Diagnostic{Path: at.Key("hierarchyMode"), Message: fmt.Sprintf("%q is not a hierarchyMode", entry.Mode), Help: "use inherit or none"})
 			}

@@ -20,8 +20,8 @@ var _ = analysis.Register(analysis.Rule{
 
 Config Sync decodes each CRD to learn its kind, and stops at one that does not
 decode. Correct the value.`,
-	Example: example.Example{Diff: exampleCRDHead + `
-   name: widgets.example.com` + exampleCRDSpec + `
+	Example: example.Example{Diff: example.CRDHead + `
+   name: widgets.example.com` + example.CRDSpec + `
 -    served: "true"
 +    served: true`},
 	Check: checkMalformedCRD,

@@ -54,7 +54,7 @@ type clusterSpec struct {
 
 func checkMalformedDirective(p *analysis.Pass) {
 	reportUndecodable[repoSpec](p, p.OfKind(known.Repo)...)
-	reportUndecodable[hierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
+	reportUndecodable[target.HierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
 	reportUndecodable[clusterSpec](p, p.OfKind(known.Cluster)...)
 	for _, selector := range p.Selectors {
 		if selector.Malformed != nil {

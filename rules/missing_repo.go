@@ -16,7 +16,8 @@ Hierarchy is a RootSync's default format, so this is what a plain directory of
 manifests gets when the sync does not say sourceFormat: unstructured. Say so
 there or, for a real hierarchy, declare a Repo in system/. A kustomization at the
 top has the same effect, since Config Sync then reads only its output.`,
-	Example: example.Example{Args: "--source-format hierarchy", Diff: example.Added(example.Repo)},
+	Example: example.Example{Args: "--source-format hierarchy", Diff: example.Added(example.Repo) + `
+== namespaces/shop/namespace.yaml` + example.Namespace},
 	Check: func(p *analysis.Pass) {
 		if file := topKustomization(p); file != nil {
 			p.ReportDocument(&manifest.Document{File: file}, diag.Diagnostic{

@@ -24,12 +24,12 @@ The applier reads the source from the cluster, where it has a status and
 defaults, so a field that its manifest lacks is no fault. A path that is empty,
 matches several fields, or names a field that the kind does not have is one. So
 is a key that a ConfigMap or Secret with other keys lacks.`,
-	Example: example.Example{Diff: exampleMutation + `
+	Example: example.Example{Diff: example.Mutation + `
 -        sourcePath: $.spec.clusterIp
 +        sourcePath: $.spec.clusterIP
          targetPath: $.data.address
  data:
-   address: unknown` + exampleMutationSource},
+   address: unknown` + example.MutationSource},
 	Check: checkMutationSource,
 })
 

@@ -23,29 +23,13 @@ var _ = analysis.Register(analysis.Rule{
 The applier replaces a value and never adds one, so the manifest needs a
 placeholder there. With a token the field must be a string. A string that lacks
 the token is applied as it is, without a word, so that is a warning.`,
-	Example: example.Example{Diff: exampleMutation + `
+	Example: example.Example{Diff: example.Mutation + `
          sourcePath: $.spec.clusterIP
          targetPath: $.data.address
 +data:
-+  address: unknown` + exampleMutationSource},
++  address: unknown` + example.MutationSource},
 	Check: checkMutationTarget,
 })
-
-const exampleMutation = example.ShopConfigMap + `
-   annotations:
-     config.kubernetes.io/apply-time-mutation: |
-       - sourceRef: {kind: Service, namespace: shop, name: db}`
-
-const exampleMutationSource = `
- ---
- apiVersion: v1
- kind: Service
- metadata:
-   name: db
-   namespace: shop
- spec:
-   ports:
-   - port: 5432`
 
 func checkMutationTarget(p *analysis.Pass) {
 	for object, dependencies := range dependencies(p) {

@@ -20,12 +20,12 @@ var _ = analysis.Register(analysis.Rule{
 Without a token the source's value replaces the field as it is, so a port stays
 a number, and the server refuses it where a string belongs. With a token it is
 written into the string as text.`,
-	Example: example.Example{Diff: exampleMutation + `
+	Example: example.Example{Diff: example.Mutation + `
          sourcePath: $.spec.ports[0].port
          targetPath: $.data.port
 +        token: PORT
  data:
-   port: PORT` + exampleMutationSource},
+   port: PORT` + example.MutationSource},
 	Check: checkMutationType,
 })
 

@@ -15,7 +15,7 @@ var _ = analysis.Register(analysis.Rule{
 
 It can go to the one or to the others, not both. In a hierarchy, any object in
 a namespace directory has a namespace.`,
-	Example: example.Example{Diff: exampleNamespaceSelector + `
+	Example: example.Example{Diff: example.NamespaceSelector + `
  ---` + example.ConfigMap + `
 -  namespace: shop
    annotations:

@@ -18,7 +18,7 @@ var _ = analysis.Register(analysis.Rule{
 
 In a hierarchy the two must be the same, and the directory must be under
 namespaces/. Rename the one or the other.`,
-	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/store/namespace.yaml", "namespaces/shop/namespace.yaml", exampleNamespace)},
+	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/store/namespace.yaml", "namespaces/shop/namespace.yaml", example.Namespace)},
 	Check:   checkNamespaceDirectoryName,
 })
 

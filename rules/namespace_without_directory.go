@@ -14,7 +14,7 @@ var _ = analysis.Register(analysis.Rule{
 	Doc: `A Namespace is declared directly in namespaces/.
 
 Each Namespace needs a directory of its own name below that one.`,
-	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/shop.yaml", "namespaces/shop/namespace.yaml", exampleNamespace)},
+	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/shop.yaml", "namespaces/shop/namespace.yaml", example.Namespace)},
 	Check: func(p *analysis.Pass) {
 		for _, namespace := range p.OfKind(known.Namespace) {
 			if directoryName(namespace) == known.NamespacesDir {
@@ -26,9 +26,3 @@ Each Namespace needs a directory of its own name below that one.`,
 		}
 	},
 })
-
-const exampleNamespace = `
- apiVersion: v1
- kind: Namespace
- metadata:
-   name: shop`

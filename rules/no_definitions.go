@@ -16,7 +16,7 @@ var _ = analysis.Register(analysis.Rule{
 The objects that it was meant to cover go unchecked. knvet reads CRDs and
 ConstraintTemplates from .yaml, .yml and .json files, and JSON schemas that are
 laid out as GROUP/KIND_VERSION.json.`,
-	Example: example.Example{Args: "--crds crds", Diff: example.ConfigMap + example.Moved("crds/widget.txt", "crds/widget.yaml", exampleCRD)},
+	Example: example.Example{Args: "--crds crds", Diff: example.ConfigMap + example.Moved("crds/widget.txt", "crds/widget.yaml", example.CRD)},
 	Check: func(p *analysis.Pass) {
 		for _, path := range p.Library.Useless {
 			p.ReportDocument(&manifest.Document{File: &manifest.File{Path: filepath.ToSlash(path)}}, diag.Diagnostic{

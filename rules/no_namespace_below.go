@@ -16,7 +16,7 @@ The objects would go nowhere. Declare the Namespace. If the Namespaces below
 are selected for some clusters only, select these objects for the same ones.`,
 	Example: example.Example{Diff: example.Repo + `
 == namespaces/shop/app.yaml` + example.ConfigMap + `
-== namespaces/shop/namespace.yaml` + example.Added(exampleNamespace)},
+== namespaces/shop/namespace.yaml` + example.Added(example.Namespace)},
 	Check: checkNoNamespaceBelow,
 })
 

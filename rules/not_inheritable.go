@@ -26,7 +26,7 @@ namespace directory, or let its kind be inherited.`,
 
 func checkNotInheritable(p *analysis.Pass) {
 	forbiddenBy := map[schema.GroupKind]*target.Object{}
-	eachHierarchyEntry(p, func(config *target.Object, _ diag.Path, entry hierarchyEntry) {
+	p.EachHierarchyEntry(func(config *target.Object, _ diag.Path, entry target.HierarchyEntry) {
 		if entry.Mode != "none" {
 			config = nil
 		}

@@ -24,7 +24,7 @@ snapshot or --base.`,
  kind: Widget
  metadata:
    name: blue
-== crd.yaml` + example.Added(exampleCRD) + example.Snapshot + example.LiveRootInventory + `
+== crd.yaml` + example.Added(example.CRD) + example.Snapshot + example.LiveRootInventory + `
      - {group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: widgets.example.com}`},
 	Check: func(p *analysis.Pass) {
 		for object, crd := range orphans(p) {

@@ -16,7 +16,7 @@ var _ = analysis.Register(analysis.Rule{
 
 It chooses among the namespaces below its directory, so it belongs in an
 abstract one. Move it up.`,
-	Example: example.Example{Diff: example.Hierarchy + example.Moved("namespaces/shop/prod.yaml", "namespaces/prod.yaml", exampleNamespaceSelector)},
+	Example: example.Example{Diff: example.Hierarchy + example.Moved("namespaces/shop/prod.yaml", "namespaces/prod.yaml", example.NamespaceSelector)},
 	Check: func(p *analysis.Pass) {
 		for _, selector := range p.OfKind(known.NamespaceSelector) {
 			dir := selector.Doc.File.Dir()

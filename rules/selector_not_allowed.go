@@ -14,7 +14,7 @@ var _ = analysis.Register(analysis.Rule{
 
 Clusters and selectors are not themselves selected by cluster, and a
 cluster-scoped object is not copied into namespaces. Delete the annotation.`,
-	Example: example.Example{Diff: exampleNamespaceSelector + `
+	Example: example.Example{Diff: example.NamespaceSelector + `
  ---
  apiVersion: rbac.authorization.k8s.io/v1
  kind: ClusterRole

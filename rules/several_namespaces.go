@@ -15,7 +15,7 @@ var _ = analysis.Register(analysis.Rule{
 A namespace directory stands for one Namespace. Merge the two, or give them
 cluster selectors that do not overlap.`,
 	Example: example.Example{Diff: example.Hierarchy + `
-== namespaces/shop/other.yaml` + example.Removed(exampleNamespace)},
+== namespaces/shop/other.yaml` + example.Removed(example.Namespace)},
 	Check: checkSeveralNamespaces,
 })
 

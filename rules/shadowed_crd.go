@@ -15,8 +15,8 @@ var _ = analysis.Register(analysis.Rule{
 The first is used, and it may not be the one that the cluster has. Keep only
 the cluster's.`,
 	Example: example.Example{Args: "--crds crds", Diff: example.ConfigMap + `
-== crds/new.yaml` + exampleCRD + `
-== crds/old.yaml` + example.Removed(exampleCRD) + `
+== crds/new.yaml` + example.CRD + `
+== crds/old.yaml` + example.Removed(example.CRD) + `
 -    deprecated: true`},
 	Check: func(p *analysis.Pass) {
 		for _, shadow := range p.Library.Shadowed {

@@ -17,7 +17,7 @@ var _ = analysis.Register(analysis.Rule{
 The inventory of a sync is one object, and etcd stores none above 1.5 MiB.
 Inherited and selected copies count. Split the source over several syncs.`,
 	Example: example.Example{Args: "--threshold=1", Diff: example.ConfigMap + `
-== more.yaml` + example.Removed(exampleNamespace)},
+== more.yaml` + example.Removed(example.Namespace)},
 	Check: checkTooManyObjects,
 })
 

@@ -3,12 +3,12 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/check/hint"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
@@ -33,33 +33,13 @@ CRD is at hand.`,
  kind: Widget
  metadata:
    name: blue
-== crd.yaml` + example.Added(exampleCRD)},
+== crd.yaml` + example.Added(example.CRD)},
 	Check: checkUnknownKind,
 })
 
-const exampleCRDSpec = `
- spec:
-   group: example.com
-   scope: Namespaced
-   names: {kind: Widget, plural: widgets}
-   versions:
-   - name: v1
-     storage: true
-     schema:
-       openAPIV3Schema: {type: object}`
-
-const exampleCRDHead = `
- apiVersion: apiextensions.k8s.io/v1
- kind: CustomResourceDefinition
- metadata:`
-
-const exampleCRD = exampleCRDHead + `
-   name: widgets.example.com` + exampleCRDSpec + `
-     served: true`
-
 func checkUnknownKind(p *analysis.Pass) {
 	var missed memo.Map[string, bool]
-	var advice memo.Map[schema.GroupVersionKind, kindAdvice]
+	var advice memo.Map[schema.GroupVersionKind, hint.KindAdvice]
 	for object := range p.Selected() {
 		unknown := object.Availability == catalog.Unknown
 		// Config Sync looks up the kind of an unmanaged object too.
@@ -74,49 +54,14 @@ func checkUnknownKind(p *analysis.Pass) {
 		if !unknown || missed.Get(object.Kind, func() bool { return p.MayHaveMissed(known.CRD.Kind, object.Kind) }) {
 			continue
 		}
-		a := advice.Get(object.GVK, func() kindAdvice { return adviseOnKind(p, object.GVK) })
-		f := diag.Diagnostic{Path: a.path, Absence: true, Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group), Help: a.help}
+		a := advice.Get(object.GVK, func() hint.KindAdvice { return hint.Kind(p.Target, object.GVK) })
+		f := diag.Diagnostic{Path: a.Path, Absence: true, Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group), Help: a.Help}
 		if p.Settings.UnknownKinds == settings.RefuseUnknown {
 			f.Severity = diag.Error
 		} else {
-			f.Message, f.Group = f.Message+", so it goes unchecked", a.group
+			f.Message, f.Group = f.Message+", so it goes unchecked", a.Group
 		}
 		p.Report(object, p.Applier.OnUnknownKind.Of(f))
-	}
-}
-
-// kindAdvice is the help for an unknown kind, and the group of the findings that it is true of.
-type kindAdvice struct {
-	path        diag.Path
-	help, group string
-}
-
-func adviseOnKind(p *analysis.Pass, gvk schema.GroupVersionKind) kindAdvice {
-	const provide = "run knvet crds pull, or name the CRD's file or directory in crds"
-	var names, versions []string
-	for _, near := range p.KindsIn(gvk.Group) {
-		name := near.Kind
-		if name == strings.ToLower(name) {
-			name = nearest.CasedLike(name, gvk.Kind)
-		}
-		if names = append(names, name); name == gvk.Kind && near.Version != "" {
-			versions = append(versions, near.Version)
-		}
-	}
-	group, nearGroup := nearest.To(gvk.Group, p.Catalog.GroupsOf(gvk.Kind))
-	switch meant, found := nearest.To(gvk.Kind, names); {
-	case len(versions) > 0:
-		slices.Sort(versions)
-		return kindAdvice{diag.AtKind, fmt.Sprintf("it is defined at %s only; if the cluster serves %s too, %s",
-			strings.Join(slices.Compact(versions), " and "), gvk.Version, provide), gvk.String()}
-	case meant == gvk.Kind:
-		return kindAdvice{diag.AtKind, "the package's CRD goes to other clusters only: select the two for the same ones", gvk.Group}
-	case found:
-		return kindAdvice{diag.AtKind, "did you mean " + meant + "? If not, " + provide, gvk.GroupKind().String()}
-	case nearGroup:
-		return kindAdvice{diag.AtAPIVersion, "a CRD defines it in the group " + group + ": correct the one of the two groups that is misspelt, or else " + provide, gvk.GroupKind().String()}
-	default:
-		return kindAdvice{diag.AtKind, provide, gvk.Group}
 	}
 }
 

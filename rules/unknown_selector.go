@@ -22,22 +22,13 @@ var _ = analysis.Register(analysis.Rule{
 
 Declare the ClusterSelector or NamespaceSelector, or correct the name. In a
 hierarchy a NamespaceSelector serves only its own directory and those below.`,
-	Example: example.Example{Diff: exampleNamespaceSelector + `
+	Example: example.Example{Diff: example.NamespaceSelector + `
  ---` + example.ConfigMap + `
    annotations:
 -    configmanagement.gke.io/namespace-selector: prd
 +    configmanagement.gke.io/namespace-selector: prod`},
 	Check: checkUnknownSelector,
 })
-
-const exampleNamespaceSelector = `
- apiVersion: configmanagement.gke.io/v1
- kind: NamespaceSelector
- metadata:
-   name: prod
- spec:
-   selector:
-     matchLabels: {env: prod}`
 
 func checkUnknownSelector(p *analysis.Pass) {
 	checkCluster := selectorChecker(p, known.SelectClusters, known.ClusterSelector)

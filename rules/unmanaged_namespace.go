@@ -16,7 +16,7 @@ var _ = analysis.Register(analysis.Rule{
 
 Config Sync manages nothing inside such a Namespace. Disable the object too, or
 manage the Namespace. Inherited and selected copies count.`,
-	Example: example.Example{Diff: exampleNamespace + `
+	Example: example.Example{Diff: example.Namespace + `
    annotations:
      configmanagement.gke.io/managed: disabled
  ---` + example.ConfigMap + `

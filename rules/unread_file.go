@@ -19,7 +19,7 @@ Appliers read only names that end in .yaml, .yml or .json, in lower case, and
 follow no link to a directory. What is there is neither applied nor checked.
 Rename the file, or put the files themselves in place of the link. If it is meant
 to be left out, name it in exclude.`,
-	Example: example.Example{Diff: example.ConfigMap + example.Moved("shop.YAML", "shop.yaml", exampleNamespace)},
+	Example: example.Example{Diff: example.ConfigMap + example.Moved("shop.YAML", "shop.yaml", example.Namespace)},
 	Check: func(p *analysis.Pass) {
 		for _, entry := range p.Package.Listing.PassedOver {
 			if !p.WouldRead(entry.File) {

@@ -211,7 +211,7 @@ func TestSchemaOnlyChecksMetadataAlone(t *testing.T) {
 func TestConstraints(t *testing.T) {
 	const (
 		structuralSchema = "openAPIV3Schema: {type: object, properties: {labels: {type: array, items: {type: string}}}}"
-		constraint       = "spec: {parameters: {labels: a}, match: {kinds: [{apiGroups: ['']}], scope: null}, enforcementAction: scoped, scopedEnforcementActions: [{action: deny}]}"
+		constraint       = "spec: {parameters: {labels: a}, match: {kinds: [{apiGroups: ['']}]}, enforcementAction: scoped, scopedEnforcementActions: [{action: deny}]}"
 	)
 	binds := []customFault{{WrongType, "spec.parameters.labels", "a list of strings"}}
 	for name, c := range map[string]struct {

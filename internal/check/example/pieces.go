@@ -24,6 +24,56 @@ const (
        - name: web
          image: web:1.4`
 
+	Namespace = `
+ apiVersion: v1
+ kind: Namespace
+ metadata:
+   name: shop`
+	NamespaceSelector = `
+ apiVersion: configmanagement.gke.io/v1
+ kind: NamespaceSelector
+ metadata:
+   name: prod
+ spec:
+   selector:
+     matchLabels: {env: prod}`
+
+	CRDHead = `
+ apiVersion: apiextensions.k8s.io/v1
+ kind: CustomResourceDefinition
+ metadata:`
+
+	CRDSpec = `
+ spec:
+   group: example.com
+   scope: Namespaced
+   names: {kind: Widget, plural: widgets}
+   versions:
+   - name: v1
+     storage: true
+     schema:
+       openAPIV3Schema: {type: object}`
+
+	CRD = CRDHead + `
+   name: widgets.example.com` + CRDSpec + `
+     served: true`
+
+	Mutation = ShopConfigMap + `
+   annotations:
+     config.kubernetes.io/apply-time-mutation: |
+       - sourceRef: {kind: Service, namespace: shop, name: db}`
+
+	MutationSource = `
+ ---
+ apiVersion: v1
+ kind: Service
+ metadata:
+   name: db
+   namespace: shop
+ spec:
+   ports:
+   - port: 5432`
+
 	Config = `
 == knvet.yaml
  apiVersion: fn.kpt.dev/v1alpha1

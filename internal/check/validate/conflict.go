@@ -17,12 +17,13 @@ const maxConflicts = 8
 // traceConflicts is for a built object. The server may blame a field that is as it was written, when the
 // fault is that a patch has set another against it: a limit below the request, or a second type of volume.
 func (s *Server) traceConflicts(t *target.Target, o *target.Object, faults []apiserver.Fault) {
-	if len(faults) == 0 || len(faults) > maxConflicts || !o.Doc.Rendered || o.Doc.Written() == nil {
+	isInvalid := func(f apiserver.Fault) bool { return f.Reason == apiserver.Invalid }
+	if !slices.ContainsFunc(faults, isInvalid) || len(faults) > maxConflicts || !o.Doc.Rendered || o.Doc.Written() == nil {
 		return
 	}
 	c := conflicts{server: s, target: t, object: o, written: o.Doc.Written().Doc.Locator()}
 	for i, fault := range faults {
-		if _, trace := c.written.Trace(o.Object, fault.Path); trace == manifest.Kept && fault.Reason == apiserver.Invalid && has(s.Create(t, o), fault) {
+		if _, trace := c.written.Trace(o.Object, fault.Path); trace == manifest.Kept && isInvalid(fault) && has(s.Create(t, o), fault) {
 			faults[i].Conflict = c.find(fault)
 		}
 	}

@@ -15,9 +15,9 @@ type patterns struct{ named, kind, data, configMap, whole, declared, key, patch 
 
 var signs = sync.OnceValue(func() patterns {
 	return patterns{
-		named:     regexp.MustCompile(`(?i)kind\W+\w*secret|stringData|secretGenerator`),
+		named:     regexp.MustCompile(`(?s)^.kind\W+\w*secret`),
 		kind:      regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?[A-Z]`),
-		data:      regexp.MustCompile(`(?i)(^|[\s{,"'])data["']?\s*:`),
+		data:      regexp.MustCompile(`^[\s{,"']data["']?\s*:`),
 		configMap: regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?ConfigMap\b`),
 		whole:     regexp.MustCompile(`(?ms)(^|[{,]\s*)["']?metadata["']?\s*:.*\bname["']?\s*:`),
 		declared:  regexp.MustCompile(`(?m)^["']?kind["']?\s*:\s*["']?Secret\b`),
@@ -30,8 +30,23 @@ var signs = sync.OnceValue(func() patterns {
 // since a Secret may be unparsable, have a misspelt kind, be cut in two by a stray ---, or be
 // set by a JSON patch, which does not say what it is for.
 func InText(document []byte) bool {
-	is := signs()
-	return is.named.Match(document) || !is.kind.Match(document) || (is.data.Match(document) || is.patch.Match(document)) && !is.configMap.Match(document)
+	is, lower := signs(), append([]byte("\n"), bytes.ToLower(document)...)
+	has := func(word string) bool { return bytes.Contains(lower, []byte(word)) }
+	if has("stringdata") || has("secretgenerator") || matchesAt(lower, "kind", is.named) || !is.kind.Match(document) {
+		return true
+	}
+	return (matchesAt(lower, "data", is.data) || has("/data") && is.patch.Match(document)) && !is.configMap.Match(document)
+}
+
+// matchesAt tries a pattern from the byte before each place of a word. On a large CRD that is far quicker than a search.
+func matchesAt(text []byte, word string, pattern *regexp.Regexp) bool {
+	for {
+		before := bytes.Index(text[1:], []byte(word))
+		if before < 0 || pattern.Match(text[before:]) {
+			return before >= 0
+		}
+		text = text[before+1:]
+	}
 }
 
 // MayStart is a quick test of whether the documents that follow this one may be the rest of a Secret.

@@ -57,9 +57,8 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 
 // templatesDeclaring returns the templates of charts that may declare syncs of a kind. They do not parse.
 func (s *search) templatesDeclaring(kind schema.GroupKind) (templates []*manifest.File) {
-	header := regexp.MustCompile(`(?m)^kind: *"?` + kind.Kind + `"?\s*$`)
 	for _, file := range s.index.Below(s.root.dir) {
-		if s.chartOf(file) != "" && scan.Mentions(file.Data, kind) && header.Match(file.Data) {
+		if s.chartOf(file) != "" && hasHeader(file.Data, kind) {
 			templates = append(templates, file)
 		}
 	}

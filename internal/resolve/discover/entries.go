@@ -86,7 +86,7 @@ func (s *search) looseEntries(sc *scope, packages []*entry) (entries []*entry) {
 		}
 	}
 	for _, file := range s.index.Below(sc.named) {
-		if slices.ContainsFunc(s.declared[file.Absolute], declaresSync) && !held.holds(file.Absolute) && !s.coverage.named[file.Absolute] {
+		if (slices.ContainsFunc(s.declared[file.Absolute], declaresSync) || s.broken[file.Absolute]) && !held.holds(file.Absolute) && !s.coverage.named[file.Absolute] {
 			entries = append(entries, &entry{path: file.Absolute, marker: file, form: looseFile})
 		}
 	}

@@ -2,9 +2,13 @@ package discover
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/resolve/argocd"
 	"github.com/knvet/knvet/internal/resolve/configsync"
 	"github.com/knvet/knvet/internal/resolve/flux"
@@ -40,3 +44,10 @@ func declaresSync(object *manifest.Object) bool {
 	isPatch := followerOf(object).IsPatch
 	return isPatch == nil || !isPatch(object)
 }
+
+// hasHeader reports whether a text that does not parse, such as a template, has the kind at its top level.
+func hasHeader(text []byte, kind schema.GroupKind) bool {
+	return scan.Mentions(text, kind) && slices.ContainsFunc(kindLine.FindAllSubmatch(text, -1), func(line [][]byte) bool { return string(line[1]) == kind.Kind })
+}
+
+var kindLine = regexp.MustCompile(`(?m)^kind: *"?(\w+)"?\s*$`)

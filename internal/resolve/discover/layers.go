@@ -107,3 +107,24 @@ func (l layers) fleet() (clusters []*settings.FleetCluster, chosen bool, err err
 	}
 	return clusters, true, nil
 }
+
+// unreadConfigs returns a note for each file below a DIR that looks like a shared config, and is not read as one.
+func (s *search) unreadConfigs() (notes []string) {
+	tops := pathSet{}
+	for _, n := range s.nodes {
+		tops[n.dir] = true
+	}
+	for _, sc := range s.scopes {
+		for _, file := range s.index.Below(sc.named) {
+			dir, name := filepath.Dir(file.Absolute), filepath.Base(file.Absolute)
+			switch {
+			case tops[dir] || sc.isChoice || sc.layers.replaced:
+			case name == ".knvet.yml":
+				notes = append(notes, file.Path+" is not read: name it "+ConfigName)
+			case name == ConfigName && dir != sc.named && !sc.excludes(file.Absolute):
+				notes = append(notes, file.Path+" is not read: that file counts at the root, at the top of DIR in DIR/..., and at the top of a sync")
+			}
+		}
+	}
+	return notes
+}

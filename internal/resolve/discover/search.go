@@ -3,7 +3,6 @@ package discover
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,6 +28,8 @@ type search struct {
 	capabilities capabilities
 	// declared holds the objects that declare syncs, as written, by their file.
 	declared map[string][]*manifest.Object
+	// broken holds the files that would declare a sync, if they parsed.
+	broken pathSet
 	// defaulted holds the kinds of which some sync patches every object.
 	defaulted map[string]bool
 	// declaringCharts holds the directories of the charts whose templates may declare syncs.
@@ -77,7 +78,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 		paths: paths, env: paths.Env, root: root,
 		declared: map[string][]*manifest.Object{}, clusters: map[clusterKey]*cluster{}, followed: map[syncKey]*node{},
 		written: map[schema.GroupKind]map[string][]*manifest.Object{}, coverage: coverage{named: pathSet{}}, defaulted: map[string]bool{},
-		listed: map[listing]*settings.EntryPoint{},
+		listed: map[listing]*settings.EntryPoint{}, broken: pathSet{},
 	}
 	s.env.Files = workspace.Confined{FS: paths.Env.Files, Root: root.dir}
 	if s.index, err = scan.New(ctx, s.env.Files, root.dir, root.show); err != nil {
@@ -92,6 +93,11 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 			s.declared[file], s.applier, appliers[follower.Applier] = append(s.declared[file], object), follower.Applier, true
 			s.sources.note(follower.Sources(object))
 			s.noteDefaults(object)
+		}
+		for _, document := range s.index.Documents(follower.Kind) {
+			if parsed := s.index.Parse(document); len(parsed.Objects) == 0 && isManifest(parsed) && hasHeader(document.Data, follower.Kind) {
+				s.broken[document.File.Absolute] = true
+			}
 		}
 	}
 	// Charts tell the applier only where nothing else does, as in a chart of Applications.
@@ -220,27 +226,6 @@ func (s *search) collect(ctx context.Context, repository *Repository) error {
 	if hidden := s.coverage.unfollowed; hidden > 0 {
 		repository.Notes = append(repository.Notes, fmt.Sprintf("syncs that were not followed, since what declares them was not built: %d", hidden))
 	}
-	for _, config := range s.unreadConfigs() {
-		repository.Notes = append(repository.Notes, config.Path+" is not read: that file counts at the root, at the top of DIR in DIR/..., and at the top of a sync")
-	}
+	repository.Notes = append(repository.Notes, s.unreadConfigs()...)
 	return s.collectLoose(ctx, repository)
-}
-
-// unreadConfigs returns each .knvet.yaml below a DIR that lies where no run of this search looks for one.
-func (s *search) unreadConfigs() (configs []*manifest.File) {
-	tops := pathSet{}
-	for _, n := range s.nodes {
-		tops[n.dir] = true
-	}
-	for _, sc := range s.scopes {
-		tops[sc.named] = true
-	}
-	for _, sc := range s.scopes {
-		for _, file := range s.index.Below(sc.named) {
-			if filepath.Base(file.Absolute) == ConfigName && !tops[filepath.Dir(file.Absolute)] && !sc.isChoice && !sc.layers.replaced && !sc.excludes(file.Absolute) {
-				configs = append(configs, file)
-			}
-		}
-	}
-	return configs
 }

@@ -77,7 +77,7 @@ func (k kubectl) compare(t *testing.T, c change, before, after, created *tree.No
 	switch {
 	case after == nil:
 		result = refused
-	case spell(t, withPortsSorted(after.Object())) != spell(t, withPortsSorted(created.Object())):
+	case spell(t, withListsSorted(after.Object())) != spell(t, withListsSorted(created.Object())):
 		result = differs
 	default:
 		result = arrives
@@ -110,23 +110,24 @@ func (k kubectl) compare(t *testing.T, c change, before, after, created *tree.No
 	return result
 }
 
-// withPortsSorted takes out an order that a merge may change, and that means nothing.
-func withPortsSorted[T any](content T) T {
+// withListsSorted takes out the order of ports and variables, which a merge may change and knvet does not report.
+func withListsSorted[T any](content T) T {
 	switch content := any(content).(type) {
 	case map[string]any:
-		if ports, is := content["ports"].([]any); is {
-			key := func(port any) string {
-				fields := port.(map[string]any)
-				return fmt.Sprint(fields["port"], fields["containerPort"], fields["protocol"])
+		for _, list := range []string{"ports", "env"} {
+			entries, _ := content[list].([]any)
+			key := func(entry any) string {
+				fields := entry.(map[string]any)
+				return fmt.Sprint(fields["name"], fields["port"], fields["containerPort"], fields["protocol"])
 			}
-			slices.SortStableFunc(ports, func(a, b any) int { return strings.Compare(key(a), key(b)) })
+			slices.SortStableFunc(entries, func(a, b any) int { return strings.Compare(key(a), key(b)) })
 		}
 		for _, field := range content {
-			withPortsSorted(field)
+			withListsSorted(field)
 		}
 	case []any:
 		for _, item := range content {
-			withPortsSorted(item)
+			withListsSorted(item)
 		}
 	}
 	return content

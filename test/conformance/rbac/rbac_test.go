@@ -59,8 +59,8 @@ func role(kind, namespace, name, rules string) string {
 	return fmt.Sprintf("{%s, kind: %s, metadata: {name: %s, namespace: %q}, rules: [%s]}", version, kind, name, namespace, rules)
 }
 
-func binding(kind, namespace, name, roleKind, role, subject string) string {
-	return fmt.Sprintf("{%s, kind: %s, metadata: {name: %s, namespace: %q}, roleRef: {kind: %s, name: %s}, subjects: [%s]}", version, kind, name, namespace, roleKind, role, subject)
+func binding(namespace, name, roleKind, role, subject string) string {
+	return fmt.Sprintf("{%s, kind: RoleBinding, metadata: {name: %s, namespace: %q}, roleRef: {kind: %s, name: %s}, subjects: [%s]}", version, name, namespace, roleKind, role, subject)
 }
 
 func account(reconciler string) string {
@@ -76,12 +76,12 @@ func TestKnvetAndTheServerRefuseTheSameGrants(t *testing.T) {
 			for namespace, rules := range holdings {
 				reconciler := "ns-reconciler-" + namespace
 				server.Install(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}", role("Role", namespace, "sync", rules),
-					binding("RoleBinding", namespace, "sync", "Role", "sync", account(reconciler)), role("Role", namespace, "live", grants["secrets"]))
+					binding(namespace, "sync", "Role", "sync", account(reconciler)), role("Role", namespace, "live", grants["secrets"]))
 				manifests := []string{
 					"{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: " + namespace + "}}",
-					binding("RoleBinding", namespace, "to-live", "Role", "live", ann), binding("RoleBinding", namespace, "to-absent", "Role", "absent", ann),
-					binding("RoleBinding", namespace, "to-held", "Role", "sync", ann), binding("RoleBinding", namespace, "to-reader", "ClusterRole", "pod-reader", ann),
-					binding("RoleBinding", namespace, "to-admin", "ClusterRole", "cluster-admin", ann),
+					binding(namespace, "to-live", "Role", "live", ann), binding(namespace, "to-absent", "Role", "absent", ann),
+					binding(namespace, "to-held", "Role", "sync", ann), binding(namespace, "to-reader", "ClusterRole", "pod-reader", ann),
+					binding(namespace, "to-admin", "ClusterRole", "cluster-admin", ann),
 				}
 				for name, rules := range grants {
 					manifests = append(manifests, role("Role", namespace, name, rules))

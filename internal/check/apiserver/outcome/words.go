@@ -44,7 +44,7 @@ func (c *comparison) lostFault(at diag.Path, wanted, got *tree.Node) (fault api.
 	case api.IsScalar(got) && api.IsScalar(wanted) && !api.HidesValue(c.Request, at):
 		fault.Message = fmt.Sprintf("%s would be %s in the live object, not %s", name, api.Show(got), api.Show(wanted))
 	default:
-		fault.Message = name + " would not change in the live object"
+		fault.Message = name + " would not be as written in the live object"
 	}
 	if list, key := merge.KeyAround(c.Rules, c.Object, at); key != "" && !c.ServerSide {
 		return c.blameMergeKey(fault, list, key), list.String()

@@ -43,6 +43,9 @@ func checkMissingName(p *analysis.Pass) {
 				f.Path, f.Help = path, help
 			}
 		}
+		if p.Applier.SkipsNameless && object.Doc.Rendered {
+			f.Message, f.Blocks = f.Message+"; "+p.Applier.Title+" would leave the object out in silence", diag.BlocksNothing
+		}
 		p.Report(object, f)
 	}
 }

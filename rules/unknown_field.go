@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -9,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -33,7 +35,10 @@ the object first. Keep the block: it holds the key to the values.`,
 
 func checkUnknownField(p *analysis.Pass) {
 	p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
-		if dropsUnknownField(p, object) {
+		switch {
+		case slices.ContainsFunc(p.Verdicts[object].Indispensable, f.Path.HasPrefix):
+			f.Message += "; " + p.Applier.Title + " would drop the field, and the server refuse what is left"
+		case p.DropsUnknownFields(object):
 			f.Message, f.Blocks = f.Message+"; "+p.Applier.Title+" would drop the field and go on", diag.BlocksNothing
 		}
 		p.Report(object, f)
@@ -50,11 +55,6 @@ func checkUnknownField(p *analysis.Pass) {
 	}
 }
 
-func dropsUnknownField(p *analysis.Pass, object *target.Object) bool {
-	drops := p.Applier.DropsUnknownField
-	return drops != nil && drops(object.Object, p.MethodOf(object))
-}
-
 func stillEncrypted(p *analysis.Pass, object *target.Object) diag.Diagnostic {
 	f := diag.Diagnostic{
 		Path:    manifest.AtSOPS,
@@ -65,10 +65,12 @@ func stillEncrypted(p *analysis.Pass, object *target.Object) diag.Diagnostic {
 		f.Message = object.String() + " is encrypted with SOPS, and its sync does not decrypt"
 		f.Help = "set spec.decryption, with provider: sops, in " + p.Declaration.Name
 	}
+	// Ciphertext is no base64, but may stand in stringData.
+	undecodable := object.Is(known.Secret) && slices.ContainsFunc(object.Tree().Get("data").Fields(), func(value tree.Node) bool { return manifest.IsCiphertext(&value) })
 	switch {
-	case p.Applier.FillsInValues && object.Is(known.Secret):
+	case p.Applier.FillsInValues && undecodable:
 		return applier.Effect{Blocks: diag.BlocksSync, Text: p.Applier.Title + " would stop and apply nothing"}.Of(f)
-	case dropsUnknownField(p, object) && !object.Is(known.Secret):
+	case p.DropsUnknownFields(object) && !undecodable:
 		return applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would send the ciphertext in place of the values"}.Of(f)
 	}
 	return f

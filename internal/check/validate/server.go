@@ -56,6 +56,7 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 			answers[i] = s.Create(t, served[i])
 		}
 		s.traceConflicts(t, served[i], answers[i].Faults)
+		answers[i].Indispensable = s.indispensable(t, served[i], answers[i].Faults)
 		return nil
 	})
 	verdicts := Verdicts{}

@@ -29,7 +29,7 @@ var Flux = register(Profile{
 	DropsFaultyLabels:      true,
 	FillsInValues:          true,
 
-	DropsStrayNamespace: true, AllowsOtherNamespaces: true, NeedsNamespace: true,
+	DropsStrayNamespace: true, AllowsOtherNamespaces: true, NeedsNamespace: true, SkipsNameless: true,
 	Duplicates: DuplicatesRefused,
 	StopsAll:   "Flux's build would fail, and it would apply nothing",
 

@@ -65,6 +65,8 @@ type Profile struct {
 	AllowsOtherNamespaces bool
 	// NeedsNamespace is set if it has no default for a sync that gives none.
 	NeedsNamespace bool
+	// SkipsNameless is set if it passes over a built object whose name has come out empty, or as no text.
+	SkipsNameless bool
 	// GeneratesName tells the objects that may have generateName in place of a name.
 	GeneratesName Mark
 	Duplicates    Duplicates

@@ -111,6 +111,11 @@ func (t *Target) Sends(o *Object) bool {
 	return !o.Local && !o.Overridden && o.On != ""
 }
 
+// DropsUnknownFields reports whether the applier leaves out the fields that the object's kind lacks, and sends the rest.
+func (t *Target) DropsUnknownFields(o *Object) bool {
+	return t.Applier.DropsUnknownField != nil && t.Applier.DropsUnknownField(o.Object, t.MethodOf(o))
+}
+
 // Selected yields the declared objects that some cluster selects.
 func (t *Target) Selected() iter.Seq[*Object] {
 	return t.where(func(o *Object) bool { return o.On != "" })

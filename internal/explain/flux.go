@@ -33,6 +33,15 @@ func fluxMessages() []Message {
 				"Flux runs no Helm and no plugin in a build, and does not see the files that .sourceignore names."},
 		{Phrases: []string{"namespace not specified"}, Rules: []string{"no-namespace"},
 			Text: "A namespaced object has no namespace, and Flux has no default. Set it in the object, in its kustomization, or as the Kustomization's targetNamespace."},
+		{Phrases: []string{`not found: namespaces "`}, Rules: []string{"missing-namespace"},
+			Text:   "The object's namespace does not exist, and targetNamespace creates none. Declare the Namespace in this Kustomization, or in one that it depends on.",
+			Unseen: "Without a snapshot, a namespace that nothing declares may well exist."},
+		{Phrases: []string{"source artifact not found", "source is not ready", "invalid chart reference"},
+			Text:   "Flux has not fetched the source or the chart. flux get sources all gives the cause: usually the URL, the credentials, or a branch or version that does not exist.",
+			Unseen: "It opens no connection, unless --enable-remote lets it fetch a chart."},
+		{Phrases: []string{"retries exhausted", "failed to install after", "failed to upgrade after"},
+			Text: "A HelmRelease has failed as often as its remediation allows, and Flux has stopped trying. Its Released condition has the error, which knvet explain takes too. " +
+				"A change to the release starts it again, and so does flux reconcile helmrelease --reset.", Unseen: notInManifests},
 		{Phrases: []string{"dependencies do not meet ready condition", "dependency '"}, Rules: []string{"sync-cycle", "undeclared-sync"},
 			Text: "A Kustomization or HelmRelease waits for an entry of its dependsOn. That passes once the other is ready. " +
 				"It stays if the other fails, if the name or namespace is wrong, or if the two wait for each other.",

@@ -87,6 +87,7 @@ func symptoms() map[string][]string {
 	return map[string][]string{
 		"unknown-field":            {"unknown field"},
 		"wrong-type":               {"cannot unmarshal", "expected string, got", "expected numeric", "expected boolean, got", "expected list, got", "expected map, got"},
+		"refused-update":           {"field is immutable", "is immutable after creation", "may not change once set", "cannot change roleref", "updates to statefulset spec for fields other than", "pod updates may not change fields"},
 		"repeated-entry":           {"duplicate entries for key"},
 		"repeated-key":             {"already defined at line", "already set in map"},
 		"unknown-kind":             {"no matches for kind", "unknown resource types"},

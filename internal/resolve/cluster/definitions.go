@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -99,10 +100,15 @@ func (d *definitions) defining(kind schema.GroupKind, objects []*manifest.Object
 	return found
 }
 
-// fullest picks among copies of a CRD. A stale copy or a patch lacks fields, and would give false errors.
+// fullest picks among copies of a CRD. A stale copy or a patch lacks versions or fields, and would give false errors.
 func fullest(crds []*catalog.CRD) *catalog.CRD {
 	if crds = slices.DeleteFunc(crds, func(crd *catalog.CRD) bool { return crd.Garbled }); len(crds) == 0 {
 		return nil
 	}
-	return slices.MaxFunc(crds, func(a, b *catalog.CRD) int { return cmp.Compare(len(a.Source.Content()), len(b.Source.Content())) })
+	newest := func(crd *catalog.CRD) string {
+		return slices.MaxFunc(append([]string{""}, crd.Served...), version.CompareKubeAwareVersionStrings)
+	}
+	return slices.MaxFunc(crds, func(a, b *catalog.CRD) int {
+		return cmp.Or(version.CompareKubeAwareVersionStrings(newest(a), newest(b)), cmp.Compare(len(a.Source.Content()), len(b.Source.Content())))
+	})
 }

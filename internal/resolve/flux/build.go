@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // build renders a Kustomization in the controller's order: it builds,
@@ -78,14 +79,16 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 
 func (b *build) noDirectory() *render.Failure {
 	name := b.spec.Get("path").Str()
+	problem, help := "the source leaves "+name+" out of its artifact", bringItBack
 	switch {
 	case workspace.HasFile(b.from.files, b.dir):
-		return failureAt(b.Site(atPath), "the path "+name+" is a file", "name its directory")
+		problem, help = "the path "+name+" is a file", "name its directory"
 	case b.from.generated != nil:
-		return failureAt(b.Site(atPath), "the ArtifactGenerator copies nothing to "+name, "give a path in the artifact, as the to of a copy has it")
-	default:
-		return failureAt(b.Site(atPath), "the source leaves "+name+" out of its artifact", bringItBack)
+		problem, help = "the ArtifactGenerator copies nothing to "+name, "give a path in the artifact, as the to of a copy has it"
 	}
+	failure := failureAt(b.Site(atPath), problem, help)
+	failure.Rule = target.MissingPath
+	return failure
 }
 
 func failureAt(site manifest.Site, problem, help string) *render.Failure {

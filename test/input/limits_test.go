@@ -53,6 +53,13 @@ func TestPastALimitTheRunStopsAndNamesIt(t *testing.T) {
 	}
 }
 
+func TestALongNameIsNotRepeatedInFull(t *testing.T) {
+	enter(t, map[string]string{"app.yaml": "apiVersion: v1\nkind: ConfigMap\ndata: {a: 1, b: 2}\nmetadata:\n  name: " + strings.Repeat("n", 100_000)})
+	status, stdout, _ := run("", "vet", "-o", "json")
+	assert.Equal(t, diag.ExitFindings, status)
+	assert.Less(t, len(stdout), 10_000)
+}
+
 func TestAPackageTooLargeIsRefusedUnread(t *testing.T) {
 	enter(t, map[string]string{"dump/a.yaml": "", "dump/b.yaml": "", "app.yaml": account})
 	require.NoError(t, os.Truncate("dump/a.yaml", workspace.MaxBytes/2))

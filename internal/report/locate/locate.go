@@ -84,7 +84,8 @@ func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators)
 		}
 		return f
 	}
-	f.Resource, f.Source = shortened(r.Object.Ref()), f.File
+	f.Resource, f.Source = r.Object.Ref(), f.File
+	shortenNames(&f)
 	if r.Doc.Rendered || isSetElsewhere(r) {
 		placeRendered(&f, r, locators)
 		return f
@@ -145,11 +146,11 @@ func placeAt(f *diag.Diagnostic, site manifest.Site, locators manifest.Locators)
 // longestName is well past what the server takes. Each finding repeats its object's names, so longer ones are cut.
 const longestName = 512
 
-func shortened(resource *diag.Resource) *diag.Resource {
-	for _, name := range []*string{&resource.APIVersion, &resource.Kind, &resource.Namespace, &resource.Name} {
+func shortenNames(f *diag.Diagnostic) {
+	for _, name := range []*string{&f.Resource.APIVersion, &f.Resource.Kind, &f.Resource.Namespace, &f.Resource.Name} {
 		if len(*name) > longestName {
-			*name = strings.ToValidUTF8((*name)[:longestName], "") + "..."
+			short := strings.ToValidUTF8((*name)[:longestName], "") + "..."
+			f.Message, *name = strings.ReplaceAll(f.Message, *name, short), short
 		}
 	}
-	return resource
 }

@@ -12,7 +12,7 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "malformed-object", Code: "KNV2010", MoreAliases: diag.Codes("KNV2001"), Severity: diag.Error, Blocks: diag.BlocksSync, Preempts: true,
-	Doc: `An object has no apiVersion, or its labels or annotations are not a map.
+	Doc: `An object lacks its apiVersion, or its labels or annotations are not a map.
 
 The applier cannot tell what the object is, or cannot add its own marks to it.
 Give the apiVersion, and write labels and annotations as key: value pairs.`,

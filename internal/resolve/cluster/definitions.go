@@ -68,11 +68,12 @@ func (d *definitions) ofRepository(s *discover.Sync) catalog.Finder {
 	}
 	return func(kind schema.GroupKind) *catalog.CRD {
 		return d.written.Get(kindIn{s.Index, kind}, func() *catalog.CRD {
-			found := d.defining(kind, d.everywhere[kind.Group])
-			if len(found) == 0 {
-				found = d.defining(kind, writtenFor(kind, s.Index))
+			applied, written := fullest(d.defining(kind, d.everywhere[kind.Group])), fullest(d.defining(kind, writtenFor(kind, s.Index)))
+			// A copy as it is applied has its patches, but may be that of a cluster which lags behind.
+			if applied == nil || written != nil && compareVersions(written, applied) > 0 {
+				return written
 			}
-			return fullest(found)
+			return applied
 		})
 	}
 }
@@ -105,10 +106,15 @@ func fullest(crds []*catalog.CRD) *catalog.CRD {
 	if crds = slices.DeleteFunc(crds, func(crd *catalog.CRD) bool { return crd.Garbled }); len(crds) == 0 {
 		return nil
 	}
+	return slices.MaxFunc(crds, func(a, b *catalog.CRD) int {
+		return cmp.Or(compareVersions(a, b), cmp.Compare(len(a.Source.Content()), len(b.Source.Content())))
+	})
+}
+
+// compareVersions orders two copies of a CRD by the newest version that each serves.
+func compareVersions(a, b *catalog.CRD) int {
 	newest := func(crd *catalog.CRD) string {
 		return slices.MaxFunc(append([]string{""}, crd.Served...), version.CompareKubeAwareVersionStrings)
 	}
-	return slices.MaxFunc(crds, func(a, b *catalog.CRD) int {
-		return cmp.Or(version.CompareKubeAwareVersionStrings(newest(a), newest(b)), cmp.Compare(len(a.Source.Content()), len(b.Source.Content())))
-	})
+	return version.CompareKubeAwareVersionStrings(newest(a), newest(b))
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/provenance"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
@@ -64,13 +63,16 @@ func (l *layer) dropLocalConfig(a *accumulator) error {
 	return a.checkUnique()
 }
 
+// managedBy is what the kustomize command writes. Its library would write kustomize-(devel), which is no valid label.
+const managedBy = "kustomize-v5.8.2"
+
 func (l *layer) labelAsManaged(a *accumulator) error {
 	if !l.asks(types.ManagedByLabelOption) {
 		return nil
 	}
 	l.follow("buildMetadata")
 	return l.run(a, &labelTransformer{
-		Labels: map[string]string{konfig.ManagedbyLabelKey: "kustomize-" + provenance.GetProvenance().Semver()}, FieldSpecs: ownLabels,
+		Labels: map[string]string{konfig.ManagedbyLabelKey: managedBy}, FieldSpecs: ownLabels,
 	})
 }
 

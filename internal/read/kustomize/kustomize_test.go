@@ -85,7 +85,8 @@ func withKrusty(dir string) (objects []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		objects = append(objects, string(data))
+		// Only the command knows its version.
+		objects = append(objects, strings.ReplaceAll(string(data), "kustomize-(devel)", "kustomize-v5.8.2"))
 	}
 	return objects, nil
 }

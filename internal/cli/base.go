@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/engine"
 	"github.com/knvet/knvet/internal/read/revision"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/change"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -34,6 +35,7 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 	if v.config != "" {
 		borrowed = append(borrowed, v.config)
 	}
+	paths.Env.Files = workspace.NewCache(paths.Env.Files)
 	base, err := revision.Open(cmd.Context(), paths.Env.Files, checkedPaths(slices.Clone(paths.Args))[0], v.base, borrowed)
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)

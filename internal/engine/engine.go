@@ -32,7 +32,7 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 		if err != nil {
 			return err
 		}
-		c := newChecker(&validate.Server{})
+		c := newChecker(&validate.Server{OneSync: len(targets) == 1})
 		outcomes, err := c.checkAll(ctx, targets)
 		if err == nil {
 			result = combine(outcomes, c.ignores.Unused(), repository)

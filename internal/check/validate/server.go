@@ -22,6 +22,9 @@ import (
 // Server gives the verdicts of one run. It validates objects that are written
 // alike once, and compiles each CRD once. The zero value is ready for use.
 type Server struct {
+	// OneSync saves keeping the verdicts, as no other sync will ask for them.
+	OneSync bool
+
 	// byCRD and byContent hold *apiserver.Definition, and created the verdicts by creation.
 	byCRD, byContent, created sync.Map
 	// undefined holds the definitions that stand in for a missing one.
@@ -73,6 +76,9 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
 	if len(o.Unknown) > 0 {
 		return s.whateverTheValues(t, o, apiserver.Create)
+	}
+	if s.OneSync {
+		return apiserver.Create(s.Request(t, o))
 	}
 	key := creation{o.Content(), o.GVK, t.Features, t.MethodOf(o), s.Definition(o.CRD)}
 	cached, found := s.created.Load(key)

@@ -84,25 +84,25 @@ func (x *Index) Below(dir string) []*manifest.File {
 
 // Mentions reports whether text may hold an object of a kind.
 func Mentions(text []byte, kind schema.GroupKind) bool {
-	return bytes.Contains(text, []byte(kind.Group)) && bytes.Contains(text, []byte(kind.Kind))
+	// The kind comes first: its capital is a rare byte, which makes the search fast.
+	return bytes.Contains(text, []byte(kind.Kind)) && bytes.Contains(text, []byte(kind.Group))
 }
 
 // Documents returns those that mention a kind, outside hidden directories. They are not parsed.
 func (x *Index) Documents(kind schema.GroupKind) []*manifest.Document {
-	return x.documents.Get(kind, func() (documents []*manifest.Document) {
-		for _, file := range x.files {
-			if inHiddenDirectory(file) || !Mentions(file.Data, kind) {
-				continue
-			}
-			for _, document := range file.Documents() {
-				// A CRD mentions the kind that it defines, and is slow to parse.
-				isCRD := bytes.Contains(document.Data, []byte("openAPIV3Schema")) && Mentions(document.Data, known.CRD)
-				if Mentions(document.Data, kind) && (!isCRD || kind == known.CRD) {
-					documents = append(documents, document)
-				}
-			}
-		}
-		return documents
+	return x.documents.Get(kind, func() []*manifest.Document {
+		return slices.Concat(parallel.Map(x.files, func(file *manifest.File) []*manifest.Document { return mentioning(file, kind) })...)
+	})
+}
+
+func mentioning(file *manifest.File, kind schema.GroupKind) []*manifest.Document {
+	if inHiddenDirectory(file) || !Mentions(file.Data, kind) {
+		return nil
+	}
+	return slices.DeleteFunc(file.Documents(), func(document *manifest.Document) bool {
+		// A CRD mentions the kind that it defines, and is slow to parse.
+		isCRD := bytes.Contains(document.Data, []byte("openAPIV3Schema")) && Mentions(document.Data, known.CRD)
+		return !Mentions(document.Data, kind) || isCRD && kind != known.CRD
 	})
 }
 

@@ -19,8 +19,10 @@ type Cluster struct {
 
 	// partial is set if some sync's objects are not all known.
 	partial bool
-	index   func() clusterIndex
-	shared  memo.Map[any, any]
+	byKind  func() map[schema.GroupKind][]Applied
+	// byID indexes a kind only once one of its objects is looked for.
+	byID   memo.Map[schema.GroupKind, map[known.ID][]Applied]
+	shared memo.Map[any, any]
 }
 
 // Applied is an object on a cluster, with the sync that applies it.
@@ -29,15 +31,10 @@ type Applied struct {
 	By *Target
 }
 
-type clusterIndex struct {
-	byKind map[schema.GroupKind][]Applied
-	byID   map[known.ID][]Applied
-}
-
 // NewCluster puts syncs on one cluster.
 func NewCluster(name string, syncs []*Target) *Cluster {
 	c := &Cluster{Name: name, Syncs: syncs}
-	c.index = sync.OnceValue(c.makeIndex)
+	c.byKind = sync.OnceValue(c.groupByKind)
 	for _, t := range syncs {
 		t.Cluster = c
 		c.partial = c.partial || t.Declaration.Unchecked != nil || t.Package.Partial || t.MayHaveMissed()
@@ -45,24 +42,31 @@ func NewCluster(name string, syncs []*Target) *Cluster {
 	return c
 }
 
-func (c *Cluster) makeIndex() clusterIndex {
-	index := clusterIndex{map[schema.GroupKind][]Applied{}, map[known.ID][]Applied{}}
+func (c *Cluster) groupByKind() map[schema.GroupKind][]Applied {
+	byKind := map[schema.GroupKind][]Applied{}
 	for _, t := range c.Syncs {
 		for _, object := range t.Copies {
-			if id, applied := object.ID(), (Applied{object, t}); t.Sends(object.Object) {
-				index.byKind[id.GroupKind] = append(index.byKind[id.GroupKind], applied)
-				index.byID[id] = append(index.byID[id], applied)
+			if kind := object.ID().GroupKind; t.Sends(object.Object) {
+				byKind[kind] = append(byKind[kind], Applied{object, t})
 			}
 		}
 	}
-	return index
+	return byKind
 }
 
 // OfKind returns the objects of a kind that the cluster's syncs apply.
-func (c *Cluster) OfKind(kind schema.GroupKind) []Applied { return c.index().byKind[kind] }
+func (c *Cluster) OfKind(kind schema.GroupKind) []Applied { return c.byKind()[kind] }
 
 // Find returns each declaration of an object among the cluster's syncs.
-func (c *Cluster) Find(id known.ID) []Applied { return c.index().byID[id] }
+func (c *Cluster) Find(id known.ID) []Applied {
+	return c.byID.Get(id.GroupKind, func() map[known.ID][]Applied {
+		byID := map[known.ID][]Applied{}
+		for _, applied := range c.OfKind(id.GroupKind) {
+			byID[applied.ID()] = append(byID[applied.ID()], applied)
+		}
+		return byID
+	})[id]
+}
 
 // Complete reports whether every sync was read in full. If not, an object's absence proves nothing.
 func (c *Cluster) Complete() bool { return !c.partial }

@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Document is one YAML or JSON document, or one item of a ResourceList.
@@ -120,14 +118,21 @@ const (
 
 // Parse returns the document with its objects and defects. It never changes d,
 // and returns d itself if that was parsed to the same result.
-func (d *Document) Parse(options ParseOptions) *Document {
-	if d.options != nil && (!d.ambiguous || *d.options == options) {
+func (d *Document) Parse(options ParseOptions) *Document { return d.parseFrom(nil, options) }
+
+// parseFrom is Parse, given the library's node for Data if that is at hand.
+func (d *Document) parseFrom(decoded *yaml.Node, options ParseOptions) *Document {
+	if d.isParsed(options) {
 		return d
 	}
 	parsed := d.Unparsed()
 	parsed.options = &options
-	parsed.fill()
+	parsed.fill(decoded)
 	return parsed
+}
+
+func (d *Document) isParsed(options ParseOptions) bool {
+	return d.options != nil && (!d.ambiguous || *d.options == options)
 }
 
 // Unparsed returns a copy that may be changed before it is parsed.
@@ -137,8 +142,8 @@ func (d *Document) Unparsed() *Document {
 	return &fresh
 }
 
-func (d *Document) fill() {
-	root, quirks, err := d.parse()
+func (d *Document) fill(decoded *yaml.Node) {
+	root, quirks, err := d.parse(decoded)
 	if d.ambiguous = d.hasTextAfterDashes(); d.ambiguous && !d.options.TextAfterDashes {
 		err = &tree.SyntaxError{Position: diag.Position{Line: 1, Column: 4}, Problem: TextAfterDashes}
 	}
@@ -178,12 +183,16 @@ func (d *Document) Where() string {
 	return cmp.Or(d.File.Path, "item "+strconv.Itoa(d.Index+1))
 }
 
-func (d *Document) parse() (*tree.Node, []tree.Quirk, error) {
+func (d *Document) parse(decoded *yaml.Node) (*tree.Node, []tree.Quirk, error) {
 	switch {
 	case d.File.Err != nil:
 		return nil, nil, d.File.Err
 	case d.Node != nil:
 		return tree.FromYAML(d.Node, d.options.Dialect)
+	case decoded != nil && !d.Dashed:
+		return tree.FromYAML(decoded, d.options.Dialect)
+	case decoded != nil && decoded.Kind == yaml.SequenceNode && len(decoded.Content) == 1:
+		return tree.FromYAML(decoded.Content[0], d.options.Dialect)
 	case d.Dashed:
 		return tree.ParseItem(d.Data, d.options.Dialect)
 	case d.File.IsJSON() && d.Line > 0:
@@ -264,18 +273,6 @@ func Objects(documents []*Document) []*Object {
 		objects = append(objects, document.Objects...)
 	}
 	return objects
-}
-
-// ParseAll parses documents in parallel. It stops early only at a limit passed
-// in input that every applier would have to read.
-func ParseAll(ctx context.Context, documents []*Document, options ParseOptions) ([]*Document, error) {
-	parsed := make([]*Document, len(documents))
-	return parsed, parallel.Each(ctx, len(documents), func(i int) error {
-		if parsed[i] = documents[i].Parse(options); parsed[i].File.Explicit {
-			return parsed[i].PastLimit()
-		}
-		return nil
-	})
 }
 
 // PastLimit returns an error if parsing met one of knvet's limits.

@@ -1,11 +1,10 @@
-// Knvet says, offline, what Config Sync, kpt or the API server would refuse of a Kubernetes package.
+// Knvet says, offline, what a cluster or its applier would refuse of a repository or a package of Kubernetes manifests.
 package main
 
 import (
 	"os"
 
 	"github.com/knvet/knvet/internal/cli"
-	_ "github.com/knvet/knvet/internal/support/ballast"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -19,6 +19,8 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize/worker"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/support/ballast"
+	"github.com/knvet/knvet/internal/support/collector"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -27,6 +29,7 @@ func Main() int {
 	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
 		worker.Serve()
 	}
+	collector.Pace(len(ballast.Ballast))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ctx, stopWorkers := render.WithWorkers(ctx)

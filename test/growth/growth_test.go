@@ -15,7 +15,6 @@ import (
 
 	"github.com/knvet/knvet/internal/cli"
 	"github.com/knvet/knvet/internal/diag"
-	_ "github.com/knvet/knvet/internal/support/ballast"
 )
 
 // scenario is a tree of files and the command that is measured on it.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -33,16 +34,22 @@ func Load(ctx context.Context, from workspace.FS, files []*manifest.File) error 
 }
 
 // Documents reads the files and cuts them apart.
-func Documents(ctx context.Context, from workspace.FS, files []*manifest.File) (documents []*manifest.Document, err error) {
+func Documents(ctx context.Context, from workspace.FS, files []*manifest.File) ([]*manifest.Document, error) {
 	if err := Load(ctx, from, files); err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		if documents = append(documents, file.Documents()...); len(documents) > manifest.MaxDocuments {
-			return nil, fmt.Errorf("%s: %w", file.Path, manifest.ErrTooMany)
+	var count atomic.Int64
+	byFile := make([][]*manifest.Document, len(files))
+	err := parallel.Each(ctx, len(files), func(i int) error {
+		if byFile[i] = files[i].Documents(); count.Add(int64(len(byFile[i]))) > manifest.MaxDocuments {
+			return fmt.Errorf("%s: %w", files[i].Path, manifest.ErrTooMany)
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return documents, nil
+	return slices.Concat(byFile...), nil
 }
 
 // NamedFile returns a file that the user named. One that is a pipe is read at once.

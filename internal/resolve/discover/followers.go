@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 
@@ -35,7 +34,7 @@ var consulted = []string{"source.toolkit.fluxcd.io/", "source.extensions.fluxcd.
 
 // MayBearOnSyncs reports whether a text may hold an object that declares a sync, or that a follower consults.
 func MayBearOnSyncs(text []byte) bool {
-	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	has := func(word string) bool { return scan.Contains(text, word) }
 	return slices.ContainsFunc(consulted, has) || slices.ContainsFunc(followers, func(f follow.Follower) bool { return has(f.Kind.Group+"/v") && has(f.Kind.Kind) })
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // selection finds the clusters that a change can affect. It goes by whole clusters,
@@ -94,20 +95,24 @@ func (s *selection) ofAffected(syncs []*discover.Sync) []*discover.Sync {
 	return slices.DeleteFunc(syncs, func(sync *discover.Sync) bool { return !s.affects(sync.Cluster.Name) })
 }
 
-// settle reads each side, and again as long as it lacks a sync of a cluster that has turned out to be affected.
+// settle reads both sides at once, and each again as long as it lacks a sync of a cluster that has turned out to be affected.
 func (s *selection) settle(ctx context.Context, head, base *side) error {
-	if head.read(ctx); head.err == nil && !s.everything && len(s.changedIn) == 0 {
+	if !s.everything && len(s.changedIn) == 0 {
 		base.repository = &discover.Repository{}
-		return nil
+		head.read(ctx)
+		return head.err
 	}
 	for head.err == nil && base.err == nil {
-		switch s.update(head, base); {
-		case base.repository == nil || s.lacksSyncs(base):
-			base.read(ctx)
-		case s.lacksSyncs(head):
-			head.read(ctx)
-		default:
+		unread := slices.DeleteFunc([]*side{head, base}, func(d *side) bool { return d.repository != nil && !s.lacksSyncs(d) })
+		if len(unread) == 0 {
 			return nil
+		}
+		parallel.Map(unread, func(d *side) (_ struct{}) {
+			d.read(ctx)
+			return
+		})
+		if head.err == nil && base.err == nil {
+			s.update(head, base)
 		}
 	}
 	return head.err
@@ -116,9 +121,6 @@ func (s *selection) settle(ctx context.Context, head, base *side) error {
 func (d *side) read(ctx context.Context) { d.repository, d.err = d.paths.Find(ctx) }
 
 func (d *side) syncs() []*discover.Sync {
-	if d.repository == nil {
-		return nil
-	}
 	return slices.Concat(d.repository.Syncs, d.repository.Loose)
 }
 
@@ -148,7 +150,7 @@ func (s *selection) update(head, base *side) {
 		}
 	}
 	for k, excess := range balance {
-		if excess != 0 && !wasLoose[k] && base.repository != nil {
+		if excess != 0 && !wasLoose[k] {
 			s.affected[k.cluster] = true
 		}
 	}

@@ -24,7 +24,7 @@ var knownDifferences = []difference{
 	{name: "only the storage version declares an embedded resource", apiVersion: "example.com/v1beta1", server: `^spec\.(hook|resources\[\d+\])\.(apiVersion|kind|metadata): Invalid value`},
 	{name: "the server names a nameless object, which kubectl does not send", knvet: `^missing-name `},
 	{name: "the test's server does not give a Pod the default account", kind: "Pod", server: `^[^,]*must not be specified when serviceAccountName is not set$`},
-	{name: "1.34 validates device tolerations, though their gate is off", apiVersion: "resource.k8s.io/v1", until: 34, server: `\.tolerations`},
+	{name: "1.34 validates two fields of a claim, though their gates are off", apiVersion: "resource.k8s.io/v1", until: 34, server: `\.(tolerations|distinctAttribute)`},
 }
 
 func knownDifference(o outcome) (name string, known bool) {

@@ -157,7 +157,7 @@ metadata:
   namespace: shop
   annotations:
     config.kubernetes.io/depends-on: /namespaces/shop/ConfigMap/link-{next}
-`) + fmt.Sprintf("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: link-%d, namespace: shop}}\n", n)}}
+`) + fmt.Sprintf("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: link-%d, namespace: shop}\n", n)}}
 	})
 }
 
@@ -167,16 +167,24 @@ func BenchmarkSelectors(b *testing.B) {
 	measure(b, 200, func(clusters int) scenario {
 		return scenario{args: []string{"vet"}, files: map[string]string{
 			"clusters.yaml": repeat(clusters, `---
-{apiVersion: clusterregistry.k8s.io/v1alpha1, kind: Cluster, metadata: {name: cluster-{i}, labels: {region: r{tenth}}}}
+apiVersion: clusterregistry.k8s.io/v1alpha1
+kind: Cluster
+metadata: {name: cluster-{i}, labels: {region: r{tenth}}}
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: identity, namespace: kube-system, annotations: {configsync.gke.io/cluster-name-selector: cluster-{i}}}
 `),
 			"selectors.yaml": repeat(10, `---
-{apiVersion: configmanagement.gke.io/v1, kind: ClusterSelector, metadata: {name: r{i}}, spec: {selector: {matchLabels: {region: r{i}}}}}
+apiVersion: configmanagement.gke.io/v1
+kind: ClusterSelector
+metadata: {name: r{i}}
+spec: {selector: {matchLabels: {region: r{i}}}}
 ---
-{apiVersion: configmanagement.gke.io/v1, kind: NamespaceSelector, metadata: {name: t{i}}, spec: {selector: {matchExpressions: [{key: tier, operator: NotIn, values: [t{i}]}]}}}
+apiVersion: configmanagement.gke.io/v1
+kind: NamespaceSelector
+metadata: {name: t{i}}
+spec: {selector: {matchExpressions: [{key: tier, operator: NotIn, values: [t{i}]}]}}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -217,7 +225,7 @@ spec:
 	measure(b, 500, func(n int) scenario {
 		return scenario{args: []string{"vet", "--unknown-kinds", "error", "--crds", "crds", "pkg"}, files: map[string]string{
 			"crds/all.yaml": repeat(n, "---\n"+definition),
-			"pkg/app.yaml":  repeat(5, "---\n{apiVersion: example.com/v1, kind: Widget{i}, metadata: {name: w}, spec: {field0: a, field1: b}}\n"),
+			"pkg/app.yaml":  repeat(5, "---\napiVersion: example.com/v1\nkind: Widget{i}\nmetadata: {name: w}\nspec: {field0: a, field1: b}\n"),
 		}}
 	})
 }

@@ -9,9 +9,9 @@ import (
 )
 
 // smallHeap is the size up to which time matters more than memory.
-const smallHeap = 60 << 20
+const smallHeap = 56 << 20
 
-// Pace lets a small heap triple between collections, and a large one grow by 60%.
+// Pace lets a small heap triple between collections, and a large one grow by half.
 // The ballast's bytes do not count. It does nothing if the user has set GOGC.
 func Pace(ballast int) {
 	if os.Getenv("GOGC") != "" {
@@ -29,6 +29,6 @@ func Pace(ballast int) {
 // percent is the growth to allow a heap of which so many bytes were marked, the ballast among them.
 func percent(marked, ballast int64) int {
 	live := marked - ballast
-	goal := max(min(3*live, smallHeap), live*8/5)
+	goal := max(min(3*live, smallHeap), live*3/2)
 	return int(max(100*(goal-live)/marked, 10))
 }

@@ -22,7 +22,8 @@ goes: for a RootSync, in default. Put the name in quotes.`,
 +  namespace: "2024"`},
 	Check: func(p *analysis.Pass) {
 		for _, c := range p.Copies {
-			if written := c.Metadata.Get("namespace"); p.Sends(c.Object) && p.ReplacesNamespace(c.Object) {
+			if p.ReplacesNamespace(c.Object) && p.Sends(c.Object) {
+				written := c.Metadata.Get("namespace")
 				p.ReportCopy(c, diag.Diagnostic{
 					Path: diag.AtNamespace, Help: "put the name in quotes", Fix: quoting(written),
 					Message: fmt.Sprintf("metadata.namespace is %s, not a string, so Config Sync would ignore it and sync %s into %s",

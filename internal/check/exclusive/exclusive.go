@@ -3,6 +3,7 @@ package exclusive
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -22,6 +23,8 @@ type Claim struct {
 // Kind is a kind whose objects make claims.
 type Kind struct {
 	schema.GroupKind
+	// Fields are those that Claims reads. An object that has none of them is not unpacked.
+	Fields []string
 	Claims func(object *tree.Node) []Claim
 	// Keeps reports whether a live object holds on to a claim under a manifest that does not repeat it.
 	Keeps func(claim Claim, manifest *tree.Node) bool
@@ -57,7 +60,8 @@ func (k Kind) Clashes(t *target.Target) (clashes []Clash) {
 func (k Kind) clashesBySync(t *target.Target) map[*target.Target][]Clash {
 	holders, clashes := k.liveHolders(t), map[*target.Target][]Clash{}
 	for _, applied := range k.oldestFirst(t.Cluster) {
-		if applied.Unsure || applied.Name == "" || applied.By.NeverUpdates(applied.Copy) {
+		if applied.Unsure || applied.Name == "" || applied.By.NeverUpdates(applied.Copy) ||
+			!slices.ContainsFunc(k.Fields, func(field string) bool { return strings.Contains(string(applied.Content()), field) }) {
 			continue
 		}
 		for _, claim := range k.Claims(applied.Tree()) {

@@ -11,7 +11,7 @@ import (
 // smallHeap is the size up to which time matters more than memory.
 const smallHeap = 64 << 20
 
-// Pace lets a small heap triple between collections, and a large one grow by 75%.
+// Pace lets a small heap triple between collections, and a large one grow by half.
 // The ballast's bytes do not count. It does nothing if the user has set GOGC.
 func Pace(ballast int) {
 	if os.Getenv("GOGC") != "" {
@@ -29,6 +29,6 @@ func Pace(ballast int) {
 // percent is the growth to allow a heap of which so many bytes were marked, the ballast among them.
 func percent(marked, ballast int64) int {
 	live := marked - ballast
-	goal := max(min(3*live, smallHeap), live*7/4)
+	goal := max(min(3*live, smallHeap), live*3/2)
 	return int(max(100*(goal-live)/marked, 10))
 }

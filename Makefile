@@ -50,7 +50,7 @@ lint: bin/golangci-lint
 	done
 
 race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./internal/support/parallel ./internal/engine ./internal/check/apiserver ./fn
+	CGO_ENABLED=1 go test -race -timeout 30m ./internal/support/parallel ./internal/engine ./internal/check/apiserver ./fn ./test/change
 
 # go test fuzzes one target of one package at a time, and left alone spends most of it shrinking inputs.
 fuzz:

@@ -189,10 +189,10 @@ func (d *Document) parse(decoded *yaml.Node) (*tree.Node, []tree.Quirk, error) {
 		return nil, nil, d.File.Err
 	case d.Node != nil:
 		return tree.FromYAML(d.Node, d.options.Dialect)
-	case decoded != nil && !d.Dashed:
+	case decoded != nil && d.Dashed:
+		return tree.FromItem(decoded, d.options.Dialect)
+	case decoded != nil:
 		return tree.FromYAML(decoded, d.options.Dialect)
-	case decoded != nil && decoded.Kind == yaml.SequenceNode && len(decoded.Content) == 1:
-		return tree.FromYAML(decoded.Content[0], d.options.Dialect)
 	case d.Dashed:
 		return tree.ParseItem(d.Data, d.options.Dialect)
 	case d.File.IsJSON() && d.Line > 0:

@@ -22,10 +22,12 @@ func ParseTogether(documents [][]byte) []*yaml.Node {
 		members []int
 	)
 	for i, data := range documents {
-		if !isSelfContained(data) {
+		separated := bytes.HasPrefix(data, []byte(separator))
+		// A separator with a comment or a carriage return would count as a second document, and spoil the batch.
+		if !isSelfContained(data) || !separated && bytes.HasPrefix(data, []byte("---")) {
 			continue
 		}
-		if !bytes.HasPrefix(data, []byte(separator)) {
+		if !separated {
 			stream = append(stream, bytes.NewReader([]byte(separator)))
 		}
 		stream, members = append(stream, bytes.NewReader(data)), append(members, i)

@@ -15,6 +15,12 @@ func TestPlainDocumentsShareADecoder(t *testing.T) {
 	assert.Equal(t, 4, roots[2].Line)
 }
 
+func TestAnotherSeparatorDoesNotSpoilTheBatch(t *testing.T) {
+	roots := ParseTogether([][]byte{[]byte("a: b\n"), []byte("---\r\nc: d\r\n"), []byte("--- # e\nf: g\n"), []byte("---\nh: i\n")})
+	assert.NotNil(t, roots[0])
+	assert.NotNil(t, roots[3])
+}
+
 func FuzzParseTogether(f *testing.F) {
 	documents := []string{
 		"", "\n", "---\n", "# a\n", "a: b\n", "a: b", "---\na:\n- b\n-\n", "---\r\na: b\r\n", "--- {a: b}\n", "  - a: b\n    c:\n", "? a\n",

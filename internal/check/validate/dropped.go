@@ -18,9 +18,12 @@ func (s *Server) indispensable(t *target.Target, o *target.Object, faults []apis
 	left := slices.DeleteFunc(s.whateverTheValues(t, o, apiserver.CreateDropping).Faults, func(f apiserver.Fault) bool {
 		return f.Reason != apiserver.Invalid || slices.ContainsFunc(faults, func(known apiserver.Fault) bool { return slices.Equal(known.Path, f.Path) })
 	})
+	if len(left) == 0 {
+		return nil
+	}
 	var all []diag.Path
 	for _, f := range faults {
-		if !isUnknown(f) || len(left) == 0 {
+		if !isUnknown(f) {
 			continue
 		}
 		parent := f.Path[:len(f.Path)-1]

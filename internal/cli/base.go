@@ -11,7 +11,6 @@ import (
 	"github.com/knvet/knvet/internal/engine"
 	"github.com/knvet/knvet/internal/read/revision"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/change"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
@@ -40,11 +39,7 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	comparison := engine.Comparison{Base: base, OnlyNew: v.onlyNew}
-	if v.onlyNew {
-		comparison.Extent = change.Affected
-	}
-	result, err := comparison.Run(cmd.Context(), paths)
+	result, err := engine.Comparison{Base: base, OnlyNew: v.onlyNew}.Run(cmd.Context(), paths)
 	if closeErr := base.Close(); closeErr != nil {
 		return nil, fmt.Errorf("--base: %w", closeErr)
 	}

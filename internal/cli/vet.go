@@ -63,7 +63,7 @@ apply it. knvet syncs shows what that finds.`,
 	flags.StringVar(&vet.baseline, "baseline", "", "report only the findings that this `file` does not record")
 	flags.StringVar(&vet.writeBaseline, "write-baseline", "", "record today's findings in this `file`, such as .knvet-baseline")
 	flags.StringVar(&vet.base, "base", "", "check the change since this Git `ref`, which is taken to be what the clusters run")
-	flags.BoolVar(&vet.onlyNew, "only-new", false, "with --base, hide the findings that the base has too, and build only what the change can affect")
+	flags.BoolVar(&vet.onlyNew, "only-new", false, "with --base, hide the findings that the base has too")
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -83,7 +83,7 @@ type Summary struct {
 	Fixed     int `json:"fixed,omitempty"`
 	// InBase counts the findings that were hidden because the base has them too.
 	InBase int `json:"inBase,omitempty"`
-	// UnaffectedSyncs counts those that were left out because the change cannot affect them.
+	// UnaffectedSyncs is always 0, since a comparison checks every sync. Released JSON has the field.
 	UnaffectedSyncs int `json:"unaffectedSyncs,omitempty"`
 	// Base is the commit that the change was compared with.
 	Base string `json:"base,omitempty"`

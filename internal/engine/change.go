@@ -23,7 +23,6 @@ type Comparison struct {
 	Base *revision.Revision
 	// OnlyNew hides the findings that the base has too.
 	OnlyNew bool
-	Extent  change.Extent
 }
 
 // Run is Run for a change: the base is checked first, and the head as an update of it.
@@ -39,7 +38,7 @@ func (c Comparison) Run(ctx context.Context, paths discover.Paths) (result *diag
 }
 
 func (c Comparison) run(ctx context.Context, paths discover.Paths, server *validate.Server) (*diag.Result, error) {
-	sides, err := change.Read(ctx, paths, c.Base, c.Extent)
+	sides, err := change.Read(ctx, paths, c.Base)
 	if err != nil {
 		return nil, err
 	}
@@ -70,16 +69,13 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths, server *valid
 		for _, path := range c.Base.Changed() {
 			moved[filepath.Base(path)] = true
 		}
-		if moved.KeepNew(unused); len(unused[0].Head) > 0 && sides.Unaffected > 0 {
-			// A sync that was left out may still use the entry.
-			c.Extent = change.Everything
-			return c.run(ctx, paths, server)
-		}
+		moved.KeepNew(unused)
 		all := len(result.Findings)
 		result = combine(onlyNew(after, before, sides, moved), unused[0].Head, sides.Repository)
 		result.Summary.InBase = all - len(result.Findings)
 	}
-	result.Changes, result.Summary.Base, result.Summary.UnaffectedSyncs = changesOf(after), c.Base.Commit, sides.Unaffected
+	result.Changes = changesOf(after)
+	result.Summary.Base = c.Base.Commit
 	result.Summary.Notes = append(result.Summary.Notes, sides.Notes...)
 	return result, nil
 }

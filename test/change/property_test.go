@@ -9,15 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/engine"
-	"github.com/knvet/knvet/internal/read/render"
-	"github.com/knvet/knvet/internal/read/revision"
-	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/change"
-	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/test/gitrepo"
 )
 
@@ -118,60 +110,29 @@ func randomChange(random *rand.Rand) (base, head files) {
 	return base, head
 }
 
-// compareWithMain returns the new findings and the changes, and how many syncs were not built.
-func compareWithMain(t *testing.T, extent change.Extent) (findings []string, changes []diag.Change, unbuilt int) {
-	t.Helper()
-	base, err := revision.Open(t.Context(), workspace.Disk{}, ".", "main", nil)
-	require.NoError(t, err)
-	paths := discover.Paths{Args: []string{"./..."}, Env: render.Env{Files: workspace.Disk{}}}
-	result, err := engine.Comparison{Base: base, OnlyNew: true, Extent: extent}.Run(t.Context(), paths)
-	require.NoError(t, err)
-	require.NoError(t, base.Close())
-	for _, f := range result.Findings {
-		findings = append(findings, fmt.Sprintln(f.File, f.Line, f.Severity, f.Rule, f.Message, f.Syncs))
-	}
-	return findings, result.Changes, result.Summary.UnaffectedSyncs
-}
-
-func TestBuildingOnlyTheAffectedSyncsGivesTheSame(t *testing.T) {
-	var withFindings, withSavings uint64
+// --only-new shows a part of the full run, and hides no fault of a kind that the base lacks.
+func TestOnlyNewIsTheFullRunMinusTheBase(t *testing.T) {
+	var withFindings uint64
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			base, head := randomChange(rand.New(rand.NewPCG(seed, 4)))
 			gitrepo.Enter(t, base)
+			before := vet(t, "./...")
 			gitrepo.Write(t, head)
-			wantFindings, wantChanges, _ := compareWithMain(t, change.Everything)
-			findings, changes, unbuilt := compareWithMain(t, change.Affected)
+			full := vet(t, "--base", "main", "./...")
+			fresh := vet(t, "--base", "main", "--only-new", "./...")
 			maps.DeleteFunc(head, func(name, text string) bool { return base[name] == text })
-			assert.Equal(t, wantFindings, findings, head)
-			assert.Equal(t, wantChanges, changes, head)
-			withFindings, withSavings = withFindings+uint64(min(len(findings), 1)), withSavings+uint64(min(unbuilt, 1))
+
+			assert.Subset(t, full.Findings, fresh.Findings, head)
+			assert.Equal(t, full.Changes, fresh.Changes, head)
+			for _, f := range full.Findings {
+				wasThere := slices.ContainsFunc(before.Findings, func(old finding) bool { return old.Rule == f.Rule })
+				if !wasThere {
+					assert.Contains(t, fresh.Findings, f, head)
+				}
+			}
+			withFindings += uint64(min(len(fresh.Findings), 1))
 		})
 	}
-	t.Logf("of %d changes, %d have new findings and %d leave syncs out", *seeds, withFindings, withSavings)
 	assert.Greater(t, withFindings, *seeds/5)
-	assert.Greater(t, withSavings, *seeds/2)
-}
-
-func TestAnUnaffectedSyncIsNotBuilt(t *testing.T) {
-	base := files{"clusters/dev/s.yaml": flux("apps", "dev", "prune: true"), "clusters/prod/s.yaml": flux("apps", "prod", "prune: true"), "alone/kustomization.yaml": "resources: [m.yaml]"}
-	for _, dir := range []string{"dev", "prod", "alone"} {
-		base[dir+"/m.yaml"] = filler
-	}
-	gitrepo.Enter(t, base)
-	base["dev/m.yaml"] = another
-	gitrepo.Write(t, base)
-	earlier, err := revision.Open(t.Context(), workspace.Disk{}, ".", "main", nil)
-	require.NoError(t, err)
-	built := make(chan string, 100)
-	paths := discover.Paths{Args: []string{"./..."}, Env: render.Env{Files: workspace.Disk{}}, Progress: func(sync *discover.Sync, _ int) {
-		if sync.Package.Dir != "" && !sync.Package.Unbuilt {
-			built <- sync.Package.Dir
-		}
-	}}
-	_, err = change.Read(t.Context(), paths, earlier, change.Affected)
-	require.NoError(t, err)
-	require.NoError(t, earlier.Close())
-	require.Len(t, built, 1)
-	assert.Equal(t, "dev", <-built)
 }

@@ -132,9 +132,6 @@ func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
 			return nil, err
 		}
 	}
-	if j.env.DryRun {
-		return &render.Output{}, nil
-	}
 	dir, err := os.MkdirTemp("", "knvet-helm-")
 	if err != nil {
 		return nil, err

@@ -34,9 +34,6 @@ type build struct {
 
 // Render implements Renderer.
 func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
-	if env.DryRun {
-		return k.dryRun(env)
-	}
 	b, err := newBuild(ctx, k, env)
 	if err != nil {
 		return nil, err

@@ -36,10 +36,6 @@ type Env struct {
 	Charts func(Chart) Renderer
 	// Cluster is called only by a render that depends on the cluster. It may be nil.
 	Cluster func() Cluster
-	// DryRun makes a render read its files and stop, with no documents.
-	DryRun bool
-	// Gate, if set, is called in place of the renderer of a package's directory, and may leave the render out.
-	Gate func(ctx context.Context, env Env, dir string, renderer Renderer) (*Output, error)
 }
 
 // Cluster is what a chart can ask about the cluster that it is rendered for.

@@ -53,20 +53,13 @@ func FromResourceList(list *resourcelist.List) *Package {
 
 // Render fills the package with what a renderer makes.
 func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Renderer) error {
-	output, err := p.output(ctx, env, renderer)
+	output, err := renderer.Render(ctx, env)
 	if err != nil {
 		return err
 	}
 	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
 	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, inRealDirectories(env.Files, output.Inputs)
 	return nil
-}
-
-func (p *Package) output(ctx context.Context, env render.Env, renderer render.Renderer) (*render.Output, error) {
-	if env.Gate != nil {
-		return env.Gate(ctx, env, p.Dir, renderer)
-	}
-	return renderer.Render(ctx, env)
 }
 
 // inRealDirectories resolves the links above each file, such as one on the way to the working directory.

@@ -50,9 +50,6 @@ func notApplied(s diag.Summary, unit string) string {
 	if s.UncheckedSyncs > 0 {
 		parts = append(parts, Count(s.UncheckedSyncs, unit)+" not checked")
 	}
-	if s.UnaffectedSyncs > 0 {
-		parts = append(parts, Count(s.UnaffectedSyncs, "sync")+" not affected by the change")
-	}
 	if s.LooseFiles > 0 {
 		parts = append(parts, Count(s.LooseFiles, "loose file")+" checked for warnings only")
 	}

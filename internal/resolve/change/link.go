@@ -23,7 +23,7 @@ type linker struct {
 	baseClusters, headClusters map[string]*target.Cluster
 }
 
-// Link sets the Base of each affected target of the head, and returns a target for each
+// Link sets the Base of each target of the head, and returns a target for each
 // sync that the change removes. The refused objects of the base had errors there.
 func (c *Change) Link(refused map[*target.Object]bool) (removed []*target.Target, err error) {
 	l := newLinker(c, refused)

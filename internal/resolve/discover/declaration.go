@@ -91,13 +91,7 @@ func (d *declaration) isStale() bool {
 // unknowns counts the questions whose answers may still change.
 func (d *declaration) unknowns() int { return len(d.missed) + len(d.counted) }
 
-func (d *declaration) Files() workspace.FS {
-	if watcher := d.search.paths.Watcher; watcher != nil {
-		return watcher.Files(d.object, d.search.env.Files)
-	}
-	return d.search.env.Files
-}
-
+func (d *declaration) Files() workspace.FS         { return d.search.env.Files }
 func (d *declaration) Settings() settings.Settings { return d.parent.Settings }
 func (d *declaration) Parent() *target.Declaration { return d.parent.Declaration }
 
@@ -105,9 +99,6 @@ func (d *declaration) Find(id known.ID) *manifest.Object {
 	object := d.search.find(d.parent.cluster, id)
 	if object == nil {
 		d.missed = append(d.missed, id)
-	} else if watcher := d.search.paths.Watcher; watcher != nil {
-		// It may stand in a loose file, which no sync of the cluster reads.
-		watcher.Written(d.object, []*manifest.Object{object})
 	}
 	return object
 }
@@ -129,19 +120,11 @@ func (d *declaration) WrittenWhere(kind schema.GroupKind, wanted func(*manifest.
 			found = append(found, object)
 		}
 	}
-	if watcher := d.search.paths.Watcher; watcher != nil {
-		watcher.Written(d.object, found)
-	}
 	return found
 }
 
 func (d *declaration) Passages(word string) []scan.Passage {
-	passages := d.search.index.Passages(word)
-	for _, passage := range passages {
-		// That tells a watcher that the syncs depend on the file.
-		_, _ = d.Files().Stat(passage.File.Absolute)
-	}
-	return passages
+	return d.search.index.Passages(word)
 }
 
 func (d *declaration) IsHere(url string) (string, bool) {

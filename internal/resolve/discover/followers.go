@@ -29,15 +29,6 @@ func followerOf(object *manifest.Object) *follow.Follower {
 	return nil
 }
 
-// consulted are the signs of the objects that followers look up to tell where a sync leads.
-var consulted = []string{"source.toolkit.fluxcd.io/", "source.extensions.fluxcd.io/", "kind: AppProject", "argocd.argoproj.io/secret-type", "name: argocd-cm"}
-
-// MayBearOnSyncs reports whether a text may hold an object that declares a sync, or that a follower consults.
-func MayBearOnSyncs(text []byte) bool {
-	has := func(word string) bool { return scan.Contains(text, word) }
-	return slices.ContainsFunc(consulted, has) || slices.ContainsFunc(followers, func(f follow.Follower) bool { return has(f.Kind.Group+"/v") && has(f.Kind.Kind) })
-}
-
 // declaresSync is for an object that has a follower.
 func declaresSync(object *manifest.Object) bool {
 	isPatch := followerOf(object).IsPatch

@@ -82,13 +82,6 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] || s.scaffolds.holds(file.Absolute) || s.isUnusedPatch(file) {
 		return nil
 	}
-	if watcher := s.paths.Watcher; watcher != nil {
-		if why := watcher.Skips(file); why != nil {
-			sync := unbuilt("", sc.settings, why)
-			sync.Applier, sync.Cluster, sync.Declaration.Name, sync.Declaration.Loose = applier.Server, &Cluster{Name: file.Path}, file.Path, true
-			return sync
-		}
-	}
 	pkg := &source.Package{}
 	for _, document := range file.Documents() {
 		if parsed := document.Parse(applier.Server.Parse); isManifest(parsed) {

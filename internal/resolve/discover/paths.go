@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -22,20 +20,8 @@ type Paths struct {
 	Config string
 	// Flags lays the command's flags over a package's settings.
 	Flags func(*settings.Settings) error
-	// Watcher may be nil.
-	Watcher Watcher
 	// Progress is told of each sync that has been read, and of how many are known so far. It may be nil.
 	Progress func(sync *Sync, total int)
-}
-
-// Watcher is told what a search reads, so that it can tell what a change affects.
-type Watcher interface {
-	// Files wraps the files that are read for the object.
-	Files(declaring *manifest.Object, files workspace.FS) workspace.FS
-	// Written is told of the objects that are looked up for it in the whole repository.
-	Written(declaring *manifest.Object, found []*manifest.Object)
-	// Skips returns why a loose file need not be parsed, or nil.
-	Skips(loose *manifest.File) *diag.Unchecked
 }
 
 // Find implements Finder.

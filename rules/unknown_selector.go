@@ -50,7 +50,8 @@ func selectorChecker(p *analysis.Pass, key string, kind schema.GroupKind) func(*
 	for _, declared := range p.OfKind(kind) {
 		names = append(names, declared.Name)
 	}
-	missed, helps := p.MayHaveMissed(kind.Kind) || slices.Contains(names, ""), map[string]string{}
+	missed := p.MayHaveMissed(kind.Kind) || slices.Contains(names, "")
+	index := nearest.NewIndex(names)
 	return func(object *target.Object) {
 		name, annotated := object.Annotation(key)
 		if !annotated {
@@ -58,10 +59,10 @@ func selectorChecker(p *analysis.Pass, key string, kind schema.GroupKind) func(*
 		}
 		switch selector := p.Selector(kind, name); {
 		case selector == nil && !missed:
-			if helps[name] == "" {
-				helps[name] = unknownSelectorHelp(p, kind, name, names)
-			}
-			p.Report(object, diag.Diagnostic{Path: diag.AtAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name), Help: helps[name], Absence: true})
+			p.Report(object, diag.Diagnostic{
+				Path: diag.AtAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name),
+				Help: unknownSelectorHelp(p, kind, name, index), Absence: true,
+			})
 		// Config Sync compares the paths as plain strings.
 		case selector != nil && kind == known.NamespaceSelector && p.Tree != nil && target.InTree(selector.Object) && target.InTree(object) &&
 			!selector.Ambiguous && !strings.HasPrefix(object.Doc.File.Name, selector.Doc.File.Dir()):
@@ -73,9 +74,9 @@ func selectorChecker(p *analysis.Pass, key string, kind schema.GroupKind) func(*
 	}
 }
 
-func unknownSelectorHelp(p *analysis.Pass, kind schema.GroupKind, name string, names []string) string {
+func unknownSelectorHelp(p *analysis.Pass, kind schema.GroupKind, name string, names *nearest.Index) string {
 	const help = "declare it in this source, or delete the annotation"
-	meant, near := nearest.To(name, names)
+	meant, near := names.To(name)
 	switch {
 	case kind == known.NamespaceSelector && p.IsRepoSync():
 		return "delete the annotation; a RepoSync has only its own namespace, and may declare no selector"

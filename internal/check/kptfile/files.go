@@ -17,6 +17,7 @@ import (
 // Files indexes a directory's files by name.
 type Files struct {
 	listed  map[string]*manifest.File
+	names   *nearest.Index
 	objects map[string]int
 	// packages holds the directories that have a Kptfile.
 	packages map[string]bool
@@ -26,10 +27,14 @@ type Files struct {
 
 // FilesOf indexes a package that is a directory.
 func FilesOf(t *target.Target) Files {
-	files := Files{map[string]*manifest.File{}, map[string]int{}, map[string]bool{}, len(t.Settings.Exclude) > 0}
+	files := Files{
+		listed: map[string]*manifest.File{}, objects: map[string]int{}, packages: map[string]bool{},
+		incomplete: len(t.Settings.Exclude) > 0,
+	}
 	for _, file := range t.Package.Listing.Manifests {
 		files.listed[file.Name] = file
 	}
+	files.names = nearest.NewIndex(slices.Collect(maps.Keys(files.listed)))
 	for _, document := range t.Package.Documents {
 		files.objects[document.File.Name] += min(len(document.Objects), 1)
 		if document.File.IsKptfile() {
@@ -50,7 +55,7 @@ func (files Files) ConfigFault(dir, configPath string) diag.Diagnostic {
 	case file == nil && files.incomplete:
 	case file == nil:
 		f := diag.Diagnostic{Message: "configPath names " + configPath + ", which is no manifest of the package", Help: "add the file, or correct the path, which starts at the Kptfile"}
-		if meant, near := nearest.To(name, slices.Collect(maps.Keys(files.listed))); near {
+		if meant, near := files.names.To(name); near {
 			f.Help = "did you mean " + strings.TrimPrefix(meant, dir+"/") + "? If not, " + f.Help
 		}
 		return f

@@ -25,16 +25,17 @@ func annotationOf(o *target.Object, n name) annotation {
 	return annotation{written.Doc.File.Path, written.String(), written.Doc.Index, n}
 }
 
+// annotatedNames returns them sorted.
 func annotatedNames(object *target.Object) (names []name) {
-	if object != nil {
-		list, _ := object.Annotation(known.Ignore)
-		for _, text := range settings.SplitList(list) {
-			if n := nameOf(text); !slices.Contains(names, n) {
-				names = append(names, n)
-			}
-		}
+	if object == nil {
+		return nil
 	}
-	return names
+	list, _ := object.Annotation(known.Ignore)
+	for _, text := range settings.SplitList(list) {
+		names = append(names, nameOf(text))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // UnusedAnnotations reports the names in knvet/ignore that hid nothing in any sync. Call it once all are filtered.

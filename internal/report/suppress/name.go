@@ -1,8 +1,8 @@
 package suppress
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
@@ -28,22 +28,35 @@ func namesOf(r *analysis.Report) []name {
 	return names
 }
 
+type nameIndex struct {
+	known map[name]bool
+	ids   []string
+}
+
+var ruleNames = sync.OnceValue(func() nameIndex {
+	index := nameIndex{known: map[name]bool{}}
+	for _, rule := range analysis.All() {
+		index.ids = append(index.ids, string(rule.ID))
+		index.known[name(rule.ID)] = true
+		for _, code := range rule.Codes() {
+			index.known[name(code)] = true
+		}
+	}
+	return index
+})
+
 // hint is empty if some rule answers to the name.
 func (n name) hint() string {
 	if n == name(analysis.InternalFault) {
 		return "an internal fault can be neither hidden nor graded; leave the file out with exclude"
 	}
-	var ids []string
-	for _, rule := range analysis.All() {
-		if string(rule.ID) == string(n) || slices.Contains(rule.Codes(), diag.Code(n)) {
-			return ""
-		}
-		ids = append(ids, string(rule.ID))
+	if ruleNames().known[n] {
+		return ""
 	}
 	if strings.ContainsAny(string(n), " ;\n") {
 		return "put commas between the names"
 	}
-	if meant, near := nearest.To(string(n), ids); near {
+	if meant, near := nearest.To(string(n), ruleNames().ids); near {
 		return "no rule has that id; did you mean " + meant + "?"
 	}
 	return "no rule has that id or code; knvet rules lists them"

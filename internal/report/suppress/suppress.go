@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Filter serves one package.
@@ -24,6 +25,8 @@ type Filter struct {
 	severity map[name]diag.Severity
 	// namespaces holds those that each object ends up in, if there are entries.
 	namespaces map[*target.Object][]string
+	// annotated holds the names in each object's knvet/ignore.
+	annotated memo.Map[*target.Object, []name]
 }
 
 // Filter returns the filter for a package's settings. It refuses a severity that is set for no rule.
@@ -73,8 +76,9 @@ func (f *Filter) hides(r *analysis.Report) bool {
 		return false
 	}
 	names, hidden := namesOf(r), false
-	for _, n := range annotatedNames(r.Object) {
-		if slices.Contains(names, n) {
+	annotated := f.annotated.Get(r.Object, func() []name { return annotatedNames(r.Object) })
+	for _, n := range names {
+		if _, found := slices.BinarySearch(annotated, n); found {
 			f.all.annotations.Store(annotationOf(r.Object, n), true)
 			hidden = true
 		}

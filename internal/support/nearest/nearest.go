@@ -8,9 +8,15 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// maxLength is that of the longest word that is looked for. The distance of two takes the product of their lengths.
+const maxLength = 320
+
 // To returns the candidate closest to word, ignoring case, if it is close
-// enough to be a slip of the hand. Ties go to the first in alphabetical order.
+// enough to be a typo. Ties go to the first in alphabetical order.
 func To(word string, candidates []string) (string, bool) {
+	if len(word) > maxLength {
+		return "", false
+	}
 	folded := strings.ToLower(word)
 	best, bestDistance := "", min(max(len(word)/3, 1)+1, 4)+1
 	if len(word) < 5 {
@@ -20,7 +26,7 @@ func To(word string, candidates []string) (string, bool) {
 		if gap := len(candidate) - len(word); max(gap, -gap) > bestDistance {
 			continue
 		}
-		distance := slips(folded, strings.ToLower(candidate))
+		distance := typos(folded, strings.ToLower(candidate))
 		if distance < bestDistance || distance == bestDistance && candidate < best {
 			best, bestDistance = candidate, distance
 		}
@@ -28,8 +34,8 @@ func To(word string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
-// slips is the edit distance, except that swapping two neighbours is one slip and not two.
-func slips(a, b string) int {
+// typos is the edit distance, except that swapping two neighbours is one typo and not two.
+func typos(a, b string) int {
 	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
 		if a[i] != b[i] && a[i] == b[i+1] && a[i+1] == b[i] && a[:i] == b[:i] && a[i+2:] == b[i+2:] {
 			return 1

@@ -15,6 +15,9 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
+// maxGuesses is how many faults of an object get a guess, since each looks at all the fields nearby.
+const maxGuesses = 100
+
 // unknownField reports a field of the map in hand that its schema lacks, and tells what becomes of it.
 func (o *object) unknownField(parent, n *tree.Node, s *structural.Structural, r inherited, isResource bool) api.Reason {
 	path, owner := o.path.Key(n.Key), o.GVK.Kind
@@ -29,7 +32,11 @@ func (o *object) unknownField(parent, n *tree.Node, s *structural.Structural, r 
 		fault.Reason, fault.Message = api.Dropped, fault.Message+"; the server drops it here in silence"
 	}
 
-	meant, guess := o.meaningOf(parent, n, s, isResource)
+	var meant diag.Path
+	var guess string
+	if len(o.faults) < maxGuesses {
+		meant, guess = o.meaningOf(parent, n, s, isResource)
+	}
 	switch {
 	case guess != "":
 		fault.Help = fmt.Sprintf("%s If not, %s may be older than this resource", guess, o.kind.origin)

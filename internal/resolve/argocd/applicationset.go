@@ -16,6 +16,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/argocd/params"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/budget"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // ApplicationSets follows an ApplicationSet to each Application that it generates.
@@ -23,6 +25,7 @@ var ApplicationSets = follow.Follower{
 	Kind:    known.ApplicationSet,
 	Applier: applier.ArgoCD,
 	Sources: func(object *manifest.Object) []follow.Source { return newSet(object, nil).sources() },
+	Count:   func(object *manifest.Object) int { return newSet(object, nil).count() },
 	Follow: func(ctx follow.Context, object *manifest.Object) []follow.Sync {
 		return newSet(object, newInstance(ctx, object)).follow()
 	},
@@ -41,12 +44,24 @@ type applicationSet struct {
 	guessed bool
 	// parameters are the places that its generators have read.
 	parameters []parameterSource
+	// listings holds what its git generators have walked, by directory.
+	listings memo.Map[[2]string, *listing]
 }
 
 func newSet(object *manifest.Object, argo *instance) *applicationSet {
 	root := rootOf(object)
 	engine := &params.Engine{Go: root.Get("spec", "goTemplate").Bool(), Options: root.texts("spec", "goTemplateOptions")}
 	return &applicationSet{field: root, argo: argo, engine: engine}
+}
+
+// count returns the number of Applications that need no repository to generate. It renders none of them.
+func (s *applicationSet) count() (count int) {
+	for _, generator := range s.each("spec", "generators") {
+		if sets, err := s.generate(generator, nil); err == nil {
+			count += len(sets)
+		}
+	}
+	return count
 }
 
 // sources gives those of the Applications that need no repository to generate, and otherwise the part of a path before its first parameter.
@@ -132,7 +147,7 @@ func uncheckedAt(at field, why, help string) error {
 func (s *applicationSet) note(own *follow.Sync, generator field, err error) {
 	failed, inTemplate := errors.AsType[*params.Error](err)
 	switch {
-	case errors.Is(err, params.ErrLimit):
+	case errors.Is(err, budget.ErrExceeded):
 		err = uncheckedAt(generator, "its generators or templates take more work than knvet gives them", "split the ApplicationSet")
 	case inTemplate && s.guessed:
 		err = s.lacksParameter(generator)

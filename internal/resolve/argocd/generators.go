@@ -9,6 +9,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/argocd/params"
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 // generatorOf returns the field of an entry of generators that says which it is.
@@ -20,6 +21,9 @@ func generatorOf(entry field) field {
 	}
 	return entry.get("")
 }
+
+// setCost is the work of making one set of parameters.
+const setCost = 16 * budget.Step
 
 // generate returns the parameters of an entry of generators. Within a matrix, outer holds those of the first.
 func (s *applicationSet) generate(entry field, outer params.Set) (sets []params.Set, err error) {
@@ -46,8 +50,9 @@ func (s *applicationSet) generate(entry field, outer params.Set) (sets []params.
 	default:
 		err = uncheckedAt(generator, "it has a generator that knvet does not know", "check the generator's spelling; knvet follows list, git, clusters, matrix and merge")
 	}
-	if len(sets) > maxApplications {
-		return nil, params.ErrLimit
+	// Nested generators multiply, even if a selector then drops what they give.
+	if len(sets) > maxApplications || s.engine.Budget.Spend(setCost*float64(len(sets))) != nil {
+		return nil, budget.ErrExceeded
 	}
 	return slices.DeleteFunc(sets, func(set params.Set) bool {
 		return entry.Get("selector").IsSet() && !selects(entry.get("selector"), params.Flatten(set))
@@ -71,7 +76,7 @@ func (s *applicationSet) interpolate(generator field, outer params.Set) (field, 
 	}
 	generator.Node, err = tree.From(mergePatch(rendered, map[string]any{"values": values}))
 	if err != nil {
-		return generator, params.ErrLimit
+		return generator, budget.ErrExceeded
 	}
 	return generator, nil
 }
@@ -161,13 +166,17 @@ func (s *applicationSet) matrix(generator field) (sets []params.Set, err error) 
 	if err != nil {
 		return nil, err
 	}
-	for _, first := range firsts {
-		seconds, err := s.generate(entries[1], first)
+	var seconds []params.Set
+	dependent := hasTemplate(entries[1].Node)
+	for i, first := range firsts {
+		if i == 0 || dependent {
+			seconds, err = s.generate(entries[1], first)
+		}
 		if err != nil {
 			return nil, err
 		}
 		if len(sets)+len(seconds) > maxApplications {
-			return nil, params.ErrLimit
+			return nil, budget.ErrExceeded
 		}
 		for _, second := range seconds {
 			if name, found := clash(first, second); found && !s.engine.Go {
@@ -178,6 +187,15 @@ func (s *applicationSet) matrix(generator field) (sets []params.Set, err error) 
 		}
 	}
 	return sets, nil
+}
+
+// hasTemplate reports whether a generator may read the parameters of another.
+func hasTemplate(generator *tree.Node) bool {
+	if generator.Key == "template" && generator.Get("spec").IsSet() {
+		return false
+	}
+	return strings.Contains(generator.Key+generator.Text, "{{") ||
+		slices.ContainsFunc(generator.Children, func(child tree.Node) bool { return hasTemplate(&child) })
 }
 
 func clash(a, b params.Set) (name string, found bool) {

@@ -72,11 +72,16 @@ func (s *applicationSet) search(top string, patterns []field, forFiles bool) (fo
 		if !filepath.IsLocal(start) {
 			continue
 		}
-		listing := walk(s.argo.Files(), top, start)
+		walked := s.listings.Get([2]string{top, start}, func() *listing { return newListing(s.argo.Files(), top, start) })
+		names := walked.dirs
 		if forFiles {
-			listing.dirs = listing.files
+			names = walked.files
 		}
-		found = append(found, slices.DeleteFunc(listing.dirs, func(name string) bool { return !match(name) })...)
+		for _, name := range names.candidates(text) {
+			if match(name) {
+				found = append(found, name)
+			}
+		}
 	}
 	slices.Sort(found)
 	return slices.DeleteFunc(slices.Compact(found), func(name string) bool {
@@ -109,26 +114,6 @@ func (s *applicationSet) fileMatcher(pattern string) func(string) bool {
 	return func(name string) bool {
 		return err == nil && expression.MatchString(name) || strings.HasPrefix(name, pattern+"/")
 	}
-}
-
-// listing holds slash-separated paths from the top of a walk.
-type listing struct{ files, dirs []string }
-
-// walk lists what lies below start. Git knows no empty directory.
-func walk(from workspace.FS, top, start string) (all listing) {
-	entries, _ := from.ReadDir(filepath.Join(top, start))
-	for _, entry := range entries {
-		switch name := path.Join(start, entry.Name()); {
-		case entry.Name() == ".git":
-		case !entry.IsDir():
-			all.files = append(all.files, name)
-		default:
-			if below := walk(from, top, name); len(below.files) > 0 {
-				all.files, all.dirs = append(all.files, below.files...), append(append(all.dirs, name), below.dirs...)
-			}
-		}
-	}
-	return all
 }
 
 func (s *applicationSet) directories(generator field, dirs []string) (sets []params.Set, err error) {

@@ -105,7 +105,7 @@ func globFiles(from workspace.FS, name string) (found []string) {
 		return nil
 	}
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(name))
-	for _, file := range walk(from, base, ".").files {
+	for _, file := range newListing(from, base, ".").files.all {
 		if matched, _ := doublestar.Match(pattern, file); matched {
 			found = append(found, filepath.Join(base, file))
 		}

@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// maxSyncs is the most that one repository may declare.
-	maxSyncs = 20_000
 	// maxRepeats is how often a sync's own descendants may apply its directory again, under other names.
 	maxRepeats = 1
 	// maxRounds is how often a declaration is followed anew because something that it asked for has turned up.
@@ -46,12 +44,16 @@ func (s *search) followAll(ctx context.Context, declarations []*declaration) err
 // followWaves reads first the syncs that lack the least, since they may supply what the others lack.
 func (s *search) followWaves(ctx context.Context, waiting []*declaration) error {
 	for len(waiting) > 0 {
-		fewest := math.MaxInt
+		fewest, total := math.MaxInt, 0
 		for _, d := range waiting {
 			if d.counted == nil || d.nodes == nil && d.isStale() {
 				d.follow()
 			}
 			fewest = min(fewest, d.unknowns())
+			total += len(d.syncs)
+			if err := s.checkSyncLimit(total); err != nil {
+				return err
+			}
 		}
 		var nodes []*node
 		var syncs []follow.Sync

@@ -10,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -86,6 +85,9 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 	}
 	s.sources, s.capabilities.index = newSources(s.env.Files, root), s.index
 	s.scaffolds = scaffoldsIn(s.index)
+	if err := s.checkSyncLimit(s.countWritten()); err != nil {
+		return nil, err
+	}
 	appliers := map[*applier.Profile]bool{}
 	for _, follower := range followers {
 		for _, object := range s.index.Objects(follower.Kind) {
@@ -192,8 +194,8 @@ func (s *search) readEntries(ctx context.Context, entries []*entry) error {
 // readAll reads syncs in parallel, and returns what they declare. read leaves out a node by giving it no Sync.
 func (s *search) readAll(ctx context.Context, nodes []*node, read func(i int) error) ([]*declaration, error) {
 	declared, total := make([][]*declaration, len(nodes)), len(s.nodes)+len(nodes)
-	if total > maxSyncs {
-		return nil, tree.LimitError(fmt.Sprintf("%s: the repository declares more than the limit of %d syncs", s.root.show(s.root.dir), maxSyncs))
+	if err := s.checkSyncLimit(total); err != nil {
+		return nil, err
 	}
 	err := parallel.Each(ctx, len(nodes), func(i int) (err error) {
 		n := nodes[i]

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 // substitute does to the object what postBuild does. Flux writes it as YAML,
@@ -38,10 +36,13 @@ func (e *edit) substitute(v *variables) error {
 	if err != nil {
 		return err
 	}
-	if err := v.checkCost(string(text)); err != nil {
-		return err
+	if v.pay(string(text)) != nil {
+		return errTooManyVariables
 	}
 	s.inspect(e.root, nil)
+	if v.budget.Spend(0) != nil {
+		return errTooManyVariables
+	}
 	if !s.run(string(text)) {
 		// What the variables would have become stays unknown, and the rest is checked.
 		e.unknown = append(e.unknown, written...)
@@ -63,23 +64,6 @@ func (e *edit) leave(v *variables, cure string) {
 		}
 		return f
 	}
-}
-
-// maxWork bounds the bytes that one substitution may copy. The library copies the whole text for each escape.
-const maxWork = 1 << 32
-
-var errTooManyVariables = tree.LimitError("an object has more variables and escapes than knvet substitutes")
-
-func (v *variables) checkCost(text string) error {
-	longest := 0
-	for _, set := range v.byName {
-		longest = max(longest, len(set.value))
-	}
-	uses := strings.Count(text, "${")
-	if uses > tree.MaxAliasNodes || uses*longest > tree.MaxBytes || (strings.Count(text, "$$")+strings.Count(text, `\\`))*len(text) > maxWork {
-		return errTooManyVariables
-	}
-	return nil
 }
 
 // substitution is the work on one object.
@@ -132,7 +116,8 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 			last = name
 			return "", set || s.unset[name]
 		})
-		if err == nil || s.unset[last] {
+		// Each unset variable costs another pass over the text.
+		if err == nil || s.unset[last] || s.budget.Spend(float64(len(text))/copiesPerByte) != nil {
 			return
 		}
 		s.unset[last] = true
@@ -160,7 +145,7 @@ func (s *substitution) unsetFault(name string, at diag.Path) diag.Diagnostic {
 		Rule: UnsetVariable, Path: at, Group: name, Message: "the variable " + name + " is not set, and has no default",
 		Help: fmt.Sprintf("set it in the Kustomization's postBuild, or give a default as ${%s:=VALUE}; if it is a script's own, write $${%[1]s}", name),
 	}
-	if meant, found := nearest.To(name, slices.Sorted(maps.Keys(s.byName))); found {
+	if meant, found := s.names().To(name); found {
 		f.Help = "did you mean " + meant + "? If not, " + f.Help
 	}
 	if s.is(known.Secret.Kind) && name != strings.ToUpper(name) {

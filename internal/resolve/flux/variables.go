@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/budget"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 // AtSubstituteFrom is a Kustomization's list of the ConfigMaps and Secrets that hold its variables.
@@ -65,11 +68,16 @@ type variables struct {
 	lenient         bool
 	// inherited are the placeholders of the Kustomization's own unknown values.
 	inherited []string
+	// names indexes byName, once that is complete.
+	names func() *nearest.Index
+	// budget is shared by the build's objects.
+	budget budget.Budget
 }
 
 // variables takes the placeholders of the Kustomization's own unknown values. p may be nil.
 func (p *postBuild) variables(inherited []string) *variables {
 	v := &variables{byName: map[string]variable{}, inherited: inherited}
+	v.names = sync.OnceValue(func() *nearest.Index { return nearest.NewIndex(slices.Collect(maps.Keys(v.byName))) })
 	if p == nil {
 		v.idle = "the Kustomization has no postBuild, so Flux substitutes nothing: give the variable in spec.postBuild, which is not inherited"
 		return v

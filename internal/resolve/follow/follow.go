@@ -27,6 +27,8 @@ type Follower struct {
 	// Sources returns the directories that an object names, from the object alone. Discovery
 	// tells entry points by them, and whether a source without a known URL is this repository.
 	Sources func(*manifest.Object) []Source
+	// Count, if set, returns how many syncs the object alone shows it to declare, at less cost than Sources.
+	Count func(*manifest.Object) int
 	// IsPatch, if set, tells an object that lacks too much to declare a sync. A loose one is no entry point.
 	IsPatch func(*manifest.Object) bool
 	// Defaults, if set, returns the kinds of which the object's sync patches every object.

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/check/admission/rego"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // inventory is what is known of data.inventory: the objects at hand of the kinds that Gatekeeper syncs.
@@ -18,7 +19,9 @@ type inventory struct {
 	cluster *plugin.Cluster
 	config  *config
 	entries func() []entry
-	all     *rego.Inventory
+	// positions holds that of each object's first entry.
+	positions func() map[target.Copy]int
+	all       *rego.Inventory
 }
 
 type entry struct {
@@ -29,7 +32,19 @@ type entry struct {
 func newInventory(c *plugin.Cluster, config *config) *inventory {
 	inv := &inventory{cluster: c, config: config}
 	inv.entries = sync.OnceValue(inv.load)
-	inv.all = inv.only(func(entry) bool { return true })
+	inv.positions = sync.OnceValue(func() map[target.Copy]int {
+		positions := map[target.Copy]int{}
+		for i, e := range slices.Backward(inv.entries()) {
+			positions[e.source.Copy] = i
+		}
+		return positions
+	})
+	inv.all = rego.NewInventory(func() (all []rego.Entry) {
+		for _, e := range inv.entries() {
+			all = append(all, e.Entry)
+		}
+		return all
+	})
 	return inv
 }
 
@@ -57,25 +72,16 @@ func (inv *inventory) load() (entries []entry) {
 	return entries
 }
 
-func (inv *inventory) only(keep func(entry) bool) *rego.Inventory {
-	return rego.NewInventory(func() (kept []rego.Entry) {
-		for _, e := range inv.entries() {
-			if keep(e) {
-				kept = append(kept, e.Entry)
-			}
-		}
-		return kept
-	})
-}
-
-// before leaves out a new object, and the new ones of its kind that are applied after it. Of two that clash, the first gets in.
-func (inv *inventory) before(r *plugin.Request) *rego.Inventory {
-	reached := false
-	return inv.only(func(e entry) bool {
-		reached = reached || r.Parent == nil && e.source.Copy == r.Copy.Copy
-		isNew := e.source.Applied() && e.source.Sync.LiveOf(e.source.Copy) == nil
-		return !isNew || e.source.GroupKind() != r.GVK.GroupKind() || r.Old == nil && !reached
-	})
+// before leaves out a new object, and the new ones of its kind that are applied after it. Of two that clash, the first
+// gets in.
+func (inv *inventory) before(r *plugin.Request) func(position int) bool {
+	own, isListed := inv.positions()[r.Copy.Copy]
+	return func(position int) bool {
+		source := inv.entries()[position].source
+		reached := r.Parent == nil && isListed && position >= own
+		isNew := source.Applied() && source.Sync.LiveOf(source.Copy) == nil
+		return !isNew || source.GroupKind() != r.GVK.GroupKind() || r.Old == nil && !reached
+	}
 }
 
 // coverage is how much is known of an area.
@@ -126,15 +132,17 @@ func (inv *inventory) gap(result rego.Result) (worst coverage, unknown string) {
 // it asks what the program says to an empty inventory. If that passes, a violation is caused by an
 // object that is known. If it does not, a pass is owed to one.
 func (inv *inventory) evaluate(program *rego.Program, in rego.Input, r *plugin.Request) (violations []rego.Violation, unknown string) {
-	with := func(objects *rego.Inventory) []rego.Result {
-		in.Inventory = objects
+	with := func(objects *rego.Inventory, sees func(int) bool) []rego.Result {
+		in.Inventory, in.Sees = objects, sees
 		return program.Evaluate(in)
 	}
 	needsObjects := sync.OnceValue(func() bool {
-		return slices.ContainsFunc(with(nil), func(result rego.Result) bool { return result.ReadsInventory && len(result.Violations) > 0 })
+		return slices.ContainsFunc(with(nil, nil), func(result rego.Result) bool {
+			return result.ReadsInventory && len(result.Violations) > 0
+		})
 	})
-	inOrder := sync.OnceValue(func() []rego.Result { return with(inv.before(r)) })
-	for i, result := range with(inv.all) {
+	inOrder := sync.OnceValue(func() []rego.Result { return with(inv.all, inv.before(r)) })
+	for i, result := range with(inv.all, nil) {
 		if result.ReadsInventory && len(result.Violations) > 0 && !needsObjects() {
 			result = inOrder()[i]
 		}

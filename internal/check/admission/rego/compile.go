@@ -109,6 +109,8 @@ type Program struct {
 	compiler *ast.Compiler
 	// queries bind result to the violations of one rule each, so that what one rule cannot know leaves the others certain.
 	queries []ast.Body
+	// joins holds one for each query, or nil.
+	joins []*join
 	// stopped is set once an evaluation has passed a limit. No other is tried.
 	stopped atomic.Bool
 }
@@ -139,6 +141,7 @@ func Compile(source Source) (*Program, *Error) {
 	rules := p.compiler.GetRules(entry)
 	if slices.ContainsFunc(rules, func(rule *ast.Rule) bool { return rule.Head.Key == nil || len(rule.Head.Ref()) > 2 }) {
 		p.queries = []ast.Body{ast.NewBody(ast.NewExpr(ast.NewTerm(entry.Append(ast.NewTerm(result)))))}
+		p.joins = []*join{nil}
 		return p, nil
 	}
 	slices.SortFunc(rules, func(a, b *ast.Rule) int { return a.Location.Compare(b.Location) })
@@ -146,6 +149,7 @@ func Compile(source Source) (*Program, *Error) {
 		query := slices.Clone(rule.Body)
 		query.Append(ast.Equality.Expr(ast.NewTerm(result), rule.Head.Key))
 		p.queries = append(p.queries, query)
+		p.joins = append(p.joins, findJoin(p.compiler, query))
 	}
 	return p, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 const unknownResult = "Rego that takes more time or memory than knvet gives it"
@@ -20,6 +21,8 @@ type Input struct {
 	Review     *Review
 	Parameters Value
 	Inventory  *Inventory
+	// Sees, if set, picks the entries of Inventory that the program is shown, by their position.
+	Sees func(position int) bool
 }
 
 // Violation is one that a rule gives, or the error that it ends in, which Gatekeeper counts as one.
@@ -43,7 +46,9 @@ type Result struct {
 func (p *Program) Evaluate(in Input) []Result {
 	results := make([]Result, len(p.queries))
 	for i, query := range p.queries {
-		results[i] = p.evaluate(query, in)
+		narrowed := in
+		narrowed.Inventory = p.visible(p.joins[i], in)
+		results[i] = p.evaluate(query, narrowed)
 	}
 	return results
 }
@@ -68,7 +73,7 @@ func (p *Program) evaluate(body ast.Body, in Input) Result {
 			return nil
 		})
 	})
-	if errors.Is(err, errStopped) {
+	if errors.Is(err, budget.ErrExceeded) {
 		return Result{Unknown: unknownResult}
 	}
 	if failed, is := errors.AsType[*topdown.Error](err); is {
@@ -105,23 +110,25 @@ func (p *Program) mayViolate(body ast.Body, in Input, paths []diag.Path) bool {
 	return err != nil || len(remaining) > 0
 }
 
-var errStopped = errors.New("the evaluation passed a limit")
-
 // run evaluates a query within the limits.
 func (p *Program) run(body ast.Body, in Input, evaluate func(*topdown.Query, *tracer) error) (trace *tracer, err error) {
 	if p.stopped.Load() {
-		return nil, errStopped
+		return nil, budget.ErrExceeded
 	}
-	trace = &tracer{review: in.Review, inventory: in.Inventory, cancel: topdown.NewCancel(), searched: map[Area]bool{}, fields: map[string]diag.Path{}}
-	timer := time.AfterFunc(deadline, trace.cancel.Cancel)
+	trace = &tracer{
+		review: in.Review, inventory: in.Inventory, cancel: topdown.NewCancel(),
+		sizes: map[ast.Value]float64{}, searched: map[Area]bool{}, fields: map[string]diag.Path{},
+	}
+	timer := time.AfterFunc(budget.MaxTime, trace.cancel.Cancel)
 	defer func() {
 		timer.Stop()
-		if cause := recover(); cause != nil && cause != errTooLarge { //nolint:errorlint // It is the very value that the tracer panics with.
+		cause := recover()
+		if failure, _ := cause.(error); cause != nil && !errors.Is(failure, budget.ErrExceeded) {
 			panic(cause)
 		}
 		if trace.cancel.Cancelled() {
 			p.stopped.Store(true)
-			err = errStopped
+			err = budget.ErrExceeded
 		}
 	}()
 	input := ast.ObjectTerm(ast.Item(ast.StringTerm("review"), in.Review.term), ast.Item(ast.StringTerm("parameters"), in.Parameters.term))

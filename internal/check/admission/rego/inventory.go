@@ -6,6 +6,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
+
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Area is a part of data.inventory. An empty field stands for any value.
@@ -18,28 +20,62 @@ type Entry struct {
 }
 
 // Inventory is data.inventory. A nil one is empty.
-type Inventory struct{ data func() *ast.Term }
+type Inventory struct {
+	entries func() []Entry
+	data    func() *ast.Term
+	indexes memo.Map[*join, keyIndex]
+}
 
 // NewInventory asks for the entries when a policy first reads them.
 func NewInventory(entries func() []Entry) *Inventory {
-	return &Inventory{sync.OnceValue(func() *ast.Term {
-		root := branch{}
-		for _, e := range entries() {
-			keys := []string{"inventory", "namespace", e.Namespace, e.APIVersion, e.Kind}
-			if e.Namespace == "" {
-				keys = []string{"inventory", "cluster", e.APIVersion, e.Kind}
+	inventory := &Inventory{entries: sync.OnceValue(entries)}
+	inventory.data = sync.OnceValue(func() *ast.Term { return dataOf(inventory.entries()) })
+	return inventory
+}
+
+// where returns the entries that sees picks. A nil one picks all.
+func (inventory *Inventory) where(sees func(position int) bool) *Inventory {
+	if sees == nil {
+		return inventory
+	}
+	return NewInventory(func() (kept []Entry) {
+		for i, e := range inventory.entries() {
+			if sees(i) {
+				kept = append(kept, e)
 			}
-			at := root
-			for _, key := range keys {
-				if at[key] == nil {
-					at[key] = branch{}
-				}
-				at = at[key].(branch)
-			}
-			at[e.Name] = e.Object
 		}
-		return root.toTerm()
-	})}
+		return kept
+	})
+}
+
+// at is like where, among the entries at some positions.
+func (inventory *Inventory) at(positions []int, sees func(position int) bool) *Inventory {
+	var kept []Entry
+	for _, i := range positions {
+		if sees == nil || sees(i) {
+			kept = append(kept, inventory.entries()[i])
+		}
+	}
+	return NewInventory(func() []Entry { return kept })
+}
+
+func dataOf(entries []Entry) *ast.Term {
+	root := branch{}
+	for _, e := range entries {
+		keys := []string{"inventory", "namespace", e.Namespace, e.APIVersion, e.Kind}
+		if e.Namespace == "" {
+			keys = []string{"inventory", "cluster", e.APIVersion, e.Kind}
+		}
+		at := root
+		for _, key := range keys {
+			if at[key] == nil {
+				at[key] = branch{}
+			}
+			at = at[key].(branch)
+		}
+		at[e.Name] = e.Object
+	}
+	return root.toTerm()
 }
 
 // branch is an inventory under construction. OPA hashes a value as it is inserted, so that must be complete by then.

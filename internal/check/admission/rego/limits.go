@@ -1,84 +1,86 @@
 package rego
 
 import (
-	"errors"
 	"math"
-	"net/netip"
-	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
-// The limits on one rule and one object. Gatekeeper's webhook has three seconds for all of them.
-const (
-	maxSteps = 2_000_000
-	// deadline only stops a built-in that is slow by itself, so it can allow for a busy machine.
-	deadline = 10 * time.Second
-	// maxSize bounds the bytes of a string or the items of a list that a built-in makes.
-	maxSize = 4 << 20
-)
+// maxBound is the size of the largest value that a rule may hand on.
+const maxBound = budget.MaxWork / 8
 
-var errTooLarge = errors.New("a value is too large")
-
-// needsTooMuchMemory knows the built-ins whose result can be far larger than their arguments.
-func needsTooMuchMemory(event *topdown.Event, call *ast.Expr) bool {
-	operand := func(i int) ast.Value {
-		if term := call.Operand(i); term != nil {
-			return event.Plug(term).Value
-		}
-		return ast.Null{}
-	}
-	number := func(i int) float64 {
-		n, _ := operand(i).(ast.Number)
-		value, _ := n.Float64()
-		return value
-	}
-	// An item of a list takes many times the memory of a byte.
-	const itemBytes = 16
-	var bytes float64
-	switch call.Operator().String() {
-	case ast.NumbersRange.Name:
-		bytes = itemBytes * math.Abs(number(1)-number(0))
-	case ast.NumbersRangeStep.Name:
-		bytes = itemBytes * math.Abs(number(1)-number(0)) / max(number(2), 1)
-	case ast.NetCIDRExpand.Name:
-		text, _ := operand(0).(ast.String)
-		if prefix, err := netip.ParsePrefix(string(text)); err == nil {
-			bytes = itemBytes * math.Exp2(float64(prefix.Addr().BitLen()-prefix.Bits()))
-		}
-	case ast.BitsShiftLeft.Name:
-		bytes = number(1)
-	case ast.Replace.Name, ast.RegexReplace.Name:
-		bytes = size(operand(0)) * size(operand(2))
-	case ast.ReplaceN.Name:
-		bytes = size(operand(0)) * size(operand(1))
-	case ast.Concat.Name:
-		bytes = size(operand(1)) + size(operand(0))*items(operand(1))
-	case ast.Sprintf.Name, ast.JSONMarshal.Name, ast.YAMLMarshal.Name, ast.Base64Encode.Name, ast.HexEncode.Name:
-		bytes = size(operand(0)) + size(operand(1))
-	case ast.ArrayConcat.Name:
-		bytes = itemBytes * (items(operand(0)) + items(operand(1)))
-	}
-	return bytes > maxSize
+// lookups are the built-ins that read no more than the top of their arguments, which may be the whole inventory.
+var lookups = map[string]bool{
+	"count": true, "object.get": true, "type_name": true, "is_array": true, "is_boolean": true, "is_null": true,
+	"is_number": true, "is_object": true, "is_set": true, "is_string": true,
 }
 
-func items(value ast.Value) float64 {
-	if collection, is := value.(interface{ Len() int }); is {
-		return float64(collection.Len())
-	}
-	return 0
+// costs holds the built-ins that may do more than read their arguments.
+var costs = budget.Costs{}.
+	Set(budget.Unbounded, "strings.render_template", "graph.reachable_paths", "regex.globs_match", "rego.parse_module",
+		"graphql.parse", "graphql.parse_and_verify", "graphql.parse_query", "graphql.parse_schema", "graphql.is_valid",
+		"graphql.schema_is_valid", "io.jwt.encode_sign", "io.jwt.encode_sign_raw").
+	Set(countsBetween, "numbers.range", "numbers.range_step").
+	Set(shifts, "bits.lsh").
+	Set(budget.Copies(1, 0), "concat", "strings.replace_n").
+	Set(budget.Copies(0, 2), "replace").
+	Set(replacesMatches, "regex.replace").
+	Set(formats, "sprintf").
+	Set(budget.Copies(0, 1), "net.cidr_contains_matches").
+	Set(indents, "json.marshal_with_options").
+	Set(copiesWithin, "json.patch").
+	Set(expands, "net.cidr_expand").
+	Set(budget.Compares(0, 1), "regex.match", "re_match", "regex.template_match", "trim", "trim_left", "trim_right",
+		"indexof", "indexof_n", "object.subset", "mul", "div", "rem", "strings.any_prefix_match").
+	Set(budget.Compares(0, 2), "glob.match").
+	Set(budget.Compares(1, 1), "regex.split", "regex.find_n", "regex.find_all_string_submatch_n").
+	Set(budget.Compares(0, 0), "product", "to_number", "format_int", "units.parse", "units.parse_bytes").
+	Set(budget.Parses, "split", "walk", "json.unmarshal", "yaml.unmarshal", "yaml.is_valid", "yaml.marshal")
+
+func countsBetween(args budget.Arguments) float64 {
+	count := (args.At(1).Number - args.At(0).Number) / max(args.At(2).Number, 1)
+	return budget.Counts(budget.Arguments{{Number: count}})
 }
 
-// size is about the length of a value's text. It stops counting at maxSize.
-func size(value ast.Value) (bytes float64) {
-	ast.NewGenericVisitor(func(node any) bool {
-		if text, isText := node.(ast.String); isText {
-			bytes += float64(len(text))
-		} else if _, isTerm := node.(*ast.Term); isTerm {
-			bytes++
-		}
-		return bytes > maxSize
-	}).Walk(value)
-	return bytes
+// shifts pays for writing the result in decimal.
+func shifts(args budget.Arguments) float64 { return math.Pow(args.At(1).Number, 1.5) }
+
+// replacesMatches allows for a search from each byte.
+func replacesMatches(args budget.Arguments) float64 {
+	return budget.Copies(0, 2)(args) + budget.Compares(0, 0)(args)
+}
+
+// formats allows for verbs that name one argument many times. Items counts the verbs.
+func formats(args budget.Arguments) float64 { return args.At(0).Items * args.At(1).Size }
+
+// indents writes the options' prefix and indent on each line.
+func indents(args budget.Arguments) float64 { return args.At(0).Size * args.At(1).Size }
+
+// copiesWithin allows for each operation to double the document. Number counts those that copy.
+func copiesWithin(args budget.Arguments) float64 { return args.Size() * math.Exp2(args.At(1).Number) }
+
+// expands takes Number for the count of addresses.
+func expands(args budget.Arguments) float64 { return budget.Counts(args[:1]) }
+
+// pay draws on the budget for a call that is about to be made.
+func (t *tracer) pay(event *topdown.Event, call *ast.Expr) error {
+	name := call.Operator().String()
+	if lookups[name] {
+		return nil
+	}
+	args := make(budget.Arguments, len(call.Operands()))
+	for i, operand := range call.Operands() {
+		args[i] = t.measure(name, event.Plug(operand).Value)
+	}
+	if ast.BuiltinMap[name] != nil && !call.IsEquality() {
+		return t.budget.Call(costs, name, args)
+	}
+	// To bind a value, or to hand it to a function, copies nothing. But OPA walks it, and it may double at each step.
+	if args.Size() > maxBound {
+		return budget.ErrExceeded
+	}
+	return nil
 }

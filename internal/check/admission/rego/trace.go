@@ -8,6 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 // tracer follows one evaluation. It bounds it, and notes what the policy reads: which
@@ -16,7 +17,8 @@ type tracer struct {
 	review    *Review
 	inventory *Inventory
 	cancel    topdown.Cancel
-	steps     int
+	budget    budget.Budget
+	sizes     map[ast.Value]float64
 
 	// unknown is the first unknown thing that was read. unknownPaths lead from input.review to all,
 	// unless beyondInput is set.
@@ -36,7 +38,7 @@ func (*tracer) Enabled() bool               { return true }
 func (*tracer) Config() topdown.TraceConfig { return topdown.TraceConfig{} }
 
 func (t *tracer) TraceEvent(event topdown.Event) {
-	if t.steps++; t.steps > maxSteps {
+	if t.budget.Spend(budget.Step) != nil {
 		t.cancel.Cancel()
 	}
 	switch node := event.Node.(type) {
@@ -77,10 +79,10 @@ func (t *tracer) traceExpression(event *topdown.Event, expression *ast.Expr) {
 			t.traceReference(event, ast.Ref{operand})
 		}
 	}
-	if expression.IsCall() && needsTooMuchMemory(event, expression) {
+	if expression.IsCall() && t.pay(event, expression) != nil {
 		t.cancel.Cancel()
 		// The call would still be made.
-		panic(errTooLarge)
+		panic(budget.ErrExceeded)
 	}
 }
 

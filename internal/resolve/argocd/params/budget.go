@@ -1,55 +1,59 @@
 package params
 
 import (
-	"errors"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
-// ErrLimit says that the templates take more work than knvet gives them. They run
-// within knvet itself, so no repository may keep it busy or fill its memory.
-var ErrLimit = errors.New("the templates pass knvet's limit")
+// stepName is a function that does nothing, and is called so that a loop draws on the budget.
+const stepName = "knvetStep"
 
-const (
-	// maxSteps is in bytes read or written. A call or a turn of a loop counts as stepCost of them.
-	maxSteps = 64 << 20
-	stepCost = 64
-	// maxValue bounds the size of one function's arguments and of its result.
-	maxValue = 1 << 20
-	stepName = "knvetStep"
-)
+// costs holds the functions that may do more than read their arguments.
+var costs = budget.Costs{}.
+	// These make keys, and hashes of passwords.
+	Set(budget.Unbounded, "bcrypt", "htpasswd", "derivePassword", "genPrivateKey", "genCA", "genCAWithKey",
+		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey").
+	Set(budget.Counts, "until", "untilStep", "seq", "randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes").
+	Set(budget.Repeats(0), "repeat", "chunk", "mustChunk").
+	Set(indents, "indent", "nindent").
+	Set(formats, "printf").
+	Set(budget.Copies(1, 0), "join").
+	Set(budget.Copies(2, 1), "replace", "wrapWith").
+	Set(replacesMatches, "regexReplaceAll", "mustRegexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAllLiteral").
+	Set(budget.Compares(0, 0), "uniq", "mustUniq", "semverCompare").
+	Set(budget.Compares(0, 1), "without", "mustWithout", "trimAll", "trimall", "regexMatch", "mustRegexMatch",
+		"regexFind", "mustRegexFind").
+	Set(budget.Compares(1, 1), "regexFindAll", "mustRegexFindAll", "regexSplit", "mustRegexSplit", "mulf", "divf").
+	Set(budget.Parses, "split", "splitn", "splitList", "fromJson", "mustFromJson", "fromYaml", "fromYamlArray")
 
-func (e *Engine) spend(steps int) error {
-	if e.steps += steps; e.steps > maxSteps {
-		return ErrLimit
-	}
-	return nil
+// indents takes every byte of the text for a line.
+func indents(args budget.Arguments) float64 { return max(args.At(0).Number, 0) * args.At(1).Size }
+
+// formats allows for verbs that name one argument many times, and for widths of up to three digits.
+func formats(args budget.Arguments) float64 { return args.At(0).Size * (args.At(1).Size + 200) }
+
+// replacesMatches allows for a replacement that names the match many times, and for a search from each byte.
+func replacesMatches(args budget.Arguments) float64 {
+	return budget.Copies(1, 2)(args) + budget.Compares(1, 1)(args)
 }
+
+var wideVerb = regexp.MustCompile(`%[-+# 0-9.\[\]]*(\d{4}|\*)`)
 
 type meteredBuilder struct {
 	text   strings.Builder
-	engine *Engine
+	budget *budget.Budget
 }
 
 func (b *meteredBuilder) Write(data []byte) (int, error) {
-	if err := b.engine.spend(len(data)); err != nil {
+	if err := b.budget.Spend(float64(len(data))); err != nil {
 		return 0, err
 	}
 	return b.text.Write(data)
 }
-
-func (b *meteredBuilder) String() string { return b.text.String() }
-
-var (
-	// slow functions make keys and hashes of passwords.
-	slow = regexp.MustCompile(`^(gen[A-Z]|bcrypt|htpasswd|derivePassword)`)
-	// The result of these may be as large as the product of their arguments, where a number counts as its value.
-	multiplying = regexp.MustCompile(`^(repeat|until|untilStep|seq|n?indent|rand(Alpha|Ascii|Numeric|Bytes).*|replace|(mustR|r)egexReplaceAll.*|join|wrapWith|(mustC|c)hunk)$`)
-	wideVerb    = regexp.MustCompile(`%[-+# 0-9.\[\]]*(\d{4}|\*)`)
-)
 
 // metered wraps each function so that it draws on the budget. A template turns a function's panic into its error.
 func (e *Engine) metered(functions template.FuncMap) template.FuncMap {
@@ -61,66 +65,66 @@ func (e *Engine) metered(functions template.FuncMap) template.FuncMap {
 			call = inner.CallSlice
 		}
 		functions[name] = reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
-			if isTooMuch(name, args) {
-				panic(ErrLimit)
+			isWide := name == "printf" && wideVerb.MatchString(args[0].String())
+			if isWide || e.Budget.Call(costs, name, measure(args)) != nil {
+				panic(budget.ErrExceeded)
 			}
-			e.charge(args)
 			results := call(args)
-			e.charge(results[:1])
+			// The result may be printed, and may hold itself.
+			if e.Budget.Spend(measure(results[:1]).Size()) != nil {
+				panic(budget.ErrExceeded)
+			}
 			return results
 		}).Interface()
 	}
 	return functions
 }
 
-func (e *Engine) charge(values []reflect.Value) {
-	total := 0
+func measure(values []reflect.Value) (args budget.Arguments) {
 	for _, value := range values {
-		total = addSize(total, value)
-	}
-	if total > maxValue || e.spend(stepCost+total) != nil {
-		panic(ErrLimit)
-	}
-}
-
-func isTooMuch(name string, args []reflect.Value) bool {
-	if name == stepName {
-		return false
-	}
-	if slow.MatchString(name) || name == "printf" && wideVerb.MatchString(args[0].String()) {
-		return true
-	}
-	if !multiplying.MatchString(name) {
-		return false
-	}
-	if numbers, isList := args[0].Interface().([]int); isList {
-		return slices.ContainsFunc(numbers, func(n int) bool { return n > maxValue || n < -maxValue })
-	}
-	product := 1.0
-	for _, arg := range args {
-		if arg.CanInt() {
-			product *= max(float64(arg.Int()), -float64(arg.Int()), 1)
-		} else {
-			product *= float64(max(addSize(0, arg), 1))
+		if value.Kind() == reflect.Interface {
+			value = value.Elem()
 		}
+		argument := budget.Argument{Size: float64(addSize(0, 0, value))}
+		switch value.Kind() {
+		case reflect.String, reflect.Slice, reflect.Map:
+			argument.Items = float64(value.Len())
+		case reflect.Int:
+			argument.Number = float64(value.Int())
+		}
+		if value.Kind() == reflect.Slice && value.Type().Elem().Kind() == reflect.Int {
+			argument.Number = largest(value)
+		}
+		args = append(args, argument)
 	}
-	return product > 8*maxValue
+	return args
 }
 
-// addSize stops once past maxValue, since a value may hold itself, or another many times over.
-func addSize(total int, value reflect.Value) int {
+// largest stands for the numbers that seq is given as a list.
+func largest(numbers reflect.Value) (most float64) {
+	for _, number := range numbers.Seq2() {
+		most = max(most, float64(number.Int()), -float64(number.Int()))
+	}
+	return most
+}
+
+// addSize counts the indentation of nested values too. It stops once past the budget, since a value may hold itself,
+// or another many times over.
+func addSize(total, depth int, value reflect.Value) int {
+	item := budget.ItemSize + 2*depth
 	switch value.Kind() {
 	case reflect.String:
 		return total + value.Len()
 	case reflect.Interface:
-		return addSize(total, value.Elem())
+		return addSize(total, depth, value.Elem())
 	case reflect.Slice:
-		for i := 0; i < value.Len() && total <= maxValue; i++ {
-			total = addSize(total+8, value.Index(i))
+		for i := 0; i < value.Len() && total <= budget.MaxWork; i++ {
+			total = addSize(total+item, depth+1, value.Index(i))
 		}
 	case reflect.Map:
-		for entries := value.MapRange(); total <= maxValue && entries.Next(); {
-			total = addSize(addSize(total+16, entries.Key()), entries.Value())
+		for entries := value.MapRange(); total <= budget.MaxWork && entries.Next(); {
+			total = addSize(total+item, depth+1, entries.Key())
+			total = addSize(total, depth+1, entries.Value())
 		}
 	}
 	return total

@@ -11,6 +11,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 func (e *Engine) execute(text string, set Set) (string, error) {
@@ -18,13 +20,15 @@ func (e *Engine) execute(text string, set Set) (string, error) {
 	if err != nil {
 		return "", inPlainWords(err)
 	}
-	output := &meteredBuilder{engine: e}
-	if err := parsed.Execute(output, set); errors.Is(err, ErrLimit) {
-		return "", ErrLimit
-	} else if err != nil {
+	output := &meteredBuilder{budget: &e.Budget}
+	err = e.Budget.Timed(func() error { return parsed.Execute(output, set) })
+	if errors.Is(err, budget.ErrExceeded) {
+		return "", budget.ErrExceeded
+	}
+	if err != nil {
 		return "", inPlainWords(err)
 	}
-	return output.String(), nil
+	return output.text.String(), nil
 }
 
 var errorPrefix = regexp.MustCompile(`^template: [^:]*:[\d:]+ (executing "[^"]*" )?`)

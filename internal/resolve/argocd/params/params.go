@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 // Set is the parameters for one Application. They are nested under goTemplate, and flat strings otherwise.
@@ -21,11 +22,10 @@ type Engine struct {
 	// Go is goTemplate, and Options are goTemplateOptions.
 	Go      bool
 	Options []string
+	Budget  budget.Budget
 
 	parsed    map[string]*template.Template
 	functions template.FuncMap
-	// steps counts the work done so far.
-	steps int
 }
 
 var tag = regexp.MustCompile(`(?s)\{\{(.*?)\}\}`)
@@ -41,7 +41,8 @@ func (e *Engine) Text(text string, set Set) (string, error) {
 	var err error
 	text = tag.ReplaceAllStringFunc(text, func(whole string) string {
 		value, found := set[strings.TrimSpace(whole[2:len(whole)-2])].(string)
-		if err = e.spend(len(value)); !found || err != nil {
+		err = e.Budget.Spend(float64(len(value)))
+		if !found || err != nil {
 			return whole
 		}
 		return value

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 func TestPlainTagsNameParameters(t *testing.T) {
@@ -44,8 +46,20 @@ func TestWorkIsBounded(t *testing.T) {
 		`{{ $x := list 1 }}{{ range 60 }}{{ $x = list $x $x }}{{ end }}{{ toJson $x }}`,
 		`{{ $x := dict }}{{ set $x "x" $x }}`,
 		`{{ genPrivateKey "rsa" }}`,
+		"{{ uniq (until 100000) }}",
+		`{{ printf (repeat 100000 "%[1]s") (repeat 100000 "x") }}`,
+		`{{ regexFindAll "a*b|a" (repeat 1000000 "a") -1 }}`,
+		`{{ regexReplaceAll "a" (repeat 100000 "a") (repeat 100000 "b") }}`,
+		`{{ toPrettyJson (fromJson (print (repeat 9000 "[") (repeat 9000 "]"))) }}`,
 	} {
 		_, err := (&Engine{Go: true}).Text(text, Set{})
-		assert.ErrorIs(t, err, ErrLimit, text)
+		assert.ErrorIs(t, err, budget.ErrExceeded, text)
+	}
+}
+
+func TestEachCostIsOfAFunction(t *testing.T) {
+	all := functions()
+	for name := range costs {
+		assert.Contains(t, all, name)
 	}
 }

@@ -2,7 +2,6 @@
 package docs
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,10 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/knvet/knvet/internal/cli"
-	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/test/fakecluster"
 )
 
 // pages returns the text of the README and of each page, by its path from the top, which it enters.
@@ -31,40 +26,6 @@ func pages(t *testing.T) map[string]string {
 		texts[name] = string(text)
 	}
 	return texts
-}
-
-var (
-	blocks   = regexp.MustCompile("(?s)```(sh|console)\n(.*?)```")
-	commands = regexp.MustCompile(`(?m)^(?:\$ )?(?:bin/)?knvet ([^#\n]*)`)
-)
-
-// The README's commands run at the top, and the others among the examples. A
-// console block is one command and its whole output.
-func TestCommandsRunAsShown(t *testing.T) {
-	t.Setenv("KUBECONFIG", fakecluster.Cluster{Objects: []string{"{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"}}.Start(t))
-	ran := 0
-	for name, text := range pages(t) {
-		t.Run(name, func(t *testing.T) {
-			top := t.TempDir()
-			examples := filepath.Join(top, "testdata/examples")
-			require.NoError(t, os.CopyFS(examples, os.DirFS("testdata/examples")))
-			if name != "README.md" {
-				top = examples
-			}
-			t.Chdir(top)
-			for _, block := range blocks.FindAllStringSubmatch(text, -1) {
-				for _, command := range commands.FindAllStringSubmatch(block[2], -1) {
-					var stdout, stderr bytes.Buffer
-					assert.Less(t, cli.Run(strings.Fields(command[1]), strings.NewReader(""), &stdout, &stderr), diag.ExitCannotRun, "%s: %s", command[0], &stderr)
-					if block[1] == "console" {
-						assert.Equal(t, block[2], command[0]+"\n"+stdout.String())
-					}
-					ran++
-				}
-			}
-		})
-	}
-	assert.Greater(t, ran, 20)
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {

@@ -25,11 +25,8 @@ TAGS    := conformance
 
 build: bin/knvet
 
-# The copy measures as an installed binary does. Linux maps the linker's own
-# output in larger pieces, which adds up to 14 MiB to its resident size.
 bin/knvet:
-	$(BUILD) -o bin/.knvet .
-	cp -f bin/.knvet $@
+	$(BUILD) -o $@ .
 
 $(TOOLS): bin/%:
 	go build -C tools/$* -o ../../$@ tool

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -19,17 +20,20 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize/worker"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/report/format"
-	"github.com/knvet/knvet/internal/support/ballast"
-	"github.com/knvet/knvet/internal/support/collector"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
+// gcPercent is twice Go's default, since a run makes much garbage and keeps little.
+const gcPercent = 200
+
 // Main runs the process's command line, and returns its exit status.
 func Main() int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
 		worker.Serve()
 	}
-	collector.Pace(len(ballast.Ballast))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ctx, stopWorkers := render.WithWorkers(ctx)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
-	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/revision"
@@ -27,9 +26,6 @@ type Comparison struct {
 
 // Run is Run for a change: the base is checked first, and the head as an update of it.
 func (c Comparison) Run(ctx context.Context, paths discover.Paths) (result *diag.Result, err error) {
-	if len(c.Base.Changed()) > 0 {
-		apiserver.PrepareUpdates()
-	}
 	err = parallel.Guard(func() error {
 		result, err = c.run(ctx, paths, &validate.Server{})
 		return err

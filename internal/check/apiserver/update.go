@@ -13,9 +13,6 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// PrepareUpdates loads, in the background, what the first update needs.
-func PrepareUpdates() { go builtin.LoadTypes() }
-
 // Update tells what the server says when the object is applied over a live one.
 // What would be refused in a new object stands only if the update is refused for it too.
 func Update(request Request, live Live) Verdict {

@@ -84,19 +84,7 @@ func (x *Index) Below(dir string) []*manifest.File {
 
 // Mentions reports whether text may hold an object of a kind.
 func Mentions(text []byte, kind schema.GroupKind) bool {
-	if strings.ContainsAny(kind.Group, rareLetters) {
-		return Contains(text, kind.Group) && Contains(text, kind.Kind)
-	}
-	return Contains(text, kind.Kind) && Contains(text, kind.Group)
-}
-
-// rareLetters seldom occur in manifests. A search is several times as fast if it starts with one.
-const rareLetters = "jqxz"
-
-// Contains is bytes.Contains for a word that most of a repository lacks.
-func Contains(text []byte, word string) bool {
-	start := strings.IndexAny(word, rareLetters)
-	return (start <= 0 || bytes.Contains(text, []byte(word[start:]))) && bytes.Contains(text, []byte(word))
+	return bytes.Contains(text, []byte(kind.Kind)) && bytes.Contains(text, []byte(kind.Group))
 }
 
 // Documents returns those that mention a kind, outside hidden directories. They are not parsed.

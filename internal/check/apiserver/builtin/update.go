@@ -29,9 +29,6 @@ import (
 // builtinTypes takes over 100 ms to load, which only an update pays.
 var builtinTypes = sync.OnceValue(func() managedfields.TypeConverter { return applyconfigurations.NewTypeConverter(legacyscheme.Scheme) })
 
-// LoadTypes does ahead of time what the first update would have to wait for.
-func LoadTypes() { builtinTypes() }
-
 // MergeRules tells how the kind's lists and maps are merged.
 func (k *Kind) MergeRules() api.MergeRules {
 	rules := api.MergeRules{GVK: k.external.WithKind(k.table.Kind), Types: builtinTypes, Patching: strategicpatch.PatchMetaFromStruct{T: k.shape.GoType}}

@@ -51,7 +51,7 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 				f.Group = p.Applier.Name
 			}
 		} else if p.Assumed {
-			f.Help += analysis.OnlyIfAssumed
+			f.Doubts = f.Doubts.With(diag.ApplierAssumed, "")
 		}
 		p.Report(object, f)
 	}

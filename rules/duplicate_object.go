@@ -63,7 +63,7 @@ func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.S
 		Message: fmt.Sprintf("%s is already declared in %s", later.ID(), first.Where()),
 	}
 	if p.Assumed {
-		f.Help += analysis.OnlyIfAssumed
+		f.Doubts = f.Doubts.With(diag.ApplierAssumed, "")
 	}
 	switch p.Applier.Duplicates {
 	case applier.DuplicatesUnordered:

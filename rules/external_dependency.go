@@ -66,7 +66,7 @@ func checkExternalDependency(p *analysis.Pass) {
 			f.Help = cmp.Or(hint.Dependency(p.Target, k.object, k.ref), f.Help)
 		}
 		if p.Published {
-			f.Severity, f.Help = diag.Warning, f.Help+"; this is no fault if the package is applied as part of one that has the object"
+			f.Doubts = f.Doubts.With(diag.PublishedPackage, "")
 			if p.Declaration.Searched {
 				f.Group = depends.Spell(k.ref.ID)
 			}

@@ -81,9 +81,9 @@ func writtenByReconciler(p *analysis.Pass, rights *rbac.Rights) iter.Seq[target.
 func gradedByEvidence(p *analysis.Pass, evidence rbac.Evidence, f diag.Diagnostic) diag.Diagnostic {
 	switch {
 	case evidence != rbac.Proved:
-		f.Severity, f.Help = diag.Warning, f.Help+"; this goes by the repository's bindings, and the cluster may have more"
+		f.Doubts = f.Doubts.With(diag.BindingsIncomplete, "")
 	case p.Settings.SyncName == "" && p.Live.Lacks(p.Sync()):
-		f.Severity, f.Help = diag.Warning, f.Help+"; the cluster has no such sync, so set sync-name if it has another name"
+		f.Doubts = f.Doubts.With(diag.SyncNameAssumed, "")
 	}
 	return f
 }

@@ -42,7 +42,7 @@ func checkMissingNamespace(p *analysis.Pass) {
 			f.Message = fmt.Sprintf("the namespace %s is neither in the package nor on the cluster", name)
 			f.Help = "add the Namespace to the package, or create it first"
 			if p.Published {
-				f.Severity = diag.Warning
+				f.Doubts = f.Doubts.With(diag.PublishedPackage, "")
 			}
 			p.Report(object, unlessUnread(presence, f))
 		}
@@ -60,7 +60,7 @@ func checkMissingNamespace(p *analysis.Pass) {
 // unlessUnread makes a warning of an absence that a sync which could not be read may fill.
 func unlessUnread(presence target.Presence, f diag.Diagnostic) diag.Diagnostic {
 	if presence == target.MaybeAbsent {
-		f.Severity, f.Help = diag.Warning, f.Help+"; this is no fault if one of the syncs that could not be checked applies it"
+		f.Doubts = f.Doubts.With(diag.UncheckedProvider, "")
 	}
 	return f
 }

@@ -33,7 +33,7 @@ The annotations that Config Sync adds count toward the 256 KiB.`,
 				f.Help = cmp.Or(p.Applier.ServerSideHelp, f.Help)
 				// Each sync chooses its method, and this package's is not known.
 				if p.Applier.MethodOf != nil && p.Inferred && p.Declaration.Object == nil {
-					f.Severity = diag.Warning
+					f.Doubts = f.Doubts.With(diag.MethodUnknown, "")
 				}
 			}
 			p.Report(object, f)

@@ -25,9 +25,16 @@ values file is not, move it out of the package or name it in exclude.`,
 	Check: checkUnparsableFile,
 })
 
-const notAManifest = "if this is not a manifest, move it out of the package or name it in exclude"
+// ifNotAManifest says how to keep the applier from reading a file.
+func ifNotAManifest(p *analysis.Pass) string {
+	if p.Applier.GeneratesKustomization && !p.Declaration.Loose {
+		return "if this is not a manifest, name it in .sourceignore, or list the manifests in a kustomization.yaml"
+	}
+	return "if this is not a manifest, move it out of the package or name it in exclude"
+}
 
 func checkUnparsableFile(p *analysis.Pass) {
+	notAManifest := ifNotAManifest(p)
 	for _, defect := range p.Defects {
 		f := diag.Diagnostic{At: defect.At}
 		syntax, isSyntax := errors.AsType[*tree.SyntaxError](defect.Err)

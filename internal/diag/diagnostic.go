@@ -62,6 +62,10 @@ type Diagnostic struct {
 	// Absence is set if the fault is that something is missing from the package.
 	// That only warns when files are given one by one.
 	Absence bool `json:"-"`
+	// TooLong is set if the fault is the length of the value.
+	TooLong bool `json:"-"`
+	// Doubts are those that the check itself has. Grading leaves all that bear on the finding.
+	Doubts Doubts `json:"-"`
 	// Findings of a rule with the same Group become one, with a count of their objects.
 	Group string `json:"-"`
 	// Members is that count.

@@ -86,7 +86,7 @@ func (c *checker) check(ctx context.Context, t *target.Target) (outcome, error) 
 	if err != nil {
 		return outcome{}, err
 	}
-	admitted := c.controller.Review(t, verdicts)
+	admitted, verdicts := c.controller.Review(t, verdicts)
 	reports, unchecked := analysis.Run(t, verdicts, admitted)
 	reports = filter.Apply(t, reports)
 	o := outcome{target: t, filter: filter, refused: refusedObjects(reports), changes: c.server.Changes(t, verdicts)}

@@ -35,9 +35,9 @@ type Finding struct {
 	OfTemplate bool
 }
 
-// Review returns what admission has against the objects that a sync sends. It also corrects
-// the verdicts of validation, which on a server comes after mutation.
-func (c *Controller) Review(t *target.Target, verdicts validate.Verdicts) []Finding {
+// Review returns what admission has against the objects that a sync sends. It also returns
+// the corrected verdicts of validation, which on a server comes after mutation.
+func (c *Controller) Review(t *target.Target, verdicts validate.Verdicts) ([]Finding, validate.Verdicts) {
 	var findings []Finding
 	revised := revisions{}
 	for _, group := range c.selections.Get(t.Cluster, func() *selections { return newSelections(t.Cluster) }).groupsOf(t) {
@@ -57,8 +57,7 @@ func (c *Controller) Review(t *target.Target, verdicts validate.Verdicts) []Find
 			revised.add(sources[i].Object, reviewed.revision)
 		}
 	}
-	revised.apply(verdicts)
-	return mergeCopies(findings)
+	return mergeCopies(findings), revised.apply(verdicts)
 }
 
 // mergeCopies makes one finding of those that a manifest has in several namespaces or clusters.

@@ -1,11 +1,13 @@
 package admission
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/validate"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -32,13 +34,14 @@ func revise(r *plugin.Request, faults []apiserver.Fault) revision {
 		}
 		if mutator != "" {
 			revised.faults[i].Message += unless(mutator)
-			revised.faults[i].Mendable, revised.changed = true, true
+			revised.faults[i].Doubts = f.Doubts.With(diag.MayBeMutated, mutator)
+			revised.changed = true
 		}
 	}
 	return revised
 }
 
-// revalidate drops the faults that policies have mended, and adds those that they have made in a new object.
+// revalidate drops the faults that policies have fixed, and adds those that they have made in a new object.
 func revalidate(r *plugin.Request, faults []apiserver.Fault) []apiserver.Fault {
 	request := r.ServerRequest()
 	// The object has been merged, and holds what the server writes.
@@ -65,8 +68,10 @@ func (all revisions) add(object *target.Object, r revision) {
 	}
 }
 
-// apply gives each object the faults that any of its copies still has.
-func (all revisions) apply(verdicts validate.Verdicts) {
+// apply returns verdicts in which each object has the faults that any of its copies still has.
+func (all revisions) apply(before validate.Verdicts) validate.Verdicts {
+	verdicts := make(validate.Verdicts, len(before))
+	maps.Copy(verdicts, before)
 	for object, copies := range all {
 		if !slices.ContainsFunc(copies, func(r revision) bool { return r.changed }) {
 			continue
@@ -78,11 +83,12 @@ func (all revisions) apply(verdicts validate.Verdicts) {
 				i := slices.IndexFunc(verdict.Faults, func(g apiserver.Fault) bool { return f.Reason == g.Reason && slices.Equal(f.Path, g.Path) })
 				if i < 0 {
 					verdict.Faults = append(verdict.Faults, f)
-				} else if verdict.Faults[i].Mendable && !f.Mendable {
+				} else if verdict.Faults[i].Doubts.Has(diag.MayBeMutated) && !f.Doubts.Has(diag.MayBeMutated) {
 					verdict.Faults[i] = f
 				}
 			}
 		}
 		verdicts[object] = verdict
 	}
+	return verdicts
 }

@@ -35,7 +35,7 @@ type Report struct {
 
 	rule *Rule
 
-	// softened is the report as it was before it became a warning for want of a set applier.
+	// softened is the report as it was before it became a warning because no applier is set.
 	softened *diag.Diagnostic
 	// namespaces counts the copies of the object that have the fault.
 	namespaces map[string]bool
@@ -92,9 +92,6 @@ func (p *Pass) MarkUnchecked(object *target.Object, reason string) {
 	p.unchecked[object] = cmp.Or(p.unchecked[object], reason)
 }
 
-// OnlyIfAssumed ends the help of an error that holds only under the applier that knvet assumes.
-const OnlyIfAssumed = "; Config Sync is only assumed here, so if something else applies the package, set applier"
-
 func (p *Pass) add(r *Report) {
 	if p.restsOnUnknown(r) {
 		return
@@ -102,27 +99,18 @@ func (p *Pass) add(r *Report) {
 	r.rule, r.Rule, r.Code = p.rule, p.rule.ID, p.rule.Code
 	r.Severity = cmp.Or(r.Severity, p.rule.Severity)
 	r.Aliases = slices.Concat(p.rule.Aliases, r.Aliases)
-	if p.rule.Requires == LikelySourceRules && !p.Applier.ValidatesSource {
+	if p.isApplierInferred() {
 		if slices.ContainsFunc(p.Inventories, func(i target.Inventory) bool { return i.Object == r.Object }) {
 			return
 		}
 		if r.Severity == diag.Error {
 			r.softened = new(r.Diagnostic)
-			r.Severity = diag.Warning
-			r.Help += "; only Config Sync refuses this, and setting applier to config-sync makes it an error"
 		}
-	}
-	if p.Assumed && r.Severity == diag.Error && !p.rule.Requires.MetBy(applier.Kubectl) {
-		r.Help += OnlyIfAssumed
-	}
-	if r.Absence && p.Package.Partial && r.Severity == diag.Error {
-		r.Severity = diag.Warning
-		r.Help += "; only some files were given, so check the whole directory to be sure"
 	}
 	if r.Doc != nil && r.Doc.Revise != nil {
 		r.Diagnostic = r.Doc.Revise(r.Diagnostic)
 	}
-	p.stateEffect(r)
+	p.grade(r, p.doubtsOn(r))
 	p.reports = append(p.reports, r)
 }
 

@@ -26,16 +26,14 @@ func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, di
 
 func FromFault(fault apiserver.Fault) diag.Diagnostic {
 	f := diag.Diagnostic{Path: fault.Path, Conflict: fault.Conflict, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
-	if fault.Mendable {
-		f.Severity = diag.Warning
-	}
+	f.Doubts, f.TooLong = fault.Doubts, fault.TooLong
 	return f
 }
 
 // withDefinition says where a definition came from that may be older or newer than the cluster's.
 func withDefinition(object *target.Object, f diag.Diagnostic) diag.Diagnostic {
 	if object.CRD != nil && object.CRD.Origin != "" && !f.Path.HasPrefix(diag.At("metadata")) {
-		f.Help += "; the definition comes from " + object.CRD.Origin
+		f.Doubts = f.Doubts.With(diag.ForeignDefinition, object.CRD.Origin)
 	}
 	return f
 }

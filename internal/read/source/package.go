@@ -36,6 +36,8 @@ type Package struct {
 	// Unbuilt is set if its objects are unknown. Unchecked says why, unless a finding does.
 	Unbuilt   bool
 	Unchecked *diag.Unchecked
+	// Doubts bear on every finding of the package.
+	Doubts diag.Doubts
 	// Inputs are the files that it was read from, as absolute paths with links resolved.
 	Inputs []string
 

@@ -24,19 +24,13 @@ func (s *search) allowForDefaults(documents []*manifest.Document) {
 		return follower != nil && follower.Defaults != nil && slices.Contains(follower.Defaults(o), o.Kind)
 	}
 	if len(s.defaulted) == 0 || slices.ContainsFunc(manifest.Objects(documents), givesDefaults) {
-		// Nothing stands above the one that gives them.
+		// Skip the package that defines the patches.
 		return
 	}
 	for _, document := range documents {
 		if len(document.Objects) != 1 || !s.defaulted[document.Objects[0].Kind] {
 			continue
 		}
-		document.Revise = func(f diag.Diagnostic) diag.Diagnostic {
-			if f.Severity == diag.Error && document.Objects[0].Tree().At(f.Path) == nil {
-				f.Severity, f.Group = diag.Warning, document.Objects[0].Kind+" "+f.Path.String()
-				f.Help += "; no sync applies this object, and those of the repository patch its kind"
-			}
-			return f
-		}
+		document.Doubts = document.Doubts.With(diag.PatchedByParent, "")
 	}
 }

@@ -23,8 +23,7 @@ type edit struct {
 	changed bool
 	unknown manifest.Unknown
 	faults  []diag.Diagnostic
-	// revise is the document's Revise.
-	revise func(diag.Diagnostic) diag.Diagnostic
+	doubts  diag.Doubts
 	// sites know the fields that the edit set. Each is given the site that the field had before.
 	sites []func(path diag.Path, before manifest.Site) manifest.Site
 }
@@ -52,7 +51,8 @@ func editEach(ctx context.Context, output *render.Output, change func(*edit) err
 
 func (e *edit) document(built *manifest.Document) (_ *manifest.Document, err error) {
 	doc := built.Unparsed()
-	doc.Unknown, doc.Faults, doc.Revise = e.unknown, e.faults, e.revise
+	doc.Unknown, doc.Faults = e.unknown, e.faults
+	doc.Doubts = slices.Concat(doc.Doubts, e.doubts)
 	if e.changed || len(e.sites) > 0 {
 		doc.Origin = editedOrigin{parsedOnce(built), e.sites}
 		doc.Data, err = json.Marshal(e.root.Plain())

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
@@ -33,7 +32,6 @@ func (t *top) generate(ctx context.Context, root source.Directory) error {
 	for _, document := range documents {
 		if isBroken(document) {
 			broken["./"+document.File.Name] = true
-			document.Revise = adviseSourceIgnore
 			t.broken, t.inputs = append(t.broken, document), append(t.inputs, document.File.Absolute)
 		}
 	}
@@ -86,10 +84,4 @@ func isBroken(d *manifest.Document) bool {
 	}
 	root, _, err := tree.Parse(d.Data, tree.YAML12)
 	return err != nil || root.Kind() < tree.List || len(root.Children) > 0
-}
-
-func adviseSourceIgnore(f diag.Diagnostic) diag.Diagnostic {
-	const general = "move it out of the package or name it in exclude"
-	f.Help = strings.Replace(f.Help, general, "name it in .sourceignore, or list the manifests in a kustomization.yaml", 1)
-	return f
 }

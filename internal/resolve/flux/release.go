@@ -110,7 +110,7 @@ func (r *release) Render(ctx context.Context, env render.Env) (output *render.Ou
 	})
 	if r.missing != "" {
 		for _, document := range output.Documents {
-			document.Revise = r.allowForMissingValues(document)
+			document.Doubts = document.Doubts.With(diag.MissingValues, r.missing)
 		}
 	}
 	return output, err

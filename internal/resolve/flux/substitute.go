@@ -57,12 +57,8 @@ func hasExpression(text string) bool {
 // leave is for an object whose variables reach the server as they are written.
 func (e *edit) leave(v *variables, cure string) {
 	e.inheritUnknown(v.inherited)
-	paths := manifest.Unknown(manifest.PathsWhere(e.root, manifest.HasVariable))
-	e.revise = func(f diag.Diagnostic) diag.Diagnostic {
-		if paths.Covers(f.Path) || paths.Touches(f.Path) && strings.Contains(f.Message, "${") {
-			f.Help = cure + "; if the text is no variable, " + f.Help
-		}
-		return f
+	for _, path := range manifest.PathsWhere(e.root, manifest.HasVariable) {
+		e.doubts = append(e.doubts, diag.Doubt{Cause: diag.UnsubstitutedVariable, Path: path, Detail: cure})
 	}
 }
 
@@ -181,7 +177,10 @@ func (s *substitution) run(text string) bool {
 		s.unknown = append(s.unknown, differences(after, other, nil)...)
 	}
 	s.root, s.changed = after, true
-	s.sites, s.revise = append(s.sites, s.siteOfValue), s.adviseQuotes
+	s.sites = append(s.sites, s.siteOfValue)
+	for _, path := range manifest.PathsWhere(s.before, hasVariableInValue) {
+		s.doubts = append(s.doubts, diag.Doubt{Cause: diag.SubstitutedVariable, Path: path})
+	}
 	return true
 }
 
@@ -262,11 +261,4 @@ func (s *substitution) siteOfValue(path diag.Path, use manifest.Site) manifest.S
 	return site
 }
 
-// adviseQuotes replaces the usual cure for a number where text belongs, which would not help.
-func (s *substitution) adviseQuotes(f diag.Diagnostic) diag.Diagnostic {
-	if f.Fix != nil && f.Fix.Action == diag.Quote && strings.Contains(s.before.At(f.Path).Str(), "${") {
-		f.Help = `Flux drops needless quotes before it substitutes: put quotes inside the variable's value, as '"8080"', ` +
-			`or write ${quote}${NAME}${quote} and set quote: '"' in postBuild`
-	}
-	return f
-}
+func hasVariableInValue(node *tree.Node) bool { return strings.Contains(node.Str(), "${") }

@@ -1,18 +1,14 @@
 package flux
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
@@ -62,31 +58,4 @@ func textAt(f helm.Field) *tree.Node {
 		return nil
 	}
 	return f.Object.Tree().At(f.Path)
-}
-
-// allowForMissingValues makes a warning of each error that values which are not at hand could mend.
-// They cannot mend what the HelmRelease itself sets, nor a line of a template that has no action.
-func (r *release) allowForMissingValues(document *manifest.Document) func(diag.Diagnostic) diag.Diagnostic {
-	objects := sync.OnceValue(func() []*manifest.Object { return document.Parse(applier.Helm.Parse).Objects })
-	return func(f diag.Diagnostic) diag.Diagnostic {
-		if f.Severity != diag.Error || len(objects()) == 1 && r.isSettled(objects()[0], f.Path) {
-			return f
-		}
-		f.Severity, f.Help = diag.Warning, f.Help+"; the values of "+r.missing+" are not at hand, and may mend it"
-		return f
-	}
-}
-
-func (r *release) isSettled(o *manifest.Object, path diag.Path) bool {
-	site := o.Site(path)
-	lines := bytes.Split(site.Doc.Data, []byte("\n"))
-	switch {
-	case !o.Tree().At(path).IsSet() || site.At.Line < 1 || int(site.At.Line) > len(lines):
-		return false
-	case site.Doc.File.Path == r.Site(atSpec).Doc.File.Path:
-		// What has no line of its own is reported at the field that names the chart.
-		return site.At != r.Site(r.chart.Declared.Path).At
-	default:
-		return strings.Contains(site.Doc.File.Path, "/templates/") && !bytes.Contains(lines[site.At.Line-1], []byte("{{"))
-	}
 }

@@ -73,8 +73,9 @@ type Fault struct {
 	Choices []string
 	// OnKey is set if the key at Path is at fault, whatever its value.
 	OnKey bool
-	// Mendable is set by admission if a webhook may mend the fault before validation.
-	Mendable bool
+	// TooLong is set if the fault is the length of the value.
+	TooLong bool
+	Doubts  diag.Doubts
 }
 
 // Reason sorts faults by the rule that reports them.

@@ -26,6 +26,7 @@ func Fault(request api.Request, c Error) api.Fault {
 	fault := api.Fault{Reason: api.Invalid, Path: c.Path}
 	name, value := Subject(request, c)
 	fault.OnKey = name == theKey
+	fault.TooLong = c.Cause == cause.TooLong || c.Type == field.ErrorTypeTooLong
 	detail, help := hintFor(request, c)
 	detail = strings.TrimPrefix(detail, name+" ")
 	named := strings.TrimSpace(name + " " + value)

@@ -1,0 +1,169 @@
+package analysis
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+)
+
+// consequence is what one cause of doubt does to a finding at or below the doubt's path.
+type consequence struct {
+	// lowers makes a warning of an error. A warning claims no effect on an applier.
+	lowers bool
+	// onWarnings is set if the help of a warning changes too.
+	onWarnings bool
+	// help takes the place of the finding's, which it may include as HELP. DETAIL is the doubt's.
+	help string
+	// groups makes one finding of all that have the same kind and field.
+	groups bool
+	// when narrows the findings that the doubt bears on. It may be nil.
+	when func(*Pass, *Report, diag.Doubt) bool
+}
+
+var consequences = map[diag.DoubtCause]consequence{
+	diag.ReleaseNameAssumed: {
+		lowers: true, when: isTooLongWithDetail,
+		help: "HELP; DETAIL stands for the release's name, and a shorter one may fit",
+	},
+	diag.PlaceholderValues: {
+		lowers: true,
+		help: "HELP; the chart is rendered with its own values alone, " +
+			"so name a values file for it in the values setting",
+	},
+	diag.MissingValues: {
+		lowers: true, when: mayDependOnValues,
+		help: "HELP; the values of DETAIL are not available, and may fix it",
+	},
+	diag.PatchedByParent: {
+		lowers: true, groups: true, when: isMissingField,
+		help: "HELP; no sync applies this object, and those of the repository patch its kind",
+	},
+	diag.UnsubstitutedVariable: {
+		onWarnings: true, help: "DETAIL; if the text is no variable, HELP",
+	},
+	diag.SubstitutedVariable: {
+		onWarnings: true, when: lacksQuotes,
+		help: `Flux drops needless quotes before it substitutes: put quotes inside the variable's value, ` +
+			`as '"8080"', or write ${quote}${NAME}${quote} and set quote: '"' in postBuild`,
+	},
+	diag.ApplierAssumed: {
+		help: "HELP; Config Sync is only assumed here, so if something else applies the package, set applier",
+	},
+	diag.ApplierInferred: {
+		lowers: true,
+		help:   "HELP; only Config Sync refuses this, and setting applier to config-sync makes it an error",
+	},
+	diag.MethodUnknown: {lowers: true, help: "HELP"},
+	diag.PartialPackage: {
+		lowers: true, help: "HELP; only some files were given, so check the whole directory to be sure",
+	},
+	diag.PublishedPackage: {
+		lowers: true, help: "HELP; this is no fault if the package is applied as part of one that has the object",
+	},
+	diag.UncheckedProvider: {
+		lowers: true, onWarnings: true,
+		help: "HELP; this is no fault if one of the syncs that could not be checked applies it",
+	},
+	diag.BindingsIncomplete: {
+		lowers: true, help: "HELP; this goes by the repository's bindings, and the cluster may have more",
+	},
+	diag.SyncNameAssumed: {
+		lowers: true, help: "HELP; the cluster has no such sync, so set sync-name if it has another name",
+	},
+	diag.MayBeMutated:      {lowers: true, help: "HELP"},
+	diag.ForeignDefinition: {onWarnings: true, help: "HELP; the definition comes from DETAIL"},
+}
+
+// grade gives a report its severity, help and effect, by all the doubts that bear on it.
+// Each doubt is judged against the finding as its rule made it, so their order decides only that of the notes.
+func (p *Pass) grade(r *Report, doubts diag.Doubts) {
+	wasError := r.Severity == diag.Error
+	var applied diag.Doubts
+	for _, doubt := range doubts {
+		c := consequences[doubt.Cause]
+		if !r.Path.HasPrefix(doubt.Path) || applied.Has(doubt.Cause) {
+			continue
+		}
+		if !wasError && !c.onWarnings {
+			continue
+		}
+		if c.when != nil && !c.when(p, r, doubt) {
+			continue
+		}
+		applied = append(applied, doubt)
+		r.Help = strings.NewReplacer("HELP", r.Help, "DETAIL", doubt.Detail).Replace(c.help)
+		if c.lowers {
+			r.Severity = diag.Warning
+		}
+		if c.groups {
+			r.Group = r.Object.Kind + " " + r.Path.String()
+		}
+	}
+	r.Doubts = applied
+	p.stateEffect(r)
+}
+
+// doubtsOn collects the doubts of the finding, the run, the package and the document.
+func (p *Pass) doubtsOn(r *Report) diag.Doubts {
+	doubts := r.Doubts
+	if p.isApplierInferred() {
+		doubts = doubts.With(diag.ApplierInferred, "")
+	}
+	if p.Assumed && !p.rule.Requires.MetBy(applier.Kubectl) {
+		doubts = doubts.With(diag.ApplierAssumed, "")
+	}
+	if r.Absence && p.Package.Partial {
+		doubts = doubts.With(diag.PartialPackage, "")
+	}
+	if r.Doc != nil {
+		doubts = slices.Concat(doubts, r.Doc.Doubts)
+	}
+	return slices.Concat(doubts, p.Package.Doubts)
+}
+
+// isApplierInferred reports whether the rule runs only because Config Sync may be the applier after all.
+func (p *Pass) isApplierInferred() bool {
+	return p.rule.Requires == LikelySourceRules && !p.Applier.ValidatesSource
+}
+
+// field returns nil if the report is about no object, or about a field that is missing.
+func (r *Report) field() *tree.Node {
+	if r.Object == nil {
+		return nil
+	}
+	return r.Object.Tree().At(r.Path)
+}
+
+func isMissingField(_ *Pass, r *Report, _ diag.Doubt) bool {
+	return r.Object != nil && r.field() == nil
+}
+
+func isTooLongWithDetail(_ *Pass, r *Report, doubt diag.Doubt) bool {
+	return r.TooLong && strings.Contains(r.field().Str(), doubt.Detail)
+}
+
+func lacksQuotes(_ *Pass, r *Report, _ diag.Doubt) bool {
+	return r.Fix != nil && r.Fix.Action == diag.Quote
+}
+
+// mayDependOnValues is false for what the release itself sets, and for a line of a template that has no action.
+func mayDependOnValues(p *Pass, r *Report, _ diag.Doubt) bool {
+	if !r.field().IsSet() || p.Declaration.Object == nil {
+		return true
+	}
+	site := r.Object.Site(r.Path)
+	lines := bytes.Split(site.Doc.Data, []byte("\n"))
+	if site.At.Line < 1 || int(site.At.Line) > len(lines) {
+		return true
+	}
+	// What has no line of its own is reported at the field that names the chart.
+	chart := p.Declaration.Object.Site(p.Declaration.Field)
+	if site.Doc.File.Path == chart.Doc.File.Path {
+		return site.At == chart.At
+	}
+	return !strings.Contains(site.Doc.File.Path, "/templates/") || bytes.Contains(lines[site.At.Line-1], []byte("{{"))
+}

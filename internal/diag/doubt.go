@@ -1,0 +1,69 @@
+package diag
+
+import "slices"
+
+// Doubt says why a finding at or below Path may not hold, or why its usual help may not.
+// A package, a document and a finding can each have several.
+type Doubt struct {
+	Cause DoubtCause
+	// Path is empty for the whole object.
+	Path Path
+	// Detail completes the cause's note, such as with the name of what is missing.
+	Detail string
+}
+
+// Doubts add up: no stage removes or replaces one.
+type Doubts []Doubt
+
+// With returns the doubts and one more about the whole subject. It leaves d as it is, since d may be shared.
+func (d Doubts) With(cause DoubtCause, detail string) Doubts {
+	return append(slices.Clip(d), Doubt{Cause: cause, Detail: detail})
+}
+
+// Has reports whether one of the doubts has the cause.
+func (d Doubts) Has(cause DoubtCause) bool {
+	return slices.ContainsFunc(d, func(doubt Doubt) bool { return doubt.Cause == cause })
+}
+
+// DoubtCause is a reason for doubt. The table in check/analysis/grade.go says what each does to a finding.
+type DoubtCause string
+
+// Causes that a renderer or the search gives to a document.
+const (
+	// ReleaseNameAssumed is for a chart that nothing installs. Detail is the name that it was rendered with.
+	ReleaseNameAssumed DoubtCause = "release-name-assumed"
+	// PlaceholderValues is for a field that a chart leaves empty or out because its real values are not given.
+	PlaceholderValues DoubtCause = "placeholder-values"
+	// MissingValues is for a release with values that only the cluster has. Detail names where they are.
+	MissingValues DoubtCause = "missing-values"
+	// PatchedByParent is for an object that nothing applies, of a kind that the repository's syncs patch.
+	PatchedByParent DoubtCause = "patched-by-parent"
+	// UnsubstitutedVariable is for a ${VARIABLE} that reaches the server as written. Detail says what to do.
+	UnsubstitutedVariable DoubtCause = "unsubstituted-variable"
+	// SubstitutedVariable is for a field whose value, and so its type, comes from a variable.
+	SubstitutedVariable DoubtCause = "substituted-variable"
+)
+
+// Causes that a check gives to a finding.
+const (
+	// ApplierAssumed is for a fault under Config Sync, where nothing says which applier is used.
+	ApplierAssumed DoubtCause = "applier-assumed"
+	// ApplierInferred is for a fault under Config Sync, where a Kptfile suggests kpt.
+	ApplierInferred DoubtCause = "applier-inferred"
+	// MethodUnknown is for a fault of one way to apply, where no sync says which is used.
+	MethodUnknown DoubtCause = "method-unknown"
+	// PartialPackage is for something absent from files that were given one by one.
+	PartialPackage DoubtCause = "partial-package"
+	// PublishedPackage is for something absent from a package that is meant to be part of another.
+	PublishedPackage DoubtCause = "published-package"
+	// UncheckedProvider is for something absent that a sync which could not be checked may apply.
+	UncheckedProvider DoubtCause = "unchecked-provider"
+	// BindingsIncomplete is for a right that the repository does not grant, and the cluster may.
+	BindingsIncomplete DoubtCause = "bindings-incomplete"
+	// SyncNameAssumed is for a fault of the default sync, which the cluster does not have.
+	SyncNameAssumed DoubtCause = "sync-name-assumed"
+	// MayBeMutated is for a fault that a mutator may remove before validation. Detail names the mutator.
+	MayBeMutated DoubtCause = "may-be-mutated"
+	// ForeignDefinition is for a fault by a definition that the cluster does not get from here. Detail is its origin.
+	ForeignDefinition DoubtCause = "foreign-definition"
+)

@@ -38,47 +38,56 @@ var Applications = follow.Follower{
 
 // application is an Application, as written or as generated.
 type application struct {
-	field
+	applicationObject
+	object *manifest.Object
 	// declared gives the field of the declaring object that a field of the Application comes from.
 	declared func(diag.Path) diag.Path
 	sync     follow.Sync
 }
 
 func newApplication(object *manifest.Object) *application {
-	return &application{field: rootOf(object), declared: func(path diag.Path) diag.Path { return path }}
+	return applicationAt(object.Root())
 }
 
-func (a *application) sources() []field {
-	if sources := a.each("spec", "sources"); len(sources) > 0 {
-		return sources
+// applicationAt reads an Application, or the template of one, where it is written.
+func applicationAt(at manifest.Field) *application {
+	return &application{
+		applicationObject: manifest.Bind[applicationObject](at), object: at.Owner,
+		declared: func(path diag.Path) diag.Path { return path },
 	}
-	return []field{a.get("spec", "source")}
+}
+
+func (a *application) sources() []sourceSpec {
+	if len(a.Spec.Sources) > 0 {
+		return a.Spec.Sources
+	}
+	return []sourceSpec{a.Spec.Source}
 }
 
 // gitSources returns the sources that are directories, and not charts of a registry.
 func (a *application) gitSources() (sources []follow.Source) {
 	for _, source := range a.sources() {
-		if !isRemoteChart(source) && source.text("repoURL") != "" && source.text("path")+source.text("ref") != "" {
+		if !isRemoteChart(source) && source.RepoURL.Value() != "" && source.Dir.Value()+source.Ref.Value() != "" {
 			sources = append(sources, a.locationOf(source))
 		}
 	}
 	return sources
 }
 
-func (a *application) locationOf(source field) follow.Source {
-	url := source.text("repoURL")
+func (a *application) locationOf(source sourceSpec) follow.Source {
+	url := source.RepoURL.Value()
 	return follow.Source{
 		Key: url, URL: url, Artifact: strings.HasPrefix(url, "oci://"),
-		Path: cmp.Or(source.text("path"), "."), Field: a.declared(source.path.Key("path")),
+		Path: cmp.Or(source.Dir.Value(), "."), Field: a.declared(source.Dir.Path),
 	}
 }
 
 func (a *application) follow(argo *instance) follow.Sync {
 	a.sync = follow.Sync{Applier: applier.ArgoCD}
 	a.sync.Name = known.Application.Kind + " " + path.Join(a.object.Namespace, a.object.Name)
-	a.sync.Field = a.declared(a.sources()[0].path)
+	a.sync.Field = a.declared(a.sources()[0].Self.Path)
 	a.readPolicy()
-	if a.Get("spec", "sourceHydrator").IsSet() {
+	if a.Spec.SourceHydrator.IsSet() {
 		a.sync.Unchecked = &diag.Unchecked{Why: "Argo CD's source hydrator makes its manifests", Help: "check the branch that the hydrator writes"}
 		return a.sync
 	}
@@ -86,7 +95,7 @@ func (a *application) follow(argo *instance) follow.Sync {
 		return a.sync
 	}
 	if a.checkDestination() && a.checkSources() {
-		to := argo.clusterAt(a.get("spec", "destination"))
+		to := argo.clusterAt(a.Spec.Destination)
 		a.sync.Destination = to.destination()
 		a.checkProject(argo, to)
 		a.readSources(argo)
@@ -104,14 +113,14 @@ func unknownIn(object *manifest.Object, keys ...string) *diag.Unchecked {
 
 // readPolicy takes over what the Application says of applying and pruning.
 func (a *application) readPolicy() {
-	options := a.texts("spec", "syncPolicy", "syncOptions")
-	has := func(option string) bool { return slices.Contains(options, option) }
-	automated := a.Get("spec", "syncPolicy", "automated")
-	enabled := !automated.Get("enabled").IsSet() || automated.Get("enabled").Bool()
-	a.sync.Prune = enabled && automated.Get("prune").Bool() && !has("Prune=false") && !has("Prune=confirm")
-	a.sync.PruneOnRemoval = !has("Delete=false") && !has("Delete=confirm") && slices.ContainsFunc(a.texts("metadata", "finalizers"), func(finalizer string) bool {
+	has := func(option string) bool { return slices.Contains(a.Spec.SyncPolicy.SyncOptions, option) }
+	automated := a.Spec.SyncPolicy.Automated
+	enabled := automated.Enabled == nil || *automated.Enabled
+	a.sync.Prune = enabled && automated.Prune && !has("Prune=false") && !has("Prune=confirm")
+	cascades := slices.ContainsFunc(a.Metadata.Finalizers, func(finalizer string) bool {
 		return strings.HasPrefix(finalizer, resourcesFinalizer)
 	})
+	a.sync.PruneOnRemoval = cascades && !has("Delete=false") && !has("Delete=confirm")
 	a.sync.Replace, a.sync.CreatesNamespace = has("Replace=true"), has("CreateNamespace=true")
 	a.sync.SkipsMissingKinds = has("SkipDryRunOnMissingResource=true")
 	namespace, serverSide := a.readNamespace(), has("ServerSideApply=true")
@@ -122,53 +131,60 @@ const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
 // readNamespace returns the destination's namespace, or "" if it has no valid one.
 func (a *application) readNamespace() string {
-	namespace := a.get("spec", "destination", "namespace")
-	if namespace.text() == "" || len(validation.IsDNS1123Label(namespace.text())) == 0 {
-		return namespace.text()
+	namespace := a.Spec.Destination.Namespace
+	if namespace.Value() == "" || len(validation.IsDNS1123Label(namespace.Value())) == 0 {
+		return namespace.Value()
 	}
 	a.sync.InvalidNamespace = &diag.Diagnostic{
-		Path:    a.declared(namespace.path),
-		Message: fmt.Sprintf("the destination's namespace %.80q is not the name of a namespace", namespace.text()),
+		Path:    a.declared(namespace.Path),
+		Message: fmt.Sprintf("the destination's namespace %.80q is not the name of a namespace", namespace.Value()),
 		Help:    "use at most 63 lower-case letters, digits and dashes",
 	}
 	return ""
 }
 
 // fault records an error at a field of the Application. It returns false, for a check to pass on.
-func (a *application) fault(rule diag.RuleID, at field, message, help string) bool {
-	a.sync.Faults = append(a.sync.Faults, diag.Diagnostic{Rule: rule, Path: a.declared(at.path), Message: message, Help: help})
+func (a *application) fault(rule diag.RuleID, at manifest.Field, message, help string) bool {
+	fault := diag.Diagnostic{Rule: rule, Path: a.declared(at.Path), Message: message, Help: help}
+	a.sync.Faults = append(a.sync.Faults, fault)
 	return false
 }
 
 func (a *application) checkDestination() bool {
-	destination := a.get("spec", "destination")
-	switch server, name := destination.text("server"), destination.text("name"); {
+	destination := a.Spec.Destination
+	switch server, name := destination.Server, destination.Name.Value(); {
 	case server != "" && name != "":
-		return a.fault(InvalidApplication, destination.get("name"), "the destination has both a server and a name", "keep one of them")
+		return a.fault(InvalidApplication, destination.Name, "the destination has both a server and a name",
+			"keep one of them")
 	case server == "" && name == "":
-		return a.fault(InvalidApplication, destination, "the destination has neither a server nor a name", "set name: in-cluster for Argo CD's own cluster")
+		return a.fault(InvalidApplication, destination.Self, "the destination has neither a server nor a name",
+			"set name: in-cluster for Argo CD's own cluster")
 	}
 	return true
 }
 
 func (a *application) checkSources() bool {
-	sound, several, refs := true, len(a.each("spec", "sources")) > 0, map[string]bool{}
+	sound, refs := true, map[string]bool{}
+	refuse := func(at manifest.Field, message, help string) { sound = a.fault(InvalidApplication, at, message, help) }
 	for _, source := range a.sources() {
-		switch ref := source.text("ref"); {
-		case !source.IsSet():
-			sound = a.fault(InvalidApplication, source, "the Application has no source", "set source or sources")
-		case source.text("repoURL") == "":
-			sound = a.fault(InvalidApplication, source, "the source has no repoURL", "set it")
-		case source.text("path") == "" && source.text("chart") == "" && (!several || ref == ""):
-			sound = a.fault(InvalidApplication, source, "the source has neither a path nor a chart", "set one; the top of a repository is path: .")
-		case source.text("chart") != "" && source.text("targetRevision") == "":
-			sound = a.fault(InvalidApplication, source.get("targetRevision"), "a chart needs a targetRevision", "set it to the chart's version")
+		dir, chart, ref := source.Dir.Value(), source.Chart.Value(), source.Ref.Value()
+		givesValues := len(a.Spec.Sources) > 0 && ref != ""
+		switch {
+		case !source.Self.IsSet():
+			refuse(source.Self, "the Application has no source", "set source or sources")
+		case source.RepoURL.Value() == "":
+			refuse(source.Self, "the source has no repoURL", "set it")
+		case dir == "" && chart == "" && !givesValues:
+			refuse(source.Self, "the source has neither a path nor a chart",
+				"set one; the top of a repository is path: .")
+		case chart != "" && source.TargetRevision.Value() == "":
+			refuse(source.TargetRevision, "a chart needs a targetRevision", "set it to the chart's version")
 		case ref != "" && refs[ref]:
-			sound = a.fault(InvalidApplication, source.get("ref"), "two sources have the ref "+ref, "rename one")
-		case path.IsAbs(source.text("path")) && source.text("chart") == "":
-			sound = a.fault(InvalidApplication, source.get("path"), "the path is absolute", "take off its first slash; it starts at the top of the repository")
+			refuse(source.Ref, "two sources have the ref "+ref, "rename one")
+		case path.IsAbs(dir) && chart == "":
+			refuse(source.Dir, "the path is absolute", "take off its first slash; it starts at the top of the repository")
 		}
-		refs[source.text("ref")] = true
+		refs[ref] = true
 	}
 	return sound
 }

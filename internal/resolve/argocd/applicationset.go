@@ -36,7 +36,7 @@ const maxApplications = 10_000
 
 // applicationSet is an ApplicationSet as it is expanded.
 type applicationSet struct {
-	field
+	applicationSetObject
 	// argo is nil where only the object itself is known.
 	argo   *instance
 	engine *params.Engine
@@ -49,14 +49,14 @@ type applicationSet struct {
 }
 
 func newSet(object *manifest.Object, argo *instance) *applicationSet {
-	root := rootOf(object)
-	engine := &params.Engine{Go: root.Get("spec", "goTemplate").Bool(), Options: root.texts("spec", "goTemplateOptions")}
-	return &applicationSet{field: root, argo: argo, engine: engine}
+	set := manifest.Bind[applicationSetObject](object.Root())
+	engine := &params.Engine{Go: set.Spec.GoTemplate, Options: set.Spec.GoTemplateOptions}
+	return &applicationSet{applicationSetObject: set, argo: argo, engine: engine}
 }
 
 // count returns the number of Applications that need no repository to generate. It renders none of them.
 func (s *applicationSet) count() (count int) {
-	for _, generator := range s.each("spec", "generators") {
+	for _, generator := range s.Spec.Generators {
 		if sets, err := s.generate(generator, nil); err == nil {
 			count += len(sets)
 		}
@@ -66,10 +66,10 @@ func (s *applicationSet) count() (count int) {
 
 // sources gives those of the Applications that need no repository to generate, and otherwise the part of a path before its first parameter.
 func (s *applicationSet) sources() (sources []follow.Source) {
-	for _, generator := range s.each("spec", "generators") {
+	for _, generator := range s.Spec.Generators {
 		apps, err := s.applications(generator)
 		if err != nil {
-			apps = []*application{{field: s.get("spec", "template"), declared: func(path diag.Path) diag.Path { return path }}}
+			apps = []*application{applicationAt(s.Spec.Template)}
 			sources = append(sources, generatorSources(generator)...)
 		}
 		for _, app := range apps {
@@ -93,11 +93,11 @@ func fixedPart(name, marks string) string {
 
 func (s *applicationSet) follow() (syncs []follow.Sync) {
 	own := follow.Sync{Applier: applier.ArgoCD}
-	if own.Unchecked = unknownIn(s.object, "generators", "template", "templatePatch"); own.Unchecked != nil {
+	if own.Unchecked = unknownIn(s.Self.Owner, "generators", "template", "templatePatch"); own.Unchecked != nil {
 		return []follow.Sync{own}
 	}
 	names := map[string]bool{}
-	for _, generator := range s.each("spec", "generators") {
+	for _, generator := range s.Spec.Generators {
 		apps, err := s.applications(generator)
 		if err != nil {
 			s.note(&own, generator, err)
@@ -107,7 +107,7 @@ func (s *applicationSet) follow() (syncs []follow.Sync) {
 				names[name] = true
 				syncs = append(syncs, s.followGenerated(app))
 			} else {
-				s.note(&own, generator, faultAt(s.get("spec", "template", "metadata", "name"), "two of the generated Applications are named "+name,
+				s.note(&own, generator, faultAt(s.templateName(), "two of the generated Applications are named "+name,
 					"put a parameter in the name that tells them apart"))
 			}
 		}
@@ -120,7 +120,7 @@ func (s *applicationSet) follow() (syncs []follow.Sync) {
 
 func (s *applicationSet) followGenerated(app *application) follow.Sync {
 	sync := app.follow(s.argo)
-	if policy := s.text("spec", "syncPolicy", "applicationsSync"); policy == "create-only" || policy == "create-update" {
+	if policy := s.Spec.SyncPolicy.ApplicationsSync; policy == "create-only" || policy == "create-update" {
 		sync.PruneOnRemoval = false
 	}
 	return sync
@@ -135,16 +135,16 @@ type setError struct {
 
 func (*setError) Error() string { return "the generator gives no Applications" }
 
-func faultAt(at field, message, help string) error {
-	return &setError{fault: &diag.Diagnostic{Rule: InvalidApplicationSet, Path: at.path, Message: message, Help: help}}
+func faultAt(at manifest.Field, message, help string) error {
+	return &setError{fault: &diag.Diagnostic{Rule: InvalidApplicationSet, Path: at.Path, Message: message, Help: help}}
 }
 
-func uncheckedAt(at field, why, help string) error {
-	return &setError{at: at.path, unchecked: &diag.Unchecked{Why: why, Help: help}}
+func uncheckedAt(at manifest.Field, why, help string) error {
+	return &setError{at: at.Path, unchecked: &diag.Unchecked{Why: why, Help: help}}
 }
 
 // note puts what went wrong in the sync that stands for the ApplicationSet itself.
-func (s *applicationSet) note(own *follow.Sync, generator field, err error) {
+func (s *applicationSet) note(own *follow.Sync, generator manifest.Field, err error) {
 	failed, inTemplate := errors.AsType[*params.Error](err)
 	switch {
 	case errors.Is(err, budget.ErrExceeded):
@@ -152,7 +152,8 @@ func (s *applicationSet) note(own *follow.Sync, generator field, err error) {
 	case inTemplate && s.guessed:
 		err = s.lacksParameter(generator)
 	case inTemplate:
-		err = faultAt(field{path: failed.Path}, "the template fails: "+failed.Error(), "correct it, or have every generator give the parameter that it reads")
+		err = faultAt(manifest.Field{Path: failed.Path}, "the template fails: "+failed.Error(),
+			"correct it, or have every generator give the parameter that it reads")
 	}
 	switch cause, _ := errors.AsType[*setError](err); {
 	case cause.fault != nil && len(own.Faults) == 0:
@@ -162,19 +163,19 @@ func (s *applicationSet) note(own *follow.Sync, generator field, err error) {
 	}
 }
 
-func (s *applicationSet) lacksParameter(generator field) error {
+func (s *applicationSet) lacksParameter(generator manifest.Field) error {
 	return uncheckedAt(generator, "its template needs more of a cluster than the fleet setting gives", "add the labels that it reads there, or the clusters' Secrets to the repository")
 }
 
 // applications returns those of one of the top generators.
-func (s *applicationSet) applications(generator field) (apps []*application, err error) {
+func (s *applicationSet) applications(generator manifest.Field) (apps []*application, err error) {
 	s.guessed = false
 	sets, err := s.generate(generator, nil)
 	if err != nil {
 		return nil, err
 	}
 	// A generator's own template lies over the common one.
-	common, own := s.get("spec", "template"), generatorOf(generator).get("template")
+	common, own := s.Spec.Template, generatorOf(generator).Template
 	template := mergePatch(common.Object(), withoutZeros(own.Node))
 	for _, set := range sets {
 		app, err := s.application(template, own, set)
@@ -203,9 +204,9 @@ func withoutZeros(node *tree.Node) map[string]any {
 	return fields
 }
 
-func (s *applicationSet) application(template any, own field, set params.Set) (*application, error) {
-	common, patchField := s.get("spec", "template"), s.get("spec", "templatePatch")
-	rendered, err := s.engine.Value(template, common.path, set)
+func (s *applicationSet) application(template any, own manifest.Field, set params.Set) (*application, error) {
+	common, patchField := s.Spec.Template, s.Spec.TemplatePatch
+	rendered, err := s.engine.Value(template, common.Path, set)
 	if err != nil {
 		return nil, err
 	}
@@ -215,47 +216,56 @@ func (s *applicationSet) application(template any, own field, set params.Set) (*
 	}
 	unpatched, _ := tree.From(rendered)
 	fixed := map[string]any{
-		"apiVersion": s.object.APIVersion, "kind": known.Application.Kind,
-		"metadata": map[string]any{"namespace": s.object.Namespace},
+		"apiVersion": s.Self.Owner.APIVersion, "kind": known.Application.Kind,
+		"metadata": map[string]any{"namespace": s.Self.Owner.Namespace},
 		"spec":     map[string]any{"project": unpatched.Get("spec", "project").Plain()},
 	}
-	if len(unpatched.Get("metadata", "finalizers").Items()) == 0 && !s.Get("spec", "syncPolicy", "preserveResourcesOnDeletion").Bool() {
+	if len(unpatched.Get("metadata", "finalizers").Items()) == 0 && !s.Spec.SyncPolicy.PreserveResourcesOnDeletion {
 		rendered = mergePatch(rendered, map[string]any{"metadata": map[string]any{"finalizers": []any{resourcesFinalizer}}})
 	}
 	declared := func(path diag.Path) diag.Path {
 		switch {
 		case deepest(patch, path) != nil && unpatched.At(path) == nil:
-			return patchField.path
+			return patchField.Path
 		case !isZero(deepest(own.Node, path)):
-			return slices.Concat(own.path, path)
+			return slices.Concat(own.Path, path)
 		default:
-			return slices.Concat(common.path, path)
+			return slices.Concat(common.Path, path)
 		}
 	}
 	content, _ := mergePatch(mergePatch(rendered, patch.Object()), fixed).(map[string]any)
-	object := manifest.Derive(s.object.Doc.File, content, func(path diag.Path) manifest.Site { return s.siteOf(unpatched.At(path), declared(path)) })
+	object := manifest.Derive(s.Self.Owner.Doc.File, content, func(path diag.Path) manifest.Site {
+		return s.siteOf(unpatched.At(path), declared(path))
+	})
 	if object == nil || object.Name == "" {
-		return nil, faultAt(common.get("metadata", "name"), "a generated Application has no name", "set the template's metadata.name")
+		return nil, faultAt(s.templateName(), "a generated Application has no name", "set the template's metadata.name")
 	}
 	if problems := validation.IsDNS1123Subdomain(object.Name); len(problems) > 0 {
 		if s.guessed {
 			return nil, s.lacksParameter(common)
 		}
-		return nil, faultAt(common.get("metadata", "name"), fmt.Sprintf("a generated Application is named %q, which is not a valid name", object.Name),
+		return nil, faultAt(s.templateName(),
+			fmt.Sprintf("a generated Application is named %q, which is not a valid name", object.Name),
 			"check the parameters' names and the goTemplate field; a name has only lower-case letters, digits, dashes and dots")
 	}
-	return &application{field: rootOf(object), declared: declared}, nil
+	app := newApplication(object)
+	app.declared = declared
+	return app, nil
+}
+
+func (s *applicationSet) templateName() manifest.Field {
+	return s.Spec.Template.Child("metadata", "name")
 }
 
 func (s *applicationSet) templatePatch(set params.Set) (*tree.Node, error) {
-	written := s.get("spec", "templatePatch")
-	text, err := s.engine.Text(written.text(), set)
+	written := s.Spec.TemplatePatch
+	text, err := s.engine.Text(written.Value(), set)
 	if err != nil {
-		return nil, &params.Error{Path: written.path, Err: err}
+		return nil, &params.Error{Path: written.Path, Err: err}
 	}
 	patch, _, err := tree.Parse([]byte(text), tree.YAML11)
 	if err != nil {
-		return nil, &params.Error{Path: written.path, Err: fmt.Errorf("its output is not YAML: %w", err)}
+		return nil, &params.Error{Path: written.Path, Err: fmt.Errorf("its output is not YAML: %w", err)}
 	}
 	return patch, nil
 }

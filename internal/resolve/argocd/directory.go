@@ -25,10 +25,9 @@ type directory struct {
 }
 
 func (s *source) directory() render.Renderer {
-	options := s.get("directory")
 	return directory{
-		dir: s.dir, top: s.top, recurse: options.Get("recurse").Bool(), anyExtension: options.Get("disableExtensionFilter").Bool(),
-		include: options.text("include"), exclude: options.text("exclude"),
+		dir: s.dir, top: s.top, recurse: s.Directory.Recurse, anyExtension: s.Directory.DisableExtensionFilter,
+		include: s.Directory.Include, exclude: s.Directory.Exclude,
 	}
 }
 

@@ -7,28 +7,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/argocd/params"
 	"github.com/knvet/knvet/internal/support/budget"
 )
 
-// generatorOf returns the field of an entry of generators that says which it is.
-func generatorOf(entry field) field {
-	for _, f := range entry.Fields() {
+// generatorOf returns the generator in an entry of generators. The last key of its path says which it is.
+func generatorOf(entry manifest.Field) generatorSpec {
+	for _, f := range entry.Entries() {
 		if f.Key != "selector" {
-			return entry.get(f.Key)
+			return manifest.Bind[generatorSpec](f)
 		}
 	}
-	return entry.get("")
+	return manifest.Bind[generatorSpec](entry.Child(""))
 }
 
 // setCost is the work of making one set of parameters.
 const setCost = 16 * budget.Step
 
 // generate returns the parameters of an entry of generators. Within a matrix, outer holds those of the first.
-func (s *applicationSet) generate(entry field, outer params.Set) (sets []params.Set, err error) {
+func (s *applicationSet) generate(entry manifest.Field, outer params.Set) (sets []params.Set, err error) {
 	generator := generatorOf(entry)
-	kind := generator.path[len(generator.path)-1].Key
+	kind := generator.Self.Path[len(generator.Self.Path)-1].Key
 	if len(outer) > 0 {
 		if generator, err = s.interpolate(generator, outer); err != nil {
 			return nil, err
@@ -46,56 +47,64 @@ func (s *applicationSet) generate(entry field, outer params.Set) (sets []params.
 	case "merge":
 		sets, err = s.merge(generator)
 	case "scmProvider", "pullRequest", "clusterDecisionResource", "plugin":
-		err = uncheckedAt(generator, "its "+kind+" generator asks another system", "check the sources of its Applications by themselves, with --applier argocd")
+		err = uncheckedAt(generator.Self, "its "+kind+" generator asks another system",
+			"check the sources of its Applications by themselves, with --applier argocd")
 	default:
-		err = uncheckedAt(generator, "it has a generator that knvet does not know", "check the generator's spelling; knvet follows list, git, clusters, matrix and merge")
+		err = uncheckedAt(generator.Self, "it has a generator that knvet does not know",
+			"check the generator's spelling; knvet follows list, git, clusters, matrix and merge")
 	}
 	// Nested generators multiply, even if a selector then drops what they give.
 	if len(sets) > maxApplications || s.engine.Budget.Spend(setCost*float64(len(sets))) != nil {
 		return nil, budget.ErrExceeded
 	}
+	selector := manifest.Bind[labelSelector](entry.Child("selector"))
 	return slices.DeleteFunc(sets, func(set params.Set) bool {
-		return entry.Get("selector").IsSet() && !selects(entry.get("selector"), params.Flatten(set))
+		return selector.Self.IsSet() && !selector.selects(params.Flatten(set))
 	}), err
 }
 
 // interpolate puts the outer parameters into a generator. Its values may name its own parameters too, so they stay where that fails.
-func (s *applicationSet) interpolate(generator field, outer params.Set) (field, error) {
-	content := generator.Object()
+func (s *applicationSet) interpolate(generator generatorSpec, outer params.Set) (generatorSpec, error) {
+	content := generator.Self.Object()
 	delete(content, "values")
 	delete(content, "template")
-	rendered, err := s.engine.Value(content, generator.path, outer)
+	rendered, err := s.engine.Value(content, generator.Self.Path, outer)
 	if err != nil {
 		return generator, err
 	}
 	values := map[string]any{}
-	for _, value := range generator.Get("values").Fields() {
+	for _, value := range generator.Values.Fields() {
 		if values[value.Key], err = s.engine.Text(value.Text, outer); err != nil || strings.Contains(fmt.Sprint(values[value.Key]), noValue) {
 			values[value.Key] = value.Text
 		}
 	}
-	generator.Node, err = tree.From(mergePatch(rendered, map[string]any{"values": values}))
+	interpolated := generator.Self
+	interpolated.Node, err = tree.From(mergePatch(rendered, map[string]any{"values": values}))
 	if err != nil {
 		return generator, budget.ErrExceeded
 	}
-	return generator, nil
+	return manifest.Bind[generatorSpec](interpolated), nil
 }
 
 // noValue is what a Go template prints for a parameter that is not there.
 const noValue = "<no value>"
 
 // selects is a label selector that takes any text for a key or a value.
-func selects(selector field, labels map[string]string) bool {
-	for _, wanted := range selector.Get("matchLabels").Fields() {
+func (selector labelSelector) selects(labels map[string]string) bool {
+	for _, wanted := range selector.MatchLabels.Fields() {
 		if value, found := labels[wanted.Key]; !found || value != wanted.Text {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(selector.each("matchExpressions"), func(expression field) bool {
-		value, found := labels[expression.text("key")]
-		listed := found && slices.Contains(expression.texts("values"), value)
-		return !map[string]bool{"In": listed, "NotIn": !listed, "Exists": found, "DoesNotExist": !found}[expression.text("operator")]
-	})
+	for _, expression := range selector.MatchExpressions {
+		value, found := labels[expression.Key]
+		listed := found && slices.Contains(expression.Values, value)
+		holds := map[string]bool{"In": listed, "NotIn": !listed, "Exists": found, "DoesNotExist": !found}
+		if !holds[expression.Operator] {
+			return false
+		}
+	}
+	return true
 }
 
 // asSet reads a map as JSON gives it to Argo CD, where every number is a float.
@@ -115,26 +124,21 @@ func flatSet(set params.Set) params.Set {
 	return flat
 }
 
-func (s *applicationSet) list(generator field) (sets []params.Set, err error) {
-	for _, element := range generator.each("elements") {
-		if s.noteElement(element); s.engine.Go {
+func (s *applicationSet) list(generator generatorSpec) (sets []params.Set, err error) {
+	for _, element := range generator.Elements {
+		s.noteElement(element)
+		if s.engine.Go {
 			sets = append(sets, asSet(element.Node))
 			continue
 		}
-		values := element.get("values")
-		for _, holder := range []field{element, values} {
-			for _, f := range holder.Fields() {
-				if written := holder.get(f.Key); f.Kind() != tree.String && (written.Node != values.Node || f.Kind() != tree.Map) {
-					return nil, faultAt(written, "the parameter "+f.Key+" is "+f.Kind().String()+", and without goTemplate each must be a string",
-						"put it in quotes, or set goTemplate: true")
-				}
-			}
+		if err := checkFlat(element); err != nil {
+			return nil, err
 		}
 		sets = append(sets, flatSet(element.Object()))
 	}
-	more, _, err := tree.Parse([]byte(generator.text("elementsYaml")), tree.YAML11)
+	more, _, err := tree.Parse([]byte(generator.ElementsYaml.Value()), tree.YAML11)
 	if err != nil || more.IsSet() && more.Kind() != tree.List {
-		return nil, faultAt(generator.get("elementsYaml"), "elementsYaml is not a list in YAML", "have it give a list of maps")
+		return nil, faultAt(generator.ElementsYaml, "elementsYaml is not a list in YAML", "have it give a list of maps")
 	}
 	for _, element := range more.Items() {
 		sets = append(sets, asSet(&element))
@@ -142,13 +146,26 @@ func (s *applicationSet) list(generator field) (sets []params.Set, err error) {
 	return sets, nil
 }
 
+// checkFlat holds an element to what Argo CD takes without goTemplate: strings, and a map of them under values.
+func checkFlat(element manifest.Field) error {
+	values := element.Child("values")
+	for _, f := range slices.Concat(element.Entries(), values.Entries()) {
+		isValues := f.Node == values.Node && f.Kind() == tree.Map
+		if f.Kind() != tree.String && !isValues {
+			const format = "the parameter %s is %s, and without goTemplate each must be a string"
+			return faultAt(f, fmt.Sprintf(format, f.Key, f.Kind()), "put it in quotes, or set goTemplate: true")
+		}
+	}
+	return nil
+}
+
 // withValues adds a generator's values, which may name the other parameters.
-func (s *applicationSet) withValues(generator field, set params.Set) (params.Set, error) {
-	written := generator.get("values")
+func (s *applicationSet) withValues(generator generatorSpec, set params.Set) (params.Set, error) {
+	written := generator.Values
 	if len(written.Fields()) == 0 {
 		return set, nil
 	}
-	rendered, err := s.engine.Value(written.Object(), written.path, set)
+	rendered, err := s.engine.Value(written.Object(), written.Path, set)
 	values := params.Set{"values": rendered}
 	if !s.engine.Go {
 		values = flatSet(values)
@@ -157,10 +174,11 @@ func (s *applicationSet) withValues(generator field, set params.Set) (params.Set
 	return set, err
 }
 
-func (s *applicationSet) matrix(generator field) (sets []params.Set, err error) {
-	entries := generator.each("generators")
+func (s *applicationSet) matrix(generator generatorSpec) (sets []params.Set, err error) {
+	entries := generator.Generators.Elements()
 	if len(entries) != 2 {
-		return nil, faultAt(generator.get("generators"), fmt.Sprintf("a matrix takes two generators, and this has %d", len(entries)), "nest a second matrix to combine more")
+		return nil, faultAt(generator.Generators, fmt.Sprintf("a matrix takes two generators, and this has %d", len(entries)),
+			"nest a second matrix to combine more")
 	}
 	firsts, err := s.generate(entries[0], nil)
 	if err != nil {
@@ -207,10 +225,10 @@ func clash(a, b params.Set) (name string, found bool) {
 	return "", false
 }
 
-func (s *applicationSet) merge(generator field) (sets []params.Set, err error) {
-	entries, keys := generator.each("generators"), generator.texts("mergeKeys")
+func (s *applicationSet) merge(generator generatorSpec) (sets []params.Set, err error) {
+	entries, keys := generator.Generators.Elements(), generator.MergeKeys
 	if len(entries) < 2 || len(keys) == 0 {
-		return nil, faultAt(generator, "a merge takes mergeKeys and at least two generators", "add them")
+		return nil, faultAt(generator.Self, "a merge takes mergeKeys and at least two generators", "add them")
 	}
 	positions := map[string]int{}
 	for i, entry := range entries {
@@ -238,13 +256,14 @@ func (s *applicationSet) merge(generator field) (sets []params.Set, err error) {
 	return sets, nil
 }
 
-func (s *applicationSet) clusters(generator field) (sets []params.Set, err error) {
-	clusters := s.knownClusters(generator.get("selector"))
+func (s *applicationSet) clusters(generator generatorSpec) (sets []params.Set, err error) {
+	clusters := s.knownClusters(generator.Selector)
 	if clusters == nil {
-		return nil, uncheckedAt(generator, "its clusters generator needs the clusters that Argo CD knows", "name them, with their labels, in the fleet setting")
+		return nil, uncheckedAt(generator.Self, "its clusters generator needs the clusters that Argo CD knows",
+			"name them, with their labels, in the fleet setting")
 	}
 	for _, c := range clusters {
-		if !selects(generator.get("selector"), c.labels) {
+		if !generator.Selector.selects(c.labels) {
 			continue
 		}
 		set := params.Set{
@@ -259,7 +278,7 @@ func (s *applicationSet) clusters(generator field) (sets []params.Set, err error
 		}
 		sets = append(sets, set)
 	}
-	if generator.Get("flatList").Bool() {
+	if generator.FlatList {
 		return []params.Set{{"clusters": sets}}, nil
 	}
 	return sets, nil
@@ -274,13 +293,14 @@ func textSet(texts map[string]string) params.Set {
 }
 
 // knownClusters returns those of the cluster Secrets and of the fleet setting, or nil if neither names any.
-func (s *applicationSet) knownClusters(selector field) []cluster {
+func (s *applicationSet) knownClusters(selector labelSelector) []cluster {
 	if s.argo == nil {
 		return nil
 	}
 	clusters := s.argo.clusters()
 	// Argo CD's own cluster needs no Secret, but without one it has no labels to select.
-	if len(clusters) > 0 && isZero(selector.Node) && !slices.ContainsFunc(clusters, func(c cluster) bool { return c.server == inCluster.server }) {
+	hasOwn := slices.ContainsFunc(clusters, func(c cluster) bool { return c.server == inCluster.server })
+	if len(clusters) > 0 && isZero(selector.Self.Node) && !hasOwn {
 		clusters = append(clusters, inCluster)
 	}
 	for _, c := range s.argo.fleet() {

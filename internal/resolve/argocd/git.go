@@ -21,41 +21,49 @@ import (
 )
 
 // generatorSources returns the directories in which the git generators at or below an entry search.
-func generatorSources(entry field) (sources []follow.Source) {
+func generatorSources(entry manifest.Field) (sources []follow.Source) {
 	generator := generatorOf(entry)
-	for _, nested := range generator.each("generators") {
+	for _, nested := range generator.Generators.Elements() {
 		sources = append(sources, generatorSources(nested)...)
 	}
-	for _, pattern := range slices.Concat(generator.each("directories"), generator.each("files")) {
-		if url := generator.text("repoURL"); url != "" && !pattern.Get("exclude").Bool() && !strings.Contains(url, "{{") {
-			sources = append(sources, follow.Source{Key: url, URL: url, Path: fixedPart(pattern.text("path"), wildcards), Field: pattern.path.Key("path")})
+	url := generator.RepoURL.Value()
+	if url == "" || strings.Contains(url, "{{") {
+		return sources
+	}
+	for _, p := range slices.Concat(patternsOf(generator.Directories), patternsOf(generator.Files)) {
+		if !p.Exclude {
+			dir := fixedPart(p.Pattern.Value(), wildcards)
+			sources = append(sources, follow.Source{Key: url, URL: url, Path: dir, Field: p.Pattern.Path})
 		}
 	}
 	return sources
 }
 
+func patternsOf(list manifest.Field) []pathPattern { return manifest.Bind[[]pathPattern](list) }
+
 const wildcards = "*?[{"
 
-func (s *applicationSet) git(generator field) ([]params.Set, error) {
+func (s *applicationSet) git(generator generatorSpec) ([]params.Set, error) {
 	var top string
 	var here bool
 	if s.argo != nil {
-		top, here = s.argo.IsHere(generator.text("repoURL"))
+		top, here = s.argo.IsHere(generator.RepoURL.Value())
 	}
 	if !here {
-		return nil, uncheckedAt(generator.get("repoURL"), "its git generator reads another repository", "check that out beside this one, and map its URL in the sources setting")
+		return nil, uncheckedAt(generator.RepoURL, "its git generator reads another repository",
+			"check that out beside this one, and map its URL in the sources setting")
 	}
-	if patterns := generator.each("directories"); len(patterns) > 0 {
+	if patterns := patternsOf(generator.Directories); len(patterns) > 0 {
 		return s.directories(generator, s.search(top, patterns, false))
 	}
-	return s.files(generator, top, s.search(top, generator.each("files"), true))
+	return s.files(generator, top, s.search(top, patternsOf(generator.Files), true))
 }
 
 // search returns the files or directories that some pattern includes and none excludes.
-func (s *applicationSet) search(top string, patterns []field, forFiles bool) (found []string) {
+func (s *applicationSet) search(top string, patterns []pathPattern, forFiles bool) (found []string) {
 	var excluded []func(string) bool
 	for _, pattern := range patterns {
-		text := pattern.text("path")
+		text := pattern.Pattern.Value()
 		match := func(name string) bool {
 			matched, _ := path.Match(text, name)
 			return matched && !strings.Contains("/"+name, "/.")
@@ -64,7 +72,7 @@ func (s *applicationSet) search(top string, patterns []field, forFiles bool) (fo
 			text = strings.TrimPrefix(path.Clean(text), "/")
 			match = s.fileMatcher(text)
 		}
-		if pattern.Get("exclude").Bool() {
+		if pattern.Exclude {
 			excluded = append(excluded, match)
 			continue
 		}
@@ -116,7 +124,7 @@ func (s *applicationSet) fileMatcher(pattern string) func(string) bool {
 	}
 }
 
-func (s *applicationSet) directories(generator field, dirs []string) (sets []params.Set, err error) {
+func (s *applicationSet) directories(generator generatorSpec, dirs []string) (sets []params.Set, err error) {
 	for _, dir := range dirs {
 		set, err := s.withValues(generator, s.pathParameters(generator, dir, ""))
 		if err != nil {
@@ -127,7 +135,7 @@ func (s *applicationSet) directories(generator field, dirs []string) (sets []par
 	return sets, nil
 }
 
-func (s *applicationSet) files(generator field, top string, names []string) (sets []params.Set, err error) {
+func (s *applicationSet) files(generator generatorSpec, top string, names []string) (sets []params.Set, err error) {
 	for _, name := range names {
 		file := render.FileAt(top, name)
 		if !workspace.Contains(s.argo.Files(), top, file.Absolute) {
@@ -144,7 +152,8 @@ func (s *applicationSet) files(generator field, top string, names []string) (set
 			}
 		}
 		if err = cmp.Or(file.Err, err); err != nil {
-			return nil, faultAt(generator.get("files"), fmt.Sprintf("the generator cannot read %s: %v", file.Path, err), "correct that file, or exclude it")
+			return nil, faultAt(generator.Files, fmt.Sprintf("the generator cannot read %s: %v", file.Path, err),
+				"correct that file, or exclude it")
 		}
 		elements := []tree.Node{{}}
 		if root.Kind() == tree.List {
@@ -169,7 +178,7 @@ func (s *applicationSet) files(generator field, top string, names []string) (set
 }
 
 // pathParameters describe a directory and, if it has a name, a file in it.
-func (s *applicationSet) pathParameters(generator field, dir, file string) params.Set {
+func (s *applicationSet) pathParameters(generator generatorSpec, dir, file string) params.Set {
 	parts := params.Set{"basename": path.Base(dir), "basenameNormalized": params.Normalize(path.Base(dir))}
 	if file != "" {
 		parts["filename"], parts["filenameNormalized"] = file, params.Normalize(file)
@@ -184,7 +193,7 @@ func (s *applicationSet) pathParameters(generator field, dir, file string) param
 			set[fmt.Sprintf("path[%d]", i)] = segment
 		}
 	}
-	switch prefix := generator.text("pathParamPrefix"); {
+	switch prefix := generator.PathParamPrefix; {
 	case prefix == "":
 		return set
 	case s.engine.Go:

@@ -8,33 +8,40 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 func (s *source) release() render.Renderer {
-	options := s.get("helm")
-	name, namespace := options.get("releaseName").or(s.app.get("metadata", "name")), options.get("namespace").or(s.app.get("spec", "destination", "namespace"))
+	options := s.Helm
+	name, namespace := options.ReleaseName, options.Namespace
+	if name.Value() == "" {
+		name = s.app.Metadata.Name
+	}
+	if namespace.Value() == "" {
+		namespace = s.app.Spec.Destination.Namespace
+	}
 	release := helm.Release{
-		Dir: s.dir, Declared: s.get("path").forHelm(),
-		Name: name.text(), NameField: name.forHelm(), Namespace: namespace.text(), NamespaceField: namespace.forHelm(),
-		KubeVersion: options.text("kubeVersion"), APIVersions: options.texts("apiVersions"),
-		TemplateOnly: true, SkipCRDs: options.Get("skipCrds").Bool(), SkipSchema: options.Get("skipSchemaValidation").Bool(),
+		Dir: s.dir, Declared: forHelm(s.Dir),
+		Name: name.Value(), NameField: forHelm(name), Namespace: namespace.Value(), NamespaceField: forHelm(namespace),
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions,
+		TemplateOnly: true, SkipCRDs: options.SkipCRDs, SkipSchema: options.SkipSchemaValidation,
 	}
 	if s.dir == "" {
-		repository := s.text("repoURL")
+		repository := s.RepoURL.Value()
 		if !strings.Contains(repository, "://") {
 			repository = "oci://" + repository
 		}
-		release.Remote = &helm.Remote{Repository: repository, Version: s.text("targetRevision")}
+		release.Remote = &helm.Remote{Repository: repository, Version: s.TargetRevision.Value()}
 		// With the scheme oci, the URL names the chart itself.
-		if !strings.HasPrefix(s.text("repoURL"), "oci://") {
-			release.Remote.Name = s.text("chart")
+		if !strings.HasPrefix(s.RepoURL.Value(), "oci://") {
+			release.Remote.Name = s.Chart.Value()
 		}
 		if strings.HasPrefix(release.Remote.Version, "sha256:") {
 			release.Remote.Digest = release.Remote.Version
 		}
-		release.Declared = s.get("chart").forHelm()
+		release.Declared = forHelm(s.Chart)
 	}
 	files, ok := s.valuesFiles()
 	if !ok {
@@ -42,23 +49,23 @@ func (s *source) release() render.Renderer {
 	}
 	release.Values = files
 	// valuesObject replaces values, and does not lie over it.
-	if inline := options.get("valuesObject"); inline.IsSet() {
-		release.Values = append(release.Values, helm.Values{Field: inline.forHelm()})
-	} else if text := options.get("values"); text.IsSet() {
-		release.Values = append(release.Values, helm.Values{Field: text.forHelm()})
+	if inline := options.ValuesObject; inline.IsSet() {
+		release.Values = append(release.Values, helm.Values{Field: forHelm(inline)})
+	} else if text := options.Values; text.IsSet() {
+		release.Values = append(release.Values, helm.Values{Field: forHelm(text)})
 	}
-	for _, parameter := range options.each("fileParameters") {
-		values, ok := s.valuesFile(parameter.get("path"))
+	for _, parameter := range options.FileParameters {
+		values, ok := s.valuesFile(parameter.File)
 		if !ok {
 			return nil
 		}
-		values.Target = parameter.text("name")
+		values.Target = parameter.Name
 		release.Values = append(release.Values, values)
 	}
-	for _, parameter := range options.each("parameters") {
+	for _, parameter := range options.Parameters {
 		release.Parameters = append(release.Parameters, helm.Parameter{
-			Name: parameter.text("name"), Value: s.expand(parameter.text("value")),
-			AsText: parameter.Get("forceString").Bool(), Field: parameter.get("value").forHelm(),
+			Name: parameter.Name, Value: s.expand(parameter.Value.Value()),
+			AsText: parameter.ForceString, Field: forHelm(parameter.Value),
 		})
 	}
 	// A chart that was rendered without its real values hands its placeholders down.
@@ -68,15 +75,17 @@ func (s *source) release() render.Renderer {
 	return release
 }
 
+func forHelm(f manifest.Field) helm.Field { return helm.Field{Object: f.Owner, Path: f.Path} }
+
 // valuesFiles expands globs. A file that is also named by itself counts only there.
 func (s *source) valuesFiles() (files []helm.Values, ok bool) {
 	var entries []helm.Values
-	for _, entry := range s.each("helm", "valueFiles") {
+	for _, entry := range s.Helm.ValueFiles {
 		values, ok := s.valuesFile(entry)
 		if !ok {
 			return nil, false
 		}
-		values.Optional = s.Get("helm", "ignoreMissingValueFiles").Bool()
+		values.Optional = s.Helm.IgnoreMissingValueFiles
 		entries = append(entries, values)
 	}
 	add := func(values helm.Values, unless []helm.Values) {
@@ -87,7 +96,8 @@ func (s *source) valuesFiles() (files []helm.Values, ok bool) {
 	for _, values := range entries {
 		found := globFiles(s.argo.Files(), values.File)
 		if len(found) == 0 && values.File != "" && !values.Optional && !workspace.HasFile(s.argo.Files(), values.File) {
-			return nil, s.fault(field{path: values.Field.Path}, "there is no values file "+filepath.ToSlash(values.File), "correct this entry, or set ignoreMissingValueFiles")
+			return nil, s.fault(manifest.Field{Path: values.Field.Path},
+				"there is no values file "+filepath.ToSlash(values.File), "correct this entry, or set ignoreMissingValueFiles")
 		}
 		if len(found) == 0 {
 			add(values, files)
@@ -114,19 +124,21 @@ func globFiles(from workspace.FS, name string) (found []string) {
 }
 
 // valuesFile resolves a name from the chart, from the top of its repository if it is absolute, or from another source after $REF.
-func (s *source) valuesFile(entry field) (values helm.Values, ok bool) {
-	values.Field = entry.forHelm()
-	name, top, dir := entry.text(), s.top, s.dir
+func (s *source) valuesFile(entry manifest.Field) (values helm.Values, ok bool) {
+	values.Field = forHelm(entry)
+	name, top, dir := entry.Value(), s.top, s.dir
 	first, rest, _ := strings.Cut(name, "/")
 	all := s.app.sources()
-	if i := slices.IndexFunc(all, func(other field) bool { return other.text("ref") != "" && "$"+other.text("ref") == first }); i >= 0 {
+	isRef := strings.HasPrefix(first, "$") && !strings.Contains(first, "ARGOCD_") && rest != ""
+	isNamed := func(other sourceSpec) bool { return other.Ref.Value() != "" && "$"+other.Ref.Value() == first }
+	if i := slices.IndexFunc(all, isNamed); i >= 0 {
 		var here bool
-		if top, here = s.argo.IsHere(all[i].text("repoURL")); !here {
+		if top, here = s.argo.IsHere(all[i].RepoURL.Value()); !here {
 			s.leaveUnchecked("its values are in another repository", "check that out beside this one, and map its URL in the sources setting")
 			return values, false
 		}
 		name, dir = rest, top
-	} else if strings.HasPrefix(first, "$") && !strings.Contains(first, "ARGOCD_") && rest != "" && !s.Get("helm", "ignoreMissingValueFiles").Bool() {
+	} else if isRef && !s.Helm.IgnoreMissingValueFiles {
 		return values, s.fault(entry, "no source has the ref "+first[1:], "add a source with that ref under sources")
 	}
 	switch name = s.expand(name); {

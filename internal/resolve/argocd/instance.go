@@ -88,8 +88,8 @@ func (c cluster) destination() string {
 // fleetServer stands for the address of a cluster that the fleet setting names.
 const fleetServer = "https://fleet.invalid/"
 
-func (argo *instance) clusterAt(destination field) cluster {
-	wanted := cluster{name: destination.text("name"), server: strings.TrimSuffix(destination.text("server"), "/")}
+func (argo *instance) clusterAt(to destination) cluster {
+	wanted := cluster{name: to.Name.Value(), server: strings.TrimSuffix(to.Server, "/")}
 	if name, inFleet := strings.CutPrefix(wanted.server, fleetServer); inFleet {
 		return cluster{name: name}
 	}

@@ -23,12 +23,14 @@ func (s *source) kustomization() render.Renderer {
 	build.Within = s.top
 	file := render.KustomizationFile(s.argo.Files(), s.dir)
 	if file == nil {
-		s.fault(s.get("kustomize"), "the source has kustomize options, but its path has no kustomization", "add one there, or delete the options")
+		s.fault(s.Kustomize.Self, "the source has kustomize options, but its path has no kustomization",
+			"add one there, or delete the options")
 		return nil
 	}
 	// The build tells of a kustomization that does not decode.
-	if top := (&render.Kustomization{File: file}); !isZero(s.Get("kustomize")) && top.Unmarshal(file.Data) == nil {
-		if build.Top = top; !(editor{s, top, s.get("kustomize")}).edit() {
+	if top := (&render.Kustomization{File: file}); !isZero(s.Kustomize.Self.Node) && top.Unmarshal(file.Data) == nil {
+		build.Top = top
+		if !(editor{s, top}).edit() {
 			return nil
 		}
 	}
@@ -83,23 +85,21 @@ func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Outp
 // editor does to the kustomization what Argo CD does with kustomize edit.
 type editor struct {
 	*source
-	top     *render.Kustomization
-	options field
+	top *render.Kustomization
 }
 
-func (e editor) setBy(entry diag.Path, option field) { e.top.SetBy(entry, option.object, option.path) }
+func (e editor) setBy(entry diag.Path, option manifest.Field) {
+	e.top.SetBy(entry, option.Owner, option.Path)
+}
 
 func (e editor) edit() bool {
-	for key, value := range map[string]*string{"namePrefix": &e.top.NamePrefix, "nameSuffix": &e.top.NameSuffix, "namespace": &e.top.Namespace} {
-		if option := e.options.get(key); option.text() != "" {
-			*value = option.text()
-			e.setBy(diag.At(key), option)
-		}
-	}
-	for _, option := range e.options.each("images") {
+	e.setText(&e.top.NamePrefix, e.Kustomize.NamePrefix)
+	e.setText(&e.top.NameSuffix, e.Kustomize.NameSuffix)
+	e.setText(&e.top.Namespace, e.Kustomize.Namespace)
+	for _, option := range e.Kustomize.Images {
 		e.setImage(option)
 	}
-	for _, option := range e.options.each("patches") {
+	for _, option := range e.Kustomize.Patches {
 		var patch types.Patch
 		if option.Decode(&patch) != nil {
 			return e.fault(option, "the patch has a field of the wrong type", "give patch as text, and target as a map")
@@ -107,20 +107,30 @@ func (e editor) edit() bool {
 		e.setBy(diag.At("patches").Index(len(e.top.Patches)), option)
 		e.top.Patches = append(e.top.Patches, patch)
 	}
-	for _, option := range e.options.each("components") {
-		missing := !workspace.IsDir(e.argo.Files(), filepath.Join(e.dir, option.text()))
-		if !slices.Contains(e.top.Components, option.text()) && (!missing || !e.options.Get("ignoreMissingComponents").Bool()) {
+	for _, option := range e.Kustomize.Components {
+		missing := !workspace.IsDir(e.argo.Files(), filepath.Join(e.dir, option.Value()))
+		if !slices.Contains(e.top.Components, option.Value()) && (!missing || !e.Kustomize.IgnoreMissingComponents) {
 			e.setBy(diag.At("components").Index(len(e.top.Components)), option)
-			e.top.Components = append(e.top.Components, option.text())
+			e.top.Components = append(e.top.Components, option.Value())
 		}
 	}
-	return e.setReplicas() && e.addLabels() &&
-		e.addPairs(&e.top.CommonAnnotations, diag.At("commonAnnotations"), "commonAnnotations", "forceCommonAnnotations", e.options.Get("commonAnnotationsEnvsubst").Bool())
+	return e.setReplicas() && e.addLabels() && e.addPairs(&e.top.CommonAnnotations, diag.At("commonAnnotations"), pairs{
+		Field: e.Kustomize.CommonAnnotations, expands: e.Kustomize.CommonAnnotationsEnvsubst,
+		forced: e.Kustomize.ForceCommonAnnotations, forceOption: "forceCommonAnnotations",
+	})
+}
+
+// setText sets the kustomization's field of the option's name.
+func (e editor) setText(value *string, option manifest.Field) {
+	if option.Value() != "" {
+		*value = option.Value()
+		e.setBy(diag.At(option.Key), option)
+	}
 }
 
 // setImage reads [NAME=]IMAGE[:TAG][@DIGEST], where a * keeps that part of the kustomization's own entry.
-func (e editor) setImage(option field) {
-	name, reference, renamed := strings.Cut(e.expand(option.text()), "=")
+func (e editor) setImage(option manifest.Field) {
+	name, reference, renamed := strings.Cut(e.expand(option.Value()), "=")
 	if !renamed {
 		reference = name
 	}
@@ -147,45 +157,59 @@ func (e editor) setImage(option field) {
 }
 
 func (e editor) setReplicas() bool {
-	for _, option := range e.options.each("replicas") {
-		count, err := strconv.ParseInt(option.text("count"), 10, 64)
+	for _, option := range e.Kustomize.Replicas {
+		count, err := strconv.ParseInt(option.Count.Value(), 10, 64)
 		if err != nil {
-			return e.fault(option.get("count"), "the count of replicas is not a whole number", "correct it")
+			return e.fault(option.Count, "the count of replicas is not a whole number", "correct it")
 		}
-		i := slices.IndexFunc(e.top.Replicas, func(own types.Replica) bool { return own.Name == option.text("name") })
+		i := slices.IndexFunc(e.top.Replicas, func(own types.Replica) bool { return own.Name == option.Name })
 		if i < 0 {
 			i, e.top.Replicas = len(e.top.Replicas), append(e.top.Replicas, types.Replica{})
 		}
-		e.top.Replicas[i] = types.Replica{Name: option.text("name"), Count: count}
-		e.setBy(diag.At("replicas").Index(i), option)
+		e.top.Replicas[i] = types.Replica{Name: option.Name, Count: count}
+		e.setBy(diag.At("replicas").Index(i), option.Self)
 	}
 	return true
 }
 
 func (e editor) addLabels() bool {
-	pairs, entry := &e.top.CommonLabels, diag.At("commonLabels")
-	if e.options.Get("labelWithoutSelector").Bool() && !isZero(e.options.Get("commonLabels")) {
+	into, entry := &e.top.CommonLabels, diag.At("commonLabels")
+	if e.Kustomize.LabelWithoutSelector && !isZero(e.Kustomize.CommonLabels.Node) {
 		i := len(e.top.Labels)
-		e.top.Labels = append(e.top.Labels, types.Label{IncludeTemplates: e.options.Get("labelIncludeTemplates").Bool()})
-		pairs, entry = &e.top.Labels[i].Pairs, diag.At("labels").Index(i).Key("pairs")
+		e.top.Labels = append(e.top.Labels, types.Label{IncludeTemplates: e.Kustomize.LabelIncludeTemplates})
+		into, entry = &e.top.Labels[i].Pairs, diag.At("labels").Index(i).Key("pairs")
 	}
-	return e.addPairs(pairs, entry, "commonLabels", "forceCommonLabels", true)
+	return e.addPairs(into, entry, pairs{
+		Field: e.Kustomize.CommonLabels, expands: true,
+		forced: e.Kustomize.ForceCommonLabels, forceOption: "forceCommonLabels",
+	})
 }
 
-// addPairs adds an option's labels or annotations. A key that the kustomization has needs the option force.
-func (e editor) addPairs(pairs *map[string]string, entry diag.Path, option, force string, expands bool) bool {
-	for _, pair := range e.options.Get(option).Fields() {
-		written := e.options.get(option, pair.Key)
-		if _, taken := (*pairs)[pair.Key]; taken && !e.options.Get(force).Bool() {
-			return e.fault(written, "the kustomization has "+pair.Key+" in its "+option+" already", "set "+force+": true, or delete one of them")
+// pairs are the labels or annotations of an option.
+type pairs struct {
+	manifest.Field
+	// expands is set if their values may name variables.
+	expands bool
+	// forced is set, by the option of the name forceOption, if they may replace the kustomization's own.
+	forced      bool
+	forceOption string
+}
+
+func (e editor) addPairs(into *map[string]string, entry diag.Path, given pairs) bool {
+	for _, pair := range given.Entries() {
+		if _, taken := (*into)[pair.Key]; taken && !given.forced {
+			return e.fault(pair, "the kustomization has "+pair.Key+" in its "+given.Key+" already",
+				"set "+given.forceOption+": true, or delete one of them")
 		}
-		if *pairs == nil {
-			*pairs = map[string]string{}
+		if *into == nil {
+			*into = map[string]string{}
 		}
-		if (*pairs)[pair.Key] = written.text(); expands {
-			(*pairs)[pair.Key] = e.expand(written.text())
+		value := pair.Value()
+		if given.expands {
+			value = e.expand(value)
 		}
-		e.setBy(entry.Key(pair.Key), written)
+		(*into)[pair.Key] = value
+		e.setBy(entry.Key(pair.Key), pair)
 	}
 	return true
 }

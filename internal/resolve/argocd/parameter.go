@@ -15,9 +15,9 @@ type parameterSource struct {
 	site func(*tree.Node, diag.Path) manifest.Site
 }
 
-func (s *applicationSet) noteElement(element field) {
+func (s *applicationSet) noteElement(element manifest.Field) {
 	s.parameters = append(s.parameters, parameterSource{element.Node, func(_ *tree.Node, within diag.Path) manifest.Site {
-		return s.object.Site(slices.Concat(element.path, within))
+		return s.Self.Owner.Site(slices.Concat(element.Path, within))
 	}})
 }
 
@@ -29,8 +29,8 @@ func (s *applicationSet) noteFile(document *manifest.Document, root *tree.Node) 
 
 // siteOf returns the line to edit for a generated value: that of the parameter which is all of it, or else the template's field.
 func (s *applicationSet) siteOf(value *tree.Node, inTemplate diag.Path) manifest.Site {
-	site := s.object.Site(inTemplate)
-	template := s.At(inTemplate).Str()
+	site := s.Self.Owner.Site(inTemplate)
+	template := s.Self.At(inTemplate).Str()
 	if !strings.Contains(template, "{{") || value.Str() == "" {
 		return site
 	}

@@ -12,61 +12,64 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
-// projects are the specs of the AppProjects that have one name. Which of them
+// projects are the AppProjects that have one name. Which of them
 // an Application gets is not known, so what any permits is permitted.
-type projects []field
+type projects []*projectObject
 
-func (argo *instance) projectsNamed(name string) (specs projects) {
+func (argo *instance) projectsNamed(name string) (found projects) {
 	if applied := argo.applied(known.AppProject, name); applied != nil {
-		return projects{rootOf(applied).get("spec")}
+		return projects{new(manifest.Bind[projectObject](applied.Root()))}
 	}
 	for _, project := range argo.written(known.AppProject, name) {
-		specs = append(specs, rootOf(project).get("spec"))
+		found = append(found, new(manifest.Bind[projectObject](project.Root())))
 	}
-	return specs
+	return found
 }
 
-func (p projects) permit(permits func(project field) bool) bool {
+func (p projects) permit(permits func(project *projectObject) bool) bool {
 	return slices.ContainsFunc(p, permits)
 }
 
 func (a *application) checkProject(argo *instance, to cluster) {
-	name := cmp.Or(a.text("spec", "project"), "default")
+	name := cmp.Or(a.Spec.Project, "default")
 	project := argo.projectsNamed(name)
 	// Global projects add permissions to others.
 	if len(project) == 0 || argo.config().sets("globalProjects", "") {
 		return
 	}
-	where := "the AppProject " + name + " in " + project[0].object.Where()
+	where := "the AppProject " + name + " in " + project[0].Self.Owner.Where()
 	for _, source := range a.sources() {
-		if !project.permit(func(p field) bool { return permitsSource(p, source.text("repoURL")) }) {
-			a.fault(ProjectForbids, source.get("repoURL"), "the project "+name+" does not permit this repository", "add it to sourceRepos of "+where)
+		if !project.permit(func(p *projectObject) bool { return permitsSource(p, source.RepoURL.Value()) }) {
+			a.fault(ProjectForbids, source.RepoURL, "the project "+name+" does not permit this repository",
+				"add it to sourceRepos of "+where)
 		}
 	}
-	own := a.text("spec", "destination", "namespace")
+	own := a.Spec.Destination.Namespace.Value()
 	permitsNamespace := func(namespace string) bool {
-		return project.permit(func(p field) bool { return permitsDestination(p, to, namespace) })
+		return project.permit(func(p *projectObject) bool { return permitsDestination(p, to, namespace) })
 	}
 	reached := permitsNamespace(own)
 	if !reached {
-		at, what := a.get("spec", "destination"), "this cluster"
-		if own != "" && project.permit(func(p field) bool { return permitsCluster(p, to) }) {
-			at, what = at.get("namespace"), "the namespace "+own+" on this cluster"
+		at, what := a.Spec.Destination.Self, "this cluster"
+		if own != "" && project.permit(func(p *projectObject) bool { return permitsCluster(p, to) }) {
+			at, what = a.Spec.Destination.Namespace, "the namespace "+own+" on this cluster"
 		} else if own == "" {
 			what += " without a namespace"
 		}
 		a.fault(ProjectForbids, at, "the project "+name+" does not permit "+what, "add it to destinations of "+where)
 	}
 	// Without metadata to manage, Argo CD leaves a namespace alone once it exists.
-	if managed := a.get("spec", "syncPolicy", "managedNamespaceMetadata"); managed.IsSet() && a.sync.CreatesNamespace && own != "" &&
-		!project.permit(func(p field) bool { return permitsKind(p, known.ID{GroupKind: known.Namespace, Name: own}, false) }) {
+	managed, ownID := a.Spec.SyncPolicy.ManagedNamespaceMetadata, known.ID{GroupKind: known.Namespace, Name: own}
+	if managed.IsSet() && a.sync.CreatesNamespace && own != "" &&
+		!project.permit(func(p *projectObject) bool { return permitsKind(p, ownID, false) }) {
 		a.fault(ProjectForbids, managed, "the project "+name+" does not permit the Namespace that this manages", "add it to clusterResourceWhitelist of "+where)
 	}
 	a.sync.Forbids = func(id known.ID, namespaced bool) *diag.Diagnostic {
 		switch {
-		case !project.permit(func(p field) bool { return permitsKind(p, id, namespaced) }):
+		case !project.permit(func(p *projectObject) bool { return permitsKind(p, id, namespaced) }):
 			return &diag.Diagnostic{
 				Path: diag.AtKind, Group: id.GroupKind.String(),
 				Message: fmt.Sprintf("the project %s does not permit the kind %s", name, id.Kind),
@@ -115,8 +118,8 @@ func normalizeURL(url string) string {
 	return strings.Replace(strings.TrimSuffix(url, ".git"), "ssh://", "", 1)
 }
 
-func permitsSource(project field, url string) (permitted bool) {
-	for _, pattern := range project.texts("sourceRepos") {
+func permitsSource(project *projectObject, url string) (permitted bool) {
+	for _, pattern := range project.Spec.SourceRepos {
 		if matchesEntry(normalizeURL(pattern), normalizeURL(url), '/') {
 			permitted = true
 		} else if denies(pattern) {
@@ -131,15 +134,15 @@ func mayMatch(pattern, text string) bool {
 	return pattern != "" && (text == "" || matchesEntry(pattern, text))
 }
 
-func permitsCluster(project field, to cluster) bool {
-	return slices.ContainsFunc(project.each("destinations"), func(entry field) bool {
-		return mayMatch(entry.text("name"), to.name) || mayMatch(entry.text("server"), to.server)
+func permitsCluster(project *projectObject, to cluster) bool {
+	return slices.ContainsFunc(project.Spec.Destinations, func(entry destinationPattern) bool {
+		return mayMatch(entry.Name, to.name) || mayMatch(entry.Server, to.server)
 	})
 }
 
-func permitsDestination(project field, to cluster, namespace string) (permitted bool) {
-	for _, entry := range project.each("destinations") {
-		name, server, namespaces := entry.text("name"), entry.text("server"), entry.text("namespace")
+func permitsDestination(project *projectObject, to cluster, namespace string) (permitted bool) {
+	for _, entry := range project.Spec.Destinations {
+		name, server, namespaces := entry.Name, entry.Server, entry.Namespace
 		byName, byServer, byNamespace := mayMatch(name, to.name), mayMatch(server, to.server), matchesEntry(namespaces, namespace)
 		surelyByServer := byServer && (to.server != "" || server == "*")
 		switch {
@@ -160,14 +163,20 @@ func kindListPrefix(namespaced bool) string {
 }
 
 // permitsKind permits every namespaced kind unless there is a whitelist, and no other unless it is on one.
-func permitsKind(project field, id known.ID, namespaced bool) bool {
-	lists := func(entry field) bool {
-		fits := func(key, text string) bool {
-			matched, _ := path.Match(entry.text(key), text)
-			return matched
-		}
-		return fits("group", id.Group) && fits("kind", id.Kind) && (namespaced || entry.text("name") == "" || fits("name", id.Name))
+func permitsKind(project *projectObject, id known.ID, namespaced bool) bool {
+	fits := func(pattern, text string) bool {
+		matched, _ := path.Match(pattern, text)
+		return matched
 	}
-	whitelist, blacklist := project.get(kindListPrefix(namespaced)+"Whitelist"), project.get(kindListPrefix(namespaced)+"Blacklist")
-	return (namespaced && !whitelist.IsSet() || slices.ContainsFunc(whitelist.each(), lists)) && !slices.ContainsFunc(blacklist.each(), lists)
+	lists := func(entry kindPattern) bool {
+		fitsName := namespaced || entry.Name == "" || fits(entry.Name, id.Name)
+		return fits(entry.Group, id.Group) && fits(entry.Kind, id.Kind) && fitsName
+	}
+	spec := &project.Spec
+	if !namespaced {
+		return slices.ContainsFunc(spec.ClusterResourceWhitelist, lists) &&
+			!slices.ContainsFunc(spec.ClusterResourceBlacklist, lists)
+	}
+	isWhitelisted := spec.NamespaceResourceWhitelist == nil || slices.ContainsFunc(*spec.NamespaceResourceWhitelist, lists)
+	return isWhitelisted && !slices.ContainsFunc(spec.NamespaceResourceBlacklist, lists)
 }

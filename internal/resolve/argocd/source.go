@@ -20,8 +20,8 @@ import (
 
 // source is one source of an Application, on its way to a renderer.
 type source struct {
-	// field has the options that count, and written is where the Application has them.
-	field
+	// sourceSpec has the options that count, and written is where the Application has them.
+	sourceSpec
 	written diag.Path
 	app     *application
 	argo    *instance
@@ -31,14 +31,15 @@ type source struct {
 	inputs []string
 }
 
-func isRemoteChart(source field) bool {
-	return source.text("chart") != "" || strings.HasPrefix(source.text("repoURL"), "oci://") && source.Get("helm") != nil
+func isRemoteChart(source sourceSpec) bool {
+	isChartURL := strings.HasPrefix(source.RepoURL.Value(), "oci://") && source.Helm.Self.Node != nil
+	return source.Chart.Value() != "" || isChartURL
 }
 
 func (a *application) readSources(argo *instance) {
 	all := &sources{}
 	for _, written := range a.sources() {
-		s := &source{field: written, written: written.path, app: a, argo: argo}
+		s := &source{sourceSpec: written, written: written.Self.Path, app: a, argo: argo}
 		if renderer := s.renderer(); renderer != nil {
 			all.renderers = append(all.renderers, renderer)
 		}
@@ -51,20 +52,27 @@ func (a *application) readSources(argo *instance) {
 
 // renderer returns nil for a source that gives no objects, or that has a fault or cannot be followed.
 func (s *source) renderer() render.Renderer {
-	if isRemoteChart(s.field) {
+	if isRemoteChart(s.sourceSpec) {
 		return s.release()
 	}
-	if s.text("path") == "" || !s.locate() || !s.override() {
+	if s.Dir.Value() == "" || !s.locate() || !s.override() {
 		return nil
 	}
-	tools := slices.DeleteFunc([]string{"helm", "kustomize", "directory", "plugin"}, func(tool string) bool {
-		return isZero(s.Get(tool)) && (tool != "plugin" || !s.Get(tool).IsSet())
-	})
+	tools := []manifest.Field{s.Helm.Self, s.Kustomize.Self, s.Directory.Self}
+	tools = slices.DeleteFunc(tools, func(options manifest.Field) bool { return isZero(options.Node) })
+	if s.Plugin.IsSet() {
+		tools = append(tools, s.Plugin)
+	}
 	if len(tools) > 1 {
-		s.fault(s.get(tools[1]), "the source has options for both "+tools[0]+" and "+tools[1], "keep those of the tool that renders it")
+		s.fault(tools[1], "the source has options for both "+tools[0].Key+" and "+tools[1].Key,
+			"keep those of the tool that renders it")
 		return nil
 	}
-	switch tool := cmp.Or(append(tools, s.detectTool())...); tool {
+	tool := s.detectTool()
+	if len(tools) > 0 {
+		tool = tools[0].Key
+	}
+	switch tool {
 	case "plugin":
 		return s.leaveUnchecked("a config management plugin makes its manifests", "pipe the plugin's output into knvet vet --applier argocd -")
 	case "helm":
@@ -89,7 +97,7 @@ func (s *source) detectTool() string {
 
 func (s *source) locate() (found bool) {
 	var notes follow.Sync
-	s.top, s.dir, found = s.argo.Locate(s.app.locationOf(s.field), &notes)
+	s.top, s.dir, found = s.argo.Locate(s.app.locationOf(s.sourceSpec), &notes)
 	s.app.sync.Faults = append(s.app.sync.Faults, notes.Faults...)
 	s.app.sync.Unchecked = cmp.Or(s.app.sync.Unchecked, notes.Unchecked)
 	if !found {
@@ -98,8 +106,8 @@ func (s *source) locate() (found bool) {
 	return found
 }
 
-func (s *source) fault(at field, message, help string) bool {
-	at.path = slices.Concat(s.written, at.path[len(s.path):])
+func (s *source) fault(at manifest.Field, message, help string) bool {
+	at.Path = slices.Concat(s.written, at.Path[len(s.Self.Path):])
 	return s.app.fault(InvalidApplication, at, message, help)
 }
 
@@ -120,19 +128,22 @@ func (s *source) override() bool {
 		s.inputs = append(s.inputs, file.Absolute)
 		patch, _, err := tree.Parse(file.Data, tree.YAML11)
 		if err = cmp.Or(file.Err, err); err != nil {
-			return s.fault(s.get("path"), file.Path+" cannot be read: "+err.Error(), "correct that file")
+			return s.fault(s.Dir, file.Path+" cannot be read: "+err.Error(), "correct that file")
 		}
-		before := s.field
-		content := map[string]any{"apiVersion": s.object.APIVersion, "kind": s.object.Kind, "source": mergePatch(s.Plain(), patch.Object())}
-		merged := manifest.Derive(s.object.Doc.File, content, func(path diag.Path) manifest.Site {
+		before := s.Self
+		content := map[string]any{
+			"apiVersion": before.Owner.APIVersion, "kind": before.Owner.Kind,
+			"source": mergePatch(before.Plain(), patch.Object()),
+		}
+		merged := manifest.Derive(before.Owner.Doc.File, content, func(path diag.Path) manifest.Site {
 			within := path[min(len(path), 1):]
 			if node := deepest(patch, within); node != nil {
 				return manifest.Site{Doc: &manifest.Document{File: file, Line: 1, Data: file.Data}, At: node.Start}
 			}
-			return before.object.Site(slices.Concat(before.path, within))
+			return before.Owner.Site(slices.Concat(before.Path, within))
 		})
 		if merged != nil {
-			s.field = rootOf(merged).get("source")
+			s.sourceSpec = manifest.Bind[sourceSpec](merged.Root().Child("source"))
 		}
 	}
 	return true
@@ -157,14 +168,14 @@ func (s *source) expand(text string) string {
 		return map[string]string{
 			"$":                                 "$",
 			"ARGOCD_APP_NAME":                   s.app.object.Name,
-			"ARGOCD_APP_NAMESPACE":              s.app.text("spec", "destination", "namespace"),
-			"ARGOCD_APP_PROJECT_NAME":           s.app.text("spec", "project"),
+			"ARGOCD_APP_NAMESPACE":              s.app.Spec.Destination.Namespace.Value(),
+			"ARGOCD_APP_PROJECT_NAME":           s.app.Spec.Project,
 			"ARGOCD_APP_REVISION":               revision,
 			"ARGOCD_APP_REVISION_SHORT":         revision[:7],
 			"ARGOCD_APP_REVISION_SHORT_8":       revision[:8],
-			"ARGOCD_APP_SOURCE_REPO_URL":        s.text("repoURL"),
-			"ARGOCD_APP_SOURCE_PATH":            s.text("path"),
-			"ARGOCD_APP_SOURCE_TARGET_REVISION": s.text("targetRevision"),
+			"ARGOCD_APP_SOURCE_REPO_URL":        s.RepoURL.Value(),
+			"ARGOCD_APP_SOURCE_PATH":            s.Dir.Value(),
+			"ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision.Value(),
 		}[name]
 	})
 }

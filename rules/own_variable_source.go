@@ -32,13 +32,13 @@ func checkOwnVariableSource(p *analysis.Pass) {
 	if sync == nil {
 		return
 	}
-	for i, entry := range sync.Tree().At(flux.AtSubstituteFrom).Items() {
-		id := flux.HolderID(sync, &entry)
+	for _, source := range flux.VariableSources(sync) {
+		id := source.ID
 		declared := p.Cluster.Find(id)
 		byOthers := slices.ContainsFunc(declared, func(a target.Applied) bool { return a.By != p.Target })
-		if len(declared) > 0 && !byOthers && !entry.Get("optional").Bool() && p.Live.Get(id) == nil {
+		if len(declared) > 0 && !byOthers && !source.Optional && p.Live.Get(id) == nil {
 			p.ReportDeclaration(diag.Diagnostic{
-				Path:    flux.AtSubstituteFrom.Index(i),
+				Path:    source.Path,
 				Message: "only this Kustomization applies " + id.String() + ", which it needs first, so its first apply on a cluster fails",
 				Help:    "move the " + id.Kind + " to a sync that this one depends on, or set optional: true",
 			})

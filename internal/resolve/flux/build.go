@@ -18,7 +18,7 @@ import (
 // build renders a Kustomization in the controller's order: it builds,
 // decrypts, substitutes, and adds the common metadata.
 type build struct {
-	declaring
+	kustomization
 	from *artifact
 	dir  string
 	// postBuild is nil if the Kustomization has none.
@@ -43,7 +43,7 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 		}
 		err := e.substitute(variables)
 		e.normalize()
-		e.addCommonMetadata(b.declaring)
+		e.addCommonMetadata(b.declaring, b.spec.CommonMetadata)
 		return err
 	})
 }
@@ -53,8 +53,8 @@ func (b *build) isOfInheritedPatch(warning render.Warning) bool {
 	if warning.Rule != render.UnmatchedPatch || warning.Doc.File.Path == b.Doc.File.Path {
 		return false
 	}
-	for i := range b.spec.Get("patches").Items() {
-		if b.Site(atSpec.Key("patches").Index(i)).Doc.File.Path == warning.Doc.File.Path {
+	for _, p := range b.spec.Patches {
+		if b.Site(p.Self.Path).Doc.File.Path == warning.Doc.File.Path {
 			return true
 		}
 	}
@@ -78,7 +78,7 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 }
 
 func (b *build) noDirectory() *render.Failure {
-	name := b.spec.Get("path").Str()
+	name := b.spec.Dir.Str()
 	problem, help := "the source leaves "+name+" out of its artifact", bringItBack
 	switch {
 	case workspace.HasFile(b.from.files, b.dir):
@@ -101,7 +101,7 @@ type Directory source.Directory
 
 // Render implements render.Renderer.
 func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, error) {
-	env.Files = newCheckout(env.Files, cmp.Or(env.Root, d.Path), nil)
+	env.Files = newCheckout(env.Files, cmp.Or(env.Root, d.Path), repositorySpec{})
 	d.Files = env.Files
 	top, err := openTop(ctx, source.Directory(d))
 	if err != nil {

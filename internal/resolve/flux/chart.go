@@ -18,9 +18,9 @@ const someRevision = "0123456789ab"
 
 // findChart says where the chart is. If it is not at hand, it notes that in the sync and returns false.
 func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
-	ref := r.spec.Get("chartRef")
-	if !ref.IsSet() {
-		return r.fromTemplate(ctx, r.Object, atChartSpec, sync)
+	ref := r.spec.ChartRef
+	if !ref.Self.IsSet() {
+		return r.fromTemplate(ctx, r.Object, r.spec.Chart.Spec, sync)
 	}
 	id := sourceID(r.Object, ref)
 	if id.Kind == externalArtifact {
@@ -29,17 +29,17 @@ func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 	source, found := findSource(ctx, id)
 	switch _, mapped := ctx.IsHere(source.url()); {
 	case found && id.Kind == helmChart:
-		return r.fromTemplate(ctx, source.Object, atSpec, sync)
+		return r.fromTemplate(ctx, source.Object, specOf[chartSpec](source.Object), sync)
 	case id.Kind != ociRepository || source.url() == "" || !source.knows("ref"):
 		sync.Unchecked = sourceNotAtHand(id)
 		return false
 	case mapped:
 		return r.fromSource(ctx, id, ".", sync)
 	}
-	version := source.spec.Get("ref")
+	version := source.spec.Ref
 	r.chart.Remote = &helm.Remote{
-		Repository: source.url(), Version: cmp.Or(version.Get("semver").Str(), version.Get("tag").Str()),
-		Digest: version.Get("digest").Str(), PlainHTTP: source.spec.Get("insecure").Bool(),
+		Repository: source.url(), Version: cmp.Or(version.Semver, version.Tag),
+		Digest: version.Digest, PlainHTTP: source.spec.Insecure,
 	}
 	if !slices.ContainsFunc(installations(ctx, "helm-controller"), func(o *manifest.Object) bool { return setsGate(o, "DisableChartDigestTracking=true") }) {
 		r.chart.BuildMetadata = someRevision
@@ -55,9 +55,8 @@ func sourceNotAtHand(id known.ID) *diag.Unchecked {
 }
 
 // fromTemplate reads the spec of a HelmChart, or the template for one in a HelmRelease.
-func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, at diag.Path, sync *follow.Sync) bool {
-	spec := o.Tree().At(at)
-	id, name := sourceID(o, spec.Get("sourceRef")), spec.Get("chart").Str()
+func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, spec chartSpec, sync *follow.Sync) bool {
+	id, name := sourceID(o, spec.SourceRef), spec.Chart.Str()
 	if id.Kind == helmRepository {
 		source, _ := findSource(ctx, id)
 		if source.url() == "" {
@@ -65,19 +64,19 @@ func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, at diag.P
 			return false
 		}
 		r.chart.Remote = &helm.Remote{
-			Repository: source.url(), Name: name, PlainHTTP: source.spec.Get("insecure").Bool(),
-			Version: strings.TrimPrefix(spec.Get("version").Str(), "*"),
+			Repository: source.url(), Name: name, PlainHTTP: source.spec.Insecure,
+			Version: strings.TrimPrefix(spec.Version, "*"),
 		}
 	} else if !r.fromSource(ctx, id, name, sync) {
 		return false
 	}
-	if r.from != nil && spec.Get("reconcileStrategy").Str() == "Revision" {
+	if r.from != nil && spec.ReconcileStrategy == "Revision" {
 		r.chart.BuildMetadata = someRevision
 	}
-	for i, file := range spec.Get("valuesFiles").Items() {
+	for _, file := range spec.ValuesFiles {
 		values := helm.Values{
-			ChartFile: file.Str(), Optional: spec.Get("ignoreMissingValuesFiles").Bool(),
-			Field: helm.Field{Object: o, Path: at.Key("valuesFiles").Index(i)},
+			ChartFile: file.Str(), Optional: spec.IgnoreMissingValuesFiles,
+			Field: helm.Field{Object: o, Path: file.Path},
 		}
 		if r.from != nil && !strings.HasSuffix(name, ".tgz") {
 			values.ChartFile, values.File = "", r.from.path(file.Str())

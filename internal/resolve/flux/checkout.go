@@ -14,7 +14,6 @@ import (
 
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -39,12 +38,12 @@ var (
 	ignoredByDefault = sourceignore.NewMatcher(sourceignore.DefaultPatterns(nil))
 )
 
-// newCheckout takes the spec of the source object, which may be nil.
-func newCheckout(files workspace.FS, top string, spec *tree.Node) *checkout {
+// newCheckout takes the spec of the source object, which may be empty.
+func newCheckout(files workspace.FS, top string, spec repositorySpec) *checkout {
 	c := &checkout{FS: files, tops: [2]string{absolute(top), workspace.RealPath(files, top)}}
-	c.own = sourceignore.ReadPatterns(strings.NewReader(spec.Get("ignore").Str()), nil)
-	for _, dir := range spec.Get("sparseCheckout").Items() {
-		c.sparse = append(c.sparse, inSource(dir.Str()))
+	c.own = sourceignore.ReadPatterns(strings.NewReader(spec.Ignore), nil)
+	for _, dir := range spec.SparseCheckout {
+		c.sparse = append(c.sparse, inSource(dir))
 	}
 	c.hasPatterns = sync.OnceValue(func() bool { return len(c.own) > 0 || c.hasPatternsBelow(".") })
 	return c

@@ -62,7 +62,7 @@ func setsGate(o *manifest.Object, gate string) bool {
 const strictSince = 9
 
 // isLenient reports whether the repository shows a Flux that replaces an unset variable with nothing.
-func isLenient(ctx follow.Context, k declaring) bool {
+func isLenient(ctx follow.Context, k kustomization) bool {
 	const gate = "StrictPostBuildSubstitutions="
 	found := installations(ctx, "kustomize-controller")
 	if slices.ContainsFunc(found, func(o *manifest.Object) bool { return setsGate(o, gate+"false") }) {
@@ -81,11 +81,10 @@ var (
 )
 
 func isOlder(o *manifest.Object) bool {
-	spec := o.Tree().At(atSpec)
-	version := fluxVersion.FindStringSubmatch(cmp.Or(
-		spec.Get("distribution", "version").Str(), spec.Get("values", "instance", "distribution", "version").Str()))
-	for _, container := range spec.Get("template", "spec", "containers").Items() {
-		if found := imageVersion.FindStringSubmatch(container.Get("image").Str()); found != nil {
+	spec := specOf[installationSpec](o)
+	version := fluxVersion.FindStringSubmatch(cmp.Or(spec.Distribution.Version, spec.Values.Instance.Distribution.Version))
+	for _, container := range spec.Template.Spec.Containers {
+		if found := imageVersion.FindStringSubmatch(container.Image); found != nil {
 			version = found
 		}
 	}

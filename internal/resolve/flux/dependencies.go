@@ -6,10 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 )
 
-// atDependsOn is the list of the syncs that a Kustomization or a HelmRelease waits for.
-var atDependsOn = atSpec.Key("dependsOn")
-
-// Dependency is an entry of that list. It names an object of the same kind.
+// Dependency is an entry of the dependsOn of a Kustomization or a HelmRelease. It names an object of the same kind.
 type Dependency struct {
 	On   known.ID
 	Path diag.Path
@@ -17,9 +14,9 @@ type Dependency struct {
 
 // Dependencies returns the entries of an object's dependsOn.
 func Dependencies(o *manifest.Object) (all []Dependency) {
-	for i, entry := range o.Tree().At(atDependsOn).Items() {
-		if id := reference(o, o.GroupKind(), &entry); id.Name != "" {
-			all = append(all, Dependency{id, atDependsOn.Index(i).Key("name")})
+	for _, entry := range specOf[struct{ DependsOn []objectRef }](o).DependsOn {
+		if id := reference(o, o.GroupKind(), entry); id.Name != "" {
+			all = append(all, Dependency{id, entry.Self.Path.Key("name")})
 		}
 	}
 	return all

@@ -116,13 +116,13 @@ func (e *edit) normalize() {
 const pemInBase64 = "LS0tLS1CRUdJ"
 
 // addCommonMetadata sets labels and annotations on the object itself, and not on its templates.
-func (e *edit) addCommonMetadata(d declaring) {
+func (e *edit) addCommonMetadata(d declaring, spec commonMetadata) {
 	metadata := e.root.Get("metadata")
-	for _, part := range []string{"labels", "annotations"} {
-		common, field := d.spec.Get("commonMetadata", part), atSpec.Key("commonMetadata", part)
+	for _, common := range []manifest.Field{spec.Labels, spec.Annotations} {
 		if len(common.Fields()) == 0 || metadata.Kind() != tree.Map {
 			continue
 		}
+		part, field := common.Key, common.Path
 		if !metadata.Get(part).IsSet() {
 			put(metadata, *common.Filter(func(*tree.Node) bool { return false }))
 		}

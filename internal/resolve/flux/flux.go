@@ -11,7 +11,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
@@ -20,12 +19,14 @@ import (
 var Followers = []follow.Follower{
 	{
 		Kind: known.FluxKustomization, Applier: applier.Flux, Bootstraps: true, Sources: kustomizationSources, Follow: followKustomization,
-		IsPatch: func(o *manifest.Object) bool { return !o.Tree().At(atSpec).Get("sourceRef").IsSet() }, Defaults: kindsPatched,
+		IsPatch:  func(o *manifest.Object) bool { return !specOf[kustomizationSpec](o).SourceRef.Self.IsSet() },
+		Defaults: kindsPatched,
 	},
 	{
 		Kind: known.HelmRelease, Applier: applier.Flux, Bootstraps: true, Sources: releaseSources, Follow: followRelease,
 		IsPatch: func(o *manifest.Object) bool {
-			return !o.Tree().At(atChartSpec).Get("sourceRef").IsSet() && !o.Tree().At(atSpec).Get("chartRef").IsSet()
+			spec := specOf[releaseSpec](o)
+			return !spec.Chart.Spec.SourceRef.Self.IsSet() && !spec.ChartRef.Self.IsSet()
 		},
 	},
 	// It declares no sync, but says what those beside it are made from.
@@ -42,15 +43,14 @@ const (
 
 var atSpec = diag.At("spec")
 
-// declaring is an object that declares a sync or a source, with its spec at hand.
+// declaring is an object that declares a sync or a source.
 type declaring struct {
 	*manifest.Object
-	spec    *tree.Node
 	unknown manifest.Unknown
 }
 
 func declaringOf(o *manifest.Object) declaring {
-	return declaring{Object: o, spec: o.Tree().At(atSpec), unknown: o.Doc.Unknown}
+	return declaring{Object: o, unknown: o.Doc.Unknown}
 }
 
 // declaringIn also takes each variable for unknown if no sync in sight applies the object.
@@ -79,14 +79,13 @@ func (d declaring) placeholders() (found []string) {
 }
 
 // reference identifies the object of a kind that a field with a name, and perhaps a namespace, refers to.
-func reference(from *manifest.Object, kind schema.GroupKind, field *tree.Node) known.ID {
-	return known.ID{GroupKind: kind, Namespace: cmp.Or(field.Get("namespace").Str(), from.Namespace), Name: field.Get("name").Str()}
+func reference(from *manifest.Object, kind schema.GroupKind, ref objectRef) known.ID {
+	return known.ID{GroupKind: kind, Namespace: cmp.Or(ref.Namespace, from.Namespace), Name: ref.Name}
 }
 
 // destination names the other cluster that a kubeConfig leads to, or gives "".
-func (d declaring) destination() string {
-	config := d.spec.Get("kubeConfig")
-	if name := cmp.Or(config.Get("secretRef", "name").Str(), config.Get("configMapRef", "name").Str()); name != "" {
+func (d declaring) destination(config kubeConfig) string {
+	if name := cmp.Or(config.SecretRef.Name, config.ConfigMapRef.Name); name != "" {
 		return d.Namespace + "/" + name
 	}
 	return ""

@@ -13,7 +13,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -24,17 +23,23 @@ var artifactGenerator = schema.GroupKind{Group: "source.extensions.fluxcd.io", K
 // generator is an ArtifactGenerator, which makes ExternalArtifacts by copying from other sources.
 type generator struct {
 	declaring
-	ctx follow.Context
+	spec generatorSpec
+	ctx  follow.Context
 	// unchecked says why a source could not be opened.
 	unchecked *diag.Unchecked
 }
 
+func newGenerator(ctx follow.Context, o *manifest.Object) *generator {
+	return &generator{declaring: declaringOf(o), spec: specOf[generatorSpec](o), ctx: ctx}
+}
+
 func generatorSources(o *manifest.Object) (sources []follow.Source) {
-	g := generator{declaring: declaringOf(o)}
-	for _, entry := range g.spec.Get("artifacts").Items() {
-		for _, operation := range entry.Get("copy").Items() {
-			if ref, pattern := g.split(capture.ReplaceAllString(operation.Get("from").Str(), "*")); ref != nil && fixedPart(pattern) != "." {
-				sources = append(sources, sourceNamed(o, ref, fixedPart(pattern), atSpec.Key("artifacts"))...)
+	g := newGenerator(nil, o)
+	for _, entry := range g.spec.Artifacts {
+		for _, operation := range entry.Copy {
+			ref, pattern := g.split(capture.ReplaceAllString(operation.From.Str(), "*"))
+			if ref != nil && fixedPart(pattern) != "." {
+				sources = append(sources, sourceNamed(o, *ref, fixedPart(pattern), atSpec.Key("artifacts"))...)
 			}
 		}
 	}
@@ -46,7 +51,7 @@ func generatorSources(o *manifest.Object) (sources []follow.Source) {
 func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact {
 	makers := func(objects []*manifest.Object) []*manifest.Object {
 		return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
-			entry, _ := (&generator{declaring: declaringOf(o), ctx: ctx}).entryFor(id.Name)
+			entry, _ := newGenerator(ctx, o).entryFor(id.Name)
 			return entry < 0 || o.Namespace != id.Namespace && o.Namespace != "" && id.Namespace != ""
 		})
 	}
@@ -60,7 +65,7 @@ func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact
 			return nil
 		}
 	}
-	g := &generator{declaring: declaringOf(found[0]), ctx: ctx}
+	g := newGenerator(ctx, found[0])
 	made := g.generate(id.Name)
 	sync.Unchecked = g.unchecked
 	return made
@@ -70,10 +75,10 @@ var capture = regexp.MustCompile(`\{\w+\}`)
 
 // entryFor returns the index of the entry that makes an artifact, or -1, and what fills in the captures of pathPattern for it.
 func (g *generator) entryFor(name string) (int, *strings.Replacer) {
-	entries := g.spec.Get("artifacts").Items()
+	entries := g.spec.Artifacts
 	for _, captures := range g.captures() {
 		for i := range entries {
-			if strings.EqualFold(captures.Replace(entries[i].Get("name").Str()), name) {
+			if strings.EqualFold(captures.Replace(entries[i].Name), name) {
 				return i, captures
 			}
 		}
@@ -83,7 +88,7 @@ func (g *generator) entryFor(name string) (int, *strings.Replacer) {
 
 // captures has one replacer for each directory that pathPattern matches, or one that does nothing.
 func (g *generator) captures() (all []*strings.Replacer) {
-	written := g.spec.Get("pathPattern").Str()
+	written := g.spec.PathPattern
 	if written == "" {
 		return []*strings.Replacer{strings.NewReplacer()}
 	}
@@ -108,11 +113,12 @@ func (g *generator) captures() (all []*strings.Replacer) {
 }
 
 // split returns the entry of sources and the pattern that "@alias/pattern" names. The entry may be nil.
-func (g *generator) split(reference string) (*tree.Node, string) {
+func (g *generator) split(reference string) (*objectRef, string) {
 	alias, pattern, _ := strings.Cut(strings.TrimPrefix(reference, "@"), "/")
-	sources := g.spec.Get("sources").Items()
-	if i := slices.IndexFunc(sources, func(s tree.Node) bool { return s.Get("alias").Str() == alias }); i >= 0 {
-		return &sources[i], inSource(pattern)
+	for _, source := range g.spec.Sources {
+		if source.Alias == alias {
+			return new(manifest.Bind[objectRef](source.Self)), inSource(pattern)
+		}
 	}
 	return nil, ""
 }
@@ -120,14 +126,14 @@ func (g *generator) split(reference string) (*tree.Node, string) {
 // open is split with the source's files. They are nil if the source is unchecked or lacks the pattern's directory.
 func (g *generator) open(reference string) (*artifact, string) {
 	ref, pattern := g.split(reference)
-	if ref == nil || ref.Get("kind").Str() == externalArtifact {
+	if ref == nil || ref.Kind == externalArtifact {
 		g.unchecked = &diag.Unchecked{
 			Why: "its ArtifactGenerator copies " + reference + ", whose alias is no repository", Help: "give the alias a GitRepository or an OCIRepository",
 		}
 		return nil, ""
 	}
 	var sync follow.Sync
-	from := openSource(g.ctx, sourceID(g.Object, ref), fixedPart(pattern), &sync)
+	from := openSource(g.ctx, sourceID(g.Object, *ref), fixedPart(pattern), &sync)
 	g.unchecked = sync.Unchecked
 	return from, pattern
 }
@@ -165,24 +171,25 @@ func glob(from *artifact, pattern string) []string {
 
 func (g *generator) generate(name string) *artifact {
 	entry, captures := g.entryFor(name)
-	made, at := newCopies(g.ctx.Files(), name), atSpec.Key("artifacts").Index(entry).Key("copy")
+	made := newCopies(g.ctx.Files(), name)
 	result := &artifact{files: made, view: made.over, top: made.top, generated: made}
-	for i, operation := range g.Tree().At(at).Items() {
-		written := captures.Replace(operation.Get("from").Str())
+	for _, operation := range g.spec.Artifacts[entry].Copy {
+		written := captures.Replace(operation.From.Str())
 		from, pattern := g.open(written)
 		if g.unchecked != nil {
 			return nil
 		}
-		if operation.Get("strategy").Str() == "Extract" {
+		if operation.Strategy == "Extract" {
 			g.unchecked = &diag.Unchecked{Why: "its ArtifactGenerator unpacks an archive", Help: "check the archive's files by themselves, with --applier flux"}
 			return nil
 		}
-		c := copying{into: made, from: from, base: pattern, merge: operation.Get("strategy").Str() == "Merge"}
-		for _, exclude := range operation.Get("exclude").Items() {
-			c.exclude = append(c.exclude, captures.Replace(exclude.Str()))
+		c := copying{into: made, from: from, base: pattern, merge: operation.Strategy == "Merge"}
+		for _, exclude := range operation.Exclude {
+			c.exclude = append(c.exclude, captures.Replace(exclude))
 		}
-		if from == nil || !c.run(pattern, strings.TrimPrefix(captures.Replace(operation.Get("to").Str()), "@artifact")) {
-			result.failure = failureAt(g.Site(at.Index(i).Key("from")), written+" matches no file, so Flux makes no artifact "+name, "correct the pattern, or delete this copy")
+		if from == nil || !c.run(pattern, strings.TrimPrefix(captures.Replace(operation.To), "@artifact")) {
+			result.failure = failureAt(g.Site(operation.From.Path),
+				written+" matches no file, so Flux makes no artifact "+name, "correct the pattern, or delete this copy")
 			result.failure.Rule = target.MissingPath
 			break
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -17,31 +16,39 @@ import (
 
 var atPath = atSpec.Key("path")
 
+type kustomization struct {
+	declaring
+	spec kustomizationSpec
+}
+
 func kustomizationSources(o *manifest.Object) []follow.Source {
-	spec := o.Tree().At(atSpec)
-	return sourceNamed(o, spec.Get("sourceRef"), spec.Get("path").Str(), atPath)
+	spec := specOf[kustomizationSpec](o)
+	return sourceNamed(o, spec.SourceRef, spec.Dir.Str(), atPath)
 }
 
 func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
-	k := declaringIn(ctx, o)
-	sync := follow.Sync{Applier: applier.Flux, Destination: k.destination(), Declaration: target.Declaration{
-		Field: atPath, Prune: k.spec.Get("prune").Bool(), PruneOnRemoval: prunesOnRemoval(k), Force: k.spec.Get("force").Bool(),
+	k := kustomization{declaringIn(ctx, o), specOf[kustomizationSpec](o)}
+	sync := follow.Sync{Applier: applier.Flux, Destination: k.destination(k.spec.KubeConfig)}
+	sync.Declaration = target.Declaration{
+		Field: atPath, Prune: k.spec.Prune, PruneOnRemoval: prunesOnRemoval(k), Force: k.spec.Force,
 		DependsOn: dependencyNames(o),
-	}}
-	if k.spec.Get("path") == nil {
+	}
+	if k.spec.Dir.Node == nil {
 		sync.Field = atSpec.Key("sourceRef")
 	}
 	if !k.knows("path", "sourceRef", "components") {
 		sync.Unchecked = restsOnUnknown("path, source or list of components")
 		return []follow.Sync{sync}
 	}
-	name := k.spec.Get("path").Str()
-	if from := openSource(ctx, sourceID(o, k.spec.Get("sourceRef")), name, &sync); from != nil {
+	name := k.spec.Dir.Str()
+	if from := openSource(ctx, sourceID(o, k.spec.SourceRef), name, &sync); from != nil {
 		sync.Dir = from.inRepository(from.path(name))
-		b := &build{declaring: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k), decrypts: k.spec.Get("decryption", "provider").IsSet()}
-		if sync.Renderer = b; lacksItsParent(ctx, k) {
+		b := &build{kustomization: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k)}
+		b.decrypts = k.spec.Decryption.Provider.IsSet()
+		sync.Renderer = b
+		if lacksItsParent(ctx, k) {
 			// The parent may give it all of these.
-			b.decrypts, b.postBuild = true, cmp.Or(b.postBuild, &postBuild{declaring: k})
+			b.decrypts, b.postBuild = true, cmp.Or(b.postBuild, &postBuild{kustomization: k})
 			b.postBuild.holders = append(b.postBuild.holders, nil)
 			sync.Configure = func(s *settings.Settings) { s.Namespace = cmp.Or(k.Namespace, "default") }
 		}
@@ -49,20 +56,20 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	return []follow.Sync{sync}
 }
 
-func prunesOnRemoval(k declaring) bool {
-	switch policy := k.spec.Get("deletionPolicy").Str(); {
-	case k.spec.Get("suspend").Bool() || policy == "Orphan":
+func prunesOnRemoval(k kustomization) bool {
+	switch policy := k.spec.DeletionPolicy; {
+	case k.spec.Suspend || policy == "Orphan":
 		return false
 	case policy == "Delete" || policy == "WaitForTermination":
 		return true
 	default:
-		return k.spec.Get("prune").Bool()
+		return k.spec.Prune
 	}
 }
 
 // lacksItsParent tells a Kustomization that is written to be built by another, though none does now, as
 // that of an application that is switched off. It has no namespace, or lies apart from those that patch their children.
-func lacksItsParent(ctx follow.Context, k declaring) bool {
+func lacksItsParent(ctx follow.Context, k kustomization) bool {
 	if ctx.Parent().Object != nil {
 		return false
 	}
@@ -77,17 +84,23 @@ func lacksItsParent(ctx follow.Context, k declaring) bool {
 }
 
 func patchesChildren(o *manifest.Object) bool {
-	return strings.Contains(string(o.Content()), "patches") && slices.ContainsFunc(o.Tree().At(atSpec).Get("patches").Items(), func(entry tree.Node) bool {
-		text := entry.Get("patch").Str()
-		return strings.Contains(text, "postBuild") || strings.Contains(text, "decryption") || strings.Contains(text, "targetNamespace")
+	// Each Kustomization that nothing applies asks this of all the others, and few have patches.
+	if !strings.Contains(string(o.Content()), "patches") {
+		return false
+	}
+	return slices.ContainsFunc(patchesOf(o), func(p patch) bool {
+		return strings.Contains(p.Patch, "postBuild") || strings.Contains(p.Patch, "decryption") ||
+			strings.Contains(p.Patch, "targetNamespace")
 	})
 }
 
 func kindsPatched(o *manifest.Object) (kinds []string) {
-	for _, entry := range o.Tree().At(atSpec).Get("patches").Items() {
-		if selector := entry.Get("target"); selector.Get("kind").IsSet() && !selector.Get("name").IsSet() {
-			kinds = append(kinds, selector.Get("kind").Str())
+	for _, p := range patchesOf(o) {
+		if p.Target.Kind != "" && p.Target.Name == "" {
+			kinds = append(kinds, p.Target.Kind)
 		}
 	}
 	return kinds
 }
+
+func patchesOf(o *manifest.Object) []patch { return specOf[struct{ Patches []patch }](o).Patches }

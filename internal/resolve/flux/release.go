@@ -19,19 +19,18 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-var atChartSpec = atSpec.Key("chart", "spec")
-
 func releaseSources(o *manifest.Object) []follow.Source {
-	chart := o.Tree().At(atChartSpec)
-	if chart.Get("sourceRef") == nil {
+	template := specOf[releaseSpec](o).Chart.Spec
+	if template.SourceRef.Self.Node == nil {
 		return nil
 	}
-	return sourceNamed(o, chart.Get("sourceRef"), chart.Get("chart").Str(), atChartSpec.Key("chart"))
+	return sourceNamed(o, template.SourceRef, template.Chart.Str(), template.Chart.Path)
 }
 
 // release renders a HelmRelease: its chart, its post-renderers, and its common metadata.
 type release struct {
 	declaring
+	spec  releaseSpec
 	chart helm.Release
 	// from is nil for a chart from a registry.
 	from *artifact
@@ -42,44 +41,47 @@ type release struct {
 }
 
 func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
-	r := &release{declaring: declaringIn(ctx, o)}
-	install := r.spec.Get("install")
+	r := &release{declaring: declaringIn(ctx, o), spec: specOf[releaseSpec](o)}
+	install := r.spec.Install
 	r.placeholders = r.declaring.placeholders()
 	r.chart = helm.Release{
-		Name: releaseName(r.declaring), Namespace: cmp.Or(r.spec.Get("targetNamespace").Str(), o.Namespace),
-		SkipCRDs:  install.Get("crds").Str() == "Skip" || install.Get("skipCRDs").Bool(),
-		SkipHooks: install.Get("disableHooks").Bool(), SkipSchema: install.Get("disableSchemaValidation").Bool(),
+		Name: r.name(), Namespace: cmp.Or(r.spec.TargetNamespace, o.Namespace),
+		SkipCRDs:  install.CRDs == "Skip" || install.SkipCRDs,
+		SkipHooks: install.DisableHooks, SkipSchema: install.DisableSchemaValidation,
 	}
-	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(), Declaration: target.Declaration{
-		Field: atChartSpec.Key("chart"), Prune: true, PruneOnRemoval: !r.spec.Get("suspend").Bool(), DependsOn: dependencyNames(o),
-		UpdatesCRDs:      r.spec.Get("upgrade", "crds").Str() == "CreateReplace",
-		CreatesNamespace: install.Get("createNamespace").Bool() && r.spec.Get("targetNamespace").IsSet(),
-	}}
-	if r.spec.Get("chartRef").IsSet() {
-		sync.Field = atSpec.Key("chartRef")
+	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(r.spec.KubeConfig)}
+	sync.Declaration = target.Declaration{
+		Field: r.spec.Chart.Spec.Chart.Path, Prune: true, PruneOnRemoval: !r.spec.Suspend, DependsOn: dependencyNames(o),
+		UpdatesCRDs:      r.spec.Upgrade.CRDs == "CreateReplace",
+		CreatesNamespace: install.CreateNamespace && r.spec.TargetNamespace != "",
+	}
+	if r.spec.ChartRef.Self.IsSet() {
+		sync.Field = r.spec.ChartRef.Self.Path
 	}
 	r.chart.Declared = helm.Field{Object: o, Path: sync.Field}
 	if !r.knows("chart", "chartRef", "releaseName", "targetNamespace") || r.unknown.Covers(diag.AtName) || r.unknown.Covers(diag.AtNamespace) {
 		sync.Unchecked = restsOnUnknown("chart, name or namespace")
 	} else if r.findChart(ctx, &sync) {
 		r.findValues(ctx)
-		sync.Release = path.Join(cmp.Or(r.spec.Get("storageNamespace").Str(), o.Namespace), r.chart.Namespace, r.chart.Name)
+		sync.Release = path.Join(cmp.Or(r.spec.StorageNamespace, o.Namespace), r.chart.Namespace, r.chart.Name)
 		sync.Renderer, sync.Configure = r, func(s *settings.Settings) {
-			if s.Namespace = r.chart.Namespace; install.Get("serverSideApply").Kind() == tree.Bool {
-				s.ServerSide = new(install.Get("serverSideApply").Bool())
+			s.Namespace = r.chart.Namespace
+			if install.ServerSideApply.Kind() == tree.Bool {
+				s.ServerSide = new(install.ServerSideApply.Bool())
 			}
 		}
 	}
 	return []follow.Sync{sync}
 }
 
-// releaseName is cut to Helm's limit, with a hash of the whole.
-func releaseName(d declaring) string {
-	name := d.Name
-	if namespace := d.spec.Get("targetNamespace").Str(); namespace != "" {
+// name is that of the release, cut to Helm's limit, with a hash of the whole.
+func (r *release) name() string {
+	name := r.Name
+	if namespace := r.spec.TargetNamespace; namespace != "" {
 		name = namespace + "-" + name
 	}
-	if name = cmp.Or(d.spec.Get("releaseName").Str(), name); len(name) <= 53 {
+	name = cmp.Or(r.spec.ReleaseName, name)
+	if len(name) <= 53 {
 		return name
 	}
 	return fmt.Sprintf("%.40s-%.6x", name, sha256.Sum256([]byte(name)))
@@ -95,9 +97,9 @@ func (r *release) Render(ctx context.Context, env render.Env) (output *render.Ou
 	} else {
 		output, err = r.chart.Render(ctx, env)
 	}
-	for i := range r.spec.Get("postRenderers").Items() {
+	for _, renderer := range r.spec.PostRenderers {
 		if err == nil && len(output.Documents) > 0 {
-			output, err = r.postRender(ctx, env, output, atSpec.Key("postRenderers").Index(i).Key("kustomize"))
+			output, err = r.postRender(ctx, env, output, renderer.Kustomize)
 		}
 	}
 	if err != nil {
@@ -105,7 +107,7 @@ func (r *release) Render(ctx context.Context, env render.Env) (output *render.Ou
 	}
 	err = editEach(ctx, output, func(e *edit) error {
 		e.inheritUnknown(r.placeholders)
-		e.addCommonMetadata(r.declaring)
+		e.addCommonMetadata(r.declaring, r.spec.CommonMetadata)
 		return nil
 	})
 	if r.missing != "" {
@@ -116,10 +118,12 @@ func (r *release) Render(ctx context.Context, env render.Env) (output *render.Ou
 	return output, err
 }
 
-func (r *release) postRender(ctx context.Context, env render.Env, before *render.Output, at diag.Path) (*render.Output, error) {
+func (r *release) postRender(
+	ctx context.Context, env render.Env, before *render.Output, spec postRenderer,
+) (*render.Output, error) {
 	k := &render.Kustomization{}
-	k.SetBy(nil, r.Object, at)
-	addPatchesAndImages(k, r.Object, at)
+	k.SetBy(nil, r.Object, spec.Self.Path)
+	addPatchesAndImages(k, spec.Patches, spec.Images)
 	// No such directory exists, so the build reads nothing but its input.
 	dir := filepath.Join(cmp.Or(env.Root, "."), "@postRenderers")
 	after, err := render.Kustomize{Dir: dir, Top: k, Input: before.Documents}.Render(ctx, env)

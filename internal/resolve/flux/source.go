@@ -12,7 +12,6 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -30,18 +29,19 @@ const (
 	externalArtifact = "ExternalArtifact"
 )
 
-func sourceID(from *manifest.Object, ref *tree.Node) known.ID {
-	return reference(from, schema.GroupKind{Group: SourceGroup, Kind: ref.Get("kind").Str()}, ref)
+func sourceID(from *manifest.Object, ref objectRef) known.ID {
+	return reference(from, schema.GroupKind{Group: SourceGroup, Kind: ref.Kind}, ref)
 }
 
 // inSource spells a path from the top of a source. Flux lets none lead outside.
 func inSource(name string) string { return path.Join(".", path.Clean("/"+name)) }
 
 // sourceNamed returns the path that an object names, unless its source could not be a repository.
-func sourceNamed(o *manifest.Object, ref *tree.Node, name string, field diag.Path) []follow.Source {
+func sourceNamed(o *manifest.Object, ref objectRef, name string, field diag.Path) []follow.Source {
 	id := sourceID(o, ref)
 	// A parent's patch may yet give the source.
-	if id.Kind != gitRepository && id.Kind != ociRepository && ref != nil || strings.Contains(name, "${") {
+	mayBeRepository := id.Kind == gitRepository || id.Kind == ociRepository || ref.Self.Node == nil
+	if !mayBeRepository || strings.Contains(name, "${") {
 		return nil
 	}
 	return []follow.Source{sourceAt(id, name, field)}
@@ -52,26 +52,36 @@ func sourceAt(id known.ID, name string, field diag.Path) follow.Source {
 	return follow.Source{Key: id.Kind + " " + id.Name, Artifact: id.Kind == ociRepository, Path: inSource(name), Field: field}
 }
 
+// sourceObject is a repository or a HelmChart. The zero value is one that was not found.
+type sourceObject struct {
+	declaring
+	spec repositorySpec
+}
+
+func sourceOf(o *manifest.Object) sourceObject {
+	return sourceObject{declaringOf(o), specOf[repositorySpec](o)}
+}
+
 // findSource returns a source object as the cluster gets it, or else as it is written, if all of that name agree.
-func findSource(ctx follow.Context, id known.ID) (declaring, bool) {
+func findSource(ctx follow.Context, id known.ID) (sourceObject, bool) {
 	if applied := ctx.Find(id); applied != nil {
-		return declaringOf(applied), true
+		return sourceOf(applied), true
 	}
-	var found []declaring
+	var found []sourceObject
 	for _, o := range ctx.Written(id.GroupKind) {
 		if o.Name == id.Name && (o.Namespace == id.Namespace || o.Namespace == "" || id.Namespace == "") {
-			found = append(found, declaringOf(o))
+			found = append(found, sourceOf(o))
 		}
 	}
-	if len(found) == 0 || slices.ContainsFunc(found, func(d declaring) bool { return d.url() != found[0].url() }) {
-		return declaring{}, false
+	if len(found) == 0 || slices.ContainsFunc(found, func(d sourceObject) bool { return d.url() != found[0].url() }) {
+		return sourceObject{}, false
 	}
 	return found[0], true
 }
 
 // url is empty if it is unknown.
-func (d declaring) url() string {
-	if url := d.spec.Get("url"); url != nil && !manifest.HasVariable(url) && !manifest.IsCiphertext(url) {
+func (d sourceObject) url() string {
+	if url := d.spec.URL.Node; url != nil && !manifest.HasVariable(url) && !manifest.IsCiphertext(url) {
 		return url.Str()
 	}
 	return ""
@@ -116,16 +126,16 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 	return &artifact{
 		view: view, files: view(ctx.Files()), top: top,
 		topIsGuessed: named.Artifact && !mapped,
-		incomplete:   len(included) > 0 || object.spec.Get("recurseSubmodules").Bool(),
+		incomplete:   len(included) > 0 || object.spec.RecurseSubmodules,
 	}
 }
 
 // isOnOtherRevision reports whether a missing path is likely to be in a branch with
 // other content: the source follows no main line, and not even the start of the path is here.
-func isOnOtherRevision(ctx follow.Context, repository declaring, named follow.Source) bool {
+func isOnOtherRevision(ctx follow.Context, repository sourceObject, named follow.Source) bool {
 	top, here := ctx.IsHere(named.URL)
-	ref := repository.spec.Get("ref")
-	revision := cmp.Or(ref.Get("commit").Str(), ref.Get("name").Str(), ref.Get("semver").Str(), ref.Get("tag").Str(), ref.Get("branch").Str(), "master")
+	ref := repository.spec.Ref
+	revision := cmp.Or(ref.Commit, ref.Name, ref.Semver, ref.Tag, ref.Branch, "master")
 	if !here || named.Artifact || slices.Contains([]string{"main", "master"}, path.Base(revision)) {
 		return false
 	}
@@ -140,9 +150,9 @@ func isOnOtherRevision(ctx follow.Context, repository declaring, named follow.So
 }
 
 // includedPaths returns where a GitRepository puts the files of others.
-func includedPaths(repository declaring) (dirs []string) {
-	for _, include := range repository.spec.Get("include").Items() {
-		dirs = append(dirs, inSource(cmp.Or(include.Get("toPath").Str(), include.Get("repository", "name").Str())))
+func includedPaths(repository sourceObject) (dirs []string) {
+	for _, include := range repository.spec.Include {
+		dirs = append(dirs, inSource(cmp.Or(include.ToPath, include.Repository.Name)))
 	}
 	return dirs
 }

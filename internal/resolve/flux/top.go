@@ -52,23 +52,23 @@ func openTop(ctx context.Context, dir source.Directory) (*top, error) {
 // customize adds what the Kustomization's spec asks for.
 func (t *top) customize(b *build, files workspace.FS) *render.Failure {
 	t.SetBy(nil, b.Object, atPath)
-	for _, f := range []struct {
-		entry, field string
-		value        *string
-	}{{"namespace", "targetNamespace", &t.Namespace}, {"namePrefix", "namePrefix", &t.NamePrefix}, {"nameSuffix", "nameSuffix", &t.NameSuffix}} {
-		if value := b.spec.Get(f.field).Str(); value != "" {
-			*f.value = value
-			t.SetBy(diag.At(f.entry), b.Object, atSpec.Key(f.field))
+	set := func(entry string, value *string, from manifest.Field) {
+		if from.Str() != "" {
+			*value = from.Str()
+			t.SetBy(diag.At(entry), b.Object, from.Path)
 		}
 	}
-	addPatchesAndImages(t.Kustomization, b.Object, atSpec)
-	for i, entry := range b.spec.Get("components").Items() {
-		field := atSpec.Key("components").Index(i)
+	set("namespace", &t.Namespace, b.spec.TargetNamespace)
+	set("namePrefix", &t.NamePrefix, b.spec.NamePrefix)
+	set("nameSuffix", &t.NameSuffix, b.spec.NameSuffix)
+	addPatchesAndImages(t.Kustomization, b.spec.Patches, b.spec.Images)
+	for _, entry := range b.spec.Components {
 		if notLocal.MatchString(entry.Text) {
-			return failureAt(b.Site(field), "Flux takes a component only by a relative path", "give the way to it from spec.path")
+			return failureAt(b.Site(entry.Path), "Flux takes a component only by a relative path",
+				"give the way to it from spec.path")
 		}
-		if _, err := files.Stat(filepath.Join(t.dir, entry.Text)); err == nil || !b.spec.Get("ignoreMissingComponents").Bool() {
-			t.SetBy(diag.At("components").Index(len(t.Components)), b.Object, field)
+		if _, err := files.Stat(filepath.Join(t.dir, entry.Text)); err == nil || !b.spec.IgnoreMissingComponents {
+			t.SetBy(diag.At("components").Index(len(t.Components)), b.Object, entry.Path)
 			t.Components = append(t.Components, entry.Text)
 		}
 	}
@@ -79,17 +79,16 @@ var notLocal = regexp.MustCompile(`(?i)^(/|git::|gh:|git@|github\.com[:/]|(ssh|h
 
 // addPatchesAndImages takes them from a Kustomization's spec or a post-renderer.
 // An entry of the wrong shape is left to the check of the object that holds it.
-func addPatchesAndImages(k *render.Kustomization, o *manifest.Object, at diag.Path) {
-	holder := o.Tree().At(at)
-	for i, entry := range holder.Get("patches").Items() {
-		if patch := (types.Patch{}); entry.Decode(&patch) == nil {
-			k.SetBy(diag.At("patches").Index(len(k.Patches)), o, at.Key("patches").Index(i))
+func addPatchesAndImages(k *render.Kustomization, patches []patch, images []manifest.Field) {
+	for _, entry := range patches {
+		if patch := (types.Patch{}); entry.Self.Decode(&patch) == nil {
+			k.SetBy(diag.At("patches").Index(len(k.Patches)), entry.Self.Owner, entry.Self.Path)
 			k.Patches = append(k.Patches, types.Patch{Patch: patch.Patch, Target: patch.Target})
 		}
 	}
-	for i, entry := range holder.Get("images").Items() {
+	for _, entry := range images {
 		if image := (types.Image{}); entry.Decode(&image) == nil {
-			k.SetBy(diag.At("images").Index(mergeImage(k, image)), o, at.Key("images").Index(i))
+			k.SetBy(diag.At("images").Index(mergeImage(k, image)), entry.Owner, entry.Path)
 		}
 	}
 }

@@ -16,21 +16,22 @@ import (
 // values, and last the entries that have a targetPath. A Secret's are never read.
 func (r *release) findValues(ctx follow.Context) {
 	var layers, targeted []helm.Values
-	for i, entry := range r.spec.Get("valuesFrom").Items() {
-		id, target := HolderID(r.Object, &entry), entry.Get("targetPath").Str()
-		values := helm.Values{Target: target, Field: helm.Field{Path: diag.At("data", cmp.Or(entry.Get("valuesKey").Str(), "values.yaml"))}}
+	for _, entry := range r.spec.ValuesFrom {
+		id, target := entry.id(r.Object), entry.TargetPath
+		key := cmp.Or(entry.ValuesKey, "values.yaml")
+		values := helm.Values{Target: target, Field: helm.Field{Path: diag.At("data", key)}}
 		if id.GroupKind == known.ConfigMap {
 			values.Field.Object = ctx.Find(id)
 		}
 		switch text := textAt(values.Field); {
 		case text != nil && !manifest.IsCiphertext(text):
 			r.placeholders = append(r.placeholders, declaringOf(values.Field.Object).placeholders()...)
-			if target != "" && entry.Get("literal").Bool() {
+			if target != "" && entry.Literal {
 				values.Text = []byte(`"` + text.Str() + `"`)
 			}
 		case target != "":
 			placeholder := "${" + id.Name + "}"
-			values.Field, values.Text = helm.Field{Object: r.Object, Path: atSpec.Key("valuesFrom").Index(i)}, []byte(placeholder)
+			values.Field, values.Text = helm.Field{Object: r.Object, Path: entry.Self.Path}, []byte(placeholder)
 			r.placeholders = append(r.placeholders, placeholder)
 		default:
 			r.missing = id.Kind + " " + id.Name
@@ -42,9 +43,9 @@ func (r *release) findValues(ctx follow.Context) {
 			targeted = append(targeted, values)
 		}
 	}
-	if inline := atSpec.Key("values"); r.unknown.Covers(inline) {
+	if inline := r.spec.Values.Path; r.unknown.Covers(inline) {
 		r.missing = "a variable"
-	} else if r.spec.Get("values").Fields() != nil {
+	} else if r.spec.Values.Fields() != nil {
 		layers = append(layers, helm.Values{Field: helm.Field{Object: r.Object, Path: inline}})
 	}
 	if r.chart.Values = slices.Concat(layers, targeted); r.missing != "" || len(r.placeholders) > 0 {

@@ -20,30 +20,42 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-// AtSubstituteFrom is a Kustomization's list of the ConfigMaps and Secrets that hold its variables.
-var AtSubstituteFrom = atSpec.Key("postBuild", "substituteFrom")
-
 // postBuild is what a Kustomization says of its variables.
 type postBuild struct {
-	declaring
+	kustomization
 	// holders are the ConfigMaps and Secrets of substituteFrom, with nil for one that is not at hand.
 	holders []*manifest.Object
 	// lenient is set if the cluster's Flux lets an unset variable pass.
 	lenient bool
 }
 
-// HolderID identifies the ConfigMap or Secret that an entry of substituteFrom or valuesFrom names.
-func HolderID(from *manifest.Object, entry *tree.Node) known.ID {
-	return known.ID{GroupKind: schema.GroupKind{Kind: entry.Get("kind").Str()}, Namespace: from.Namespace, Name: entry.Get("name").Str()}
+// VariableSource is an entry of a Kustomization's substituteFrom: a ConfigMap or Secret that holds variables.
+type VariableSource struct {
+	ID       known.ID
+	Path     diag.Path
+	Optional bool
 }
 
-func postBuildOf(ctx follow.Context, k declaring) *postBuild {
-	if !k.spec.Get("postBuild").IsSet() {
+// VariableSources returns those of a Kustomization.
+func VariableSources(o *manifest.Object) (sources []VariableSource) {
+	for _, ref := range specOf[struct{ PostBuild postBuildSpec }](o).PostBuild.SubstituteFrom {
+		sources = append(sources, VariableSource{ref.id(o), ref.Self.Path, ref.Optional})
+	}
+	return sources
+}
+
+// id identifies the ConfigMap or Secret that an object names.
+func (ref valuesRef) id(from *manifest.Object) known.ID {
+	return known.ID{GroupKind: schema.GroupKind{Kind: ref.Kind}, Namespace: from.Namespace, Name: ref.Name}
+}
+
+func postBuildOf(ctx follow.Context, k kustomization) *postBuild {
+	if !k.spec.PostBuild.Self.IsSet() {
 		return nil
 	}
-	p := &postBuild{declaring: k, lenient: isLenient(ctx, k)}
-	for _, entry := range k.Tree().At(AtSubstituteFrom).Items() {
-		p.holders = append(p.holders, ctx.Find(HolderID(k.Object, &entry)))
+	p := &postBuild{kustomization: k, lenient: isLenient(ctx, k)}
+	for _, ref := range k.spec.PostBuild.SubstituteFrom {
+		p.holders = append(p.holders, ctx.Find(ref.id(k.Object)))
 	}
 	return p
 }
@@ -85,12 +97,12 @@ func (p *postBuild) variables(inherited []string) *variables {
 	for _, holder := range p.holders {
 		v.take(holder)
 	}
-	inline := atSpec.Key("postBuild", "substitute")
-	for _, entry := range p.Tree().At(inline).Fields() {
+	inline := p.spec.PostBuild.Substitute.Path
+	for _, entry := range p.spec.PostBuild.Substitute.Fields() {
 		v.set(&entry, p.Object, inline, p.unknown.Covers(inline.Key(entry.Key)))
 	}
-	v.open = v.open || p.unknown.Covers(inline) || p.unknown.Covers(AtSubstituteFrom)
-	v.active = v.open || len(v.byName) > 0 || p.spec.Get("postBuild", "substituteStrategy").Str() == "Always"
+	v.open = v.open || p.unknown.Covers(inline) || p.unknown.Covers(atSpec.Key("postBuild", "substituteFrom"))
+	v.active = v.open || len(v.byName) > 0 || p.spec.PostBuild.SubstituteStrategy == "Always"
 	v.idle = "postBuild gives no variable, so Flux substitutes nothing, not even a default: give one, or set substituteStrategy: Always"
 	v.lenient = p.lenient
 	return v

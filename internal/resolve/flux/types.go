@@ -1,0 +1,130 @@
+package flux
+
+import "github.com/knvet/knvet/internal/read/manifest"
+
+// These are the parts of Flux's objects that knvet reads, by specOf.
+
+func specOf[Spec any](o *manifest.Object) Spec { return manifest.Bind[Spec](o.Root().Child("spec")) }
+
+type kustomizationSpec struct {
+	SourceRef             objectRef
+	Dir                   manifest.Field `key:"path"`
+	Prune, Force, Suspend bool
+	DeletionPolicy        string
+	KubeConfig            kubeConfig
+	Decryption            struct{ Provider manifest.Field }
+	PostBuild             postBuildSpec
+	CommonMetadata        commonMetadata
+
+	TargetNamespace, NamePrefix, NameSuffix manifest.Field
+	Patches                                 []patch
+	Images, Components                      []manifest.Field
+	IgnoreMissingComponents                 bool
+}
+
+type objectRef struct {
+	Self                  manifest.Field
+	Kind, Name, Namespace string
+}
+
+type kubeConfig struct{ SecretRef, ConfigMapRef struct{ Name string } }
+
+type commonMetadata struct{ Labels, Annotations manifest.Field }
+
+type postBuildSpec struct {
+	Self, Substitute   manifest.Field
+	SubstituteFrom     []valuesRef
+	SubstituteStrategy string
+}
+
+type patch struct {
+	Self   manifest.Field
+	Patch  string
+	Target struct{ Kind, Name string }
+}
+
+type releaseSpec struct {
+	Chart                                          struct{ Spec chartSpec }
+	ChartRef                                       objectRef
+	ReleaseName, TargetNamespace, StorageNamespace string
+	Suspend                                        bool
+	KubeConfig                                     kubeConfig
+	CommonMetadata                                 commonMetadata
+
+	Install struct {
+		CRDs                                  string `key:"crds"`
+		SkipCRDs, CreateNamespace             bool
+		DisableHooks, DisableSchemaValidation bool
+		ServerSideApply                       manifest.Field
+	}
+	Upgrade struct {
+		CRDs string `key:"crds"`
+	}
+	Values        manifest.Field
+	ValuesFrom    []valuesRef
+	PostRenderers []struct{ Kustomize postRenderer }
+}
+
+// chartSpec is that of a HelmChart, or of the template for one in a HelmRelease.
+type chartSpec struct {
+	SourceRef                  objectRef
+	Chart                      manifest.Field
+	Version, ReconcileStrategy string
+	ValuesFiles                []manifest.Field
+	IgnoreMissingValuesFiles   bool
+}
+
+// valuesRef is an entry of valuesFrom or substituteFrom.
+type valuesRef struct {
+	Self                              manifest.Field
+	Kind, Name, ValuesKey, TargetPath string
+	Literal, Optional                 bool
+}
+
+type postRenderer struct {
+	Self    manifest.Field
+	Patches []patch
+	Images  []manifest.Field
+}
+
+// repositorySpec has the fields of a GitRepository, an OCIRepository and a HelmRepository.
+type repositorySpec struct {
+	URL      manifest.Field `key:"url"`
+	Ref      struct{ Commit, Name, Semver, Tag, Branch, Digest string }
+	Insecure bool
+
+	Ignore            string
+	SparseCheckout    []string
+	RecurseSubmodules bool
+	Include           []struct {
+		ToPath     string
+		Repository struct{ Name string }
+	}
+}
+
+type generatorSpec struct {
+	PathPattern string
+	Sources     []struct {
+		Self  manifest.Field
+		Alias string
+	}
+	Artifacts []struct {
+		Name string
+		Copy []struct {
+			From         manifest.Field
+			To, Strategy string
+			Exclude      []string
+		}
+	}
+}
+
+// installationSpec has the fields that show Flux's version, in a Deployment, a FluxInstance or a release of its chart.
+type installationSpec struct {
+	Template struct {
+		Spec struct{ Containers []struct{ Image string } }
+	}
+	Distribution struct{ Version string }
+	Values       struct {
+		Instance struct{ Distribution struct{ Version string } }
+	}
+}

@@ -25,6 +25,9 @@ is misspelt, indented to the wrong level, or newer than the cluster's release
 or the installed CRD. The finding says which. Some appliers drop the field from
 a built-in kind and go on, so that it has no effect.
 
+Where the definition comes from a schema catalogue, which may lag behind the
+cluster, this is a warning, unless the field is a typo or a misplacement.
+
 The sops block of an encrypted object is such a field unless something decrypts
 the object first. Keep the block: it holds the key to the values.`,
 	Example: example.Example{Diff: example.Deployment + `

@@ -66,4 +66,6 @@ const (
 	MayBeMutated DoubtCause = "may-be-mutated"
 	// ForeignDefinition is for a fault by a definition that the cluster does not get from here. Detail is its origin.
 	ForeignDefinition DoubtCause = "foreign-definition"
+	// CatalogMayLag is for a field that a catalogue's schema lacks, and the cluster's CRD may have. Detail names it.
+	CatalogMayLag DoubtCause = "catalog-may-lag"
 )

@@ -76,6 +76,11 @@ var consequences = map[diag.DoubtCause]consequence{
 	},
 	diag.MayBeMutated:      {lowers: true, help: "HELP"},
 	diag.ForeignDefinition: {onWarnings: true, help: "HELP; the definition comes from DETAIL"},
+	diag.CatalogMayLag: {
+		lowers: true,
+		help: "the definition comes from DETAIL, and a catalogue may lag behind the cluster; " +
+			"to be sure, name the maker's CRDs in crdSources or crds",
+	},
 }
 
 // grade gives a report its severity, help and effect, by all the doubts that bear on it.

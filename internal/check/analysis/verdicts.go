@@ -18,7 +18,7 @@ func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, di
 	for _, object := range p.Declared {
 		for _, fault := range p.Verdicts[object].Faults {
 			if fault.Reason == reason {
-				report(object, withDefinition(object, FromFault(fault)))
+				report(object, withDefinition(object, fault))
 			}
 		}
 	}
@@ -31,9 +31,15 @@ func FromFault(fault apiserver.Fault) diag.Diagnostic {
 }
 
 // withDefinition says where a definition came from that may be older or newer than the cluster's.
-func withDefinition(object *target.Object, f diag.Diagnostic) diag.Diagnostic {
-	if object.CRD != nil && object.CRD.Origin != "" && !f.Path.HasPrefix(diag.At("metadata")) {
-		f.Doubts = f.Doubts.With(diag.ForeignDefinition, object.CRD.Origin)
+func withDefinition(object *target.Object, fault apiserver.Fault) diag.Diagnostic {
+	f := FromFault(fault)
+	if object.CRD == nil || object.CRD.Origin == "" || f.Path.HasPrefix(diag.At("metadata")) {
+		return f
 	}
+	cause := diag.ForeignDefinition
+	if object.CRD.FromCatalog && fault.Reason == apiserver.UnknownField && !fault.Misspelt {
+		cause = diag.CatalogMayLag
+	}
+	f.Doubts = f.Doubts.With(cause, object.CRD.Origin)
 	return f
 }

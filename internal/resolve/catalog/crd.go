@@ -20,7 +20,9 @@ type CRD struct {
 	// Origin is set on a definition from a schema catalogue or from .knvet-crds, and names
 	// it in messages. Such a one has a single version, and tells nothing of the others.
 	Origin string
-	Kind   schema.GroupKind
+	// FromCatalog is set if it was made from a catalogue's schema, which may lack the cluster's newer fields.
+	FromCatalog bool
+	Kind        schema.GroupKind
 	// Resource is the kind's plural.
 	Resource string
 	Scope    Scope

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -55,6 +56,8 @@ func (p Pins) Add(definition *tree.Node, from Provenance) error {
 	if crd.Kind.Group == "" || crd.Kind.Kind == "" || crd.Garbled || len(crd.Served) != 1 {
 		return errors.New("the definition is no CRD that serves one version")
 	}
+	// A catalogue names each schema KIND_VERSION.json.
+	crd.FromCatalog = strings.HasSuffix(from.Path, "_"+crd.Served[0]+".json")
 	p[crd.Kind.WithVersion(crd.Served[0])] = &Pin{Provenance: from, CRD: crd}
 	return nil
 }

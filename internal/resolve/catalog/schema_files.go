@@ -96,7 +96,9 @@ func (s *schemaFiles) find(gvk schema.GroupVersionKind) (*CRD, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
-		return oneVersion(definition, file.Path), nil
+		crd := oneVersion(definition, file.Path)
+		crd.FromCatalog = true
+		return crd, nil
 	}))
 	return read.(func() (*CRD, error))()
 }

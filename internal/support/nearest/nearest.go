@@ -34,6 +34,9 @@ func To(word string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
+// IsOneTypo reports whether two words differ by no more than their case and one typo.
+func IsOneTypo(a, b string) bool { return typos(strings.ToLower(a), strings.ToLower(b)) <= 1 }
+
 // typos is the edit distance, except that swapping two neighbours is one typo and not two.
 func typos(a, b string) int {
 	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {

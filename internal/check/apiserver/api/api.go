@@ -71,6 +71,8 @@ type Fault struct {
 	Fix *diag.Fix
 	// Choices are the values that the field takes, if it has another.
 	Choices []string
+	// Misspelt is set on an unknown field of a custom resource that is a typo or a misplacement of a known one.
+	Misspelt bool
 	// OnKey is set if the key at Path is at fault, whatever its value.
 	OnKey bool
 	// TooLong is set if the fault is the length of the value.

@@ -37,6 +37,9 @@ func (o *object) unknownField(parent, n *tree.Node, s *structural.Structural, r 
 	if len(o.faults) < maxGuesses {
 		meant, guess = o.meaningOf(parent, n, s, isResource)
 	}
+	// Beside the field that it resembles, it is more likely to be another one.
+	isAnother := meant != nil && o.nodeAt(meant) != nil && !nearest.IsOneTypo(n.Key, meant[len(meant)-1].Key)
+	fault.Misspelt = guess != "" && !isAnother
 	switch {
 	case guess != "":
 		fault.Help = fmt.Sprintf("%s If not, %s may be older than this resource", guess, o.kind.origin)

@@ -17,10 +17,10 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/function"
-	"github.com/knvet/knvet/internal/read/kustomize/worker"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/worker"
 )
 
 // gcPercent is twice Go's default, since a run makes much garbage and keeps little.

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/knvet/knvet/internal/read/kustomize"
-	"github.com/knvet/knvet/internal/read/kustomize/worker"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/support/child"
+	"github.com/knvet/knvet/internal/support/worker"
 )
 
 // build is one render of a kustomization. Its documents keep it, to find the lines of their findings.

@@ -21,14 +21,15 @@ func (e Env) Run(ctx context.Context, cmd *exec.Cmd) (stdout, stderr []byte, err
 	if err != nil {
 		return nil, nil, err
 	}
-	err = process.Watch(ctx, e.limits(), process.Wait)
+	err = process.Watch(ctx, e.Limits(), process.Wait)
 	if output.full {
 		err = workspace.ErrTooLarge
 	}
 	return output.data.Bytes(), log.Bytes(), err
 }
 
-func (e Env) limits() child.Limits {
+// Limits are those of one render.
+func (e Env) Limits() child.Limits {
 	return child.Limits{Time: cmp.Or(e.Timeout, DefaultTimeout), Memory: MaxMemory}
 }
 

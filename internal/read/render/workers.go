@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/knvet/knvet/internal/read/kustomize"
-	"github.com/knvet/knvet/internal/read/kustomize/worker"
+	"github.com/knvet/knvet/internal/support/worker"
 )
 
 // session is what the builds of one run share.
@@ -17,9 +17,9 @@ type session struct {
 
 type sessionKey struct{}
 
-// WithWorkers returns a context under which kustomize builds run in worker processes, and
+// WithWorkers returns a context under which renders run in worker processes, and
 // the function that ends those. Only a program that answers to worker.Argument may call it.
-// Without it, builds take turns in the calling process, with no limit of time or memory.
+// Without it, renders take turns in the calling process, with no limit of time or memory.
 func WithWorkers(ctx context.Context) (_ context.Context, stop func()) {
 	s := &session{pool: worker.NewPool()}
 	return context.WithValue(ctx, sessionKey{}, s), s.pool.Close
@@ -32,14 +32,13 @@ func sessionOf(ctx context.Context) *session {
 	return &session{}
 }
 
-// inProcess is held during a build without workers.
-var inProcess sync.Mutex
+// Workers returns the pool of the context, or nil.
+func Workers(ctx context.Context) *worker.Pool { return sessionOf(ctx).pool }
 
-func (s *session) build(ctx context.Context, env Env, request kustomize.Request, files kustomize.Files) (*kustomize.Result, error) {
-	if s.pool != nil {
-		return s.pool.Build(ctx, request, files, env.limits())
-	}
-	inProcess.Lock()
-	defer inProcess.Unlock()
-	return kustomize.NewBuilder().Build(request, files), ctx.Err()
+func (s *session) build(
+	ctx context.Context, env Env, request kustomize.Request, files kustomize.Files,
+) (*kustomize.Result, error) {
+	return kustomize.Job.Run(ctx, s.pool, env.Limits(), request, func(q kustomize.Question) []kustomize.File {
+		return files.Open(q.Paths, q.WithData)
+	})
 }

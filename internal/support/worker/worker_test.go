@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/support/child"
 )
 
@@ -33,37 +32,43 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// everyFile gives the same content for each path.
-type everyFile string
-
-func (content everyFile) Open(paths []string, _ bool) []kustomize.File {
-	files := make([]kustomize.File, len(paths))
-	for i, path := range paths {
-		files[i] = kustomize.File{FileInfo: kustomize.FileInfo{Real: path}, Data: []byte(content)}
+// counting adds each answer to a sum that its worker keeps. If the request is true, it then never ends.
+var counting = Define("counting", func() Handler[bool, string, int, int] {
+	sum := 0
+	return func(endless bool, ask func(string) int) int {
+		sum += ask("how many")
+		for held := make([]byte, 4<<20); endless; {
+			time.Sleep(time.Millisecond)
+			held[0]++
+		}
+		return sum
 	}
-	return files
-}
+})
 
-const (
-	pod   = everyFile("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a}]}}")
-	sound = "resources: [pod.yaml]\n"
-	// endless adds an item that never matches, and looks again.
-	endless = sound + `replacements:
-- source: {kind: Pod}
-  targets: [{select: {kind: Pod}, fieldPaths: ["spec.containers.[name=^x$].image"], options: {create: true}}]`
-)
+const sound, endless = false, true
 
 var ample = child.Limits{Time: 10 * time.Minute, Memory: 2 << 30}
 
-func build(ctx context.Context, pool *Pool, top string, limits child.Limits) (*kustomize.Result, error) {
-	return pool.Build(ctx, kustomize.Request{Dir: "/app", Top: []byte(top)}, pod, limits)
+func build(ctx context.Context, pool *Pool, request bool, limits child.Limits) (int, error) {
+	return counting.Run(ctx, pool, limits, request, func(question string) int { return len(question) })
 }
 
 func assertBuilds(t *testing.T, pool *Pool) {
 	t.Helper()
-	result, err := build(t.Context(), pool, sound, ample)
+	sum, err := build(t.Context(), pool, sound, ample)
 	require.NoError(t, err)
-	require.Len(t, result.Objects, 1)
+	require.Positive(t, sum)
+}
+
+func TestOnlyAWorkerKeepsItsHandler(t *testing.T) {
+	pool := NewPool()
+	defer pool.Close()
+	for pool, want := range map[*Pool]int{pool: 16, nil: 8} {
+		assertBuilds(t, pool)
+		sum, err := build(t.Context(), pool, sound, ample)
+		require.NoError(t, err)
+		assert.Equal(t, want, sum)
+	}
 }
 
 func assertGone(t *testing.T, pid int) {
@@ -108,17 +113,17 @@ func TestCancellingEndsTheWorker(t *testing.T) {
 	assertBuilds(t, pool)
 	pid := pool.idle[0].Pid()
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := pool.Build(ctx, kustomize.Request{Dir: "/app", Top: []byte(endless)}, cancelling(cancel), ample)
+	_, err := counting.Run(ctx, pool, ample, endless, calling(cancel))
 	require.ErrorIs(t, err, context.Canceled)
 	assertGone(t, pid)
 }
 
-// cancelling calls its function once a build is under way.
-type cancelling func()
-
-func (cancel cancelling) Open(paths []string, withData bool) []kustomize.File {
-	cancel()
-	return pod.Open(paths, withData)
+// calling returns an answer that calls a function once a job is under way.
+func calling(act func()) func(string) int {
+	return func(string) int {
+		act()
+		return 0
+	}
 }
 
 func TestAWorkerThatDiesIsReplaced(t *testing.T) {
@@ -126,7 +131,8 @@ func TestAWorkerThatDiesIsReplaced(t *testing.T) {
 	defer pool.Close()
 	assertBuilds(t, pool)
 	pid := pool.idle[0].Pid()
-	_, err := pool.Build(t.Context(), kustomize.Request{Dir: "/app", Top: []byte(endless)}, cancelling(func() { _ = syscall.Kill(pid, syscall.SIGKILL) }), ample)
+	kill := calling(func() { _ = syscall.Kill(pid, syscall.SIGKILL) })
+	_, err := counting.Run(t.Context(), pool, ample, endless, kill)
 	assert.Equal(t, CrashError("ended with signal: killed"), err)
 	assertBuilds(t, pool)
 }

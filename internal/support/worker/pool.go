@@ -11,17 +11,16 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/support/child"
 )
 
 // maxWorkers bounds the memory of a run on a large machine, since each worker has its own cache.
 const maxWorkers = 16
 
-// Pool starts workers as builds need them, and keeps them for the next. The
+// Pool starts workers as jobs need them, and keeps them for the next. The
 // program's main function must call Serve when it is given Argument.
 type Pool struct {
-	// slots holds a token for each build that is running.
+	// slots holds a token for each job that is running.
 	slots chan struct{}
 
 	mutex  sync.Mutex
@@ -35,26 +34,25 @@ func NewPool() *Pool {
 	return &Pool{slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers)), live: map[*process]bool{}}
 }
 
-// CrashError says that a build ended its worker. It completes a sentence about the build.
+// CrashError says that a job ended its worker. It completes a sentence about the job.
 type CrashError string
 
 func (e CrashError) Error() string { return string(e) }
 
-// Build runs a build in a worker. If that must be ended, the error is a
-// *child.LimitError or that of ctx. If it ends by itself, a CrashError.
-func (p *Pool) Build(ctx context.Context, request kustomize.Request, files kustomize.Files, limits child.Limits) (result *kustomize.Result, err error) {
+// use has one conversation with a worker, within the limits.
+func (p *Pool) use(ctx context.Context, limits child.Limits, converse func(*gob.Encoder, *gob.Decoder) error) error {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 	w, err := p.take()
 	if err != nil {
-		return nil, fmt.Errorf("starting a process for builds: %w", err)
+		return fmt.Errorf("starting a process for renders: %w", err)
 	}
-	err = w.Watch(ctx, limits, func() (err error) {
-		if result, err = w.converse(order{Build: &request, Memory: limits.Memory}, files); err != nil {
+	err = w.Watch(ctx, limits, func() error {
+		if converse(w.orders, w.reports) != nil {
 			return w.whyEnded(limits)
 		}
 		return nil
@@ -63,13 +61,13 @@ func (p *Pool) Build(ctx context.Context, request kustomize.Request, files kusto
 	defer p.mutex.Unlock()
 	switch {
 	case p.closed:
-		return nil, context.Canceled
+		return context.Canceled
 	case err != nil:
 		delete(p.live, w)
-		return nil, err
+		return err
 	}
 	p.idle = append(p.idle, w)
-	return result, nil
+	return nil
 }
 
 // Close ends every worker, and waits for that.
@@ -106,7 +104,7 @@ type process struct {
 	*child.Process
 	orders  *gob.Encoder
 	reports *gob.Decoder
-	// log is never shown: kustomize and its plugins print what a repository tells them to.
+	// log is never shown: libraries and plugins print what a repository tells them to.
 	log child.Log
 }
 
@@ -130,26 +128,15 @@ func start() (*process, error) {
 	return w, err
 }
 
-// converse starts a build, and answers the worker's questions until it is done.
-func (w *process) converse(next order, files kustomize.Files) (*kustomize.Result, error) {
-	for {
-		var r report
-		if err := w.orders.Encode(next); err != nil {
-			return nil, err
-		}
-		if err := w.reports.Decode(&r); err != nil || r.Result != nil {
-			return r.Result, err
-		}
-		next = order{Files: files.Open(r.Paths, r.WithData)}
-	}
-}
-
 func (w *process) whyEnded(limits child.Limits) error {
 	exit, failed := errors.AsType[*exec.ExitError](w.Wait())
-	switch log := w.log.Bytes(); {
+	log := w.log.Bytes()
+	switch {
 	case !failed:
 		return CrashError("ended without a result")
-	case exit.ExitCode() == exitSwollen, bytes.Contains(log, []byte("fatal error: out of memory")), bytes.Contains(log, []byte("runtime: out of memory")):
+	case exit.ExitCode() == exitSwollen,
+		bytes.Contains(log, []byte("fatal error: out of memory")),
+		bytes.Contains(log, []byte("runtime: out of memory")):
 		return &child.LimitError{Memory: limits.Memory}
 	case bytes.Contains(log, []byte("fatal error: stack overflow")):
 		return CrashError("overflows its stack")

@@ -4,6 +4,7 @@ package checkout
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/gcfg/v2"
@@ -43,6 +44,13 @@ func Remotes(top string) (remotes []Address) {
 		return nil
 	})
 	return remotes
+}
+
+// IsOf reports whether an absolute path lies in a checkout that has a URL among its remotes.
+func IsOf(path, url string) bool {
+	top, inGit := Top(path)
+	address, hosted := ParseAddress(url)
+	return inGit && hosted && slices.ContainsFunc(Remotes(top), address.Same)
 }
 
 // pathIn returns the path that a file holds after a prefix, or otherwise if there is no such file.

@@ -14,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -30,6 +31,8 @@ type Env struct {
 	// Root is the directory that no render may read outside of. If it is empty, there is none.
 	Root  string
 	Allow Permissions
+	// Remote holds what has been pulled. It may be nil.
+	Remote *remote.Cache
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
 	// Charts gives the renderer of a kustomization's chart. If it is nil, kustomize runs helm itself.

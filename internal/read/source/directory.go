@@ -141,6 +141,9 @@ func (d Directory) list(listing *Listing, dir string, deep bool, ignore ignoreSt
 
 // mayHoldManifests looks only at the top of a linked directory, since a link may lead anywhere.
 func (d Directory) mayHoldManifests(link *manifest.File) bool {
+	if workspace.IsOutside(d.Files, link.Absolute) {
+		return true
+	}
 	// What lies within the package is read in its own place.
 	if !workspace.IsDir(d.Files, link.Absolute) || workspace.Contains(d.Files, d.Absolute, link.Absolute) {
 		return false

@@ -31,10 +31,11 @@ func RealPath(files FS, path string) string {
 // Contains reports whether a path leads to dir or below it, through any links.
 func Contains(files FS, dir, path string) bool {
 	// A path that leads nowhere is resolved as far as it goes.
-	path, _ = filepath.Abs(path)
-	for _, err := files.Stat(path); err != nil && path != filepath.Dir(path); _, err = files.Stat(path) {
-		path = filepath.Dir(path)
+	absolute, _ := filepath.Abs(path)
+	for above := range Upward(absolute) {
+		if resolved, err := files.EvalSymlinks(above); err == nil {
+			return Within(resolved, RealPath(files, dir))
+		}
 	}
-	inside, err := filepath.Rel(RealPath(files, dir), RealPath(files, path))
-	return err == nil && filepath.IsLocal(inside)
+	return false
 }

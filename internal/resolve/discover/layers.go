@@ -26,11 +26,13 @@ type layers struct {
 	cluster  *settings.FleetCluster
 	entry    *settings.EntryPoint
 	flags    func(*settings.Settings) error
+	// from refuses the paths that no config may name.
+	from workspace.FS
 }
 
 // layersAt reads the configs that hold below a directory: that at the root of its checkout, and its own.
 func (p Paths) layersAt(ctx context.Context, root root, dir string) (layers, error) {
-	l := layers{shared: settings.Default(), flags: p.Flags, replaced: p.Config != ""}
+	l := layers{shared: settings.Default(), flags: p.Flags, from: p.Env.Files, replaced: p.Config != ""}
 	names := []string{p.Config}
 	if !l.replaced {
 		names = nil
@@ -77,6 +79,9 @@ func (l layers) settings(own *settings.Config) (s settings.Settings, err error) 
 	}
 	if err == nil && l.flags != nil {
 		err = l.flags(&s)
+	}
+	if err == nil {
+		err = checkPaths(l.from, s)
 	}
 	if len(l.shared.Fleet) > 0 {
 		// It has chosen among the fleet's clusters, and is no sign of Config Sync.

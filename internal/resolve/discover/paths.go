@@ -22,10 +22,17 @@ type Paths struct {
 	Flags func(*settings.Settings) error
 	// Progress is told of each sync that has been read, and of how many are known so far. It may be nil.
 	Progress func(sync *Sync, total int)
+
+	// boundary lies under Env.Files, once Find has set it up.
+	boundary *workspace.Boundary
 }
 
 // Find implements Finder.
-func (p Paths) Find(ctx context.Context) (*Repository, error) {
+func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
+	if p.boundary, err = p.newBoundary(ctx); err != nil {
+		return nil, err
+	}
+	p.Env.Files = p.boundary
 	args, err := parseArguments(p.Env.Files, p.Args, p.Stdin)
 	if err != nil {
 		return nil, err
@@ -95,6 +102,9 @@ func (p Paths) openWith(ctx context.Context, in *Input, l layers, own *settings.
 	s, err := l.settings(own)
 	if err != nil {
 		return nil, err
+	}
+	if !rootOf(p.Env.Files, in.home()).inGit {
+		p.Env.Files = p.boundary.Loose()
 	}
 	in.chooseRenderer(p.Env, &s, nil, l.entry != nil)
 	sync, err := in.sync(ctx, p.Env, &capabilities{}, s)

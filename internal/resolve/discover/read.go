@@ -165,8 +165,9 @@ func (s *search) readDeclared(ctx context.Context, n *node, declared follow.Sync
 // Git, a package that no sync declares may have its bases above the root.
 func (s *search) envFor(dir string, set settings.Settings, confined bool) render.Env {
 	env := s.env
-	if confined {
-		env.Root = s.root.dir
+	env.Root = s.root.dir
+	if !confined {
+		env.Root, env.Files = "", s.paths.boundary.Loose()
 	}
 	if dir == "" || workspace.Within(dir, s.root.dir) {
 		return env
@@ -174,7 +175,7 @@ func (s *search) envFor(dir string, set settings.Settings, confined bool) render
 	env.Root = ""
 	for _, mapped := range set.Sources {
 		if top := workspace.RealPath(s.env.Files, mapped.Path); workspace.Within(dir, top) {
-			env.Root, env.Files = top, workspace.Confined{FS: s.paths.Env.Files, Root: top}
+			env.Root = top
 		}
 	}
 	return env

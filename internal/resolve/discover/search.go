@@ -10,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
-	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/support/parallel"
@@ -79,11 +78,10 @@ func newSearch(ctx context.Context, paths Paths, root root) (_ *search, err erro
 		written: map[schema.GroupKind]map[string][]*manifest.Object{}, coverage: coverage{named: pathSet{}}, defaulted: map[string]bool{},
 		listed: map[listing]*settings.EntryPoint{}, broken: pathSet{},
 	}
-	s.env.Files = workspace.Confined{FS: paths.Env.Files, Root: root.dir}
 	if s.index, err = scan.New(ctx, s.env.Files, root.dir, root.show); err != nil {
 		return nil, err
 	}
-	s.sources, s.capabilities.index = newSources(s.env.Files, root), s.index
+	s.sources, s.capabilities.index = newSources(s.env.Files, paths.boundary, root), s.index
 	s.scaffolds = scaffoldsIn(s.index)
 	if err := s.checkSyncLimit(s.countWritten()); err != nil {
 		return nil, err

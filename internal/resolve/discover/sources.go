@@ -19,17 +19,18 @@ import (
 
 // sources tells where the repositories and artifacts that syncs name lie on this machine.
 type sources struct {
-	files   workspace.FS
-	root    root
-	remotes []checkout.Address
+	files    workspace.FS
+	boundary *workspace.Boundary
+	root     root
+	remotes  []checkout.Address
 	// paths holds those that the repository's syncs name in each source, by its key.
 	paths map[string]pathSet
 	// found counts, for a source and a directory, how many of those paths exist there.
 	found memo.Map[[2]string, int]
 }
 
-func newSources(files workspace.FS, root root) *sources {
-	s := &sources{files: files, root: root, paths: map[string]pathSet{}}
+func newSources(files workspace.FS, boundary *workspace.Boundary, root root) *sources {
+	s := &sources{files: files, boundary: boundary, root: root, paths: map[string]pathSet{}}
 	if root.inGit {
 		s.remotes = checkout.Remotes(root.dir)
 	}
@@ -63,10 +64,7 @@ func (s *sources) top(named follow.Source, by *manifest.Object, mapped []setting
 		if other, isURL := checkout.ParseAddress(entry.URL); entry.URL != named.URL && (!hasURL || !isURL || !other.Same(address)) {
 			continue
 		}
-		if !workspace.IsDir(s.files, entry.Path) {
-			return "", &diag.Unchecked{Why: "the sources setting maps its source to " + filepath.ToSlash(entry.Path) + ", which is no directory", Help: "check the source out there"}
-		}
-		return workspace.RealPath(s.files, entry.Path), nil
+		return s.mappedTop(entry)
 	}
 	switch {
 	case named.Artifact:
@@ -84,6 +82,26 @@ func (s *sources) top(named follow.Source, by *manifest.Object, mapped []setting
 		return "", &diag.Unchecked{Why: "its paths do not show that its source is this repository", Help: "map the source's URL to a directory in the sources setting"}
 	}
 	return s.root.dir, nil
+}
+
+// mappedTop returns the directory of an entry of the sources setting. A repository
+// may map a URL to a path outside itself only if that is a checkout of the URL.
+func (s *sources) mappedTop(entry settings.Source) (string, *diag.Unchecked) {
+	dir := workspace.RealPath(s.files, entry.Path)
+	if workspace.IsOutside(s.files, dir) && checkout.IsOf(dir, entry.URL) {
+		s.boundary.AddRepository(dir)
+	}
+	why := "the sources setting maps its source to " + filepath.ToSlash(entry.Path)
+	switch {
+	case workspace.IsOutside(s.files, dir):
+		return "", &diag.Unchecked{
+			Why:  why + ", which is outside the repository and no Git checkout of that URL",
+			Help: "clone the source there, or give the setting with --config",
+		}
+	case !workspace.IsDir(s.files, dir):
+		return "", &diag.Unchecked{Why: why + ", which is no directory", Help: "check the source out there"}
+	}
+	return dir, nil
 }
 
 // fits reports whether at least half of the paths that are named in a source exist below a directory.
@@ -126,6 +144,10 @@ func pathFault(files workspace.FS, top, path string) *diag.Diagnostic {
 func missingPath(files workspace.FS, top, path string) *diag.Diagnostic {
 	fault := &diag.Diagnostic{Rule: target.MissingPath, Message: "the repository has no directory " + path, Help: "correct the path, or commit the directory"}
 	missing := filepath.Join(top, path)
+	if workspace.IsOutside(files, missing) {
+		fault.Message, fault.Help = "the path "+path+" leads out of the repository", settings.OutsideHelp
+		return fault
+	}
 	for missing != filepath.Dir(missing) && !workspace.IsDir(files, filepath.Dir(missing)) {
 		missing = filepath.Dir(missing)
 	}

@@ -23,6 +23,16 @@ type CRDSource struct {
 	Paths []string
 }
 
+// LocalPath returns the path of a source that is on this machine.
+func (s CRDSource) LocalPath() (string, bool) {
+	name, isFileURL := strings.CutPrefix(s.URL, "file://")
+	host, _, hasHost := strings.Cut(s.URL, ":")
+	if !isFileURL && hasHost && len(host) > 1 && !strings.Contains(host, "/") {
+		return "", false
+	}
+	return Value{Dir: s.Dir}.path(name), true
+}
+
 func (s *Settings) loadCRDSources(list *tree.Node, c Config) error {
 	if list.IsSet() && list.Kind() != tree.List {
 		return fmt.Errorf("%s where a list of entries belongs", list.Kind())

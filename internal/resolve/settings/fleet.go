@@ -32,6 +32,8 @@ type Layer struct {
 
 	fields *tree.Node
 	config Config
+	// paths are those that its settings name.
+	paths []string
 }
 
 // LoadLayer stores the entry's settings over the present ones.
@@ -53,7 +55,10 @@ func readLayer(entry *tree.Node, at diag.Path, c Config, own []string, load func
 		return Layer{}, err
 	}
 	layer := Layer{Object: c.Source, Field: at, config: c, fields: entry.Filter(func(field *tree.Node) bool { return !isOwn(field) })}
-	return layer, new(Settings).LoadLayer(layer)
+	var loaded Settings
+	err = loaded.LoadLayer(layer)
+	layer.paths = loaded.Paths()
+	return layer, err
 }
 
 func (s *Settings) loadFleet(list *tree.Node, c Config) error {

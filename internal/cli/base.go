@@ -35,7 +35,9 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 		borrowed = append(borrowed, v.config)
 	}
 	paths.Env.Files = workspace.NewCache(paths.Env.Files)
-	base, err := revision.Open(cmd.Context(), paths.Env.Files, checkedPaths(slices.Clone(paths.Args))[0], v.base, borrowed)
+	base, err := revision.Open(cmd.Context(), paths.Env.Files, revision.Options{
+		Path: checkedPaths(slices.Clone(paths.Args))[0], Ref: v.base, Borrowed: borrowed, MayFetch: v.allow.Remote,
+	})
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}

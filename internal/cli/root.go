@@ -10,7 +10,6 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/function"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/support/child"
 	"github.com/knvet/knvet/internal/support/parallel"
 	"github.com/knvet/knvet/internal/support/worker"
 )
@@ -34,8 +34,9 @@ func Main() int {
 	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
 		worker.Serve()
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), child.EndingSignals()...)
 	defer stop()
+	defer child.CleanUp()
 	ctx, stopWorkers := render.WithWorkers(ctx)
 	defer stopWorkers()
 	ended := make(chan int, 1)

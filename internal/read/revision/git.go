@@ -1,84 +1,65 @@
 package revision
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
 
-	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/read/git"
 )
 
-// git runs the user's git in a checkout. Only plumbing is used, which never writes the index.
-type git struct{ top string }
+// history asks the git of a checkout. Only plumbing is used, which never writes the index.
+type history struct{ git.Repository }
 
-func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	command.Dir, command.Env = g.top, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
-	return command
+// isNoAnswer reports whether a quiet command said that there is no such thing.
+func isNoAnswer(err error) bool {
+	failure, failed := errors.AsType[*git.Error](err)
+	return failed && failure.Status == 1
 }
 
-// errNoAnswer is how a quiet command says that there is no such thing.
-var errNoAnswer = errors.New("git has no answer")
-
-func (g git) output(ctx context.Context, args ...string) (string, error) {
-	output, err := g.command(ctx, args...).Output()
-	exit, exited := errors.AsType[*exec.ExitError](err)
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return "", errors.New("it needs git, which is not on PATH")
-	case exited && exit.ExitCode() == 1:
-		return "", errNoAnswer
-	case exited:
-		return "", fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(string(exit.Stderr)), " "))
-	}
-	return strings.TrimSuffix(string(output), "\n"), err
-}
-
-const deepen = "fetch more history: git fetch --unshallow, or fetch-depth: 0 in GitHub Actions and GIT_DEPTH: 0 in GitLab"
+const deepen = "fetch more history: git fetch --unshallow, " +
+	"or fetch-depth: 0 in GitHub Actions and GIT_DEPTH: 0 in GitLab"
 
 // mergeBase returns the commit at which HEAD left ref.
-func (g git) mergeBase(ctx context.Context, ref string) (string, error) {
-	if ref == "" || strings.HasPrefix(ref, "-") {
+func (h history) mergeBase(ctx context.Context, ref string) (string, error) {
+	if git.CheckOperand(ref) != nil {
 		return "", fmt.Errorf("%q is not the name of a branch, a tag or a commit", ref)
 	}
-	shallow, err := g.output(ctx, "rev-parse", "--is-shallow-repository")
+	shallow, err := h.Text(ctx, "rev-parse --is-shallow-repository")
 	if err != nil {
 		return "", err
 	}
-	commit, err := g.commitOf(ctx, ref)
-	if errors.Is(err, errNoAnswer) {
-		return "", g.unknown(ctx, ref, shallow == "true")
-	} else if err != nil {
+	commit, err := h.commitOf(ctx, ref)
+	if err != nil {
 		return "", err
 	}
-	switch base, err := g.output(ctx, "merge-base", commit, "HEAD"); {
-	case !errors.Is(err, errNoAnswer):
+	if commit == "" {
+		return "", h.unknown(ctx, ref, shallow == "true")
+	}
+	switch base, err := h.Text(ctx, "merge-base", commit, "HEAD"); {
+	case !isNoAnswer(err):
 		return base, err
 	case shallow == "true":
 		return "", fmt.Errorf("this shallow clone lacks the commit that %s and HEAD have in common; %s", ref, deepen)
 	default:
-		return "", fmt.Errorf("%s and HEAD have no commit in common; name the branch that this one is to be merged into", ref)
+		const help = "name the branch that this one is to be merged into"
+		return "", fmt.Errorf("%s and HEAD have no commit in common; %s", ref, help)
 	}
 }
 
-func (g git) commitOf(ctx context.Context, ref string) (string, error) {
-	commit, err := g.output(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
-	if strings.HasPrefix(commit, "^") {
-		return "", errNoAnswer
+// commitOf returns "" if the ref names no commit.
+func (h history) commitOf(ctx context.Context, ref string) (string, error) {
+	commit, err := h.Text(ctx, "rev-parse --verify --quiet", ref+"^{commit}")
+	if isNoAnswer(err) || strings.HasPrefix(commit, "^") {
+		return "", nil
 	}
 	return commit, err
 }
 
-func (g git) unknown(ctx context.Context, ref string, shallow bool) error {
-	if _, err := g.commitOf(ctx, "origin/"+ref); err == nil {
+func (h history) unknown(ctx context.Context, ref string, shallow bool) error {
+	if commit, _ := h.commitOf(ctx, "origin/"+ref); commit != "" {
 		return fmt.Errorf("this checkout has no %s; use --base origin/%s", ref, ref)
 	}
 	branch := strings.TrimPrefix(ref, "origin/")
@@ -86,79 +67,80 @@ func (g git) unknown(ctx context.Context, ref string, shallow bool) error {
 	if shallow {
 		return fmt.Errorf("this shallow clone has no %s; %s; a clone of one branch also needs %s", ref, deepen, fetch)
 	}
-	return fmt.Errorf("this checkout has no branch, tag or commit %s; check its spelling, or get a branch with %s", ref, fetch)
+	const layout = "this checkout has no branch, tag or commit %s; check its spelling, or get a branch with %s"
+	return fmt.Errorf(layout, ref, fetch)
 }
 
-// blobs reads file contents through one git cat-file, which starts at the first read.
-type blobs struct {
-	start func() *exec.Cmd
-
-	mutex   sync.Mutex
-	process *exec.Cmd
-	in      io.WriteCloser
-	out     *bufio.Reader
-	stderr  bytes.Buffer
-	// err is the first failure. It is no fault of the revision's files.
-	err error
+// explain adds the likely cause to a failure to read the base.
+func (h history) explain(ctx context.Context, err error) error {
+	promisors, _ := h.Text(ctx, `config --get-regexp ^(remote\..*\.promisor|extensions\.partialclone)$`)
+	if promisors == "" || h.Protocols != "" {
+		return err
+	}
+	return errors.New("this partial clone lacks files of the base, and knvet fetches nothing unasked; " +
+		"run knvet pull with the same --base, pass --enable-remote, or clone without --filter")
 }
 
-func (b *blobs) read(id string) ([]byte, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if b.err != nil {
-		return nil, b.err
-	}
-	data, err := b.ask(id)
-	if err != nil && !errors.Is(err, workspace.ErrTooLarge) {
-		b.err = fmt.Errorf("git cat-file: reading %s: %w", id, err)
-	}
-	return data, err
+// difference is one line of git diff-index.
+type difference struct {
+	oldMode, oldID string
+	// name is slash-separated, from the top.
+	name string
+	// filtered is set if the file in the checkout is not what Git stores, as with git-crypt or LFS.
+	filtered bool
+	// cleanID is the id that Git would now give a filtered file.
+	cleanID string
 }
 
-func (b *blobs) ask(id string) (_ []byte, err error) {
-	if b.process == nil {
-		process := b.start()
-		in, inErr := process.StdinPipe()
-		out, outErr := process.StdoutPipe()
-		process.Stderr = &b.stderr
-		if err := errors.Join(inErr, outErr, process.Start()); err != nil {
-			return nil, err
-		}
-		b.process, b.in, b.out = process, in, bufio.NewReader(out)
-	}
-	if _, err := fmt.Fprintln(b.in, id); err != nil {
-		return nil, err
-	}
-	header, err := b.out.ReadString('\n')
+// differences lists the tracked files that may differ from a commit. git also lists those whose time has changed.
+func (h history) differences(ctx context.Context, commit string) (all []difference, _ error) {
+	raw, err := h.Text(ctx, "diff-index -z --raw --no-abbrev --no-renames --ignore-submodules=dirty", commit, ".")
 	if err != nil {
-		return nil, err
+		return nil, h.explain(ctx, err)
 	}
-	size, err := strconv.Atoi(strings.TrimSpace(header[strings.LastIndexByte(header, ' ')+1:]))
-	if err != nil {
-		return nil, errors.New("the repository lacks that object")
-	}
-	// A line feed follows the content.
-	if size > workspace.MaxBytes {
-		if _, err := b.out.Discard(size + 1); err != nil {
-			return nil, err
+	var names strings.Builder
+	for pair := range slices.Chunk(splitAtNUL(raw), 2) {
+		if fields := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(pair) == 2 && len(fields) > 2 {
+			all = append(all, difference{oldMode: fields[0], oldID: fields[2], name: pair[1]})
+			names.WriteString(pair[1] + "\x00")
 		}
-		return nil, workspace.ErrTooLarge
 	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(b.out, data)
-	return data[:size:size], err
+	if len(all) == 0 {
+		return nil, nil
+	}
+	attributes, err := h.Run(ctx, names.String(), "check-attr -z --stdin filter ident working-tree-encoding")
+	filtered := map[string]bool{}
+	for triple := range slices.Chunk(strings.Split(string(attributes), "\x00"), 3) {
+		if len(triple) == 3 && triple[2] != "unspecified" && triple[2] != "unset" {
+			filtered[triple[0]] = true
+		}
+	}
+	for i := range all {
+		all[i].filtered = filtered[all[i].name]
+	}
+	return all, err
 }
 
-func (b *blobs) close() error {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if b.process != nil {
-		// All that was asked for has been read, so how it ends does not matter.
-		_ = b.in.Close()
-		_ = b.process.Wait()
+// clean fills in the cleanID of filtered files. That takes no download, as reading their old content might.
+func (h history) clean(ctx context.Context, files []*difference) error {
+	// A command line is short on Windows.
+	for batch := range slices.Chunk(files, 100) {
+		var names []string
+		for _, file := range batch {
+			names = append(names, "./"+file.name)
+		}
+		output, err := h.Text(ctx, "hash-object --", names...)
+		if err != nil {
+			return fmt.Errorf("applying Git's filters: %w", err)
+		}
+		ids := strings.Fields(output)
+		for i := range min(len(ids), len(batch)) {
+			batch[i].cleanID = ids[i]
+		}
 	}
-	if b.err != nil && b.stderr.Len() > 0 {
-		return fmt.Errorf("%w: %s", b.err, strings.Join(strings.Fields(b.stderr.String()), " "))
-	}
-	return b.err
+	return nil
+}
+
+func splitAtNUL(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
 }

@@ -8,16 +8,17 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/knvet/knvet/internal/read/checkout"
+	"github.com/knvet/knvet/internal/read/git"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
@@ -32,12 +33,14 @@ type Revision struct {
 
 	now     workspace.FS
 	working string
-	blobs   *blobs
+	history history
+	blobs   *git.Blobs
+	// failure is the first of git. It is no fault of the revision's files.
+	failure atomic.Pointer[error]
 	// changed holds, by absolute path, what was there at the commit. It is nil for what is new.
 	changed map[string]*entry
-	// inside holds the changed paths of each directory, and relisted those whose entries are not the same.
-	inside   map[string][]string
-	relisted map[string]bool
+	// inside holds the changed paths of each directory.
+	inside map[string][]string
 	// places maps a directory's absolute path to its place.
 	places sync.Map
 }
@@ -49,27 +52,40 @@ type entry struct {
 	content func() ([]byte, error)
 }
 
-// Open returns the merge base of ref and HEAD in the checkout that holds a path. now shows
-// the files as they are. The borrowed paths stay as they are now, if the commit lacks them.
-func Open(ctx context.Context, now workspace.FS, path, ref string, borrowed []string) (*Revision, error) {
-	top, inGit := checkout.Top(workspace.RealPath(now, path))
+// Options say which revision to open.
+type Options struct {
+	// Path lies in the checkout. The revision is the merge base of Ref and HEAD there.
+	Path, Ref string
+	// Borrowed paths stay as they are now, if the commit lacks them.
+	Borrowed []string
+	// MayFetch lets git download what a partial clone or Git LFS has left on the server.
+	MayFetch bool
+}
+
+// Open returns a revision of the files that now shows.
+func Open(ctx context.Context, now workspace.FS, options Options) (*Revision, error) {
+	top, inGit := checkout.Top(workspace.RealPath(now, options.Path))
 	if !inGit {
-		return nil, fmt.Errorf("%s is not in a Git checkout; run knvet in a clone, or compare with a cluster by --live", path)
+		const help = "run knvet in a clone, or compare with a cluster by --live"
+		return nil, fmt.Errorf("%s is not in a Git checkout; %s", options.Path, help)
 	}
-	g := git{top}
-	commit, err := g.mergeBase(ctx, ref)
+	h := history{git.Repository{Dir: top}}
+	if options.MayFetch {
+		h.Protocols = git.AnyProtocol
+	}
+	commit, err := h.mergeBase(ctx, options.Ref)
 	if err != nil {
 		return nil, err
 	}
 	r := &Revision{
 		Commit: commit, Top: top, now: now, working: workspace.RealPath(now, "."), changed: map[string]*entry{},
-		blobs: &blobs{start: func() *exec.Cmd { return g.command(ctx, "cat-file", "--batch") }},
+		history: h, blobs: &git.Blobs{Repository: h.Repository},
 	}
-	if err := r.findChanges(ctx, g); err != nil {
+	if err := r.findChanges(ctx); err != nil {
 		return nil, err
 	}
 	r.indexDirectories()
-	for _, name := range borrowed {
+	for _, name := range options.Borrowed {
 		if _, err := r.Stat(name); err != nil {
 			absolute := workspace.RealPath(now, name)
 			maps.DeleteFunc(r.changed, func(path string, was *entry) bool {
@@ -82,10 +98,13 @@ func Open(ctx context.Context, now workspace.FS, path, ref string, borrowed []st
 }
 
 // Close ends git. It returns an error if git failed to give a file, so that what was read cannot be trusted.
-func (r *Revision) Close() error { return r.blobs.close() }
-
-// difference is one line of git diff-index.
-type difference struct{ oldMode, oldID, path string }
+func (r *Revision) Close() error {
+	r.blobs.Close()
+	if failure := r.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
 
 const (
 	modeAbsent    = "000000"
@@ -93,52 +112,75 @@ const (
 	modeSubmodule = "160000"
 )
 
-func (r *Revision) findChanges(ctx context.Context, g git) error {
-	untracked, err := g.output(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+func (r *Revision) findChanges(ctx context.Context) error {
+	untracked, err := r.history.Text(ctx, "ls-files -z --others --exclude-standard")
 	if err != nil {
 		return err
 	}
-	for name := range strings.FieldsFuncSeq(untracked, isNUL) {
+	for _, name := range splitAtNUL(untracked) {
 		r.changed[filepath.Join(r.Top, name)] = nil
 	}
-	raw, err := g.output(ctx, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", r.Commit, "--")
+	differences, err := r.history.differences(ctx, r.Commit)
 	if err != nil {
 		return err
 	}
-	var differences []difference
-	for pair := range slices.Chunk(strings.FieldsFunc(raw, isNUL), 2) {
-		if fields := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(pair) == 2 && len(fields) > 2 {
-			differences = append(differences, difference{fields[0], fields[2], filepath.Join(r.Top, pair[1])})
+	var filtered []*difference
+	for i, d := range differences {
+		if d.filtered && r.isFileOnBothSides(d) {
+			filtered = append(filtered, &differences[i])
 		}
+	}
+	if err := r.history.clean(ctx, filtered); err != nil {
+		return err
 	}
 	for i, same := range parallel.Map(differences, r.isSame) {
 		d := differences[i]
-		content := sync.OnceValues(func() ([]byte, error) { return r.blobs.read(d.oldID) })
+		path := filepath.Join(r.Top, d.name)
+		content := sync.OnceValues(func() ([]byte, error) { return r.content(ctx, d) })
 		switch {
 		case same:
-			delete(r.changed, d.path)
+			delete(r.changed, path)
 		case d.oldMode == modeAbsent:
-			r.changed[d.path] = nil
+			r.changed[path] = nil
 		case d.oldMode == modeSubmodule:
-			r.Submodules = append(r.Submodules, filepath.ToSlash(d.path[len(r.Top)+1:]))
+			r.Submodules = append(r.Submodules, d.name)
 		case d.oldMode == modeLink:
-			r.changed[d.path] = &entry{fs.ModeSymlink, content}
+			r.changed[path] = &entry{fs.ModeSymlink, content}
 		default:
-			r.changed[d.path] = &entry{0, content}
+			r.changed[path] = &entry{0, content}
 		}
 	}
 	return nil
 }
 
-func isNUL(r rune) bool { return r == 0 }
+// content returns a file of the commit as a checkout would have it.
+func (r *Revision) content(ctx context.Context, d difference) (data []byte, err error) {
+	if d.filtered && d.oldMode != modeLink {
+		data, err = r.history.Run(ctx, "", "cat-file --filters", r.Commit+":"+d.name)
+	} else {
+		data, err = r.blobs.Read(ctx, d.oldID)
+	}
+	if err != nil && !errors.Is(err, workspace.ErrTooLarge) {
+		failure := r.history.explain(ctx, fmt.Errorf("git cannot give %s as it was: %w", d.name, err))
+		r.failure.CompareAndSwap(nil, &failure)
+	}
+	return data, err
+}
 
-// isSame reports whether a file has the commit's content. git lists
-// all whose time has changed, unless it may refresh the index first.
+func (r *Revision) isFileOnBothSides(d difference) bool {
+	mode, exists := r.typeNow(filepath.Join(r.Top, d.name))
+	return exists && mode.IsRegular() && d.oldMode != modeLink && d.oldMode != modeAbsent
+}
+
+// isSame reports whether a file has the commit's content.
 func (r *Revision) isSame(d difference) bool {
-	if mode, exists := r.typeNow(d.path); !exists || !mode.IsRegular() || d.oldMode == modeLink || d.oldMode == modeAbsent {
+	switch {
+	case d.cleanID == d.oldID:
+		return true
+	case !r.isFileOnBothSides(d):
 		return false
 	}
-	data, err := r.now.ReadFile(d.path)
+	data, err := r.now.ReadFile(filepath.Join(r.Top, d.name))
 	isBlob := func(data []byte) bool {
 		digest := sha1.New()
 		if len(d.oldID) == 2*sha256.Size {
@@ -163,7 +205,7 @@ func (r *Revision) typeNow(path string) (_ fs.FileMode, exists bool) {
 
 // indexDirectories works out which directories the changed files make appear and vanish.
 func (r *Revision) indexDirectories() {
-	r.inside, r.relisted = map[string][]string{}, map[string]bool{}
+	r.inside = map[string][]string{}
 	r.places.Clear()
 	above := map[string]bool{}
 	for path := range r.changed {
@@ -190,11 +232,8 @@ func (r *Revision) indexDirectories() {
 }
 
 func (r *Revision) enter(path string) {
-	dir, was := filepath.Dir(path), r.changed[path]
+	dir := filepath.Dir(path)
 	r.inside[dir] = append(r.inside[dir], path)
-	if mode, exists := r.typeNow(path); was == nil || !exists || mode != was.mode {
-		r.relisted[dir] = true
-	}
 }
 
 // Changed returns the absolute paths of the files and directories that are not as they were.
@@ -202,9 +241,3 @@ func (r *Revision) Changed() []string { return slices.Sorted(maps.Keys(r.changed
 
 // Differs reports whether a path leads to something else now, or to other content.
 func (r *Revision) Differs(path string) bool { return r.find(path, true).changed }
-
-// ListsOthers reports whether a directory has other entries now.
-func (r *Revision) ListsOthers(dir string) bool {
-	at := r.find(dir, true)
-	return at.changed || r.relisted[at.path]
-}

@@ -78,13 +78,12 @@ func TestARevisionShowsWhatTheDiskShowed(t *testing.T) {
 			index, err := os.ReadFile(".git/index")
 			require.NoError(t, err)
 
-			r, err := Open(t.Context(), workspace.Disk{}, ".", "main", nil)
+			r, err := Open(t.Context(), workspace.Disk{}, Options{Path: ".", Ref: "main"})
 			require.NoError(t, err)
 			for _, path := range allPaths() {
 				was, now := before[path], viewOf(workspace.Disk{}, path)
 				assert.Equal(t, was, viewOf(r, path), path)
 				assert.True(t, r.Differs(path) || now.content == was.content && now.target == was.target, path)
-				assert.True(t, r.ListsOthers(path) || now.listing == was.listing, path)
 			}
 			require.NoError(t, r.Close())
 			after, err := os.ReadFile(".git/index")
@@ -97,7 +96,7 @@ func TestARevisionShowsWhatTheDiskShowed(t *testing.T) {
 func TestOnlyContentMakesAChange(t *testing.T) {
 	gitrepo.Enter(t, map[string]string{".gitignore": "built\n", "same": "a\n", "crlf": "a\n", "other": "a\n"})
 	gitrepo.Write(t, map[string]string{".gitignore": "built\n", "same": "a\n", "crlf": "a\r\n", "other": "b\n", "built": "", "crds/a": ""})
-	r, err := Open(t.Context(), workspace.Disk{}, ".", "main", []string{"crds", "other"})
+	r, err := Open(t.Context(), workspace.Disk{}, Options{Path: ".", Ref: "main", Borrowed: []string{"crds", "other"}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{filepath.Join(r.Top, "other")}, r.Changed())
 }
@@ -106,7 +105,7 @@ func TestALostBlobFailsTheRun(t *testing.T) {
 	gitrepo.Enter(t, map[string]string{"a": ""})
 	gitrepo.Write(t, map[string]string{"a": "new"})
 	require.NoError(t, os.Remove(".git/objects/e6/9de29bb2d1d6434b8b29ae775ad8c2e48c5391"))
-	r, err := Open(t.Context(), workspace.Disk{}, ".", "main", nil)
+	r, err := Open(t.Context(), workspace.Disk{}, Options{Path: ".", Ref: "main"})
 	require.NoError(t, err)
 	_, err = r.ReadFile("a")
 	require.Error(t, err)

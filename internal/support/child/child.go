@@ -38,13 +38,25 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	isolate(cmd)
 	// What it leaves running may hold its output open.
 	cmd.WaitDelay = time.Second
+	live.Lock()
+	defer live.Unlock()
+	if live.closed {
+		return nil, errClosed
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &Process{cmd: cmd, wait: sync.OnceValue(func() error {
-		defer kill(cmd.Process)
-		return cmd.Wait()
-	})}, nil
+	p := &Process{cmd: cmd}
+	p.wait = sync.OnceValue(func() error {
+		err := cmd.Wait()
+		kill(cmd.Process)
+		live.Lock()
+		defer live.Unlock()
+		delete(live.processes, p)
+		return err
+	})
+	live.processes[p] = true
+	return p, nil
 }
 
 // Pid returns the id of the process.

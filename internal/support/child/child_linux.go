@@ -7,9 +7,10 @@ import (
 	"syscall"
 )
 
-// isolate gives the process a group of its own, and has the kernel end it if knvet is killed.
+// isolate gives the process a session of its own, so that it cannot wait for
+// a password at the terminal, and has the kernel end it if knvet is killed.
 func isolate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
 // resident returns the memory that a process holds, or 0 if that is unknown.

@@ -43,8 +43,9 @@ the last. This needs a snapshot or --base.`,
 			}
 			p.ReportPackage(diag.Diagnostic{
 				Absence: true, Effect: "Config Sync may refuse the whole commit; if its reconciler restarts first, it deletes the Namespaces and all in them",
-				Message: fmt.Sprintf("the source has no Namespace left of the %d that %s manages (%s)", len(names), p.Sync(), listed),
-				Help:    "put them back; if this is meant, remove all but one, let that sync, and then remove the last",
+				Message: fmt.Sprintf("the source has no Namespace left of the %d that %s manages (%s)", len(names), p.SyncID(),
+					listed),
+				Help: "put them back; if this is meant, remove all but one, let that sync, and then remove the last",
 			})
 		}
 	},
@@ -53,7 +54,7 @@ the last. This needs a snapshot or --base.`,
 // allNamespacesRemoved returns the Namespaces of the last commit, if Config Sync would refuse to lose them.
 func allNamespacesRemoved(p *analysis.Pass) (names []string) {
 	if !p.KnowsPast() || p.Declaration.Removed || !p.Applier.ValidatesSource || len(p.Plan().Implied) > 0 || p.MayHaveMissed() ||
-		slices.ContainsFunc(p.Copies, func(c target.Copy) bool { return c.Is(known.Namespace) }) {
+		slices.ContainsFunc(p.Placed, func(c target.PlacedObject) bool { return c.Is(known.Namespace) }) {
 		return nil
 	}
 	for id := range p.Previous() {

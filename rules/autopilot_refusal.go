@@ -12,7 +12,9 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "autopilot-refusal", Severity: diag.Warning,
-	Requires: &analysis.Requirement{Note: ", on GKE Autopilot", Holds: func(t *target.Target) bool { return slices.Contains(t.Settings.GKEFeatures, "autopilot") }},
+	Requires: &analysis.Requirement{Note: ", on GKE Autopilot", Holds: func(t *target.Sync) bool {
+		return slices.Contains(t.Settings.GKEFeatures, "autopilot")
+	}},
 	Doc: `GKE Autopilot would refuse the object.
 
 Its webhook answers "GKE Warden rejected the request" to privileged containers,
@@ -25,12 +27,12 @@ some of that, so this is a warning. Change the object as the finding says.`,
 -            add: [SYS_ADMIN]
 +            add: [SYS_PTRACE]`},
 	Check: func(p *analysis.Pass) {
-		for _, c := range p.Copies {
+		for _, c := range p.Placed {
 			if !p.Sends(c.Object) || p.NeverUpdates(c) {
 				continue
 			}
 			for _, refusal := range gke.AutopilotRefusals(gke.Object{Object: c.Object.Object, Namespace: c.Namespace}, p.Version.Minor) {
-				p.ReportCopy(c, diag.Diagnostic{
+				p.ReportPlaced(c, diag.Diagnostic{
 					Path: refusal.Path, Message: "Autopilot refuses " + refusal.What,
 					Help: refusal.Help + "; if an allowlist on the cluster covers this object, suppress the finding",
 				})

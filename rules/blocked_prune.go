@@ -43,11 +43,11 @@ func checkBlockedPrune(p *analysis.Pass) {
 		switch {
 		case refused[gone.ID]:
 		case len(gone.Waiters) > 0:
-			first := p.Copies[gone.Waiters[0]]
+			first := p.Placed[gone.Waiters[0]]
 			f := diag.Diagnostic{
 				Path: referenceTo(p, first, gone.ID), Absence: true,
 				Message: fmt.Sprintf("%s is no longer in the package but is still in use, so %s would not prune it, and would skip what depends on it (dependency scheduled for delete): %s",
-					gone.ID, p.Applier.Title, p.ListCopies(p.Plan().Behind(gone.Waiters, analysis.MaxCounted))),
+					gone.ID, p.Applier.Title, p.ListPlaced(p.Plan().Dependents(gone.Waiters, analysis.MaxCounted))),
 				Help: "put it back, or remove what depends on it as well",
 			}
 			if f.Path.HasPrefix(diag.AtAnnotations) {
@@ -64,7 +64,7 @@ func checkBlockedPrune(p *analysis.Pass) {
 }
 
 // referenceTo returns the field by which a copy depends on an object.
-func referenceTo(p *analysis.Pass, c target.Copy, id known.ID) diag.Path {
+func referenceTo(p *analysis.Pass, c target.PlacedObject, id known.ID) diag.Path {
 	if id == target.NamespaceID(c.Namespace) {
 		return diag.AtNamespace
 	}

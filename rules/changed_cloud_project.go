@@ -25,9 +25,9 @@ other project. This needs --base or a snapshot.`,
      annotations:
        cnrm.cloud.google.com/project-id: shop-prod`},
 	Check: func(p *analysis.Pass) {
-		for _, update := range configconnector.Updates(p.Target) {
+		for _, update := range configconnector.Updates(p.Sync) {
 			if change, changed := update.ProjectChange(); changed {
-				p.ReportCopy(update.Copy, describeProjectChange(change))
+				p.ReportPlaced(update.PlacedObject, describeProjectChange(change))
 			}
 		}
 	},

@@ -35,15 +35,16 @@ managedFields; kubectl get prints them with --show-managed-fields.`,
    data:
      ca.crt: MIIB`},
 	Check: func(p *analysis.Pass) {
-		p.EachLive(func(i int, c target.Copy, live *manifest.Object) {
-			if _, contested := p.Rival(live); !contested && !p.Plan().Skips(i) && live.Metadata.Get("managedFields") != nil {
+		p.EachLive(func(i int, c target.PlacedObject, live *manifest.Object) {
+			if _, contested := p.ConflictingManager(live); !contested && !p.Plan().Skips(i) &&
+				live.Metadata.Get("managedFields") != nil {
 				reportContested(p, c, live)
 			}
 		})
 	},
 })
 
-func reportContested(p *analysis.Pass, c target.Copy, live *manifest.Object) {
+func reportContested(p *analysis.Pass, c target.PlacedObject, live *manifest.Object) {
 	declared, said, placeholders := c.Tree(), map[string]bool{}, depends.Placeholders(c.Object.Object)
 	for _, claim := range snapshot.Claims(live, declared, known.ConfigSyncManager) {
 		// Another rule grades the rules of an aggregated role.
@@ -52,7 +53,7 @@ func reportContested(p *analysis.Pass, c target.Copy, live *manifest.Object) {
 			continue
 		}
 		said[claim.Manager] = true
-		p.ReportCopy(c, diag.Diagnostic{
+		p.ReportPlaced(c, diag.Diagnostic{
 			Path:    claim.Path,
 			Message: fmt.Sprintf("%s also sets %s on the cluster, so it and Config Sync would keep undoing each other", claim.Manager, claim.Path),
 			Help:    "delete the field and leave it to that controller, or annotate the object with " + known.Mutation + ": ignore",

@@ -30,26 +30,28 @@ func checkCreateOnlyDependency(p *analysis.Pass) {
 	if len(p.Plan().Links) == 0 {
 		return
 	}
-	for i, c := range p.Copies {
-		if !p.IsCreateOnly(c.Object) || p.Disowned(c) {
+	for i, c := range p.Placed {
+		if !p.IsCreateOnly(c.Object) || p.NotOwned(c) {
 			continue
 		}
 		// One that is create-only itself would not be sent anyway.
-		skipped := slices.DeleteFunc(p.Plan().Behind([]int{i}, analysis.MaxCounted), func(j int) bool {
-			return j == i || p.IsCreateOnly(p.Copies[j].Object) && (!p.NeverUpdates(c) || p.NeverUpdates(p.Copies[j]))
+		skipped := slices.DeleteFunc(p.Plan().Dependents([]int{i}, analysis.MaxCounted), func(j int) bool {
+			return j == i || p.IsCreateOnly(p.Placed[j].Object) && (!p.NeverUpdates(c) || p.NeverUpdates(p.Placed[j]))
 		})
 		if len(skipped) == 0 {
 			continue
 		}
 		f := diag.Diagnostic{
 			Path: diag.AtAnnotations.Key(known.Mutation), Effect: "Config Sync would skip those objects and apply the rest",
-			Message: fmt.Sprintf("%s exists and has mutation: ignore, so Config Sync would skip it and what depends on it: %s", c.ID(), p.ListCopies(skipped)),
-			Help:    "delete this annotation, and leave out the fields that others change; or end the dependency",
+			Message: fmt.Sprintf("%s exists and has mutation: ignore, so Config Sync would skip it and what depends on it: %s",
+				c.ID(), p.ListPlaced(skipped)),
+			Help: "delete this annotation, and leave out the fields that others change; or end the dependency",
 		}
 		if !p.NeverUpdates(c) {
 			f.Severity = diag.Warning
-			f.Message = fmt.Sprintf("%s has mutation: ignore, so once it exists Config Sync skips it and what depends on it: %s", c.ID(), p.ListCopies(skipped))
+			f.Message = fmt.Sprintf("%s has mutation: ignore, so once it exists Config Sync skips it and "+
+				"what depends on it: %s", c.ID(), p.ListPlaced(skipped))
 		}
-		p.ReportCopy(c, f)
+		p.ReportPlaced(c, f)
 	}
 }

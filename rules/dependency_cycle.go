@@ -48,7 +48,7 @@ func checkDependencyCycle(p *analysis.Pass) {
 			}
 			if key := fmt.Sprint(cycle); !said[key] && first.Annotation != "" {
 				said[key] = true
-				p.Report(p.Copies[first.From].Object, diag.Diagnostic{
+				p.Report(p.Placed[first.From].Object, diag.Diagnostic{
 					Path: diag.AtAnnotations.Key(first.Annotation), On: on,
 					Message: "dependency cycle: " + chainOf(p, cycle), Help: "delete one of these references, so that some object can go first",
 				})
@@ -76,9 +76,9 @@ func cyclesOn(all []target.Link, clusters clusterset.Set) (cycles [][]target.Lin
 }
 
 func chainOf(p *analysis.Pass, cycle []target.Link) string {
-	names := []string{p.Copies[cycle[0].From].ID().String()}
+	names := []string{p.Placed[cycle[0].From].ID().String()}
 	for i, link := range cycle {
-		to := p.Copies[link.To]
+		to := p.Placed[link.To]
 		switch name := to.ID().String(); {
 		case i == longestChain-1 && len(cycle) > longestChain:
 			names = append(names, fmt.Sprintf("(%d more)", len(cycle)-longestChain))

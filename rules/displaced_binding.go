@@ -46,8 +46,8 @@ var systemRoles = map[string][]string{
 }
 
 func checkDisplacedBinding(p *analysis.Pass) {
-	for _, c := range p.Copies {
-		if !c.Is(known.RoleBinding) || c.Namespace == "" || c.Unsure || !p.Sends(c.Object) {
+	for _, c := range p.Placed {
+		if !c.Is(known.RoleBinding) || c.Namespace == "" || c.PlacementUnknown || !p.Sends(c.Object) {
 			continue
 		}
 		ref := c.Tree().Get("roleRef")
@@ -64,6 +64,6 @@ func checkDisplacedBinding(p *analysis.Pass) {
 		if written := c.Doc.Written(); written != nil && written.Namespace != c.Namespace {
 			f.Help = "keep the binding in kube-system: apply it from a kustomization that sets no namespace, or set the namespace with a NamespaceTransformer that has unsetOnly: true"
 		}
-		p.ReportCopy(c, f)
+		p.ReportPlaced(c, f)
 	}
 }

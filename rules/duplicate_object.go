@@ -36,13 +36,13 @@ inheritance and namespace defaults. Rename one, or delete it.`,
 func checkDuplicateObject(p *analysis.Pass) {
 	for same := range p.Duplicates() {
 		var taken clusterset.Set
-		same = slices.DeleteFunc(same, func(c target.Copy) bool { return c.Unsure || c.Name == "" })
+		same = slices.DeleteFunc(same, func(c target.PlacedObject) bool { return c.PlacementUnknown || c.Name == "" })
 		for i, later := range same {
 			clash := taken.And(later.On)
 			if taken = taken.Or(later.On); clash == "" {
 				continue
 			}
-			if j := slices.IndexFunc(same[:i], func(c target.Copy) bool { return collide(p, c, later) }); j >= 0 {
+			if j := slices.IndexFunc(same[:i], func(c target.PlacedObject) bool { return collide(p, c, later) }); j >= 0 {
 				reportDuplicate(p, same[j], later, clash)
 			}
 		}
@@ -51,13 +51,13 @@ func checkDuplicateObject(p *analysis.Pass) {
 
 // collide leaves out what another rule's fault explains: an object copied into
 // a Namespace that is declared twice, two Namespaces in one directory, two inventories.
-func collide(p *analysis.Pass, a, b target.Copy) bool {
+func collide(p *analysis.Pass, a, b target.PlacedObject) bool {
 	sameDirectory := p.Tree != nil && a.Is(known.Namespace) && a.Doc.File.Dir() == b.Doc.File.Dir()
 	inventories := p.Applier.Inventory == applier.PackageInventory && a.Is(known.ResourceGroup)
 	return a.Object != b.Object && a.On.And(b.On) != "" && !sameDirectory && !inventories
 }
 
-func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.Set) {
+func reportDuplicate(p *analysis.Pass, first, later target.PlacedObject, on clusterset.Set) {
 	f := diag.Diagnostic{
 		Path: diag.AtName, On: on, Help: "rename one of them, or delete it",
 		Message: fmt.Sprintf("%s is already declared in %s", later.ID(), first.Where()),
@@ -74,5 +74,5 @@ func reportDuplicate(p *analysis.Pass, first, later target.Copy, on clusterset.S
 	case applier.DuplicatesLost:
 		f.Message, f.Blocks = f.Message+", and only the later one would count", diag.BlocksNothing
 	}
-	p.ReportCopy(later, f)
+	p.ReportPlaced(later, f)
 }

@@ -47,7 +47,7 @@ func checkExternalDependency(p *analysis.Pass) {
 	var order []key
 	missingOn := map[key]clusterset.Set{}
 	for _, need := range p.Plan().Outside {
-		k := key{need.Copy.Object, need.Ref}
+		k := key{need.PlacedObject.Object, need.Ref}
 		if missingOn[k] == "" {
 			order = append(order, k)
 		}
@@ -63,7 +63,7 @@ func checkExternalDependency(p *analysis.Pass) {
 			Help:    "add the object to the package, or delete the reference; that it exists on the cluster is not enough",
 		}
 		if i < mostSearched {
-			f.Help = cmp.Or(hint.Dependency(p.Target, k.object, k.ref), f.Help)
+			f.Help = cmp.Or(hint.Dependency(p.Sync, k.object, k.ref), f.Help)
 		}
 		if p.Published {
 			f.Doubts = f.Doubts.With(diag.PublishedPackage, "")

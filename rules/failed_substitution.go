@@ -4,7 +4,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/flux"
+	"github.com/knvet/knvet/internal/resolve/applier/flux"
 )
 
 var _ = analysis.Register(analysis.Rule{

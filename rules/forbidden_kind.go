@@ -44,31 +44,34 @@ roles, and a warning from the bindings in the cluster's other syncs alone.`,
 })
 
 func checkForbiddenKind(p *analysis.Pass) {
-	rights, reconciler := rbac.Of(p.Target), known.Reconciler(p.Sync())
+	rights, reconciler := rbac.Of(p.Sync), known.Reconciler(p.SyncID())
 	for c := range writtenByReconciler(p, rights) {
 		// Config Sync itself lets every reconciler manage its own kinds.
-		if c.GroupKind() == p.Sync().GroupKind || c.Is(known.ResourceGroup) {
+		if c.GroupKind() == p.SyncID().GroupKind || c.Is(known.ResourceGroup) {
 			continue
 		}
 		if lacked := rights.LackedVerbs(c); len(lacked) > 0 {
 			resource := schema.GroupResource{Group: c.GVK.Group, Resource: c.Resource}
 			p.Report(c.Object, gradedByEvidence(p, rights.Evidence(c.Namespace), diag.Diagnostic{
 				Path: diag.AtKind, Group: resource.String(),
-				Message: fmt.Sprintf("RBAC forbids %s, the reconciler of %s, to %s %s", reconciler, p.Sync(), strings.Join(lacked, ", "), resource),
-				Help:    fmt.Sprintf("bind a role that allows that to the ServiceAccount %s of namespace %s", reconciler, known.ControllerNamespace),
+				Message: fmt.Sprintf("RBAC forbids %s, the reconciler of %s, to %s %s", reconciler, p.SyncID(),
+					strings.Join(lacked, ", "), resource),
+				Help: fmt.Sprintf("bind a role that allows that to the ServiceAccount %s of namespace %s", reconciler,
+					known.ControllerNamespace),
 			}))
 		}
 	}
 }
 
 // writtenByReconciler yields the copies that go where something is known of the reconciler's rights, which may be nil.
-func writtenByReconciler(p *analysis.Pass, rights *rbac.Rights) iter.Seq[target.Copy] {
-	return func(yield func(target.Copy) bool) {
+func writtenByReconciler(p *analysis.Pass, rights *rbac.Rights) iter.Seq[target.PlacedObject] {
+	return func(yield func(target.PlacedObject) bool) {
 		if rights == nil {
 			return
 		}
-		for _, c := range p.Copies {
-			if !p.Actuates(c) || c.Unsure || c.On != p.Everywhere || c.Resource == "" || p.IsRepoSync() && c.Namespace != p.Settings.Namespace {
+		for _, c := range p.Placed {
+			if !p.Actuates(c) || c.PlacementUnknown || c.On != p.Everywhere || c.Resource == "" ||
+				p.IsRepoSync() && c.Namespace != p.Settings.Namespace {
 				continue
 			}
 			if rights.Evidence(c.Namespace) != rbac.Unknown && !yield(c) {
@@ -82,7 +85,7 @@ func gradedByEvidence(p *analysis.Pass, evidence rbac.Evidence, f diag.Diagnosti
 	switch {
 	case evidence != rbac.Proved:
 		f.Doubts = f.Doubts.With(diag.BindingsIncomplete, "")
-	case p.Settings.SyncName == "" && p.Live.Lacks(p.Sync()):
+	case p.Settings.SyncName == "" && p.Live.Lacks(p.SyncID()):
 		f.Doubts = f.Doubts.With(diag.SyncNameAssumed, "")
 	}
 	return f

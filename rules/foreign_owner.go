@@ -26,7 +26,7 @@ annotation, and make sure that the other package gives the object up.`,
 })
 
 func checkForeignOwner(p *analysis.Pass) {
-	own := []string{p.Sync().Namespace + "_" + p.Sync().Name}
+	own := []string{p.SyncID().Namespace + "_" + p.SyncID().Name}
 	if p.Applier.Inventory == applier.PackageInventory {
 		own = nil
 		for _, inventory := range p.Inventories {

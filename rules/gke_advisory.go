@@ -25,24 +25,26 @@ var _ = analysis.RegisterFamily(onGKE, func() (rules []*analysis.Rule) {
 	return rules
 })
 
-var onGKE = &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Target) bool { return len(gkeThreats(t)) > 0 }}
+var onGKE = &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Sync) bool {
+	return len(gkeAdvisories(t)) > 0
+}}
 
-func gkeCluster(t *target.Target) gke.Cluster {
+func gkeCluster(t *target.Sync) gke.Cluster {
 	return gke.Cluster{ControlPlane: t.Version, Nodes: *cmp.Or(t.Settings.NodeVersion, &t.Version), Features: t.Settings.GKEFeatures}
 }
 
-func gkeThreats(t *target.Target) []gke.Threat { return gkeCluster(t).Threats() }
+func gkeAdvisories(t *target.Sync) []gke.ApplicableAdvisory { return gkeCluster(t).Applicable() }
 
 func checkAdvisory(p *analysis.Pass, advisory *gke.Advisory) {
-	for _, threat := range gkeThreats(p.Target) {
-		if threat.Advisory != advisory {
+	for _, applicable := range gkeAdvisories(p.Sync) {
+		if applicable.Advisory != advisory {
 			continue
 		}
-		pkg, declared := gkePackage(p.Target)
-		for _, warning := range threat.Warnings(pkg) {
+		pkg, declared := gkePackage(p.Sync)
+		for _, warning := range applicable.Warnings(pkg) {
 			f := diag.Diagnostic{Path: warning.Path, Message: warning.Message, Help: warning.Help}
 			if warning.Shared {
-				f.Group = threat.ID
+				f.Group = applicable.ID
 			}
 			if object := declared[warning.Object.Object]; object != nil {
 				p.Report(object, f)
@@ -53,9 +55,9 @@ func checkAdvisory(p *analysis.Pass, advisory *gke.Advisory) {
 	}
 }
 
-func gkePackage(t *target.Target) (*gke.Package, map[*manifest.Object]*target.Object) {
+func gkePackage(t *target.Sync) (*gke.Package, map[*manifest.Object]*target.Object) {
 	pkg, declared := &gke.Package{}, map[*manifest.Object]*target.Object{}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		// A manifest's first namespace stands for them all.
 		if t.Sends(c.Object) && declared[c.Object.Object] == nil {
 			declared[c.Object.Object] = c.Object

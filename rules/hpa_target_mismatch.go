@@ -46,7 +46,9 @@ gke-hpa-target-mismatch is reported instead.`,
 })
 
 func checkHPATargetMismatch(p *analysis.Pass) {
-	advised := slices.ContainsFunc(gkeThreats(p.Target), func(t gke.Threat) bool { return t.ID == hpaTargetMismatch })
+	advised := slices.ContainsFunc(gkeAdvisories(p.Sync), func(t gke.ApplicableAdvisory) bool {
+		return t.ID == hpaTargetMismatch
+	})
 	for _, hpa := range p.OfKind(known.Autoscaler) {
 		if !p.Sends(hpa) {
 			continue

@@ -31,10 +31,10 @@ deletes its cloud resource. This needs --base or a snapshot.`,
    spec:
      location: US`},
 	Check: func(p *analysis.Pass) {
-		for _, update := range configconnector.Updates(p.Target) {
+		for _, update := range configconnector.Updates(p.Sync) {
 			for _, change := range update.ImmutableChanges() {
 				if !serverRefuses(p, update.Object, change.Path) {
-					p.ReportCopy(update.Copy, describeImmutableChange(update, change))
+					p.ReportPlaced(update.PlacedObject, describeImmutableChange(update, change))
 				}
 			}
 		}

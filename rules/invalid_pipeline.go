@@ -30,7 +30,7 @@ name; list any other in .krmignore.`,
 })
 
 func checkInvalidPipeline(p *analysis.Pass) {
-	renders, files := false, sync.OnceValue(func() kptfile.Files { return kptfile.FilesOf(p.Target) })
+	renders, files := false, sync.OnceValue(func() kptfile.Files { return kptfile.FilesOf(p.Sync) })
 	isListed := len(p.Package.Listing.Manifests) > 0
 	for _, object := range kptfiles(p) {
 		// A misspelt field is the fault, and not that the right one is missing.

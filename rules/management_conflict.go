@@ -25,9 +25,9 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 -      configsync.gke.io/manager: ":root_platform"
 -      configsync.gke.io/resource-id: _configmap_shop_settings`},
 	Check: func(p *analysis.Pass) {
-		p.EachLive(func(i int, c target.Copy, live *manifest.Object) {
-			rival, contested := p.Rival(live)
-			if !contested && !p.Disowned(c) {
+		p.EachLive(func(i int, c target.PlacedObject, live *manifest.Object) {
+			rival, contested := p.ConflictingManager(live)
+			if !contested && !p.NotOwned(c) {
 				return
 			}
 			manager, _ := live.Annotation(known.ManagerMark)
@@ -42,17 +42,18 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 			}
 			switch {
 			case p.IsRepoSync():
-				f.Message += fmt.Sprintf(", so %s would skip it%s", p.Sync(), p.AndItsDependents(i))
+				f.Message += fmt.Sprintf(", so %s would skip it%s", p.SyncID(), p.AndItsDependents(i))
 			case rival.GroupKind == known.RootSync:
-				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", p.Sync())
+				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", p.SyncID())
 			default:
 				f.Severity = diag.Warning
-				f.Message += fmt.Sprintf("; %s would take it, and the RepoSync report a conflict for as long as it declares it", p.Sync())
+				f.Message += fmt.Sprintf("; %s would take it, and the RepoSync report a conflict for as long as it declares it",
+					p.SyncID())
 			}
-			if contested && p.Settings.SyncName == "" && rival.Namespace == p.Sync().Namespace {
+			if contested && p.Settings.SyncName == "" && rival.Namespace == p.SyncID().Namespace {
 				f.Help += "; if this source is that sync's own, set sync-name to " + rival.Name
 			}
-			p.ReportCopy(c, f)
+			p.ReportPlaced(c, f)
 		})
 	},
 })

@@ -43,8 +43,8 @@ func checkCloudReferences(p *analysis.Pass) {
 		return
 	}
 	kinds, pruned := configconnector.Kinds{}, sync.OnceValue(func() map[known.ID]bool { return prunedOnCluster(p.Cluster) })
-	for _, c := range p.Copies {
-		if !p.Sends(c.Object) || c.Unsure {
+	for _, c := range p.Placed {
+		if !p.Sends(c.Object) || c.PlacementUnknown {
 			continue
 		}
 		for _, reference := range kinds.References(c) {
@@ -56,7 +56,7 @@ func checkCloudReferences(p *analysis.Pass) {
 			if pruned()[id] {
 				absence = "which this apply prunes"
 			}
-			p.ReportCopy(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Diagnostic{
 				Path:    reference.Path,
 				Message: fmt.Sprintf("this refers to %s, %s, so the object would wait as DependencyNotFound", id, absence),
 				Help:    nearestTarget(p, id) + "declare that object, or name the cloud resource with external",

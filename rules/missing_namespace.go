@@ -50,8 +50,8 @@ func checkMissingNamespace(p *analysis.Pass) {
 	if inventory, complete := p.Inventory(); complete && p.Applier.Inventory == applier.PackageInventory {
 		report(inventory.Object, inventory.Namespace.Value, diag.Diagnostic{Path: inventory.Namespace.Path, Blocks: diag.BlocksSync})
 	}
-	for _, c := range p.Copies {
-		if p.Actuates(c) && !c.Unsure && c.On == p.Everywhere && c.Scope != catalog.ClusterScoped {
+	for _, c := range p.Placed {
+		if p.Actuates(c) && !c.PlacementUnknown && c.On == p.Everywhere && c.Scope != catalog.ClusterScoped {
 			report(c.Object, c.Namespace, diag.Diagnostic{Path: diag.AtNamespace})
 		}
 	}

@@ -49,16 +49,17 @@ func checkMissingPodReference(p *analysis.Pass) {
 			if !c.Is(known.Pod) {
 				f.Severity, f.Message = diag.Warning, f.Message+", so "+c.String()+" would get no Pod"
 			}
-			p.ReportCopy(c, unlessUnread(presence, f))
+			p.ReportPlaced(c, unlessUnread(presence, f))
 		}
 	}
 }
 
 // newPods yields each Pod that the apply would create, and each template of a built-in workload.
-func newPods(p *analysis.Pass) iter.Seq2[target.Copy, workload.Pod] {
-	return func(yield func(target.Copy, workload.Pod) bool) {
-		for _, c := range p.Copies {
-			if !workload.IsBuiltin(c.GroupKind()) || c.Kind == "PodTemplate" || !p.Sends(c.Object) || c.Unsure || p.NeverUpdates(c) || c.Is(known.Pod) && p.LiveOf(c) != nil {
+func newPods(p *analysis.Pass) iter.Seq2[target.PlacedObject, workload.Pod] {
+	return func(yield func(target.PlacedObject, workload.Pod) bool) {
+		for _, c := range p.Placed {
+			if !workload.IsBuiltin(c.GroupKind()) || c.Kind == "PodTemplate" || !p.Sends(c.Object) || c.PlacementUnknown ||
+				p.NeverUpdates(c) || c.Is(known.Pod) && p.LiveOf(c) != nil {
 				continue
 			}
 			for _, pod := range workload.Pods(c.GroupKind(), c.Tree()) {

@@ -41,7 +41,7 @@ func checkMutationSource(p *analysis.Pass) {
 			if _, err := depends.Select(map[string]any{}, s.SourcePath); err != nil {
 				f = diag.Diagnostic{Message: err.Error(), Help: "give a JSONPath to one field, such as $.status.address"}
 			} else if sources := p.Plan().Matches(s.Source); len(sources) == 1 {
-				source := p.Copies[sources[0]]
+				source := p.Placed[sources[0]]
 				if contents[source.Object] == nil {
 					contents[source.Object] = source.Tree()
 				}
@@ -55,7 +55,7 @@ func checkMutationSource(p *analysis.Pass) {
 	}
 }
 
-func sourceFault(p *analysis.Pass, source target.Copy, root *tree.Node, path string) diag.Diagnostic {
+func sourceFault(p *analysis.Pass, source target.PlacedObject, root *tree.Node, path string) diag.Diagnostic {
 	values, _ := depends.Select(root.Object(), path)
 	keys, nothing := depends.LeadingKeys(path), "matches no field of "+source.ID().String()
 	switch {
@@ -81,7 +81,7 @@ func sourceFault(p *analysis.Pass, source target.Copy, root *tree.Node, path str
 
 // lacksKey reports whether keys lead to an entry that a ConfigMap or Secret will not have.
 // One without entries, or for a ServiceAccount's token, is there for a controller to fill.
-func lacksKey(p *analysis.Pass, source target.Copy, root *tree.Node, keys []string) bool {
+func lacksKey(p *analysis.Pass, source target.PlacedObject, root *tree.Node, keys []string) bool {
 	if !source.Is(known.ConfigMap) && !source.Is(known.Secret) || len(keys) != 2 || keys[0] != "data" ||
 		root.Get("type").Str() == "kubernetes.io/service-account-token" || p.Plan().Dependencies[source.Object] != nil {
 		return false

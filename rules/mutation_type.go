@@ -40,7 +40,7 @@ func checkMutationType(p *analysis.Pass) {
 			if !known || s.Token != "" {
 				continue
 			}
-			request := server.Request(p.Target, object)
+			request := server.Request(p.Sync, object)
 			mutated, at := depends.Replace(request.Object, s.TargetPath, value)
 			if mutated == nil {
 				continue
@@ -60,10 +60,10 @@ func checkMutationType(p *analysis.Pass) {
 // sourceValue returns what a substitution reads, if the source's manifest has it.
 func sourceValue(p *analysis.Pass, s depends.Substitution) (value any, known bool) {
 	sources := p.Plan().Matches(s.Source)
-	if len(sources) != 1 || p.Plan().Dependencies[p.Copies[sources[0]].Object].Mutates() {
+	if len(sources) != 1 || p.Plan().Dependencies[p.Placed[sources[0]].Object].Mutates() {
 		return nil, false
 	}
-	values, _ := depends.Select(p.Copies[sources[0]].Tree().Object(), s.SourcePath)
+	values, _ := depends.Select(p.Placed[sources[0]].Tree().Object(), s.SourcePath)
 	if len(values) != 1 {
 		return nil, false
 	}

@@ -30,7 +30,7 @@ func checkNoNamespace(p *analysis.Pass) {
 	if p.Declaration.Object == nil {
 		return
 	}
-	for _, c := range p.Copies {
+	for _, c := range p.Placed {
 		if c.Namespace != "" || c.Scope != catalog.Namespaced || !p.Sends(c.Object) || c.Metadata.Get("namespace").IsSet() {
 			continue
 		}

@@ -39,7 +39,7 @@ func checkNoNamespaceBelow(p *analysis.Pass) {
 			f.Message += " on some clusters"
 			f.Help = "give the objects the same cluster selector as their Namespaces"
 		}
-		if f.On != "" && (served[dir] == "" || !object.Unsure) {
+		if f.On != "" && (served[dir] == "" || !object.PlacementUnknown) {
 			p.Report(object, f)
 		}
 	}

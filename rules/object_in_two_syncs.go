@@ -31,18 +31,18 @@ func checkObjectInTwoSyncs(p *analysis.Pass) {
 	if len(p.Cluster.Syncs) == 1 || !p.Declaration.IsKnown() {
 		return
 	}
-	for _, c := range p.Copies {
-		own := target.Applied{Copy: c, By: p.Target}
+	for _, c := range p.Placed {
+		own := target.ClusterObject{PlacedObject: c, By: p.Sync}
 		// A sync that manages itself is another rule's.
-		if !p.Sends(c.Object) || !claims(own) || p.Applier.ValidatesSource && c.ID() == p.Sync() {
+		if !p.Sends(c.Object) || !claims(own) || p.Applier.ValidatesSource && c.ID() == p.SyncID() {
 			continue
 		}
 		for _, other := range p.Cluster.Find(c.ID()) {
-			if other.By == p.Target {
+			if other.By == p.Sync {
 				break
 			}
 			if claims(other) && shareCluster(own, other) {
-				p.ReportCopy(c, conflictWith(own, other))
+				p.ReportPlaced(c, conflictWith(own, other))
 				break
 			}
 		}
@@ -50,19 +50,20 @@ func checkObjectInTwoSyncs(p *analysis.Pass) {
 }
 
 // claims reports whether the sync would keep the object as it declares it.
-func claims(a target.Applied) bool {
-	return a.By.Declaration.IsKnown() && a.Name != "" && !a.Unsure && !a.Unknown.Touches(diag.AtName) && !a.Unknown.Touches(diag.AtNamespace) &&
+func claims(a target.ClusterObject) bool {
+	return a.By.Declaration.IsKnown() && a.Name != "" && !a.PlacementUnknown && !a.Unknown.Touches(diag.AtName) &&
+		!a.Unknown.Touches(diag.AtNamespace) &&
 		(a.By.Applier.Inventory != applier.NoInventory || !a.By.Applier.CreateOnly.On(a.Object.Object))
 }
 
 // shareCluster is false if Config Sync's selectors keep the two apart.
-func shareCluster(a, b target.Applied) bool {
+func shareCluster(a, b target.ClusterObject) bool {
 	names, others := a.By.ClusterNames(a.On), b.By.ClusterNames(b.On)
-	isAnywhere := func(x target.Applied) bool { return x.On == x.By.Everywhere && len(x.By.Settings.Clusters) == 0 }
+	isAnywhere := func(x target.ClusterObject) bool { return x.On == x.By.Everywhere && len(x.By.Settings.Clusters) == 0 }
 	return isAnywhere(a) || isAnywhere(b) || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(others, name) })
 }
 
-func conflictWith(own, other target.Applied) diag.Diagnostic {
+func conflictWith(own, other target.ClusterObject) diag.Diagnostic {
 	f := diag.Diagnostic{
 		Path: diag.AtName, Help: "declare it in one sync only",
 		Message: fmt.Sprintf("%s is also applied by %s, from %s", own.ID(), other.By.Declaration.Name, other.Where()),

@@ -6,7 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/flux"
+	"github.com/knvet/knvet/internal/resolve/applier/flux"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -35,7 +35,7 @@ func checkOwnVariableSource(p *analysis.Pass) {
 	for _, source := range flux.VariableSources(sync) {
 		id := source.ID
 		declared := p.Cluster.Find(id)
-		byOthers := slices.ContainsFunc(declared, func(a target.Applied) bool { return a.By != p.Target })
+		byOthers := slices.ContainsFunc(declared, func(a target.ClusterObject) bool { return a.By != p.Sync })
 		if len(declared) > 0 && !byOthers && !source.Optional && p.Live.Get(id) == nil {
 			p.ReportDeclaration(diag.Diagnostic{
 				Path:    source.Path,

@@ -4,7 +4,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/argocd"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
@@ -34,7 +34,7 @@ repository restricts nothing here.`,
 		if forbids == nil {
 			return
 		}
-		for _, c := range p.Copies {
+		for _, c := range p.Placed {
 			f := forbids(c.ID(), c.Scope != catalog.ClusterScoped)
 			// A kind of unknown scope must be forbidden in both.
 			if f != nil && p.Sends(c.Object) && c.Availability != catalog.Unserved && (c.Scope != catalog.UnknownScope || forbids(c.ID(), false) != nil) {

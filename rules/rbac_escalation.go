@@ -50,7 +50,7 @@ bindings in the cluster's other syncs or in local config alone.`,
 })
 
 func checkRBACEscalation(p *analysis.Pass) {
-	rights, reconciler := rbac.Of(p.Target), known.Reconciler(p.Sync())
+	rights, reconciler := rbac.Of(p.Sync), known.Reconciler(p.SyncID())
 	for c := range writtenByReconciler(p, rights) {
 		if c.GVK.Group != known.RBACGroup || p.NeverUpdates(c) || len(rights.LackedVerbs(c)) > 0 {
 			continue
@@ -66,7 +66,8 @@ func checkRBACEscalation(p *analysis.Pass) {
 			if e.Role == c.ID() {
 				verb = "escalate"
 			}
-			f.Message = fmt.Sprintf("%s grants rights that %s, the reconciler of %s, does not hold: %s", e.Role, reconciler, p.Sync(), listRights(e.Lacked))
+			f.Message = fmt.Sprintf("%s grants rights that %s, the reconciler of %s, does not hold: %s", e.Role, reconciler,
+				p.SyncID(), listRights(e.Lacked))
 			f.Help = fmt.Sprintf("grant less, or move the object to a RootSync's source; or give the reconciler those rights, or the verb %s on this role", verb)
 		case rbac.Aggregates:
 			f.Message = fmt.Sprintf("only a cluster-admin may write an aggregationRule, and %s is none", reconciler)
@@ -88,7 +89,7 @@ func checkRBACEscalation(p *analysis.Pass) {
 		if f.Severity == "" {
 			f = gradedByEvidence(p, rights.Evidence(c.Namespace), f)
 		}
-		p.ReportCopy(c, f)
+		p.ReportPlaced(c, f)
 	}
 }
 

@@ -31,18 +31,19 @@ func checkRepeatedKey(p *analysis.Pass) {
 		if object.Local && p.Applier.LocalConfig != applier.LocalConfigParsed {
 			continue
 		}
-		for _, quirk := range object.Quirks {
-			if quirk.Kind != tree.RepeatedKey {
+		for _, ambiguity := range object.Ambiguities {
+			if ambiguity.Kind != tree.RepeatedKey {
 				continue
 			}
 			f := diag.Diagnostic{
-				Path: quirk.Path, At: quirk.At,
-				Message: "the key " + quirk.Path[len(quirk.Path)-1].Key + " is repeated", Help: "merge the two, or delete one",
+				Path: ambiguity.Path, At: ambiguity.At,
+				Message: "the key " + ambiguity.Path[len(ambiguity.Path)-1].Key + " is repeated",
+				Help:    "merge the two, or delete one",
 			}
 			if !p.Applier.RefusesRepeatedKey {
 				f.Severity, f.Message = diag.Warning, f.Message+", and "+p.Applier.Title+" drops its earlier value"
 			}
-			joined := slices.Equal(quirk.Path, diag.AtAPIVersion) || slices.Equal(quirk.Path, diag.AtKind)
+			joined := slices.Equal(ambiguity.Path, diag.AtAPIVersion) || slices.Equal(ambiguity.Path, diag.AtKind)
 			if joined {
 				f.Help = "put a line of --- between the two objects"
 			}

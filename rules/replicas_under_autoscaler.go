@@ -38,7 +38,7 @@ var scaledObject = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
 
 // autoscaler is an HPA or ScaledObject, with the number that it keeps if it allows only one.
 type autoscaler struct {
-	target.Applied
+	target.ClusterObject
 	pinned int64
 }
 
@@ -47,11 +47,11 @@ func checkReplicasUnderAutoscaler(p *analysis.Pass) {
 	if len(byTarget) == 0 {
 		return
 	}
-	for _, scaled := range p.Copies {
+	for _, scaled := range p.Placed {
 		for _, scaler := range byTarget[scaled.ID()] {
-			replicas, on := scaled.Tree().Get("spec", "replicas"), p.Meeting(scaled, scaler.Applied)
+			replicas, on := scaled.Tree().Get("spec", "replicas"), p.SharedClusters(scaled, scaler.ClusterObject)
 			if mutation, _ := scaled.Annotation(known.Mutation); replicas.IsSet() && on != "" && replicas.Int() != scaler.pinned && mutation != "ignore" && p.Sends(scaled.Object) {
-				p.ReportCopy(scaled, diag.Diagnostic{
+				p.ReportPlaced(scaled, diag.Diagnostic{
 					Path: diag.At("spec", "replicas"), On: on, Help: "delete replicas, and leave the number to the autoscaler",
 					Message: fmt.Sprintf("%s also sets the replicas of %s, so it and the applier would keep undoing each other", scaler.Object, scaled.Object),
 				})

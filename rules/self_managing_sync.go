@@ -26,7 +26,7 @@ func checkSelfManagingSync(p *analysis.Pass) {
 		// Had one of its syncs led here, the package would be checked as that sync.
 		return
 	}
-	self := p.Sync()
+	self := p.SyncID()
 	for _, sync := range p.OfKind(self.GroupKind) {
 		if sync.Name != self.Name || self.GroupKind == known.RepoSync && sync.Namespace != self.Namespace {
 			continue

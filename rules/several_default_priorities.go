@@ -30,8 +30,8 @@ The other may be in any sync of the cluster, or in the snapshot. Keep one.`,
  value: 100
 -globalDefault: true`},
 	Check: func(p *analysis.Pass) {
-		for _, clash := range exclusive.PriorityClasses.Clashes(p.Target) {
-			p.ReportCopy(clash.Copy, diag.Diagnostic{
+		for _, clash := range exclusive.PriorityClasses.Clashes(p.Sync) {
+			p.ReportPlaced(clash.PlacedObject, diag.Diagnostic{
 				Path: clash.Path, Message: fmt.Sprintf("%s already has globalDefault: true, and a cluster has one default", holderOf(clash)),
 				Help: "delete globalDefault from one of the two",
 			})

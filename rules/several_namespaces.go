@@ -23,7 +23,7 @@ func checkSeveralNamespaces(p *analysis.Pass) {
 	taken := map[string]clusterset.Set{}
 	for _, namespace := range p.OfKind(known.Namespace) {
 		dir := namespace.Doc.File.Dir()
-		if namespace.Unsure || len(p.Tree.Declared(dir)) < 2 {
+		if namespace.PlacementUnknown || len(p.Tree.Declared(dir)) < 2 {
 			continue
 		}
 		if on := taken[dir].And(namespace.On); on != "" {

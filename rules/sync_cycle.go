@@ -11,8 +11,8 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/flux"
 	"github.com/knvet/knvet/internal/resolve/depends"
-	"github.com/knvet/knvet/internal/resolve/flux"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -37,7 +37,7 @@ Take one of the entries out of dependsOn.`,
 var kindsWithDependsOn = []schema.GroupKind{known.FluxKustomization, known.HelmRelease}
 
 // reportSyncCycles leaves each cycle to the sync that applies its first member.
-func reportSyncCycles(p *analysis.Pass, all []target.Applied) {
+func reportSyncCycles(p *analysis.Pass, all []target.ClusterObject) {
 	index := map[known.ID]int{}
 	for i, a := range slices.Backward(all) {
 		index[a.ID()] = i
@@ -55,7 +55,7 @@ func reportSyncCycles(p *analysis.Pass, all []target.Applied) {
 	}
 	for _, cycle := range depends.Cycles(edges) {
 		first := all[edges[cycle[0]].From]
-		if first.By != p.Target {
+		if first.By != p.Sync {
 			continue
 		}
 		var names []string

@@ -46,7 +46,7 @@ var gitSecretKeys = map[string][]string{
 }
 
 func checkSyncReference(p *analysis.Pass) {
-	for _, sync := range p.SyncCopies() {
+	for _, sync := range p.PlacedSyncs() {
 		spec, err := specOf[target.SyncSpec](sync.Object)
 		block, key := spec.Source()
 		if err != nil || block == nil {
@@ -55,8 +55,8 @@ func checkSyncReference(p *analysis.Pass) {
 		at := diag.At("spec", key)
 		inspect := func(at diag.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
 			for _, other := range p.Cluster.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
-				if missing, on := lacks(other.Tree()), p.Meeting(sync, other); len(missing) > 0 && on != "" && name != "" {
-					p.ReportCopy(sync, diag.Diagnostic{
+				if missing, on := lacks(other.Tree()), p.SharedClusters(sync, other); len(missing) > 0 && on != "" && name != "" {
+					p.ReportPlaced(sync, diag.Diagnostic{
 						Path: at, On: on, Help: "put that right in " + other.Where(),
 						Message: fmt.Sprintf("%s must have %s", other.Object, strings.Join(missing, " and ")),
 					})
@@ -99,13 +99,13 @@ func gitSecretLacks(secret *tree.Node, auth string) []string {
 }
 
 // checkSecretCopyName checks the name under which Config Sync copies a RepoSync's Secret to its own namespace.
-func checkSecretCopyName(p *analysis.Pass, sync target.Copy, secret string) {
+func checkSecretCopyName(p *analysis.Pass, sync target.PlacedObject, secret string) {
 	reconciler := known.Reconciler(sync.ID())
 	if !sync.Is(known.RepoSync) || secret == "" || sync.Namespace == "" || len(validation.IsDNS1123Subdomain(reconciler)) > 0 {
 		return
 	}
 	if len(validation.IsDNS1123Subdomain(reconciler+"-"+secret)) > 0 {
-		p.ReportCopy(sync, diag.Diagnostic{
+		p.ReportPlaced(sync, diag.Diagnostic{
 			Path:    diag.At("spec", "git", "secretRef", "name"),
 			Message: "Config Sync copies the Secret under a name that starts with " + reconciler + ", and that name would not be valid",
 			Help:    "give the Secret a shorter name, of lower-case letters, digits and dashes",

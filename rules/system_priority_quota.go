@@ -21,7 +21,7 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "system-priority-quota", Severity: diag.Warning,
-	Requires: &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Target) bool { return gkeCluster(t).IsGKE() }},
+	Requires: &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Sync) bool { return gkeCluster(t).IsGKE() }},
 	Doc: `On GKE, a Pod of a system priority class has no quota for that class in its namespace.
 
 GKE allows system-node-critical and system-cluster-critical only where a
@@ -52,7 +52,7 @@ func checkSystemPriorityQuota(p *analysis.Pass) {
 			continue
 		}
 		if !slices.ContainsFunc(slices.Concat(quotas()[c.Namespace], quotas()[""]), func(quota *manifest.Object) bool { return coversPriority(quota, class.Text) }) {
-			p.ReportCopy(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Diagnostic{
 				Path:    class.Path,
 				Message: fmt.Sprintf("GKE refuses Pods of the class %s in a namespace that has no quota for it, and none is known in that of %s", class.Text, c.ID()),
 				Help:    "add a ResourceQuota whose scopeSelector matches that PriorityClass, or use a class of your own",

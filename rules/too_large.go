@@ -47,7 +47,7 @@ The annotations that Config Sync adds count toward the 256 KiB.`,
 
 func checkAddedAnnotations(p *analysis.Pass) {
 	const limit = apivalidation.TotalAnnotationSizeLimitB
-	for _, c := range p.Copies {
+	for _, c := range p.Placed {
 		own := 0
 		for _, annotation := range c.Annotations.Fields() {
 			own += len(annotation.Key) + len(annotation.Text)
@@ -57,7 +57,7 @@ func checkAddedAnnotations(p *analysis.Pass) {
 			continue
 		}
 		if added := p.AddedAnnotationBytes(c); own+added > limit {
-			p.ReportCopy(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Diagnostic{
 				Path: diag.AtAnnotations, Help: "shorten the annotations by at least a KiB, or move their bulk to a ConfigMap",
 				Message: fmt.Sprintf("the annotations take %d bytes, and Config Sync adds at least %d, which is past the limit of %d", own, added, limit),
 			})

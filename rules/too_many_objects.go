@@ -26,8 +26,8 @@ func checkTooManyObjects(p *analysis.Pass) {
 		return
 	}
 	bySet := map[clusterset.Set]int{}
-	for _, c := range p.Copies {
-		if !c.Unsure {
+	for _, c := range p.Placed {
+		if !c.PlacementUnknown {
 			bySet[c.On]++
 		}
 	}

@@ -45,23 +45,24 @@ func checkUnboundReconciler(p *analysis.Pass) {
 	if len(p.OfKind(known.RepoSync)) == 0 || p.MayHaveMissed(known.RoleBinding.Kind) {
 		return
 	}
-	for _, sync := range p.SyncCopies() {
-		if !sync.Is(known.RepoSync) || sync.Namespace == "" || sync.Namespace == known.ControllerNamespace || sync.ID() == p.Sync() {
+	for _, sync := range p.PlacedSyncs() {
+		if !sync.Is(known.RepoSync) || sync.Namespace == "" || sync.Namespace == known.ControllerNamespace ||
+			sync.ID() == p.SyncID() {
 			continue
 		}
 		unbound := sync.On
-		for _, b := range rbac.BindingsOf(p.Target, sync.ID()) {
+		for _, b := range rbac.BindingsOf(p.Sync, sync.ID()) {
 			switch {
 			case b.ToEveryone || b.Namespace != "" && b.Namespace != sync.Namespace:
-			case b.By == p.Target:
+			case b.By == p.Sync:
 				unbound = unbound.Without(b.On)
-			case b.By == nil || !b.By.IsRepoSync() || b.By.Sync() != sync.ID():
+			case b.By == nil || !b.By.IsRepoSync() || b.By.SyncID() != sync.ID():
 				// One in the RepoSync's own source could never be applied.
 				unbound = ""
 			}
 		}
 		if reconciler := known.Reconciler(sync.ID()); unbound != "" {
-			p.ReportCopy(sync, diag.Diagnostic{
+			p.ReportPlaced(sync, diag.Diagnostic{
 				Path: diag.AtName, On: unbound,
 				Message: fmt.Sprintf("nothing here binds a role to %s, the reconciler of %s, so it could apply nothing", reconciler, sync.ID()),
 				Help:    fmt.Sprintf("add a RoleBinding in %s for the ServiceAccount %s of namespace %s", sync.Namespace, reconciler, known.ControllerNamespace),

@@ -8,7 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/resolve/flux"
+	"github.com/knvet/knvet/internal/resolve/applier/flux"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
@@ -16,7 +16,7 @@ import (
 var _ = analysis.Register(analysis.Rule{
 	ID: "undeclared-sync", Severity: diag.Warning,
 	Requires: &analysis.Requirement{
-		Holds: func(t *target.Target) bool { return len(t.Cluster.Syncs) > 1 },
+		Holds: func(t *target.Sync) bool { return len(t.Cluster.Syncs) > 1 },
 		Note:  ", where syncs are followed",
 	},
 	Doc: `dependsOn names a Kustomization or a HelmRelease that no sync declares.
@@ -50,18 +50,22 @@ func checkUndeclaredSync(p *analysis.Pass) {
 func mayDeclareSync(p *analysis.Pass, id known.ID) bool {
 	return len(p.Cluster.Find(id)) > 0 || p.Live.Get(id) != nil ||
 		id == known.ID{GroupKind: known.FluxKustomization, Namespace: flux.Namespace, Name: flux.Namespace} ||
-		slices.ContainsFunc(p.Cluster.OfKind(id.GroupKind), func(a target.Applied) bool {
-			return a.Unknown.Covers(diag.AtName) || a.Name == id.Name && (a.Unsure || a.Namespace == "")
+		slices.ContainsFunc(p.Cluster.OfKind(id.GroupKind), func(a target.ClusterObject) bool {
+			return a.Unknown.Covers(diag.AtName) || a.Name == id.Name && (a.PlacementUnknown || a.Namespace == "")
 		}) ||
-		slices.ContainsFunc(p.Cluster.Syncs, func(t *target.Target) bool { return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name) }) ||
+		slices.ContainsFunc(p.Cluster.Syncs, func(t *target.Sync) bool {
+			return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name)
+		}) ||
 		slices.ContainsFunc(p.Written(id.GroupKind), func(o *manifest.Object) bool { return o.Name == id.Name }) && isPartOfCluster(p.Cluster)
 }
 
 // isPartOfCluster reports whether some sync does not build, or the entry
 // points neither declare a source nor lead to syncs that declare others.
 func isPartOfCluster(c *target.Cluster) bool {
-	return slices.ContainsFunc(c.Syncs, func(t *target.Target) bool { return t.Applier.FillsInValues && t.MayHaveMissed() }) ||
-		!slices.ContainsFunc(c.Syncs, func(t *target.Target) bool {
+	return slices.ContainsFunc(c.Syncs, func(t *target.Sync) bool {
+		return t.Applier.FillsInValues && t.MayHaveMissed()
+	}) ||
+		!slices.ContainsFunc(c.Syncs, func(t *target.Sync) bool {
 			if t.Declaration.Object != nil {
 				return len(t.OfKind(known.FluxKustomization)) > 0
 			}

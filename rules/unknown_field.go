@@ -39,7 +39,7 @@ the object first. Keep the block: it holds the key to the values.`,
 func checkUnknownField(p *analysis.Pass) {
 	p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
 		switch {
-		case slices.ContainsFunc(p.Verdicts[object].Indispensable, f.Path.HasPrefix):
+		case slices.ContainsFunc(p.Verdicts[object].DroppedRequiredFields, f.Path.HasPrefix):
 			f.Message += "; " + p.Applier.Title + " would drop the field, and the server refuse what is left"
 		case p.DropsUnknownFields(object):
 			f.Message, f.Blocks = f.Message+"; "+p.Applier.Title+" would drop the field and go on", diag.BlocksNothing

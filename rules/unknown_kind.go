@@ -54,7 +54,7 @@ func checkUnknownKind(p *analysis.Pass) {
 		if !unknown || missed.Get(object.Kind, func() bool { return p.MayHaveMissed(known.CRD.Kind, object.Kind) }) {
 			continue
 		}
-		a := advice.Get(object.GVK, func() hint.KindAdvice { return hint.Kind(p.Target, object.GVK) })
+		a := advice.Get(object.GVK, func() hint.KindAdvice { return hint.Kind(p.Sync, object.GVK) })
 		f := diag.Diagnostic{Path: a.Path, Absence: true, Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group), Help: a.Help}
 		if p.Settings.UnknownKinds == settings.RefuseUnknown {
 			f.Severity = diag.Error

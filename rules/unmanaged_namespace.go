@@ -29,16 +29,16 @@ manage the Namespace. Inherited and selected copies count.`,
 func checkUnmanagedNamespace(p *analysis.Pass) {
 	disabled := map[string]clusterset.Set{}
 	for _, namespace := range p.OfKind(known.Namespace) {
-		if namespace.Unmanaged && !namespace.Unsure && namespace.Name != "" {
+		if namespace.Unmanaged && !namespace.PlacementUnknown && namespace.Name != "" {
 			disabled[namespace.Name] = disabled[namespace.Name].Or(namespace.On)
 		}
 	}
 	if len(disabled) == 0 {
 		return
 	}
-	for _, c := range p.Copies {
-		if on := disabled[c.Namespace].And(c.On); on != "" && !c.Unsure && !c.Unmanaged {
-			p.ReportCopy(c, diag.Diagnostic{
+	for _, c := range p.Placed {
+		if on := disabled[c.Namespace].And(c.On); on != "" && !c.PlacementUnknown && !c.Unmanaged {
+			p.ReportPlaced(c, diag.Diagnostic{
 				Path: diag.AtNamespace, On: on,
 				Message: fmt.Sprintf("%s is managed, but goes to the namespace %s, which is not", c.Object, c.Namespace),
 				Help:    "annotate it with " + known.Managed + ": disabled too, or take that annotation off the Namespace",

@@ -27,18 +27,19 @@ as 2026-01-02T00:00:00Z. Other appliers take both as text. Put them in quotes.`,
 func checkUnquotedForKpt(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		var root *tree.Node
-		for _, quirk := range object.Quirks {
-			switch quirk.Kind {
+		for _, ambiguity := range object.Ambiguities {
+			switch ambiguity.Kind {
 			case tree.NonStringKey:
 				p.Report(object, diag.Diagnostic{
-					Path: quirk.Path, At: quirk.At, Help: "put the key in quotes",
-					Message: "the key " + quirk.Path[len(quirk.Path)-1].Key + " is not a string, so kpt cannot read the object",
+					Path: ambiguity.Path, At: ambiguity.At, Help: "put the key in quotes",
+					Message: "the key " + ambiguity.Path[len(ambiguity.Path)-1].Key +
+						" is not a string, so kpt cannot read the object",
 				})
 			case tree.BareDate:
 				if root == nil {
 					root = object.Tree()
 				}
-				reportBareDate(p, object, quirk.Path, root.At(quirk.Path))
+				reportBareDate(p, object, ambiguity.Path, root.At(ambiguity.Path))
 			}
 		}
 	}

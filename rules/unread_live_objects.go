@@ -48,7 +48,7 @@ func markUncompared(p *analysis.Pass) {
 	for _, live := range p.Live.All() {
 		somewhere[known.ID{GroupKind: live.GroupKind(), Name: live.Name}] = true
 	}
-	for _, c := range p.Copies {
+	for _, c := range p.Placed {
 		switch {
 		case !p.Actuates(c) || p.LiveOf(c) != nil:
 		case p.Live.CouldNotRead(c.ID()):

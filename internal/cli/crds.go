@@ -26,7 +26,7 @@ func newCRDs() *cobra.Command {
 }
 
 // resolveAll reads the syncs that the arguments name, or else all below the working directory.
-func (f *packageFlags) resolveAll(cmd *cobra.Command, args []string) (*discover.Repository, []*target.Target, error) {
+func (f *packageFlags) resolveAll(cmd *cobra.Command, args []string) (*discover.Repository, []*target.Sync, error) {
 	if len(args)+len(f.paths) == 0 {
 		args = []string{"./..."}
 	}
@@ -50,7 +50,7 @@ type customKind struct {
 }
 
 // customKinds counts the objects of each custom kind, apart for each definition that some sync gives it.
-func customKinds(targets []*target.Target) []customKind {
+func customKinds(targets []*target.Sync) []customKind {
 	counts := map[customKind]int{}
 	for _, t := range targets {
 		for object := range t.Applied() {

@@ -78,7 +78,7 @@ func say(w io.Writer, layout string, args ...any) {
 	_, _ = fmt.Fprintln(w, format.Sanitize(fmt.Sprintf(layout, args...)))
 }
 
-func crdSources(targets []*target.Target) (sources []settings.CRDSource) {
+func crdSources(targets []*target.Sync) (sources []settings.CRDSource) {
 	for _, t := range targets {
 		for _, source := range t.Settings.CRDSources {
 			if !slices.ContainsFunc(sources, func(s settings.CRDSource) bool { return reflect.DeepEqual(s, source) }) {

@@ -87,7 +87,9 @@ func (c *snapshotCommand) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
-func (c *snapshotCommand) resolve(cmd *cobra.Command, args []string) (packages []*target.Target, notes []string, err error) {
+func (c *snapshotCommand) resolve(
+	cmd *cobra.Command, args []string,
+) (packages []*target.Sync, notes []string, err error) {
 	finder := c.finder(cmd, args, workspace.Disk{})
 	finder.Flags = func(s *settings.Settings) error {
 		err := c.apply(s)
@@ -135,7 +137,7 @@ func keepOneCluster(repository *discover.Repository, context string) error {
 	return nil
 }
 
-func (c *snapshotCommand) record(cmd *cobra.Command, packages []*target.Target) (*record.Recording, error) {
+func (c *snapshotCommand) record(cmd *cobra.Command, packages []*target.Sync) (*record.Recording, error) {
 	// client-go logs the errors that it also returns.
 	klog.SetLogger(logr.Discard())
 	files := clientcmd.NewDefaultClientConfigLoadingRules()

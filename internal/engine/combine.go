@@ -15,7 +15,7 @@ import (
 
 // combine makes one result of all syncs, and of the findings on unused ignore entries.
 func combine(outcomes []outcome, unused []diag.Diagnostic, repository *discover.Repository) *diag.Result {
-	var targets []*target.Target
+	var targets []*target.Sync
 	bySync := map[*target.Declaration][]outcome{}
 	for _, o := range outcomes {
 		if bySync[o.target.Declaration] == nil {
@@ -43,7 +43,7 @@ func combine(outcomes []outcome, unused []diag.Diagnostic, repository *discover.
 }
 
 // namedClusters returns those that findings must name: syncs of one name may go to each of several.
-func namedClusters(targets []*target.Target) map[*target.Cluster]bool {
+func namedClusters(targets []*target.Sync) map[*target.Cluster]bool {
 	named, inFleet := map[*target.Cluster]bool{}, false
 	for _, t := range targets {
 		if t.Declaration.IsKnown() || t.Settings.FleetCluster != nil {
@@ -76,7 +76,9 @@ func findingsOf(outcomes []outcome, nameCluster bool) []diag.Diagnostic {
 }
 
 // total counts each sync's objects once, however many versions it was tried on.
-func total(targets []*target.Target, bySync map[*target.Declaration][]outcome, repository *discover.Repository) diag.Summary {
+func total(
+	targets []*target.Sync, bySync map[*target.Declaration][]outcome, repository *discover.Repository,
+) diag.Summary {
 	sum := diag.Summary{LooseFiles: len(repository.Loose), OtherFiles: repository.OtherFiles}
 	appliers, reasons, versions, notes := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, t := range targets {

@@ -54,7 +54,7 @@ func newChecker(server *validate.Server) *checker {
 }
 
 // checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
-func (c *checker) checkAll(ctx context.Context, targets []*target.Target) ([]outcome, error) {
+func (c *checker) checkAll(ctx context.Context, targets []*target.Sync) ([]outcome, error) {
 	byFeatures := map[release.Features][]int{}
 	for i, t := range targets {
 		byFeatures[t.Features] = append(byFeatures[t.Features], i)
@@ -77,7 +77,7 @@ func (c *checker) checkAll(ctx context.Context, targets []*target.Target) ([]out
 	})
 }
 
-func (c *checker) check(ctx context.Context, t *target.Target) (outcome, error) {
+func (c *checker) check(ctx context.Context, t *target.Sync) (outcome, error) {
 	filter, err := c.ignores.Filter(t.Settings)
 	if err != nil {
 		return outcome{}, err
@@ -94,7 +94,7 @@ func (c *checker) check(ctx context.Context, t *target.Target) (outcome, error) 
 	return o, nil
 }
 
-func findingsIn(t *target.Target, reports []*analysis.Report) []diag.Diagnostic {
+func findingsIn(t *target.Sync, reports []*analysis.Report) []diag.Diagnostic {
 	if t.Declaration.Loose {
 		reports = analysis.OfLooseFile(reports)
 	}

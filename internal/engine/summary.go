@@ -12,7 +12,7 @@ import (
 
 // outcome is what the check of one sync on one version gave.
 type outcome struct {
-	target   *target.Target
+	target   *target.Sync
 	findings []diag.Diagnostic
 	summary  diag.Summary
 	filter   *suppress.Filter
@@ -22,7 +22,7 @@ type outcome struct {
 	unchecked []diag.UncheckedObjects
 }
 
-func summarise(t *target.Target) diag.Summary {
+func summarise(t *target.Sync) diag.Summary {
 	summary := diag.Summary{
 		Objects: len(t.Declared) + t.Unrendered,
 		Applier: t.Applier.Name, Reason: t.Reason, KubernetesVersion: t.Version.String(),

@@ -13,7 +13,7 @@ import (
 )
 
 // uncheckedOf accounts for the objects of a sync that were not checked in full.
-func uncheckedOf(t *target.Target, verdicts validate.Verdicts, marked analysis.Unchecked) (all []diag.UncheckedObjects) {
+func uncheckedOf(t *target.Sync, verdicts validate.Verdicts, marked analysis.Unchecked) (all []diag.UncheckedObjects) {
 	for _, object := range t.Declared {
 		if reason := cmp.Or(whyUnchecked(t, object, verdicts), marked[object]); reason != "" {
 			one := diag.UncheckedObject{Resource: object.Ref(), File: object.Doc.File.Path, Sync: t.Declaration.Name}
@@ -26,7 +26,7 @@ func uncheckedOf(t *target.Target, verdicts validate.Verdicts, marked analysis.U
 	return all
 }
 
-func whyUnchecked(t *target.Target, object *target.Object, verdicts validate.Verdicts) string {
+func whyUnchecked(t *target.Sync, object *target.Object, verdicts validate.Verdicts) string {
 	switch {
 	case known.IsDirective(object.GroupKind()):
 		return ""

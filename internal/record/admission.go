@@ -22,7 +22,7 @@ import (
 )
 
 // wantAdmission asks for what configures the admission plugins.
-func (n *needs) wantAdmission(t *target.Target) {
+func (n *needs) wantAdmission(t *target.Sync) {
 	for _, namespace := range n.namespaces(t) {
 		n.want(query{ID: known.ID{GroupKind: limitrange.Kind, Namespace: namespace}})
 		n.wantIfServed(known.ID{GroupKind: quota.Kind, Namespace: namespace})
@@ -39,7 +39,7 @@ func (n *needs) wantAdmission(t *target.Target) {
 			n.wantIfServed(known.ID{GroupKind: kind})
 		}
 	}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		switch kind := c.GroupKind(); {
 		case workload.IsBuiltin(kind):
 			n.wantIfServed(known.ID{GroupKind: defaults.PriorityClass})
@@ -78,7 +78,7 @@ func (n *needs) wantGatekeeper() {
 }
 
 // wantPolicyInputs asks for what the policies of the sync's cluster read, and what its quotas count.
-func (n *needs) wantPolicyInputs(t *target.Target) {
+func (n *needs) wantPolicyInputs(t *target.Sync) {
 	for _, kind := range []schema.GroupKind{policy.ValidatingKind, policy.MutatingKind} {
 		paramKinds := map[string][]schema.GroupVersionKind{}
 		for _, root := range n.liveAndDeclared(t, kind) {
@@ -106,7 +106,7 @@ func (n *needs) wantPolicyInputs(t *target.Target) {
 }
 
 // liveAndDeclared returns what has been read of a kind, what the cluster's syncs apply, and the sync's local config.
-func (n *needs) liveAndDeclared(t *target.Target, kind schema.GroupKind) []*tree.Node {
+func (n *needs) liveAndDeclared(t *target.Sync, kind schema.GroupKind) []*tree.Node {
 	roots := n.ofKind(kind)
 	for _, applied := range t.Cluster.OfKind(kind) {
 		roots = append(roots, applied.Tree())
@@ -120,7 +120,7 @@ func (n *needs) liveAndDeclared(t *target.Target, kind schema.GroupKind) []*tree
 }
 
 // wantInventory asks for all objects of each kind that Gatekeeper syncs and that a template in use names beside data.inventory.
-func (n *needs) wantInventory(t *target.Target) {
+func (n *needs) wantInventory(t *target.Sync) {
 	var code []string
 	for _, template := range n.liveAndDeclared(t, known.ConstraintTemplate) {
 		kind := schema.GroupKind{Group: gatekeeper.ConstraintGroup, Kind: template.Get("spec", "crd", "spec", "names", "kind").Str()}
@@ -138,7 +138,7 @@ func (n *needs) wantInventory(t *target.Target) {
 }
 
 // wantParams leaves out Secrets, which would be of no use without their values.
-func (n *needs) wantParams(t *target.Target, kind schema.GroupVersionKind, ref *tree.Node) {
+func (n *needs) wantParams(t *target.Sync, kind schema.GroupVersionKind, ref *tree.Node) {
 	if kind.Kind == "" || !ref.IsSet() || kind.GroupKind() == known.Secret {
 		return
 	}

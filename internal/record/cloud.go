@@ -6,9 +6,9 @@ import (
 )
 
 // wantCloudTargets asks for the objects that Config Connector's objects refer to, whose absence is a finding.
-func (n *needs) wantCloudTargets(t *target.Target) {
+func (n *needs) wantCloudTargets(t *target.Sync) {
 	kinds := configconnector.Kinds{}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		for _, reference := range kinds.References(c) {
 			for _, id := range reference.Targets {
 				if _, served := n.kinds[id.GroupKind]; served && t.Actuates(c) {

@@ -23,8 +23,8 @@ type needs struct {
 }
 
 // ofPackage asks for what the package itself names.
-func (n *needs) ofPackage(t *target.Target) {
-	for _, c := range t.Copies {
+func (n *needs) ofPackage(t *target.Sync) {
+	for _, c := range t.Placed {
 		if !t.Actuates(c) {
 			continue
 		}
@@ -49,7 +49,7 @@ func (n *needs) ofPackage(t *target.Target) {
 	}
 	n.wantAdmission(t)
 	if t.Applier.Inventory == applier.SyncInventory {
-		n.want(query{ID: t.Sync()})
+		n.want(query{ID: t.SyncID()})
 		n.want(query{ID: known.ID{GroupKind: known.ClusterRoleBinding}, only: snapshot.ReconcilerBindings})
 	}
 	for _, namespace := range n.namespaces(t) {
@@ -61,7 +61,7 @@ func (n *needs) ofPackage(t *target.Target) {
 }
 
 // place returns where the copy goes, now that the cluster has told its scope.
-func (n *needs) place(t *target.Target, c target.Copy) (id known.ID, placed bool) {
+func (n *needs) place(t *target.Sync, c target.PlacedObject) (id known.ID, placed bool) {
 	id = c.ID()
 	switch kind, served := n.kinds[id.GroupKind]; {
 	case !served:
@@ -75,9 +75,9 @@ func (n *needs) place(t *target.Target, c target.Copy) (id known.ID, placed bool
 	return id, true
 }
 
-func (n *needs) namespaces(t *target.Target) []string {
+func (n *needs) namespaces(t *target.Sync) []string {
 	used := map[string]bool{}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		if id, _ := n.place(t, c); id.Namespace != "" && t.Actuates(c) {
 			used[id.Namespace] = true
 		}
@@ -93,7 +93,7 @@ func (n *needs) wantCRD(kind schema.GroupKind) {
 }
 
 // ofLiveObjects asks for what the inventory holds, the reconcilers' roles and the policies' params.
-func (n *needs) ofLiveObjects(t *target.Target) {
+func (n *needs) ofLiveObjects(t *target.Sync) {
 	if owner, owned := t.Owner(); owned && n.objects[owner.Group] != nil {
 		for _, id := range target.InventoryEntries(n.tree(owner.Group)) {
 			if n.objects[id] == nil {

@@ -27,14 +27,16 @@ type Recording struct {
 type Progress func(done, total int)
 
 // Snapshot records the cluster for the packages. What it may not read is no error, but a part of the record.
-func Snapshot(ctx context.Context, config *rest.Config, packages []*target.Target, progress Progress) (*Recording, error) {
+func Snapshot(
+	ctx context.Context, config *rest.Config, packages []*target.Sync, progress Progress,
+) (*Recording, error) {
 	r, err := newReader(ctx, config, progress)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster at %s: %w", config.Host, err)
 	}
 	n := &needs{reader: r, followed: map[*target.Cluster]bool{}}
 	// The second round follows references in what the first has read.
-	for _, round := range []func(*target.Target){n.ofPackage, n.ofLiveObjects} {
+	for _, round := range []func(*target.Sync){n.ofPackage, n.ofLiveObjects} {
 		for _, t := range packages {
 			round(t)
 		}

@@ -16,8 +16,8 @@ import (
 )
 
 // wantReferences asks for what the package's objects cannot do without, and for those that may hold what they claim.
-func (n *needs) wantReferences(t *target.Target) {
-	for _, c := range t.Copies {
+func (n *needs) wantReferences(t *target.Sync) {
+	for _, c := range t.Placed {
 		id, placed := n.place(t, c)
 		switch {
 		case !t.Actuates(c):
@@ -38,7 +38,7 @@ func (n *needs) wantReferences(t *target.Target) {
 	}
 }
 
-func hasLimitedRights(t *target.Target) bool {
+func hasLimitedRights(t *target.Sync) bool {
 	return t.IsRepoSync() || t.Applier.Inventory == applier.SyncInventory && t.SyncOverride().Get("roleRefs").IsSet()
 }
 
@@ -50,17 +50,19 @@ func (n *needs) wantNamed(id known.ID, purpose use) {
 }
 
 // wantBoundRoles asks for the roles that the cluster, or one of its syncs, binds to the sync's reconciler.
-func (n *needs) wantBoundRoles(t *target.Target) {
+func (n *needs) wantBoundRoles(t *target.Sync) {
 	if t.Applier.Inventory != applier.SyncInventory {
 		return
 	}
 	for _, binding := range slices.Concat(n.ofKind(known.RoleBinding), n.ofKind(known.ClusterRoleBinding)) {
 		namespace := binding.Get("metadata", "namespace").Str()
-		if slices.ContainsFunc(snapshot.ReconcilersOf(binding, namespace), func(name string) bool { return slices.Contains(snapshot.SubjectsOf(t.Sync()), name) }) {
+		if slices.ContainsFunc(snapshot.ReconcilersOf(binding, namespace), func(name string) bool {
+			return slices.Contains(snapshot.SubjectsOf(t.SyncID()), name)
+		}) {
 			n.wantNamed(snapshot.RoleOf(binding, namespace), forUpdates)
 		}
 	}
-	for _, binding := range slices.Concat(rbac.BindingsOf(t, t.Sync()), rbac.RoleRefs(t)) {
+	for _, binding := range slices.Concat(rbac.BindingsOf(t, t.SyncID()), rbac.RoleRefs(t)) {
 		n.wantNamed(binding.Role, forUpdates)
 	}
 }

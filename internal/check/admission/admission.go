@@ -37,7 +37,7 @@ type Finding struct {
 
 // Review returns what admission has against the objects that a sync sends. It also returns
 // the corrected verdicts of validation, which on a server comes after mutation.
-func (c *Controller) Review(t *target.Target, verdicts validate.Verdicts) ([]Finding, validate.Verdicts) {
+func (c *Controller) Review(t *target.Sync, verdicts validate.Verdicts) ([]Finding, validate.Verdicts) {
 	var findings []Finding
 	revised := revisions{}
 	for _, group := range c.selections.Get(t.Cluster, func() *selections { return newSelections(t.Cluster) }).groupsOf(t) {

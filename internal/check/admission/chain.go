@@ -66,7 +66,7 @@ type chainKey struct {
 }
 
 // chainFor returns the cluster's chain, or one of the sync's own if it has local config.
-func (c *Controller) chainFor(t *target.Target, name string) *chain {
+func (c *Controller) chainFor(t *target.Sync, name string) *chain {
 	key := chainKey{t.Cluster, name, t.Live, psa.Level(t.Settings.PodSecurityDefault)}
 	shared := c.chains.Get(key, func() *chain {
 		var applied []plugin.Source
@@ -76,7 +76,7 @@ func (c *Controller) chainFor(t *target.Target, name string) *chain {
 		// Not t, so that the result does not depend on which sync comes here first.
 		// A sync that a change removes is not among its cluster's.
 		syncs := append(slices.Clip(t.Cluster.Syncs), t)
-		first := slices.IndexFunc(syncs, func(sync *target.Target) bool { return sync.Live == t.Live })
+		first := slices.IndexFunc(syncs, func(sync *target.Sync) bool { return sync.Live == t.Live })
 		return c.newChain(plugin.NewCluster(c.server, applied, syncs[first]), key.podSecurityDefault)
 	})
 	if own := shared.cluster.WithLocalConfig(t); own != shared.cluster {
@@ -93,7 +93,7 @@ type review struct {
 
 // review admits an object that has the given faults, and then what controllers make from it.
 func (ch *chain) review(s plugin.Source, faults []apiserver.Fault) (result review) {
-	if !ch.mayDeny && len(faults) == 0 || s.Sync.NeverUpdates(s.Copy) {
+	if !ch.mayDeny && len(faults) == 0 || s.Sync.NeverUpdates(s.PlacedObject) {
 		return review{revision: revision{faults: faults}}
 	}
 	r := ch.cluster.NewRequest(s)

@@ -36,7 +36,7 @@ func inputsOf(cluster *target.Cluster) inputs {
 				in.quotas[o.Namespace] = true
 			}
 		}
-		for _, c := range t.Copies {
+		for _, c := range t.Placed {
 			if c.Is(quota.Kind) {
 				in.quotas[c.Namespace] = true
 			}
@@ -66,7 +66,7 @@ func (in inputs) addReferences(o *manifest.Object) {
 	}
 }
 
-func (in inputs) has(c target.Copy) bool {
+func (in inputs) has(c target.PlacedObject) bool {
 	group := c.GVK.Group
 	return in.kinds[c.GroupKind()] || in.quotas[""] || in.quotas[c.Namespace] ||
 		group == admissionv1.GroupName || gatekeeper.IsGroup(group) || slices.Contains(kyverno.Kinds, c.GroupKind())

@@ -51,7 +51,7 @@ func revalidate(r *plugin.Request, faults []apiserver.Fault) []apiserver.Fault {
 		return slices.ContainsFunc(faults, func(g apiserver.Fault) bool { return slices.Equal(f.Path, g.Path) })
 	}
 	for _, f := range after {
-		if f.Reason == apiserver.Invalid && r.Old == nil && len(r.Copy.Unknown) == 0 && !has(faults, f) {
+		if f.Reason == apiserver.Invalid && r.Old == nil && len(r.Source.Unknown) == 0 && !has(faults, f) {
 			f.Message += ", after " + r.Mutations() + " has changed the object"
 			faults = append(faults, f)
 		}

@@ -11,18 +11,18 @@ import (
 )
 
 // sent returns what a sync sends to any of a set of its clusters.
-func sent(t *target.Target, on clusterset.Set) []plugin.Source {
-	sources := make([]plugin.Source, 0, len(t.Copies))
-	for _, c := range t.Copies {
+func sent(t *target.Sync, on clusterset.Set) []plugin.Source {
+	sources := make([]plugin.Source, 0, len(t.Placed))
+	for _, c := range t.Placed {
 		if c.On.And(on) != "" && t.Sends(c.Object) && c.Availability != catalog.Unserved {
-			sources = append(sources, plugin.Source{Copy: c, Sync: t})
+			sources = append(sources, plugin.Source{PlacedObject: c, Sync: t})
 		}
 	}
 	return sources
 }
 
 // sentTo returns what a sync sends to the cluster of a name. If it does not know that one, it is what all get.
-func sentTo(t *target.Target, name string) []plugin.Source {
+func sentTo(t *target.Sync, name string) []plugin.Source {
 	if i, found := indexClusters(t).find(name); found {
 		return sent(t, clusterset.Of(i))
 	}
@@ -32,7 +32,7 @@ func sentTo(t *target.Target, name string) []plugin.Source {
 // clusterIndexes numbers a sync's clusters by their names in lower case.
 type clusterIndexes map[string]int
 
-func indexClusters(t *target.Target) clusterIndexes {
+func indexClusters(t *target.Sync) clusterIndexes {
 	indexes := clusterIndexes{}
 	for i, cluster := range t.Clusters {
 		indexes[strings.ToLower(cluster.Name)] = i
@@ -60,13 +60,13 @@ type selection struct {
 
 func newSelections(cluster *target.Cluster) *selections {
 	found := &selections{}
-	if !slices.ContainsFunc(cluster.Syncs, func(t *target.Target) bool { return len(t.Clusters) > 1 }) {
+	if !slices.ContainsFunc(cluster.Syncs, func(t *target.Sync) bool { return len(t.Clusters) > 1 }) {
 		return found
 	}
 	reads := inputsOf(cluster)
 	for _, t := range cluster.Syncs {
 		clusters, seen := indexClusters(t), map[clusterset.Set]bool{t.Everywhere: true}
-		for _, c := range t.Copies {
+		for _, c := range t.Placed {
 			if !seen[c.On] && reads.has(c) {
 				seen[c.On], found.all = true, append(found.all, selection{clusters, c.On})
 			}
@@ -81,7 +81,7 @@ type group struct {
 	on   clusterset.Set
 }
 
-func (s *selections) groupsOf(t *target.Target) (groups []group) {
+func (s *selections) groupsOf(t *target.Sync) (groups []group) {
 	if len(s.all) == 0 {
 		return []group{{on: t.Everywhere}}
 	}

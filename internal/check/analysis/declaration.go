@@ -7,7 +7,7 @@ import (
 
 // ReportDeclaration records a fault of the object that declares the sync.
 func (p *Pass) ReportDeclaration(f diag.Diagnostic) {
-	p.Report(&target.Object{Object: p.Declaration.Object, Unsure: true}, f)
+	p.Report(&target.Object{Object: p.Declaration.Object, PlacementUnknown: true}, f)
 }
 
 // DeclarationFaults is the check of a rule whose faults show as a sync is followed.

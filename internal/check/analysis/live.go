@@ -14,11 +14,11 @@ const (
 	MaxCounted = 1000
 )
 
-// ListCopies names some of the copies, and counts the rest.
-func (p *Pass) ListCopies(indexes []int) string {
+// ListPlaced names some of the copies, and counts the rest.
+func (p *Pass) ListPlaced(indexes []int) string {
 	var names []string
 	for _, i := range indexes[:min(len(indexes), MaxListed)] {
-		names = append(names, p.Copies[i].ID().String())
+		names = append(names, p.Placed[i].ID().String())
 	}
 	switch rest := len(indexes) - len(names); {
 	case len(indexes) >= MaxCounted-1:
@@ -31,18 +31,18 @@ func (p *Pass) ListCopies(indexes []int) string {
 
 // AndItsDependents ends a message on a skipped copy with what is skipped for its sake.
 func (p *Pass) AndItsDependents(i int) string {
-	if behind := p.Plan().Behind([]int{i}, MaxCounted)[1:]; len(behind) > 0 {
-		return ", and with it what depends on it: " + p.ListCopies(behind)
+	if behind := p.Plan().Dependents([]int{i}, MaxCounted)[1:]; len(behind) > 0 {
+		return ", and with it what depends on it: " + p.ListPlaced(behind)
 	}
 	return ""
 }
 
 // EachLive visits the copies that would update a live object.
-func (p *Pass) EachLive(visit func(i int, c target.Copy, live *manifest.Object)) {
+func (p *Pass) EachLive(visit func(i int, c target.PlacedObject, live *manifest.Object)) {
 	if !p.KnowsPast() {
 		return
 	}
-	for i, c := range p.Copies {
+	for i, c := range p.Placed {
 		if live := p.LiveOf(c); live != nil {
 			visit(i, c, live)
 		}

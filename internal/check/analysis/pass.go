@@ -15,7 +15,7 @@ import (
 
 // Pass is one rule's view of one package.
 type Pass struct {
-	*target.Target
+	*target.Sync
 	// Verdicts holds the API server's answers. An applied object that it lacks has no fault.
 	Verdicts validate.Verdicts
 	// Admission holds the findings of the admission plugins.
@@ -65,9 +65,9 @@ type copyKey struct {
 	path   string
 }
 
-// ReportCopy records a fault that shows in one copy of an object. Faults in
+// ReportPlaced records a fault that shows in one copy of an object. Faults in
 // the same field of its other copies join the first.
-func (p *Pass) ReportCopy(c target.Copy, f diag.Diagnostic) {
+func (p *Pass) ReportPlaced(c target.PlacedObject, f diag.Diagnostic) {
 	f.On = cmp.Or(f.On, c.On)
 	key := copyKey{c.Object, f.Path.String()}
 	if p.copies == nil {

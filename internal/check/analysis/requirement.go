@@ -13,7 +13,7 @@ type Requirement struct {
 	// Applier tells the appliers that meet it. If it is nil, all do.
 	Applier func(*applier.Profile) bool
 	// Holds tells the packages that meet it, and Note says so in words. If it is nil, all do.
-	Holds func(*target.Target) bool
+	Holds func(*target.Sync) bool
 	Note  string
 }
 
@@ -33,7 +33,7 @@ var (
 	// Hierarchy is for a source in that format.
 	Hierarchy = &Requirement{
 		Applier: validatesSource, Note: "'s hierarchy format",
-		Holds: func(t *target.Target) bool { return t.Format == settings.Hierarchy },
+		Holds: func(t *target.Sync) bool { return t.Format == settings.Hierarchy },
 	}
 )
 
@@ -44,7 +44,7 @@ func (r *Requirement) MetBy(p *applier.Profile) bool {
 	return r == nil || r.Applier == nil || r.Applier(p)
 }
 
-func (r *Requirement) holds(t *target.Target) bool {
+func (r *Requirement) holds(t *target.Sync) bool {
 	if r == LikelySourceRules && t.Inferred && t.Applier.ReadsKptfile {
 		return true
 	}

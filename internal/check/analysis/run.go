@@ -13,10 +13,12 @@ import (
 
 // Run checks the target against every rule whose requirement it meets. It
 // also returns the objects that some rule could not check.
-func Run(t *target.Target, verdicts validate.Verdicts, admitted []admission.Finding) (reports []*Report, unchecked Unchecked) {
+func Run(
+	t *target.Sync, verdicts validate.Verdicts, admitted []admission.Finding,
+) (reports []*Report, unchecked Unchecked) {
 	unchecked = Unchecked{}
 	for _, pass := range parallel.Map(rulesWhere(func(r *Requirement) bool { return r.holds(t) }), func(rule *Rule) *Pass {
-		pass := &Pass{Target: t, Verdicts: verdicts, Admission: admitted, rule: rule}
+		pass := &Pass{Sync: t, Verdicts: verdicts, Admission: admitted, rule: rule}
 		if rule.Check != nil && (rule.OnRemoval || !t.Declaration.Removed) {
 			rule.Check(pass)
 			pass.finish()

@@ -55,7 +55,7 @@ func (u Update) defaultProject() string {
 	id := target.NamespaceID(u.Namespace)
 	namespace := u.sync.Live.Get(id)
 	for _, declared := range u.sync.Cluster.Find(id) {
-		namespace = cmp.Or(namespace, declared.By.LiveOf(declared.Copy))
+		namespace = cmp.Or(namespace, declared.By.LiveOf(declared.PlacedObject))
 	}
 	if namespace == nil {
 		return ""

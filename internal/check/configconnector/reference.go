@@ -23,7 +23,7 @@ type Reference struct {
 }
 
 // References returns those of an object whose target's kind can be told.
-func (k Kinds) References(c target.Copy) (references []Reference) {
+func (k Kinds) References(c target.PlacedObject) (references []Reference) {
 	if !Manages(c.GVK.Group) {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (k Kinds) References(c target.Copy) (references []Reference) {
 	return references
 }
 
-func targetsOf(from target.Copy, key string, s, ref *tree.Node) (targets []known.ID) {
+func targetsOf(from target.PlacedObject, key string, s, ref *tree.Node) (targets []known.ID) {
 	id := known.ID{Namespace: cmp.Or(ref.Get("namespace").Str(), from.Namespace), Name: ref.Get("name").Str()}
 	id.Kind = cmp.Or(
 		ref.Get("kind").Str(),

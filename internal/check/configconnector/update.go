@@ -14,10 +14,10 @@ import (
 
 // Update is a manifest that would be applied over an existing object.
 type Update struct {
-	target.Copy
+	target.PlacedObject
 	Live *manifest.Object
 
-	sync *target.Target
+	sync *target.Sync
 	kind kind
 }
 
@@ -31,17 +31,17 @@ type Change struct {
 }
 
 // Updates returns those that a sync would make to Config Connector's objects.
-func Updates(t *target.Target) (updates []Update) {
+func Updates(t *target.Sync) (updates []Update) {
 	if !t.KnowsPast() {
 		return nil
 	}
 	kinds := Kinds{}
-	for i, c := range t.Copies {
+	for i, c := range t.Placed {
 		if !Manages(c.GVK.Group) {
 			continue
 		}
 		if live := t.LiveOf(c); live != nil && !t.Plan().Skips(i) && !t.IsCreateOnly(c.Object) {
-			updates = append(updates, Update{Copy: c, Live: live, sync: t, kind: kinds.of(c.Object)})
+			updates = append(updates, Update{PlacedObject: c, Live: live, sync: t, kind: kinds.of(c.Object)})
 		}
 	}
 	return updates
@@ -62,7 +62,7 @@ func (u Update) differs(path diag.Path, before, after *tree.Node) bool {
 
 // isKnown reports whether neither side has a value there that only the cluster knows.
 func (u Update) isKnown(path diag.Path) bool {
-	earlier, found := u.sync.Earlier(u.Copy)
+	earlier, found := u.sync.Earlier(u.PlacedObject)
 	return !u.Unknown.Touches(path) && (!found || !u.sync.FromBase(u.Live) || !earlier.Unknown.Touches(path))
 }
 

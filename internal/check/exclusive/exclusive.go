@@ -33,7 +33,7 @@ type Kind struct {
 // Clash is a claim that the server would refuse.
 type Clash struct {
 	Claim
-	Copy target.Copy
+	PlacedObject target.PlacedObject
 	// Holder has the thing already. Where is its manifest's place, and empty for a live object.
 	Holder known.ID
 	Where  string
@@ -42,11 +42,11 @@ type Clash struct {
 // holder is an object with a claim. It is live if it is not applied.
 type holder struct {
 	id      known.ID
-	applied *target.Applied
+	applied *target.ClusterObject
 }
 
 // Clashes returns the claims of a sync's objects that a live object holds, or one that comes earlier among the cluster's syncs.
-func (k Kind) Clashes(t *target.Target) (clashes []Clash) {
+func (k Kind) Clashes(t *target.Sync) (clashes []Clash) {
 	if len(t.OfKind(k.GroupKind)) == 0 {
 		return nil
 	}
@@ -54,13 +54,15 @@ func (k Kind) Clashes(t *target.Target) (clashes []Clash) {
 		kind schema.GroupKind
 		live *snapshot.Snapshot
 	}
-	return target.Shared(t.Cluster, key{k.GroupKind, t.Live}, func() map[*target.Target][]Clash { return k.clashesBySync(t) })[t]
+	return target.Shared(t.Cluster, key{k.GroupKind, t.Live}, func() map[*target.Sync][]Clash {
+		return k.clashesBySync(t)
+	})[t]
 }
 
-func (k Kind) clashesBySync(t *target.Target) map[*target.Target][]Clash {
-	holders, clashes := k.liveHolders(t), map[*target.Target][]Clash{}
+func (k Kind) clashesBySync(t *target.Sync) map[*target.Sync][]Clash {
+	holders, clashes := k.liveHolders(t), map[*target.Sync][]Clash{}
 	for _, applied := range k.oldestFirst(t.Cluster) {
-		if applied.Unsure || applied.Name == "" || applied.By.NeverUpdates(applied.Copy) ||
+		if applied.PlacementUnknown || applied.Name == "" || applied.By.NeverUpdates(applied.PlacedObject) ||
 			!slices.ContainsFunc(k.Fields, func(field string) bool { return strings.Contains(string(applied.Content()), field) }) {
 			continue
 		}
@@ -73,7 +75,7 @@ func (k Kind) clashesBySync(t *target.Target) map[*target.Target][]Clash {
 				holders[claim.What] = append(holders[claim.What], holder{applied.ID(), &applied})
 				continue
 			}
-			clash := Clash{Claim: claim, Copy: applied.Copy, Holder: holders[claim.What][i].id}
+			clash := Clash{Claim: claim, PlacedObject: applied.PlacedObject, Holder: holders[claim.What][i].id}
 			if other := holders[claim.What][i].applied; other != nil {
 				clash.Where = other.Where()
 			}
@@ -84,10 +86,10 @@ func (k Kind) clashesBySync(t *target.Target) map[*target.Target][]Clash {
 }
 
 // oldestFirst puts first the objects that make the same claims in the base, and so hold them already.
-func (k Kind) oldestFirst(cluster *target.Cluster) []target.Applied {
-	var unchanged, others []target.Applied
+func (k Kind) oldestFirst(cluster *target.Cluster) []target.ClusterObject {
+	var unchanged, others []target.ClusterObject
 	for _, applied := range cluster.OfKind(k.GroupKind) {
-		earlier, found := applied.By.Earlier(applied.Copy)
+		earlier, found := applied.By.Earlier(applied.PlacedObject)
 		if found && slices.EqualFunc(k.Claims(earlier.Tree()), k.Claims(applied.Tree()), func(a, b Claim) bool { return a.What == b.What }) {
 			unchanged = append(unchanged, applied)
 		} else {
@@ -97,12 +99,12 @@ func (k Kind) oldestFirst(cluster *target.Cluster) []target.Applied {
 	return append(unchanged, others...)
 }
 
-func (k Kind) liveHolders(t *target.Target) map[string][]holder {
+func (k Kind) liveHolders(t *target.Sync) map[string][]holder {
 	holders := map[string][]holder{}
 	for _, live := range t.Live.OfKind(k.GroupKind) {
 		id := snapshot.IDOf(live)
 		for _, claim := range k.Claims(live.Tree()) {
-			released := t.Cluster.Prunes(id) || slices.ContainsFunc(t.Cluster.Find(id), func(applied target.Applied) bool {
+			released := t.Cluster.Prunes(id) || slices.ContainsFunc(t.Cluster.Find(id), func(applied target.ClusterObject) bool {
 				manifest := applied.Tree()
 				return !k.Keeps(claim, manifest) && !slices.ContainsFunc(k.Claims(manifest), func(c Claim) bool { return c.What == claim.What })
 			})
@@ -115,14 +117,14 @@ func (k Kind) liveHolders(t *target.Target) map[string][]holder {
 }
 
 // mayBe allows for a manifest that leaves its namespace to whoever applies it.
-func (h holder) mayBe(a target.Applied) bool {
+func (h holder) mayBe(a target.ClusterObject) bool {
 	return h.id.Name == a.Name && (h.id.Namespace == a.Namespace || h.id.Namespace == "" || a.Namespace == "")
 }
 
-func (h holder) meets(a target.Applied) bool {
+func (h holder) meets(a target.ClusterObject) bool {
 	if h.applied == nil {
 		// A snapshot is of one cluster.
 		return a.On == a.By.Everywhere
 	}
-	return a.By.Meeting(a.Copy, *h.applied) != ""
+	return a.By.SharedClusters(a.PlacedObject, *h.applied) != ""
 }

@@ -18,8 +18,8 @@ func (c Cluster) IsGKE() bool {
 	return c.ControlPlane.Build != release.Unstated || c.Nodes.Build != release.Unstated || c.Features != nil
 }
 
-// Threat is an advisory that holds for a cluster, if a package shows its trigger.
-type Threat struct {
+// ApplicableAdvisory is an advisory that holds for a cluster, if a package shows its trigger.
+type ApplicableAdvisory struct {
 	*Advisory
 	// subject names the version that has the defect.
 	subject  string
@@ -29,23 +29,24 @@ type Threat struct {
 	assumed []string
 }
 
-// Threats returns the advisories that hold for the cluster. There are none, and
+// Applicable returns the advisories that hold for the cluster. There are none, and
 // nothing is loaded, unless it is one of GKE.
-func (c Cluster) Threats() []Threat {
+func (c Cluster) Applicable() []ApplicableAdvisory {
 	if !c.IsGKE() {
 		return nil
 	}
-	var threats []Threat
+	var advisories []ApplicableAdvisory
 	for _, advisory := range Load().Advisories {
-		if threat := c.threat(advisory); threat.exposure != unaffected && c.mayHaveFeatures(advisory) {
-			threats = append(threats, threat)
+		if applicable := c.applicable(advisory); applicable.exposure != unaffected && c.mayHaveFeatures(advisory) {
+			advisories = append(advisories, applicable)
 		}
 	}
-	return threats
+	return advisories
 }
 
-func (c Cluster) threat(a *Advisory) Threat {
-	plane := Threat{Advisory: a, subject: "GKE " + c.ControlPlane.String(), version: c.ControlPlane, exposure: a.exposureOf(c.ControlPlane)}
+func (c Cluster) applicable(a *Advisory) ApplicableAdvisory {
+	plane := ApplicableAdvisory{Advisory: a, subject: "GKE " + c.ControlPlane.String(), version: c.ControlPlane,
+		exposure: a.exposureOf(c.ControlPlane)}
 	if c.Features == nil {
 		plane.assumed = a.Features
 	}

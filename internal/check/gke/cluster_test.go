@@ -19,13 +19,13 @@ func version(t *testing.T, text string) release.Version {
 	return v
 }
 
-// threatOf gives the zero Threat if the advisory does not hold.
-func threatOf(c Cluster, id string) Threat {
-	threats := c.Threats()
-	if i := slices.IndexFunc(threats, func(threat Threat) bool { return threat.ID == id }); i >= 0 {
-		return threats[i]
+// applicableOf gives the zero ApplicableAdvisory if the advisory does not hold.
+func applicableOf(c Cluster, id string) ApplicableAdvisory {
+	advisories := c.Applicable()
+	if i := slices.IndexFunc(advisories, func(applicable ApplicableAdvisory) bool { return applicable.ID == id }); i >= 0 {
+		return advisories[i]
 	}
-	return Threat{}
+	return ApplicableAdvisory{}
 }
 
 func TestWhichVersionsAreExposed(t *testing.T) {
@@ -74,7 +74,7 @@ func TestWhichVersionsAreExposed(t *testing.T) {
 		{"gpu-device-plugin", "1.28.3-gke.1", "1.28.2-gke.1", unaffected},
 	} {
 		cluster := Cluster{version(t, c.plane), version(t, cmp.Or(c.nodes, c.plane)), settings.GKEFeatures}
-		assert.Equal(t, c.want, threatOf(cluster, c.id).exposure, "%+v", c)
+		assert.Equal(t, c.want, applicableOf(cluster, c.id).exposure, "%+v", c)
 	}
 }
 
@@ -96,7 +96,7 @@ func TestFeaturesGateAdvisories(t *testing.T) {
 		{"threat-detection-autopilot", "1.28.6-gke.1456000", []string{"autopilot", "threat-detection"}, true},
 	} {
 		v := version(t, c.version)
-		assert.Equal(t, c.holds, threatOf(Cluster{v, v, c.features}, c.id).Advisory != nil, "%+v", c)
+		assert.Equal(t, c.holds, applicableOf(Cluster{v, v, c.features}, c.id).Advisory != nil, "%+v", c)
 	}
 }
 
@@ -109,6 +109,6 @@ func TestTheAdviceNamesTheFixOfTheSameMinor(t *testing.T) {
 		{"pvc-resize-stuck", "1.32.4-gke.1415001", "move to 1.32.4-gke.1353003 or a later 1.32 build (but not 1.32.4-gke.1415001, 1.32.4-gke.1533000, listed as affected)"},
 	} {
 		v := version(t, c[1])
-		assert.Equal(t, c[2], threatOf(Cluster{v, v, settings.GKEFeatures}, c[0]).upgrade(v))
+		assert.Equal(t, c[2], applicableOf(Cluster{v, v, settings.GKEFeatures}, c[0]).upgrade(v))
 	}
 }

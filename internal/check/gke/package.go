@@ -31,8 +31,8 @@ type Package struct {
 	pods    []pod
 }
 
-// Sighting is the field of an object that shows a trigger.
-type Sighting struct {
+// Match is the field of an object that shows a trigger.
+type Match struct {
 	Object Object
 	Path   diag.Path
 	// detail takes the place of the trigger's own words.

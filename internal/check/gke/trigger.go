@@ -17,9 +17,9 @@ type trigger struct {
 	spread spread
 }
 
-type finder func(*Package) []Sighting
+type finder func(*Package) []Match
 
-// spread decides how many warnings a trigger's sightings get.
+// spread decides how many warnings a trigger's matchList get.
 type spread uint8
 
 const (
@@ -34,7 +34,7 @@ const (
 // triggers holds the names that advisories.yaml may use.
 var triggers = sync.OnceValue(func() map[string]trigger {
 	return map[string]trigger{
-		"always":                  {"", func(*Package) []Sighting { return []Sighting{{}} }, everywhere},
+		"always":                  {"", func(*Package) []Match { return []Match{{}} }, everywhere},
 		"any-workload":            {"runs Pods", firstWorkload, everywhere},
 		"workload-identity":       {"runs Pods or is tied to a Google service account", anyOf(inKind("", "ServiceAccount", googleAccount), firstWorkload), everywhere},
 		"workload-behind-service": {"is a Service over Pods of the package", servicesOverPods, everywhere},
@@ -80,18 +80,18 @@ var triggers = sync.OnceValue(func() map[string]trigger {
 // probe returns the path of the field that shows a trigger, or nil.
 type probe func(workload.Part) diag.Path
 
-// sightings keeps the first field of each object. An object's fields arrive together.
-type sightings []Sighting
+// matchList keeps the first field of each object. An object's fields arrive together.
+type matchList []Match
 
-func (s *sightings) add(o Object, path diag.Path) {
+func (s *matchList) add(o Object, path diag.Path) {
 	if path != nil && (len(*s) == 0 || (*s)[len(*s)-1].Object != o) {
-		*s = append(*s, Sighting{Object: o, Path: path})
+		*s = append(*s, Match{Object: o, Path: path})
 	}
 }
 
 func inKind(group, kind string, look probe) finder {
-	return func(p *Package) []Sighting {
-		var found sightings
+	return func(p *Package) []Match {
+		var found matchList
 		for _, o := range p.ofKind(group, kind) {
 			found.add(o.Object, look(o.root))
 		}
@@ -100,8 +100,8 @@ func inKind(group, kind string, look probe) finder {
 }
 
 func inPods(look func(workload.Pod) diag.Path) finder {
-	return func(p *Package) []Sighting {
-		var found sightings
+	return func(p *Package) []Match {
+		var found matchList
 		for _, pod := range p.allPods() {
 			found.add(pod.owner, look(pod.Pod))
 		}
@@ -114,8 +114,8 @@ func inContainers(look probe) finder {
 }
 
 func byHeader(matches func(Object) bool, key string) finder {
-	return func(p *Package) []Sighting {
-		var found sightings
+	return func(p *Package) []Match {
+		var found matchList
 		for _, o := range p.where(matches) {
 			found.add(o, diag.At(key))
 		}
@@ -124,8 +124,8 @@ func byHeader(matches func(Object) bool, key string) finder {
 }
 
 func anyOf(finders ...finder) finder {
-	return func(p *Package) []Sighting {
-		var found []Sighting
+	return func(p *Package) []Match {
+		var found []Match
 		for _, find := range finders {
 			found = append(found, find(p)...)
 		}

@@ -35,8 +35,8 @@ func googleCertificate(gateway workload.Part) diag.Path {
 func isAlphaGateway(o Object) bool { return o.GVK.Group == gatewayGroup && o.GVK.Version == "v1alpha2" }
 
 // alphaGatewayCRDs goes by name first, since CRDs are large.
-func alphaGatewayCRDs(p *Package) []Sighting {
-	var found sightings
+func alphaGatewayCRDs(p *Package) []Match {
+	var found matchList
 	for _, crd := range p.where(func(o Object) bool {
 		return o.Kind == "CustomResourceDefinition" && strings.HasSuffix(o.Name, "."+gatewayGroup)
 	}) {
@@ -51,10 +51,10 @@ func longDeviceName(network workload.Part) diag.Path {
 	return when(network.Get("spec", "type").Str() == "Device" && len(network.Get("metadata", "name").Str()) > 41, network, "metadata", "name")
 }
 
-func prunedFQDNPolicies(p *Package) []Sighting {
-	var found []Sighting
+func prunedFQDNPolicies(p *Package) []Match {
+	var found []Match
 	for _, o := range p.Pruned(schema.GroupKind{Group: gkeNetworkGroup, Kind: "FQDNNetworkPolicy"}) {
-		found = append(found, Sighting{Object: o})
+		found = append(found, Match{Object: o})
 	}
 	return found
 }

@@ -91,18 +91,18 @@ func behind(p *Package, service parsed) []pod {
 	return selected
 }
 
-func servicesOverPods(p *Package) []Sighting {
+func servicesOverPods(p *Package) []Match {
 	for _, service := range p.ofKind("", "Service") {
 		if len(behind(p, service)) > 0 {
-			return []Sighting{{Object: service.Object, Path: diag.At("spec", "selector")}}
+			return []Match{{Object: service.Object, Path: diag.At("spec", "selector")}}
 		}
 	}
 	return nil
 }
 
-func remappedPortsUnderPolicy(p *Package) []Sighting {
+func remappedPortsUnderPolicy(p *Package) []Match {
 	policies := ingressPolicies(p)
-	var found sightings
+	var found matchList
 	for _, service := range p.ofKind("", "Service") {
 		if len(policies[service.Namespace]) == 0 {
 			continue

@@ -34,7 +34,7 @@ func csiDriver(driver string, keys ...string) probe {
 	return func(volume workload.Part) diag.Path { return equals(volume.Field(keys...), driver, "csi", "driver") }
 }
 
-func nfsPersistentVolumes(p *Package) []Sighting {
+func nfsPersistentVolumes(p *Package) []Match {
 	return inKind("", "PersistentVolume", has("spec", "nfs"))(p)
 }
 
@@ -55,7 +55,7 @@ func unpinnedInlineFuse(pod workload.Pod) diag.Path {
 }
 
 // unpinnedFusePersistentVolumes spares a volume that the package mounts, and only with a pinned sidecar.
-func unpinnedFusePersistentVolumes(p *Package) []Sighting {
+func unpinnedFusePersistentVolumes(p *Package) []Match {
 	return inKind("", "PersistentVolume", func(volume workload.Part) diag.Path {
 		path := csiDriver(fuseDriver, "spec")(volume)
 		if path == nil {
@@ -98,17 +98,17 @@ func dynamicDiskType(class workload.Part) diag.Path {
 }
 
 // growingClaims takes every claim if there is no snapshot to compare with.
-func growingClaims(p *Package) []Sighting {
-	var found []Sighting
+func growingClaims(p *Package) []Match {
+	var found []Match
 	for _, claim := range p.ofKind("", "PersistentVolumeClaim") {
 		request := storageRequest(claim.root)
 		if p.Live == nil {
-			found = append(found, Sighting{claim.Object, request.Path, "may grow, which only a snapshot would show"})
+			found = append(found, Match{claim.Object, request.Path, "may grow, which only a snapshot would show"})
 			continue
 		}
 		wanted, _ := quantityOf(request.Node)
 		if held, exists := quantityOf(p.Live(claim.Object).At(request.Path)); exists && wanted.Cmp(held) > 0 {
-			found = append(found, Sighting{Object: claim.Object, Path: request.Path})
+			found = append(found, Match{Object: claim.Object, Path: request.Path})
 		}
 	}
 	return found
@@ -120,12 +120,12 @@ func lustreProvisioner(class workload.Part) diag.Path {
 
 // lustreClaims looks at the claims, and templates of claims, on a Lustre class: the package's, or one that GKE installs.
 func lustreClaims(look probe) finder {
-	return func(p *Package) []Sighting {
+	return func(p *Package) []Match {
 		isLustre := map[string]bool{}
 		for _, class := range p.ofKind(storageGroup, "StorageClass") {
 			isLustre[class.Name] = lustreProvisioner(class.root) != nil
 		}
-		var found sightings
+		var found matchList
 		for _, o := range slices.Concat(p.ofKind("", "PersistentVolumeClaim"), p.workloads()) {
 			for _, claim := range workload.Claims(o.GroupKind(), o.root.Node) {
 				class := claim.Get("spec", "storageClassName").Str()

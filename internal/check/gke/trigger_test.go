@@ -50,13 +50,13 @@ func packageOf(t *testing.T, text string) *Package {
 	return p
 }
 
-// firstThreat is the advisory on a cluster that has a build that is affected.
-func firstThreat(t *testing.T, a *Advisory) Threat {
+// firstApplicable is the advisory on a cluster that has a build that is affected.
+func firstApplicable(t *testing.T, a *Advisory) ApplicableAdvisory {
 	t.Helper()
 	v := a.affectedBuild()
-	threat := threatOf(Cluster{v, v, settings.GKEFeatures}, a.ID)
-	require.NotNil(t, threat.Advisory)
-	return threat
+	applicable := applicableOf(Cluster{v, v, settings.GKEFeatures}, a.ID)
+	require.NotNil(t, applicable.Advisory)
+	return applicable
 }
 
 func TestEveryAdvisoryFiresOnItsTriggerAndNotOnANearMiss(t *testing.T) {
@@ -64,13 +64,13 @@ func TestEveryAdvisoryFiresOnItsTriggerAndNotOnANearMiss(t *testing.T) {
 	require.NoError(t, err)
 	for _, a := range Load().Advisories {
 		t.Run(a.ID, func(t *testing.T) {
-			threat, fired, missed := firstThreat(t, a), false, a.Trigger == "always"
+			applicable, fired, missed := firstApplicable(t, a), false, a.Trigger == "always"
 			for _, c := range cases.Files {
 				want, applies := strings.CutPrefix(c.Name, a.Trigger+" ")
 				if !applies {
 					continue
 				}
-				warnings := threat.Warnings(packageOf(t, string(c.Data)))
+				warnings := applicable.Warnings(packageOf(t, string(c.Data)))
 				if want == "misses" {
 					missed = true
 					assert.Empty(t, warnings, "%s", c.Data)

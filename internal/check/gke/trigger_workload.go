@@ -11,10 +11,10 @@ import (
 )
 
 // firstWorkload parses no further than it must.
-func firstWorkload(p *Package) []Sighting {
+func firstWorkload(p *Package) []Match {
 	for _, o := range p.where(mayRunPods) {
 		if pods := parse(o).pods(); len(pods) > 0 {
-			return []Sighting{{Object: o, Path: pods[0].Path.Key("spec")}}
+			return []Match{{Object: o, Path: pods[0].Path.Key("spec")}}
 		}
 	}
 	return nil
@@ -25,7 +25,7 @@ func googleAccount(account workload.Part) diag.Path {
 }
 
 // unlimitedContainers leaves out the namespaces where a LimitRange gives a default.
-func unlimitedContainers(p *Package) []Sighting {
+func unlimitedContainers(p *Package) []Match {
 	defaulted := map[string]bool{}
 	for _, limitRange := range p.ofKind("", "LimitRange") {
 		for item := range limitRange.root.Each("spec", "limits") {
@@ -34,7 +34,7 @@ func unlimitedContainers(p *Package) []Sighting {
 			}
 		}
 	}
-	return slices.DeleteFunc(inContainers(noMemoryLimit)(p), func(s Sighting) bool { return defaulted[s.Object.Namespace] })
+	return slices.DeleteFunc(inContainers(noMemoryLimit)(p), func(s Match) bool { return defaulted[s.Object.Namespace] })
 }
 
 func noMemoryLimit(container workload.Part) diag.Path {
@@ -60,12 +60,13 @@ func isAutoscaler(o Object) bool {
 	}, o.Is)
 }
 
-func mismatchedHPAs(p *Package) []Sighting {
-	var found []Sighting
+func mismatchedHPAs(p *Package) []Match {
+	var found []Match
 	for _, hpa := range p.ofKind("autoscaling", "HorizontalPodAutoscaler") {
 		for _, target := range workload.MismatchedTargets(hpa.root.Node) {
 			if HaltsAutoscaling(hpa.GVK, target) {
-				found = append(found, Sighting{hpa.Object, target.Path, fmt.Sprintf("has a target of type %s without %s", target.Type, target.Needs)})
+				found = append(found, Match{hpa.Object, target.Path,
+					fmt.Sprintf("has a target of type %s without %s", target.Type, target.Needs)})
 			}
 		}
 	}

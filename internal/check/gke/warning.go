@@ -4,8 +4,8 @@ import "strings"
 
 // Warning is an advisory that a package meets.
 type Warning struct {
-	// Sighting has no object if no manifest can show the defect.
-	Sighting
+	// Match has no object if no manifest can show the defect.
+	Match
 	Message, Help string
 	// Shared is set if so many objects have the warning that a report should count them, not list them.
 	Shared bool
@@ -15,28 +15,28 @@ type Warning struct {
 const few = 3
 
 // Warnings returns one for each place where the package shows the advisory's trigger.
-func (t Threat) Warnings(p *Package) []Warning {
+func (t ApplicableAdvisory) Warnings(p *Package) []Warning {
 	trigger := triggers()[t.Trigger]
-	sightings := trigger.find(p)
-	if trigger.spread == everywhere && len(sightings) > 0 {
-		return []Warning{t.warning(sightings[0], "")}
+	matches := trigger.find(p)
+	if trigger.spread == everywhere && len(matches) > 0 {
+		return []Warning{t.warning(matches[0], "")}
 	}
-	warnings := make([]Warning, len(sightings))
-	for i, sighting := range sightings {
-		warnings[i] = t.warning(sighting, t.cause(sighting))
-		warnings[i].Shared = trigger.spread == common && len(sightings) > few
+	warnings := make([]Warning, len(matches))
+	for i, match := range matches {
+		warnings[i] = t.warning(match, t.cause(match))
+		warnings[i].Shared = trigger.spread == common && len(matches) > few
 	}
 	return warnings
 }
 
-func (t Threat) cause(s Sighting) string {
+func (t ApplicableAdvisory) cause(s Match) string {
 	if s.detail != "" {
 		return s.Object.String() + " " + s.detail
 	}
 	return s.Object.String() + " " + triggers()[t.Trigger].shows
 }
 
-func (t Threat) warning(s Sighting, cause string) Warning {
+func (t ApplicableAdvisory) warning(s Match, cause string) Warning {
 	verb := " is affected"
 	if t.exposure == possible {
 		verb = " may be affected"
@@ -49,11 +49,11 @@ func (t Threat) warning(s Sighting, cause string) Warning {
 	if t.Workaround != "" {
 		help += "; as a workaround, " + t.Workaround
 	}
-	return Warning{Sighting: s, Message: message, Help: help + " (known issues as of " + Load().Reviewed + ")"}
+	return Warning{Match: s, Message: message, Help: help + " (known issues as of " + Load().Reviewed + ")"}
 }
 
 // conditions gives what the defect needs besides, and knvet cannot see.
-func (t Threat) conditions() string {
+func (t ApplicableAdvisory) conditions() string {
 	var conditions []string
 	if len(t.assumed) > 0 {
 		conditions = append(conditions, "the cluster has the feature "+strings.Join(t.assumed, " and "))

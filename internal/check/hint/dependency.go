@@ -17,12 +17,12 @@ import (
 )
 
 // Dependency returns the help for a reference to an object that is not applied, or "". It reads the whole package.
-func Dependency(t *target.Target, from *target.Object, ref depends.Ref) string {
+func Dependency(t *target.Sync, from *target.Object, ref depends.Ref) string {
 	return cmp.Or(whyLeftOut(t, ref.ID), nearTarget(t, from, ref))
 }
 
 // whyLeftOut gives the help if the package has the object, but does not apply it.
-func whyLeftOut(t *target.Target, id known.ID) string {
+func whyLeftOut(t *target.Sync, id known.ID) string {
 	for _, o := range t.All {
 		if !o.Is(id.GroupKind) || o.Name != id.Name || o.Namespace != "" && o.Namespace != id.Namespace {
 			continue
@@ -47,10 +47,10 @@ func whyLeftOut(t *target.Target, id known.ID) string {
 }
 
 // nearTarget gives the help if the package has what the reference probably means.
-func nearTarget(t *target.Target, from *target.Object, ref depends.Ref) string {
-	var best target.Copy
+func nearTarget(t *target.Sync, from *target.Object, ref depends.Ref) string {
+	var best target.PlacedObject
 	bestScore := 0
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		if score := likeness(ref.ID, c.ID()); score > bestScore && c.Object != from && t.Actuates(c) {
 			best, bestScore = c, score
 		}
@@ -80,7 +80,7 @@ func nearTarget(t *target.Target, from *target.Object, ref depends.Ref) string {
 	}
 }
 
-func isKnownKind(t *target.Target, kind schema.GroupKind) bool {
+func isKnownKind(t *target.Sync, kind schema.GroupKind) bool {
 	_, builtin := release.Scope(kind)
 	return builtin || t.Catalog.CRD(kind) != nil
 }

@@ -19,7 +19,7 @@ type KindAdvice struct {
 }
 
 // Kind returns the advice for a kind that no CRD at hand defines.
-func Kind(t *target.Target, gvk schema.GroupVersionKind) KindAdvice {
+func Kind(t *target.Sync, gvk schema.GroupVersionKind) KindAdvice {
 	const provide = "run knvet crds pull, or name the CRD's file or directory in crds"
 	var names, versions []string
 	for _, near := range t.KindsIn(gvk.Group) {

@@ -26,7 +26,7 @@ type Files struct {
 }
 
 // FilesOf indexes a package that is a directory.
-func FilesOf(t *target.Target) Files {
+func FilesOf(t *target.Sync) Files {
 	files := Files{
 		listed: map[string]*manifest.File{}, objects: map[string]int{}, packages: map[string]bool{},
 		incomplete: len(t.Settings.Exclude) > 0,

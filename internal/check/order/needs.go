@@ -24,20 +24,20 @@ type need struct {
 type needed uint8
 
 const (
-	theObject needed = iota
-	// aDefinition is what makes the cluster serve a kind.
-	aDefinition
+	needObject needed = iota
+	// needCRD is what makes the cluster serve a kind.
+	needCRD
 	// aConsumer is a Pod that mounts a claim.
 	aConsumer
 )
 
 func definitionOf(kind schema.GroupKind) need {
-	return need{of: aDefinition, id: known.ID{GroupKind: kind}, path: diag.AtKind}
+	return need{of: needCRD, id: known.ID{GroupKind: kind}, path: diag.AtKind}
 }
 
 func (n need) String() string {
 	switch n.of {
-	case aDefinition:
+	case needCRD:
 		return "the kind " + n.id.Kind
 	case aConsumer:
 		return "a Pod that mounts the " + n.id.String()
@@ -53,7 +53,7 @@ var (
 )
 
 // needsOf lists what the server asks of a new copy and, if the applier waits for it, what it takes to become ready.
-func needsOf(t *target.Target, c target.Copy, waited bool) []need {
+func needsOf(t *target.Sync, c target.PlacedObject, waited bool) []need {
 	needs := []need{definitionOf(c.GroupKind())}
 	if c.Namespace != "" {
 		needs = append(needs, need{id: target.NamespaceID(c.Namespace), path: diag.AtNamespace})
@@ -91,7 +91,7 @@ func needsOf(t *target.Target, c target.Copy, waited bool) []need {
 }
 
 // waitsForConsumer reports whether a StorageClass is known to leave a claim pending until a Pod mounts it.
-func waitsForConsumer(t *target.Target, name string) bool {
+func waitsForConsumer(t *target.Sync, name string) bool {
 	id := known.ID{GroupKind: storageClass, Name: name}
 	class := t.Live.Get(id)
 	for _, applied := range t.Cluster.Find(id) {

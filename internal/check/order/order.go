@@ -15,7 +15,7 @@ import (
 
 // Deadlock is one need that the applier's order cannot meet.
 type Deadlock struct {
-	Copy target.Copy
+	PlacedObject target.PlacedObject
 	// Path is the field that asks for what is needed, and Needed names that.
 	Path   diag.Path
 	Needed string
@@ -26,7 +26,7 @@ type Deadlock struct {
 }
 
 // Deadlocks returns those of a sync. It leaves out what a snapshot, the base or another sync shows to be there.
-func Deadlocks(t *target.Target) []Deadlock {
+func Deadlocks(t *target.Sync) []Deadlock {
 	order := t.Applier.Order
 	if order.StepOf == nil && len(t.Plan().Dependencies) == 0 {
 		return nil
@@ -34,7 +34,9 @@ func Deadlocks(t *target.Target) []Deadlock {
 	deadlocks := deadlocksUnder(t, order, "a first apply")
 	if order.StepOf = order.UpgradeStepOf; order.StepOf != nil && t.Base != nil && t.Base.Sync != nil {
 		for _, d := range deadlocksUnder(t, order, "this upgrade") {
-			if !slices.ContainsFunc(deadlocks, func(first Deadlock) bool { return first.Copy == d.Copy && first.Needed == d.Needed }) {
+			if !slices.ContainsFunc(deadlocks, func(first Deadlock) bool {
+				return first.PlacedObject == d.PlacedObject && first.Needed == d.Needed
+			}) {
 				deadlocks = append(deadlocks, d)
 			}
 		}
@@ -43,19 +45,20 @@ func Deadlocks(t *target.Target) []Deadlock {
 }
 
 // deadlocksUnder returns those of one order. apply names the run that has it.
-func deadlocksUnder(t *target.Target, order applier.Order, apply string) (deadlocks []Deadlock) {
+func deadlocksUnder(t *target.Sync, order applier.Order, apply string) (deadlocks []Deadlock) {
 	var last applier.Step
 	for object := range t.Applied() {
 		if step := order.Step(object.Object); last.Before(step) {
 			last = step
 		}
 	}
-	for i, c := range t.Copies {
-		if !t.Sends(c.Object) || c.Unsure {
+	for i, c := range t.Placed {
+		if !t.Sends(c.Object) || c.PlacementUnknown {
 			continue
 		}
 		w := waiter{c, i, t, order}
-		holdsUp := order.WaitsFor.Of(c.Object.Object) && (order.Step(c.Object.Object).Before(last) || len(t.Plan().Behind([]int{i}, 2)) > 1)
+		holdsUp := order.WaitsFor.Of(c.Object.Object) &&
+			(order.Step(c.Object.Object).Before(last) || len(t.Plan().Dependents([]int{i}, 2)) > 1)
 		isNew := t.LiveOf(c) == nil || t.Applier.Recreates.Of(c.Object.Object)
 		for _, n := range needsOf(t, c, holdsUp) {
 			if !isNew && !n.toRun {
@@ -72,9 +75,9 @@ func deadlocksUnder(t *target.Target, order applier.Order, apply string) (deadlo
 
 // waiter is a copy that has needs, with its index among those of its sync.
 type waiter struct {
-	target.Copy
+	target.PlacedObject
 	index int
-	sync  *target.Target
+	sync  *target.Sync
 	order applier.Order
 }
 
@@ -89,18 +92,19 @@ func (w waiter) check(n need) (deadlock Deadlock, found bool) {
 			return deadlock, false
 		}
 	}
-	deadlock.Copy, deadlock.Path, deadlock.Needed, deadlock.Proved = w.Copy, n.path, n.String(), w.isAbsent(n, providers[0])
+	deadlock.PlacedObject, deadlock.Path, deadlock.Needed, deadlock.Proved = w.PlacedObject, n.path, n.String(),
+		w.isAbsent(n, providers[0])
 	return deadlock, !isOnCluster(w.sync, n)
 }
 
-func exists(provider target.Applied) bool {
-	_, inBase := provider.By.Earlier(provider.Copy)
-	return inBase || provider.By.LiveOf(provider.Copy) != nil
+func exists(provider target.ClusterObject) bool {
+	_, inBase := provider.By.Earlier(provider.PlacedObject)
+	return inBase || provider.By.LiveOf(provider.PlacedObject) != nil
 }
 
-func isOnCluster(t *target.Target, n need) bool {
+func isOnCluster(t *target.Sync, n need) bool {
 	switch {
-	case n.of == aDefinition:
+	case n.of == needCRD:
 		return len(t.Live.OfKind(n.id.GroupKind)) > 0 || slices.ContainsFunc(t.Live.OfKind(known.CRD), func(crd *manifest.Object) bool {
 			return strings.HasSuffix(crd.Name, "."+n.id.Group) && crd.Tree().Get("spec", "names", "kind").Str() == n.id.Kind
 		})
@@ -114,9 +118,9 @@ func isOnCluster(t *target.Target, n need) bool {
 }
 
 // isAbsent reports whether the snapshot proves that the need is not met yet.
-func (w waiter) isAbsent(n need, provider target.Applied) bool {
+func (w waiter) isAbsent(n need, provider target.ClusterObject) bool {
 	live := w.sync.Live
-	if n.of != aDefinition {
+	if n.of != needCRD {
 		return live.Lacks(n.id) || n.id.Namespace != "" && live.Lacks(target.NamespaceID(n.id.Namespace))
 	}
 	crd, _ := w.sync.CRDID(w.Object)

@@ -13,28 +13,30 @@ import (
 )
 
 // providersOf returns the objects of the cluster's syncs that meet a need.
-func providersOf(cluster *target.Cluster, n need) []target.Applied {
+func providersOf(cluster *target.Cluster, n need) []target.ClusterObject {
 	switch {
-	case n.of == aDefinition:
-		return indexed(cluster, aDefinition, kindsDefinedBy)[n.id]
+	case n.of == needCRD:
+		return indexed(cluster, needCRD, kindsDefinedBy)[n.id]
 	case n.of == aConsumer:
 		return indexed(cluster, aConsumer, claimsMountedBy)[n.id]
 	case n.id.GroupKind == known.Secret:
-		return slices.Concat(cluster.Find(n.id), indexed(cluster, theObject, secretsMadeOf)[n.id])
+		return slices.Concat(cluster.Find(n.id), indexed(cluster, needObject, secretsMadeOf)[n.id])
 	default:
 		return cluster.Find(n.id)
 	}
 }
 
 // indexed finds a cluster's objects by what they bring besides themselves.
-func indexed(cluster *target.Cluster, key needed, brings func(target.Copy) []known.ID) map[known.ID][]target.Applied {
-	return target.Shared(cluster, key, func() map[known.ID][]target.Applied {
-		providers := map[known.ID][]target.Applied{}
+func indexed(
+	cluster *target.Cluster, key needed, brings func(target.PlacedObject) []known.ID,
+) map[known.ID][]target.ClusterObject {
+	return target.Shared(cluster, key, func() map[known.ID][]target.ClusterObject {
+		providers := map[known.ID][]target.ClusterObject{}
 		for _, t := range cluster.Syncs {
-			for _, c := range t.Copies {
+			for _, c := range t.Placed {
 				for _, id := range brings(c) {
 					if t.Sends(c.Object) {
-						providers[id] = append(providers[id], target.Applied{Copy: c, By: t})
+						providers[id] = append(providers[id], target.ClusterObject{PlacedObject: c, By: t})
 					}
 				}
 			}
@@ -45,7 +47,7 @@ func indexed(cluster *target.Cluster, key needed, brings func(target.Copy) []kno
 
 var crossplaneDefinition = schema.GroupKind{Group: "apiextensions.crossplane.io", Kind: "CompositeResourceDefinition"}
 
-func kindsDefinedBy(c target.Copy) (kinds []known.ID) {
+func kindsDefinedBy(c target.PlacedObject) (kinds []known.ID) {
 	switch c.GroupKind() {
 	case known.CRD, known.ConstraintTemplate:
 		if crd := catalog.NewCRD(c.Object.Object); crd != nil {
@@ -61,7 +63,7 @@ func kindsDefinedBy(c target.Copy) (kinds []known.ID) {
 }
 
 // secretsMadeOf knows the kinds from which a controller makes a Secret.
-func secretsMadeOf(c target.Copy) []known.ID {
+func secretsMadeOf(c target.PlacedObject) []known.ID {
 	var name string
 	switch c.GroupKind() {
 	case schema.GroupKind{Group: "external-secrets.io", Kind: "ExternalSecret"}:
@@ -80,7 +82,7 @@ func secretsMadeOf(c target.Copy) []known.ID {
 	return []known.ID{{GroupKind: known.Secret, Namespace: c.Namespace, Name: name}}
 }
 
-func claimsMountedBy(c target.Copy) (claims []known.ID) {
+func claimsMountedBy(c target.PlacedObject) (claims []known.ID) {
 	if !workload.Possible(c.GroupKind()) {
 		return nil
 	}

@@ -17,7 +17,7 @@ type Binding struct {
 	Namespace string
 	Role      known.ID
 	// By is the sync that applies it, on the clusters of On. It is nil for any other binding.
-	By *target.Target
+	By *target.Sync
 	On clusterset.Set
 	// IsLive is set if it is the snapshot's, and ToEveryone if it was not written with reconcilers in mind.
 	IsLive, ToEveryone bool
@@ -41,7 +41,7 @@ func (index bindingIndex) add(object *manifest.Object, b Binding) {
 }
 
 // BindingsOf returns those of a sync's reconciler that t can see: in its cluster's syncs, its local config and its snapshot.
-func BindingsOf(t *target.Target, sync known.ID) (bindings []Binding) {
+func BindingsOf(t *target.Sync, sync known.ID) (bindings []Binding) {
 	applied := target.Shared(t.Cluster, known.RoleBinding, func() bindingIndex {
 		index := bindingIndex{}
 		for _, a := range slices.Concat(t.Cluster.OfKind(known.RoleBinding), t.Cluster.OfKind(known.ClusterRoleBinding)) {
@@ -62,7 +62,7 @@ func BindingsOf(t *target.Target, sync known.ID) (bindings []Binding) {
 			index.add(object, Binding{Namespace: cmp.Or(object.Namespace, t.Settings.Namespace)})
 		}
 		// Someone else applies an unmanaged one.
-		for _, c := range t.Copies {
+		for _, c := range t.Placed {
 			if c.Unmanaged {
 				index.add(c.Object.Object, Binding{Namespace: c.Namespace})
 			}
@@ -76,7 +76,7 @@ func BindingsOf(t *target.Target, sync known.ID) (bindings []Binding) {
 }
 
 // RoleRefs returns the bindings that Config Sync makes for a RootSync's override.roleRefs.
-func RoleRefs(t *target.Target) (bindings []Binding) {
+func RoleRefs(t *target.Sync) (bindings []Binding) {
 	for _, ref := range t.SyncOverride().Get("roleRefs").Items() {
 		b := Binding{Namespace: ref.Get("namespace").Str(), Role: known.ID{GroupKind: known.ClusterRole, Name: ref.Get("name").Str()}}
 		if ref.Get("kind").Str() == known.Role.Kind {

@@ -42,7 +42,7 @@ const (
 const MaxRights = 100_000
 
 // Escalation returns nil for a copy that the reconciler may write, or that is no role or binding.
-func (r *Rights) Escalation(c target.Copy) *Escalation {
+func (r *Rights) Escalation(c target.PlacedObject) *Escalation {
 	switch {
 	case c.Is(known.Role) || c.Is(known.ClusterRole):
 		return r.ofRole(c)
@@ -58,7 +58,7 @@ var everything = []rbacv1.PolicyRule{
 	{Verbs: []string{rbacv1.VerbAll}, NonResourceURLs: []string{rbacv1.NonResourceAll}},
 }
 
-func (r *Rights) ofRole(c target.Copy) *Escalation {
+func (r *Rights) ofRole(c target.PlacedObject) *Escalation {
 	written := decode(c.Object.Object)
 	if written == nil || r.Allows("escalate", resourceOf(c.GroupKind()), c.Namespace, c.Name) {
 		return nil
@@ -83,7 +83,7 @@ func (r *Rights) ofRole(c target.Copy) *Escalation {
 	return e
 }
 
-func (r *Rights) ofBinding(c target.Copy) *Escalation {
+func (r *Rights) ofBinding(c target.PlacedObject) *Escalation {
 	e := &Escalation{Cause: NotHeld, Path: diag.At("roleRef", "name"), Role: snapshot.RoleOf(c.Tree(), c.Namespace)}
 	if e.Role.Name == "" || r.mayBind(e.Role, c.Namespace) || r.holds(e.Role, c.Namespace) {
 		return nil

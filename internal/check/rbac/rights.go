@@ -28,7 +28,7 @@ const (
 
 // Rights is what the reconciler of a sync may do.
 type Rights struct {
-	t *target.Target
+	t *target.Sync
 	// byNamespace has "" for the whole cluster.
 	byNamespace map[string]*grants
 }
@@ -44,16 +44,16 @@ type grants struct {
 const clusterAdmin = "cluster-admin"
 
 // Of returns nil for a RootSync without roleRefs, which is cluster-admin.
-func Of(t *target.Target) *Rights {
+func Of(t *target.Sync) *Rights {
 	var bindings []Binding
 	if !t.IsRepoSync() {
 		if bindings = RoleRefs(t); len(bindings) == 0 {
 			return nil
 		}
 	}
-	r := &Rights{t, map[string]*grants{"": {role: role{rules: ownRules(t.Sync().GroupKind)}}}}
+	r := &Rights{t, map[string]*grants{"": {role: role{rules: ownRules(t.SyncID().GroupKind)}}}}
 	var own []Binding
-	for _, b := range append(bindings, BindingsOf(t, t.Sync())...) {
+	for _, b := range append(bindings, BindingsOf(t, t.SyncID())...) {
 		if b.By == t {
 			own = append(own, b)
 		} else {
@@ -79,7 +79,7 @@ func ownRules(sync schema.GroupKind) []rbacv1.PolicyRule {
 	}
 }
 
-func (r *Rights) add(b Binding, except *target.Target) {
+func (r *Rights) add(b Binding, except *target.Sync) {
 	if r.byNamespace[b.Namespace] == nil {
 		r.byNamespace[b.Namespace] = &grants{}
 	}
@@ -146,7 +146,7 @@ func resourceOf(role schema.GroupKind) schema.GroupResource {
 }
 
 // LackedVerbs returns those that Config Sync needs to keep a copy in sync, and that its reconciler lacks.
-func (r *Rights) LackedVerbs(c target.Copy) []string {
+func (r *Rights) LackedVerbs(c target.PlacedObject) []string {
 	verbs := []string{"get", "list", "watch", "create", "patch"}
 	return slices.DeleteFunc(verbs, func(verb string) bool {
 		resource := schema.GroupResource{Group: c.GVK.Group, Resource: c.Resource}

@@ -47,7 +47,7 @@ func decode(object *manifest.Object) *rbacv1.ClusterRole {
 
 // findRole returns a role as the cluster's syncs apply it, or else as the snapshot or
 // Kubernetes has it, or nil. It passes over what one sync, which may be nil, applies.
-func findRole(t *target.Target, id known.ID, except *target.Target) *role {
+func findRole(t *target.Sync, id known.ID, except *target.Sync) *role {
 	var source *manifest.Object
 	for _, applied := range t.Cluster.Find(id) {
 		if applied.By != except {
@@ -82,7 +82,7 @@ func findRole(t *target.Target, id known.ID, except *target.Target) *role {
 	})
 }
 
-func localConfig(t *target.Target, id known.ID) *manifest.Object {
+func localConfig(t *target.Sync, id known.ID) *manifest.Object {
 	for _, o := range localObjects(t) {
 		if o.Is(id.GroupKind) && o.Name == id.Name && (id.Namespace == "" || cmp.Or(o.Namespace, t.Settings.Namespace) == id.Namespace) {
 			return o
@@ -92,7 +92,7 @@ func localConfig(t *target.Target, id known.ID) *manifest.Object {
 }
 
 // localObjects returns the roles and bindings that a package holds as local config, to describe its cluster.
-func localObjects(t *target.Target) []*manifest.Object {
+func localObjects(t *target.Sync) []*manifest.Object {
 	return target.Shared(t.Cluster, t, func() (local []*manifest.Object) {
 		for _, o := range t.All {
 			if o.Local && o.GVK.Group == known.RBACGroup {

@@ -11,7 +11,7 @@ import (
 )
 
 // Changes lists what an apply of the sync would do to what its base declares. It is empty without a base.
-func (s *Server) Changes(t *target.Target, verdicts Verdicts) (changes []diag.Change) {
+func (s *Server) Changes(t *target.Sync, verdicts Verdicts) (changes []diag.Change) {
 	if t.Base == nil {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (s *Server) Changes(t *target.Target, verdicts Verdicts) (changes []diag.Ch
 			listed[change], changes = true, append(changes, change)
 		}
 	}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		if !t.Actuates(c) || !c.IsComparable() {
 			continue
 		}
@@ -39,14 +39,14 @@ func (s *Server) Changes(t *target.Target, verdicts Verdicts) (changes []diag.Ch
 }
 
 // actionOn is empty for a copy that stays as it is, or whose past is unknown.
-func (s *Server) actionOn(t *target.Target, c target.Copy, verdicts Verdicts) diag.ChangeAction {
+func (s *Server) actionOn(t *target.Sync, c target.PlacedObject, verdicts Verdicts) diag.ChangeAction {
 	earlier, existed := t.Earlier(c)
 	switch {
 	case !existed && t.Base.Sync != nil && t.Base.Sync.MayHaveMissed(c.Kind, c.Name):
 		return ""
 	case !existed:
 		return diag.Create
-	case c.IsSameAs(earlier.Copy) || t.IsCreateOnly(c.Object):
+	case c.IsSameAs(earlier.PlacedObject) || t.IsCreateOnly(c.Object):
 		return ""
 	case t.Applier.Recreates.Of(c.Object.Object) || verdicts.Replaces(t, c.Object):
 		return diag.Replace
@@ -59,12 +59,12 @@ func (s *Server) actionOn(t *target.Target, c target.Copy, verdicts Verdicts) di
 }
 
 // Replaces reports whether the applier would delete and recreate an object, because the server refuses to update it.
-func (v Verdicts) Replaces(t *target.Target, o *target.Object) bool {
+func (v Verdicts) Replaces(t *target.Sync, o *target.Object) bool {
 	return slices.ContainsFunc(v[o].Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable }) && t.Forces(o)
 }
 
 // isUntouched reports whether a copy is as the base has it, and sound. Most are, and a merge would only cost time.
-func (s *Server) isUntouched(t *target.Target, c target.Copy, live *manifest.Object) bool {
+func (s *Server) isUntouched(t *target.Sync, c target.PlacedObject, live *manifest.Object) bool {
 	earlier, _ := t.Earlier(c)
-	return t.FromBase(live) && c.IsSameAs(earlier.Copy) && len(s.Create(t, c.Object).Faults) == 0
+	return t.FromBase(live) && c.IsSameAs(earlier.PlacedObject) && len(s.Create(t, c.Object).Faults) == 0
 }

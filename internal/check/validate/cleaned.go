@@ -9,7 +9,7 @@ import (
 )
 
 // withoutCleaned drops the faults of fields that the applier removes or overwrites before it sends an object.
-func withoutCleaned(t *target.Target, o *target.Object, faults []apiserver.Fault) []apiserver.Fault {
+func withoutCleaned(t *target.Sync, o *target.Object, faults []apiserver.Fault) []apiserver.Fault {
 	if len(faults) == 0 {
 		return faults
 	}

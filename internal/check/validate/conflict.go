@@ -16,7 +16,7 @@ const maxConflicts = 8
 
 // traceConflicts is for a built object. The server may blame a field that is as it was written, when the
 // fault is that a patch has set another against it: a limit below the request, or a second type of volume.
-func (s *Server) traceConflicts(t *target.Target, o *target.Object, faults []apiserver.Fault) {
+func (s *Server) traceConflicts(t *target.Sync, o *target.Object, faults []apiserver.Fault) {
 	isInvalid := func(f apiserver.Fault) bool { return f.Reason == apiserver.Invalid }
 	if !slices.ContainsFunc(faults, isInvalid) || len(faults) > maxConflicts || !o.Doc.Rendered || o.Doc.Written() == nil {
 		return
@@ -35,7 +35,7 @@ func has(verdict apiserver.Verdict, fault apiserver.Fault) bool {
 
 type conflicts struct {
 	server  *Server
-	target  *target.Target
+	target  *target.Sync
 	object  *target.Object
 	written *manifest.Locator
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// indispensable returns the unknown fields that leave a fault behind once the applier has dropped
+// droppedRequiredFields returns the unknown fields that leave a fault behind once the applier has dropped
 // them, as a misspelt image does. That fault has no finding of its own, since the cure is the same.
-func (s *Server) indispensable(t *target.Target, o *target.Object, faults []apiserver.Fault) (paths []diag.Path) {
+func (s *Server) droppedRequiredFields(t *target.Sync, o *target.Object, faults []apiserver.Fault) (paths []diag.Path) {
 	isUnknown := func(f apiserver.Fault) bool { return f.Reason == apiserver.UnknownField && len(f.Path) > 0 }
 	if !slices.ContainsFunc(faults, isUnknown) || !t.DropsUnknownFields(o) {
 		return nil
 	}
-	left := slices.DeleteFunc(s.whateverTheValues(t, o, apiserver.CreateDropping).Faults, func(f apiserver.Fault) bool {
+	left := slices.DeleteFunc(s.validateWithUnknowns(t, o, apiserver.CreateDropping).Faults, func(f apiserver.Fault) bool {
 		return f.Reason != apiserver.Invalid || slices.ContainsFunc(faults, func(known apiserver.Fault) bool { return slices.Equal(known.Path, f.Path) })
 	})
 	if len(left) == 0 {

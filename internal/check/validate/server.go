@@ -29,8 +29,8 @@ type Server struct {
 	byCRD, byContent, created sync.Map
 	// undefined holds the definitions that stand in for a missing one.
 	undefined sync.Map
-	// standIns holds a []standIn for each object with unknown values.
-	standIns sync.Map
+	// placeholders holds a []placeholder for each object with unknown values.
+	placeholders sync.Map
 }
 
 // creation is all that the verdict on a new object depends on.
@@ -47,7 +47,7 @@ type Verdicts map[*target.Object]apiserver.Verdict
 
 // Validate returns the answer to each applied object, once however many
 // clusters and namespaces get it. One that is live is validated as an update.
-func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, error) {
+func (s *Server) Validate(ctx context.Context, t *target.Sync) (Verdicts, error) {
 	served := slices.DeleteFunc(slices.Collect(t.Applied()), func(o *target.Object) bool { return o.Availability == catalog.Unserved })
 	answers, updates := make([]apiserver.Verdict, len(served)), updatesOf(t)
 	err := parallel.Each(ctx, len(served), func(i int) error {
@@ -59,7 +59,7 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 			answers[i] = s.Create(t, served[i])
 		}
 		s.traceConflicts(t, served[i], answers[i].Faults)
-		answers[i].Indispensable = s.indispensable(t, served[i], answers[i].Faults)
+		answers[i].DroppedRequiredFields = s.droppedRequiredFields(t, served[i], answers[i].Faults)
 		return nil
 	})
 	verdicts := Verdicts{}
@@ -73,9 +73,9 @@ func (s *Server) Validate(ctx context.Context, t *target.Target) (Verdicts, erro
 }
 
 // Create returns the answer to an object that does not exist yet.
-func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
+func (s *Server) Create(t *target.Sync, o *target.Object) apiserver.Verdict {
 	if len(o.Unknown) > 0 {
-		return s.whateverTheValues(t, o, apiserver.Create)
+		return s.validateWithUnknowns(t, o, apiserver.Create)
 	}
 	if s.OneSync {
 		return apiserver.Create(s.Request(t, o))
@@ -91,16 +91,16 @@ func (s *Server) Create(t *target.Target, o *target.Object) apiserver.Verdict {
 }
 
 // Request returns the object as the applier would send it, in the namespace that it names itself.
-// Its unknown values have stand-ins of the right type.
-func (s *Server) Request(t *target.Target, o *target.Object) apiserver.Request {
+// Its unknown values have placeholders of the right type.
+func (s *Server) Request(t *target.Sync, o *target.Object) apiserver.Request {
 	request := s.asWritten(t, o)
 	if len(o.Unknown) > 0 {
-		request.Object = withStandIns(request.Object, s.standInsOf(t, o), 0)
+		request.Object = withPlaceholders(request.Object, s.placeholdersOf(t, o), 0)
 	}
 	return request
 }
 
-func (s *Server) asWritten(t *target.Target, o *target.Object) apiserver.Request {
+func (s *Server) asWritten(t *target.Sync, o *target.Object) apiserver.Request {
 	method := t.MethodOf(o)
 	return apiserver.Request{
 		Features: t.Features, GVK: o.GVK, Object: o.Tree(), Definition: s.Definition(o.CRD),

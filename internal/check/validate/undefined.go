@@ -14,8 +14,8 @@ import (
 )
 
 // createUndefined checks what every server asks of an object whose kind has no definition at hand: its metadata and size.
-func (s *Server) createUndefined(t *target.Target, o *target.Object) apiserver.Verdict {
-	verdict := s.whateverTheValues(t, o, func(request apiserver.Request) apiserver.Verdict {
+func (s *Server) createUndefined(t *target.Sync, o *target.Object) apiserver.Verdict {
+	verdict := s.validateWithUnknowns(t, o, func(request apiserver.Request) apiserver.Verdict {
 		request.Definition = s.withoutDefinition(o.GVK.Group == known.ConstraintGroup)
 		return apiserver.Create(request)
 	})
@@ -39,7 +39,7 @@ func (s *Server) withoutDefinition(isConstraint bool) *apiserver.Definition {
 }
 
 // hasOwnServer reports whether a group is an aggregated API: a well-known one, or one that an APIService at hand names.
-func hasOwnServer(t *target.Target, group string) bool {
+func hasOwnServer(t *target.Sync, group string) bool {
 	return known.IsAggregated(group) || target.Shared(t.Cluster, apiService, func() map[string]bool {
 		groups := map[string]bool{}
 		for _, service := range t.Cluster.OfKind(apiService) {

@@ -13,7 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// An object with unknown values is validated several times, with different stand-ins
+// An object with unknown values is validated several times, with different placeholders
 // in their place. A fault counts only if it shows, in the same words, with them all.
 
 // form is the kind of value that stands in for an unknown one.
@@ -31,35 +31,35 @@ const (
 // maxTrials bounds how many of a field's choices are tried.
 const maxTrials = 6
 
-// standIn is what takes the place of one unknown value.
-type standIn struct {
+// placeholder is what takes the place of one unknown value.
+type placeholder struct {
 	path diag.Path
 	form form
 	// choices are the only values that the field takes, if it has such a list.
 	choices []string
 }
 
-// standInsOf returns stand-ins that suit the types of their fields.
-func (s *Server) standInsOf(t *target.Target, o *target.Object) []standIn {
-	cached, found := s.standIns.Load(o)
+// placeholdersOf returns placeholders that suit the types of their fields.
+func (s *Server) placeholdersOf(t *target.Sync, o *target.Object) []placeholder {
+	cached, found := s.placeholders.Load(o)
 	if !found {
-		cached, _ = s.standIns.LoadOrStore(o, fitStandIns(s.asWritten(t, o), o))
+		cached, _ = s.placeholders.LoadOrStore(o, fitPlaceholders(s.asWritten(t, o), o))
 	}
-	return cached.([]standIn)
+	return cached.([]placeholder)
 }
 
-// fitStandIns takes for each value the first form that the server accepts, or else the first of the right type.
-func fitStandIns(request apiserver.Request, o *target.Object) []standIn {
-	best, open := make([]standIn, len(o.Unknown)), map[int]bool{}
+// fitPlaceholders takes for each value the first form that the server accepts, or else the first of the right type.
+func fitPlaceholders(request apiserver.Request, o *target.Object) []placeholder {
+	best, open := make([]placeholder, len(o.Unknown)), map[int]bool{}
 	for i, path := range o.Unknown {
-		best[i], open[i] = standIn{path: path, form: asNull}, true
+		best[i], open[i] = placeholder{path: path, form: asNull}, true
 	}
 	for next := asWord; next < asNull && len(open) > 0; next++ {
 		tried := slices.Clone(best)
 		for i := range open {
 			tried[i].form = next
 		}
-		request.Object = withStandIns(o.Tree(), tried, 0)
+		request.Object = withPlaceholders(o.Tree(), tried, 0)
 		faults := map[string]apiserver.Fault{}
 		for _, fault := range apiserver.Create(request).Faults {
 			if fault.Reason == apiserver.WrongType || fault.Reason == apiserver.Invalid {
@@ -69,7 +69,7 @@ func fitStandIns(request apiserver.Request, o *target.Object) []standIn {
 		for i := range open {
 			switch fault, refused := faults[tried[i].path.String()]; {
 			case !refused || len(fault.Choices) > 0:
-				best[i] = standIn{tried[i].path, next, fault.Choices}
+				best[i] = placeholder{tried[i].path, next, fault.Choices}
 				delete(open, i)
 			case fault.Reason == apiserver.Invalid && best[i].form == asNull:
 				best[i].form = next
@@ -79,14 +79,14 @@ func fitStandIns(request apiserver.Request, o *target.Object) []standIn {
 	return best
 }
 
-// withStandIns changes a tree that nobody else has seen. In one trial, a variable has one value throughout.
-func withStandIns(root *tree.Node, standIns []standIn, trial int) *tree.Node {
+// withPlaceholders changes a tree that nobody else has seen. In one trial, a variable has one value throughout.
+func withPlaceholders(root *tree.Node, placeholders []placeholder, trial int) *tree.Node {
 	ordinals := map[string]int{}
 	ordinal := func(placeholder string) int {
 		ordinals[placeholder] = cmp.Or(ordinals[placeholder], len(ordinals)+1)
 		return ordinals[placeholder] + 50*(trial%2)
 	}
-	for _, s := range standIns {
+	for _, s := range placeholders {
 		switch node := root.At(s.path); {
 		case node == nil:
 		case slices.Equal(s.path, manifest.AtSOPS) || manifest.Placeholder.MatchString(node.Key):
@@ -107,7 +107,7 @@ func replaceValue(node, value *tree.Node) {
 	node.Key, node.Start, node.ValueStart = key, start, valueStart
 }
 
-func (s standIn) value(text string, trial int, ordinal func(placeholder string) int) any {
+func (s placeholder) value(text string, trial int, ordinal func(text string) int) any {
 	fill := func(format string) string {
 		spell := func(placeholder string) string { return fmt.Sprintf(format, ordinal(placeholder)) }
 		if !manifest.Placeholder.MatchString(text) {
@@ -132,20 +132,22 @@ func (s standIn) value(text string, trial int, ordinal func(placeholder string) 
 	}
 }
 
-// whateverTheValues returns the part of an answer that does not rest on the object's unknown values.
-func (s *Server) whateverTheValues(t *target.Target, o *target.Object, answer func(apiserver.Request) apiserver.Verdict) apiserver.Verdict {
+// validateWithUnknowns returns the part of an answer that does not rest on the object's unknown values.
+func (s *Server) validateWithUnknowns(
+	t *target.Sync, o *target.Object, answer func(apiserver.Request) apiserver.Verdict,
+) apiserver.Verdict {
 	verdict := answer(s.Request(t, o))
 	if len(o.Unknown) == 0 {
 		return verdict
 	}
 	verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return restsOn(o.Unknown, f) })
-	standIns, trials := s.standInsOf(t, o), 2
-	for _, standIn := range standIns {
-		trials = max(trials, min(len(standIn.choices), maxTrials))
+	placeholders, trials := s.placeholdersOf(t, o), 2
+	for _, placeholder := range placeholders {
+		trials = max(trials, min(len(placeholder.choices), maxTrials))
 	}
 	for trial := 1; trial < trials && len(verdict.Faults) > 0; trial++ {
 		request, again := s.asWritten(t, o), map[[2]string]bool{}
-		request.Object = withStandIns(request.Object, standIns, trial)
+		request.Object = withPlaceholders(request.Object, placeholders, trial)
 		for _, f := range answer(request).Faults {
 			again[[2]string{f.Path.String(), f.Message}] = true
 		}

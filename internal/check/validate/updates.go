@@ -14,17 +14,17 @@ import (
 )
 
 // updatesOf returns, for each object that is live somewhere, the indexes of all its copies.
-func updatesOf(t *target.Target) map[*target.Object][]int {
+func updatesOf(t *target.Sync) map[*target.Object][]int {
 	if !t.KnowsPast() {
 		return nil
 	}
 	copies := map[*target.Object][]int{}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		if t.LiveOf(c) != nil {
 			copies[c.Object] = nil
 		}
 	}
-	for i, c := range t.Copies {
+	for i, c := range t.Placed {
 		if indexes, live := copies[c.Object]; live {
 			copies[c.Object] = append(indexes, i)
 		}
@@ -33,7 +33,7 @@ func updatesOf(t *target.Target) map[*target.Object][]int {
 }
 
 // validateCopies gives one verdict on an object's copies: updates of those that are live, and a creation for the rest.
-func (s *Server) validateCopies(t *target.Target, object *target.Object, copies []int) (all apiserver.Verdict) {
+func (s *Server) validateCopies(t *target.Sync, object *target.Object, copies []int) (all apiserver.Verdict) {
 	type key struct {
 		reason apiserver.Reason
 		path   string
@@ -48,12 +48,12 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 		all.Faults = append(all.Faults, fresh...)
 	}
 	for _, i := range copies {
-		if t.NeverUpdates(t.Copies[i]) {
+		if t.NeverUpdates(t.Placed[i]) {
 			continue
 		}
-		if live := t.LiveOf(t.Copies[i]); live != nil && !s.isUntouched(t, t.Copies[i], live) {
+		if live := t.LiveOf(t.Placed[i]); live != nil && !s.isUntouched(t, t.Placed[i], live) {
 			if over, readable := asLive(t, object, live); readable {
-				verdict := s.whateverTheValues(t, object, func(request apiserver.Request) apiserver.Verdict {
+				verdict := s.validateWithUnknowns(t, object, func(request apiserver.Request) apiserver.Verdict {
 					if unknown := slices.Concat(object.Unknown, live.Doc.Unknown); len(unknown) > 0 {
 						over.Object = assumeUnchanged(live.Tree(), request.Object, unknown)
 					}
@@ -79,7 +79,7 @@ func (s *Server) validateCopies(t *target.Target, object *target.Object, copies 
 }
 
 // Merged returns an object merged into the live one that it updates, or nil if that cannot be told.
-func (s *Server) Merged(t *target.Target, o *target.Object, live *manifest.Object) *tree.Node {
+func (s *Server) Merged(t *target.Sync, o *target.Object, live *manifest.Object) *tree.Node {
 	over, readable := asLive(t, o, live)
 	if !readable || o.Availability != catalog.Served {
 		return nil
@@ -89,7 +89,7 @@ func (s *Server) Merged(t *target.Target, o *target.Object, live *manifest.Objec
 
 // asLive returns what an object would be merged into. It returns false if only
 // the CRD's webhook could bring the live object to the manifest's version.
-func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
+func asLive(t *target.Sync, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
 	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.MayNeedWebhook()
 	return apiserver.Live{
 		GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Adopts: t.Applier.KeepsOthersFields, Applied: t.FromBase(live),
@@ -98,7 +98,7 @@ func asLive(t *target.Target, o *target.Object, live *manifest.Object) (apiserve
 }
 
 // withoutPlaceholders drops the faults of values that an apply-time mutation replaces before the server sees them.
-func withoutPlaceholders(t *target.Target, object *target.Object, faults []apiserver.Fault) []apiserver.Fault {
+func withoutPlaceholders(t *target.Sync, object *target.Object, faults []apiserver.Fault) []apiserver.Fault {
 	if len(faults) == 0 || t.Plan().Dependencies[object] == nil {
 		return faults
 	}

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 )
 
-// Set is a set of indexes into Target.Clusters, one bit each. Carrying
+// Set is a set of indexes into Sync.Clusters, one bit each. Carrying
 // a set on each object lets a rule run once, however many clusters there are.
 // The empty set is "", and sets can be compared and used as keys.
 type Set string

@@ -145,7 +145,7 @@ func (d *Document) Unparsed() *Document {
 }
 
 func (d *Document) fill(decoded *yaml.Node) {
-	root, quirks, err := d.parse(decoded)
+	root, ambiguities, err := d.parse(decoded)
 	if d.ambiguous = d.hasTextAfterDashes(); d.ambiguous && !d.options.TextAfterDashes {
 		err = &tree.SyntaxError{Position: diag.Position{Line: 1, Column: 4}, Problem: TextAfterDashes}
 	}
@@ -164,8 +164,8 @@ func (d *Document) fill(decoded *yaml.Node) {
 		d.Marks = marksOf(root)
 		root = withoutHostMarks(root)
 	}
-	d.ambiguous = d.ambiguous || len(quirks) > 0 || root.Get("items") != nil
-	d.collect(root, nil, nil, quirksByItem(quirks))
+	d.ambiguous = d.ambiguous || len(ambiguities) > 0 || root.Get("items") != nil
+	d.collect(root, nil, nil, ambiguitiesByItem(ambiguities))
 }
 
 // TextAfterDashes is the Problem of a document that starts on the line of its separator.
@@ -185,7 +185,7 @@ func (d *Document) Where() string {
 	return cmp.Or(d.File.Path, "item "+strconv.Itoa(d.Index+1))
 }
 
-func (d *Document) parse(decoded *yaml.Node) (*tree.Node, []tree.Quirk, error) {
+func (d *Document) parse(decoded *yaml.Node) (*tree.Node, []tree.YAMLAmbiguity, error) {
 	switch {
 	case d.File.Err != nil:
 		return nil, nil, d.File.Err
@@ -221,12 +221,12 @@ func (d *Document) hasInnerMark() bool {
 	return bytes.HasPrefix(rest, []byte(byteOrderMark)) && bytes.HasPrefix(separator, []byte("---"))
 }
 
-func (d *Document) collect(node, list *tree.Node, at diag.Path, quirks map[string][]tree.Quirk) {
+func (d *Document) collect(node, list *tree.Node, at diag.Path, ambiguities map[string][]tree.YAMLAmbiguity) {
 	if d.isList(node) {
 		d.IsList = true
 		items := node.Get("items").Items()
 		for i := range items {
-			d.collect(&items[i], node, at.Key("items").Index(i), quirks)
+			d.collect(&items[i], node, at.Key("items").Index(i), ambiguities)
 		}
 		return
 	}
@@ -238,7 +238,7 @@ func (d *Document) collect(node, list *tree.Node, at diag.Path, quirks map[strin
 		d.Defects = append(d.Defects, defect)
 		return
 	}
-	object.packed, object.Quirks = node.Pack(), quirks[at.String()]
+	object.packed, object.Ambiguities = node.Pack(), ambiguities[at.String()]
 	d.Objects = append(d.Objects, object)
 }
 
@@ -251,18 +251,18 @@ func (d *Document) isList(node *tree.Node) bool {
 	return items.Kind() == tree.List && (named || d.options.AnyKindIsList) || items.Kind() == tree.Null && named
 }
 
-// quirksByItem sorts quirks by the path of the List item that could hold them.
-func quirksByItem(quirks []tree.Quirk) map[string][]tree.Quirk {
-	if len(quirks) == 0 {
+// ambiguitiesByItem sorts ambiguities by the path of the List item that could hold them.
+func ambiguitiesByItem(ambiguities []tree.YAMLAmbiguity) map[string][]tree.YAMLAmbiguity {
+	if len(ambiguities) == 0 {
 		return nil
 	}
-	byItem := map[string][]tree.Quirk{"": quirks}
-	for _, quirk := range quirks {
-		whole := quirk.Path
+	byItem := map[string][]tree.YAMLAmbiguity{"": ambiguities}
+	for _, ambiguity := range ambiguities {
+		whole := ambiguity.Path
 		for end := 2; end < len(whole) && whole[end-2].Key == "items" && whole[end-1].InList; end += 2 {
 			item := whole[:end].String()
-			quirk.Path = whole[end:]
-			byItem[item] = append(byItem[item], quirk)
+			ambiguity.Path = whole[end:]
+			byItem[item] = append(byItem[item], ambiguity)
 		}
 	}
 	return byItem

@@ -48,10 +48,11 @@ func TestListsFollowTheParseOptions(t *testing.T) {
 	assert.Equal(t, []string{"Role"}, kinds(samples[2], ParseOptions{ItemsInherit: true}))
 }
 
-func TestQuirksOfAListGoToItsItems(t *testing.T) {
+func TestAmbiguitiesOfAListGoToItsItems(t *testing.T) {
 	objects := Objects(read("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod}\n- {apiVersion: v1, kind: Pod, a: 1, a: 2}\n", ParseOptions{}))
-	assert.Empty(t, objects[0].Quirks)
-	assert.Equal(t, []tree.Quirk{{Kind: tree.RepeatedKey, Path: diag.At("a"), At: diag.Position{Line: 5, Column: 37}}}, objects[1].Quirks)
+	assert.Empty(t, objects[0].Ambiguities)
+	assert.Equal(t, []tree.YAMLAmbiguity{{Kind: tree.RepeatedKey, Path: diag.At("a"),
+		At: diag.Position{Line: 5, Column: 37}}}, objects[1].Ambiguities)
 }
 
 func TestAMissingFieldIsPlacedAtItsParent(t *testing.T) {

@@ -20,8 +20,8 @@ type Object struct {
 	Annotations *tree.Node
 	// HasStatus is set if status is anything but null or an empty map.
 	HasStatus bool
-	// Quirks have paths from the top of the object.
-	Quirks []tree.Quirk
+	// Ambiguities have paths from the top of the object.
+	Ambiguities []tree.YAMLAmbiguity
 
 	packed tree.Packed
 	line   int32

@@ -139,12 +139,13 @@ func (b *build) faultyKey(f *kustomize.Failure) *Failure {
 		return nil
 	}
 	object := b.objectAt(f.Place)
-	for i := 0; object != nil && i < len(object.Quirks); i++ {
-		switch quirk := object.Quirks[i]; quirk.Kind {
+	for i := 0; object != nil && i < len(object.Ambiguities); i++ {
+		switch ambiguity := object.Ambiguities[i]; ambiguity.Kind {
 		case tree.RepeatedKey:
-			return &Failure{Doc: object.Doc, At: quirk.At, Problem: "this key is in its map twice", Help: "keep one of the two"}
+			return &Failure{Doc: object.Doc, At: ambiguity.At, Problem: "this key is in its map twice",
+				Help: "keep one of the two"}
 		case tree.NonStringKey:
-			return &Failure{Doc: object.Doc, At: quirk.At, Problem: "this key is not text", Help: "put it in quotes"}
+			return &Failure{Doc: object.Doc, At: ambiguity.At, Problem: "this key is not text", Help: "put it in quotes"}
 		}
 	}
 	return nil

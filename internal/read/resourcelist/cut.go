@@ -30,9 +30,9 @@ func (l *List) cutYAML() bool {
 	}
 	body := span{items.start + len(heading) + 1, items.end}
 	pieces, regular := listItems(l.data[body.start:body.end])
-	envelope, quirks, err := tree.Parse(slices.Concat(l.data[:body.start], l.data[body.end:]), tree.YAML12)
+	envelope, ambiguities, err := tree.Parse(slices.Concat(l.data[:body.start], l.data[body.end:]), tree.YAML12)
 	if !regular || err != nil || len(envelope.Fields()) != len(sections) ||
-		slices.ContainsFunc(quirks, func(q tree.Quirk) bool { return q.Kind == tree.RepeatedKey }) {
+		slices.ContainsFunc(ambiguities, func(q tree.YAMLAmbiguity) bool { return q.Kind == tree.RepeatedKey }) {
 		return false
 	}
 	for _, piece := range pieces {

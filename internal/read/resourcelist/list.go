@@ -94,13 +94,13 @@ func (l *List) parseWhole() (err error) {
 		envelope.Content = slices.Clone(envelope.Content)
 		envelope.Content[i] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	}
-	var quirks []tree.Quirk
-	if l.envelope, quirks, err = tree.FromYAML(&envelope, tree.YAML12); err != nil {
+	var ambiguities []tree.YAMLAmbiguity
+	if l.envelope, ambiguities, err = tree.FromYAML(&envelope, tree.YAML12); err != nil {
 		return fmt.Errorf("stdin does not parse: %w", err)
 	}
-	for _, quirk := range quirks {
-		if quirk.Kind == tree.RepeatedKey && len(quirk.Path) == 1 {
-			return fmt.Errorf("stdin has %s twice", quirk.Path)
+	for _, ambiguity := range ambiguities {
+		if ambiguity.Kind == tree.RepeatedKey && len(ambiguity.Path) == 1 {
+			return fmt.Errorf("stdin has %s twice", ambiguity.Path)
 		}
 	}
 	return l.checkEnvelope()

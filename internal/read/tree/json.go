@@ -12,14 +12,14 @@ import (
 )
 
 // ParseJSON is Parse for a document that must be JSON.
-func ParseJSON(data []byte) (*Node, []Quirk, error) {
+func ParseJSON(data []byte) (*Node, []YAMLAmbiguity, error) {
 	if !json.Valid(data) {
 		return nil, nil, cmp.Or(checkSize(data), newJSONReader(data).syntaxError())
 	}
 	return parseValidJSON(data)
 }
 
-func parseValidJSON(data []byte) (*Node, []Quirk, error) {
+func parseValidJSON(data []byte) (*Node, []YAMLAmbiguity, error) {
 	if err := checkSize(data); err != nil {
 		return nil, nil, err
 	}
@@ -29,7 +29,7 @@ func parseValidJSON(data []byte) (*Node, []Quirk, error) {
 		return nil, nil, err
 	}
 	root.Start = root.ValueStart
-	return root, r.quirks, nil
+	return root, r.ambiguities, nil
 }
 
 // jsonReader reads JSON that is known to be valid, and so need only tell where each value ends.

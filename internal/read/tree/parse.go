@@ -11,7 +11,7 @@ import (
 
 // Parse reads one YAML or JSON document. An empty one gives a nil node. The
 // error is a *SyntaxError or a LimitError.
-func Parse(data []byte, dialect Dialect) (*Node, []Quirk, error) {
+func Parse(data []byte, dialect Dialect) (*Node, []YAMLAmbiguity, error) {
 	// JSON has escapes that the YAML parser refuses.
 	if IsJSON(data) {
 		return parseValidJSON(data)
@@ -24,7 +24,7 @@ func Parse(data []byte, dialect Dialect) (*Node, []Quirk, error) {
 }
 
 // ParseItem is Parse for the text of one item of a YAML list, dash included.
-func ParseItem(data []byte, dialect Dialect) (*Node, []Quirk, error) {
+func ParseItem(data []byte, dialect Dialect) (*Node, []YAMLAmbiguity, error) {
 	list, err := ParseYAML(data)
 	if err != nil {
 		return nil, nil, err
@@ -33,7 +33,7 @@ func ParseItem(data []byte, dialect Dialect) (*Node, []Quirk, error) {
 }
 
 // FromItem is FromYAML for a list that holds one item.
-func FromItem(list *yaml.Node, dialect Dialect) (*Node, []Quirk, error) {
+func FromItem(list *yaml.Node, dialect Dialect) (*Node, []YAMLAmbiguity, error) {
 	if list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != 1 {
 		return nil, nil, &SyntaxError{Problem: "not one item of a list"}
 	}

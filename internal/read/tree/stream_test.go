@@ -38,11 +38,11 @@ func FuzzParseTogether(f *testing.F) {
 			if root == nil {
 				continue
 			}
-			want, wantQuirks, wantErr := Parse(documents[i], YAML11)
-			got, quirks, err := FromYAML(root, YAML11)
+			want, wantAmbiguities, wantErr := Parse(documents[i], YAML11)
+			got, ambiguities, err := FromYAML(root, YAML11)
 			require.Equal(t, wantErr, err)
 			require.Equal(t, want, got)
-			require.Equal(t, wantQuirks, quirks)
+			require.Equal(t, wantAmbiguities, ambiguities)
 		}
 	})
 }

@@ -43,31 +43,31 @@ func TestReadsAsKubernetesDoes(t *testing.T) {
 }
 
 func TestKptReadsBooleanWordsAsStrings(t *testing.T) {
-	root, quirks, err := Parse([]byte("on: [yes, true]"), YAML12)
+	root, ambiguities, err := Parse([]byte("on: [yes, true]"), YAML12)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"on": ["yes", true]}`, sent(t, root))
-	assert.Len(t, quirks, 2)
+	assert.Len(t, ambiguities, 2)
 }
 
-func TestQuirks(t *testing.T) {
-	root, quirks, err := Parse([]byte("a:\n- k: 1\n  k: 2\n  80: 2026-01-02\n"), YAML11)
+func TestAmbiguities(t *testing.T) {
+	root, ambiguities, err := Parse([]byte("a:\n- k: 1\n  k: 2\n  80: 2026-01-02\n"), YAML11)
 	require.NoError(t, err)
 	item := diag.At("a").Index(0)
-	assert.Equal(t, []Quirk{
+	assert.Equal(t, []YAMLAmbiguity{
 		{RepeatedKey, item.Key("k"), diag.Position{Line: 3, Column: 3}},
 		{NonStringKey, item.Key("80"), diag.Position{Line: 4, Column: 3}},
 		{BareDate, item.Key("80"), diag.Position{Line: 4, Column: 7}},
-	}, quirks)
+	}, ambiguities)
 	assert.EqualValues(t, 2, root.At(item.Key("k")).Int(), "the later value counts")
 }
 
 func TestJSONHasPositionsAndItsOwnEscapes(t *testing.T) {
-	root, quirks, err := Parse([]byte("{\n\t\"é\": \"\\ud83d\\ude00\", \"b\": [1,\n 2], \"b\": [3]}"), YAML11)
+	root, ambiguities, err := Parse([]byte("{\n\t\"é\": \"\\ud83d\\ude00\", \"b\": [1,\n 2], \"b\": [3]}"), YAML11)
 	require.NoError(t, err)
 	assert.Equal(t, "😀", root.Get("é").Str())
 	assert.Equal(t, diag.Position{Line: 2, Column: 2}, root.Get("é").Start)
 	assert.Equal(t, diag.Position{Line: 3, Column: 12}, root.Get("b").Items()[0].Start)
-	assert.Equal(t, []Quirk{{RepeatedKey, diag.At("b"), diag.Position{Line: 3, Column: 6}}}, quirks)
+	assert.Equal(t, []YAMLAmbiguity{{RepeatedKey, diag.At("b"), diag.Position{Line: 3, Column: 6}}}, ambiguities)
 }
 
 func TestSyntaxErrorsGiveTheLineAndNoContent(t *testing.T) {
@@ -121,10 +121,10 @@ func TestLargeMapsKeepTheirKeysUnique(t *testing.T) {
 	for i := range 3 * indexAbove {
 		fmt.Fprintf(&text, "k%d: %d\n", i%(2*indexAbove), i)
 	}
-	root, quirks, err := Parse([]byte(text.String()), YAML11)
+	root, ambiguities, err := Parse([]byte(text.String()), YAML11)
 	require.NoError(t, err)
 	assert.Len(t, root.Fields(), 2*indexAbove)
-	assert.Len(t, quirks, indexAbove)
+	assert.Len(t, ambiguities, indexAbove)
 	var index Index
 	assert.EqualValues(t, 2*indexAbove, index.Get(root, "k0").Int())
 	assert.Nil(t, index.Get(root, "other"))
@@ -136,7 +136,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		root, quirks, err := Parse(data, YAML11)
+		root, ambiguities, err := Parse(data, YAML11)
 		if err != nil || root == nil {
 			return
 		}
@@ -145,10 +145,10 @@ func FuzzParse(f *testing.F) {
 		if !strings.Contains(sent(t, root), `\ufffd`) {
 			assert.JSONEq(t, sent(t, root), sent(t, again))
 		}
-		if !slices.ContainsFunc(quirks, func(q Quirk) bool { return q.Kind == BooleanWord }) {
+		if !slices.ContainsFunc(ambiguities, func(q YAMLAmbiguity) bool { return q.Kind == BooleanWord }) {
 			forKpt, _, err := Parse(data, YAML12)
 			require.NoError(t, err)
-			assert.Equal(t, root, forKpt, "dialects differ without a quirk to say so")
+			assert.Equal(t, root, forKpt, "dialects differ without a ambiguity to say so")
 		}
 	})
 }

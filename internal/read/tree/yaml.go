@@ -19,19 +19,19 @@ const (
 	YAML12
 )
 
-// Quirk is a spelling that appliers read differently.
-type Quirk struct {
-	Kind QuirkKind
+// YAMLAmbiguity is a spelling that appliers read differently.
+type YAMLAmbiguity struct {
+	Kind AmbiguityKind
 	Path diag.Path
 	At   diag.Position
 }
 
-// QuirkKind says which spelling.
-type QuirkKind uint8
+// AmbiguityKind says which spelling.
+type AmbiguityKind uint8
 
 const (
 	// RepeatedKey is a key that a later one replaces. At is the later one.
-	RepeatedKey QuirkKind = iota + 1
+	RepeatedKey AmbiguityKind = iota + 1
 	// BooleanWord is a bare yes, on, NO or the like.
 	BooleanWord
 	// BareDate is an unquoted date, which the tree holds as a string.
@@ -41,19 +41,19 @@ const (
 )
 
 // FromYAML converts a node that is already parsed.
-func FromYAML(source *yaml.Node, dialect Dialect) (*Node, []Quirk, error) {
+func FromYAML(source *yaml.Node, dialect Dialect) (*Node, []YAMLAmbiguity, error) {
 	b := builder{dialect: dialect, path: make(diag.Path, 0, 16)}
 	root := &Node{Start: positionOf(source)}
 	if err := b.fill(root, source); err != nil {
 		return nil, nil, err
 	}
-	return root, b.quirks, nil
+	return root, b.ambiguities, nil
 }
 
 type builder struct {
-	dialect Dialect
-	path    diag.Path
-	quirks  []Quirk
+	dialect     Dialect
+	path        diag.Path
+	ambiguities []YAMLAmbiguity
 	// expanding holds the anchors whose aliases are being expanded.
 	expanding              []*yaml.Node
 	aliasNodes, aliasBytes int
@@ -63,8 +63,8 @@ func positionOf(source *yaml.Node) diag.Position {
 	return diag.Position{Line: int32(source.Line), Column: int32(source.Column)}
 }
 
-func (b *builder) note(kind QuirkKind, at diag.Position, keys ...string) {
-	b.quirks = append(b.quirks, Quirk{Kind: kind, Path: b.path.Key(keys...), At: at})
+func (b *builder) note(kind AmbiguityKind, at diag.Position, keys ...string) {
+	b.ambiguities = append(b.ambiguities, YAMLAmbiguity{Kind: kind, Path: b.path.Key(keys...), At: at})
 }
 
 func (b *builder) fill(n *Node, source *yaml.Node) error {

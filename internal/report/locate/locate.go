@@ -20,7 +20,7 @@ import (
 
 // Findings turns reports into findings. Only now are positions looked for, and
 // each document that has findings is parsed once for all of them.
-func Findings(t *target.Target, reports []*analysis.Report) []diag.Diagnostic {
+func Findings(t *target.Sync, reports []*analysis.Report) []diag.Diagnostic {
 	byDocument := map[*manifest.Document][]int{}
 	reports = collapseGroups(reports)
 	for i, r := range reports {
@@ -63,13 +63,13 @@ func collapseGroups(reports []*analysis.Report) []*analysis.Report {
 }
 
 func clustersOf(r *analysis.Report) clusterset.Set {
-	if r.On == "" && r.Object != nil && !r.Object.Unsure {
+	if r.On == "" && r.Object != nil && !r.Object.PlacementUnknown {
 		return r.Object.On
 	}
 	return r.On
 }
 
-func findingOf(t *target.Target, r *analysis.Report, locators manifest.Locators) diag.Diagnostic {
+func findingOf(t *target.Sync, r *analysis.Report, locators manifest.Locators) diag.Diagnostic {
 	f := r.Diagnostic
 	f.Clusters, f.Fails = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity)
 	if r.Doc == nil {

@@ -36,7 +36,7 @@ type subject struct {
 }
 
 // New returns the redactor for a sync.
-func New(t *target.Target) *Redactor {
+func New(t *target.Sync) *Redactor {
 	return &Redactor{
 		secrets:    sync.OnceValue(func() values { return valuesOf(t) }),
 		unrendered: t.Package.RenderFailure != nil && t.Applier.RendersCharts,

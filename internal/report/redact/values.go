@@ -22,7 +22,7 @@ type values struct {
 	all, inMessages *texts
 }
 
-func valuesOf(t *target.Target) values {
+func valuesOf(t *target.Sync) values {
 	v := values{all: &texts{whole: true}, inMessages: &texts{whole: true}}
 	for _, object := range t.OfKind(known.Secret) {
 		root := object.Tree()

@@ -39,7 +39,7 @@ func annotatedNames(object *target.Object) (names []name) {
 }
 
 // UnusedAnnotations reports the names in knvet/ignore that hid nothing in any sync. Call it once all are filtered.
-func (f *Filter) UnusedAnnotations(t *target.Target) (reports []*analysis.Report) {
+func (f *Filter) UnusedAnnotations(t *target.Sync) (reports []*analysis.Report) {
 	for object := range t.Selected() {
 		for _, n := range annotatedNames(object) {
 			_, used := f.all.annotations.Load(annotationOf(object, n))

@@ -42,10 +42,10 @@ func (all *Ignores) Filter(s settings.Settings) (*Filter, error) {
 }
 
 // Apply returns the reports that are not hidden, graded as the settings say.
-func (f *Filter) Apply(t *target.Target, reports []*analysis.Report) []*analysis.Report {
+func (f *Filter) Apply(t *target.Sync, reports []*analysis.Report) []*analysis.Report {
 	if len(f.lists) > 0 {
 		f.namespaces = map[*target.Object][]string{}
-		for _, c := range t.Copies {
+		for _, c := range t.Placed {
 			f.namespaces[c.Object] = append(f.namespaces[c.Object], c.Namespace)
 		}
 	}

@@ -43,10 +43,10 @@ var ArgoCD = register(Profile{
 
 	Orphans: "no resources-finalizer, or with preserveResourcesOnDeletion in an ApplicationSet",
 	Keep:    Annotation{known.ArgoSyncOptions, "Prune=false"},
-	Spares: func(o *manifest.Object) bool {
+	NeverPrunes: func(o *manifest.Object) bool {
 		return isArgoHook(o) || hasSyncOption(o, "Prune=false") || hasSyncOption(o, "Prune=confirm")
 	},
-	SparesOnRemoval: func(o *manifest.Object) bool {
+	KeepsOnRemoval: func(o *manifest.Object) bool {
 		return o.Is(known.CRD) || hasSyncOption(o, "Delete=false") || hasSyncOption(o, "Delete=confirm") || helmKeep.On(o)
 	},
 })

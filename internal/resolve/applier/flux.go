@@ -42,9 +42,9 @@ var Flux = register(Profile{
 	CreateOnly:        Annotation{known.FluxKustomizeGroup + "/ssa", "IfNotPresent"},
 	Forces:            fluxMark("force", "enabled"),
 
-	Orphans: "deletionPolicy: Orphan",
-	Keep:    Annotation{known.FluxKustomizeGroup + "/prune", "disabled"},
-	Spares:  func(o *manifest.Object) bool { return fluxMark("prune", "disabled")(o) || fluxSkips(o) },
+	Orphans:     "deletionPolicy: Orphan",
+	Keep:        Annotation{known.FluxKustomizeGroup + "/prune", "disabled"},
+	NeverPrunes: func(o *manifest.Object) bool { return fluxMark("prune", "disabled")(o) || fluxSkips(o) },
 })
 
 // fluxMark is a label or an annotation, with its value in any case.

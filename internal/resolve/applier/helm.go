@@ -47,13 +47,13 @@ var Helm = register(Profile{
 	Annotations:       []string{"meta.helm.sh/release-name", "meta.helm.sh/release-namespace"},
 	Recreates:         isHelmHook,
 	OnlyInstalls:      isUnderCRDs,
-	RendersOtherwise:  dependsOnRelease,
+	DiffersOnUpgrade:  dependsOnRelease,
 
 	AlwaysPrunes: true,
 	Orphans:      "the annotation helm.sh/resource-policy: keep on each of them",
 	Keep:         helmKeep,
 	// Neither hooks nor the files under crds/ are part of a release.
-	Spares: func(o *manifest.Object) bool {
+	NeverPrunes: func(o *manifest.Object) bool {
 		return isHelmHook(o) || isUnderCRDs(o)
 	},
 })

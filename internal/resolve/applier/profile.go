@@ -105,8 +105,8 @@ type Profile struct {
 	CreateOnly Annotation
 	// OnlyInstalls tells the CRDs that it treats so with no mark.
 	OnlyInstalls Mark
-	// RendersOtherwise tells the objects that an upgrade may render otherwise than a first install.
-	RendersOtherwise Mark
+	// DiffersOnUpgrade tells the objects that an upgrade may render otherwise than a first install.
+	DiffersOnUpgrade Mark
 	// Recreates tells the objects that it deletes and creates anew on each apply, such
 	// as hooks, and Forces those that it recreates only if they cannot be updated.
 	Recreates, Forces Mark
@@ -121,8 +121,8 @@ type Profile struct {
 	Orphans string
 	// AlwaysPrunes is unset if it prunes only where a sync asks for that.
 	AlwaysPrunes bool
-	// Spares tells other objects that it never prunes, and SparesOnRemoval, if set, those that outlive their sync.
-	Spares, SparesOnRemoval Mark
+	// NeverPrunes tells other objects that it never prunes, and KeepsOnRemoval, if set, those that outlive their sync.
+	NeverPrunes, KeepsOnRemoval Mark
 }
 
 // Mark tells objects by their labels or annotations. A nil one is on no object.

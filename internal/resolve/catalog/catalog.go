@@ -123,7 +123,7 @@ func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
 // Type returns what the CRD says of a version.
 func (c *CRD) Type(version string) Type {
 	t := Type{Availability: Unserved, Scope: c.Scope, Resource: c.Resource, CRD: c}
-	if c.Serves(version) || c.Garbled {
+	if c.Serves(version) || c.Malformed {
 		t.Availability = Served
 	}
 	if len(c.Served) == 0 {

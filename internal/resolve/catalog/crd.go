@@ -28,8 +28,8 @@ type CRD struct {
 	Scope    Scope
 	// Served lists the versions that can be applied.
 	Served []string
-	// Garbled is set if the versions could not be read, which is the CRD's own fault.
-	Garbled bool
+	// Malformed is set if the versions could not be read, which is the CRD's own fault.
+	Malformed bool
 	// Manifest returns the CRD or template. It is nil if only the objects' metadata can be checked.
 	Manifest func() *tree.Node
 }
@@ -69,7 +69,7 @@ func fromDefinition(source *manifest.Object, spec *tree.Node) *CRD {
 	versions := spec.Get("versions").Items()
 	for _, version := range versions {
 		served := version.Get("served")
-		crd.Garbled = crd.Garbled || served.IsSet() && served.Kind() != tree.Bool || version.Get("name").Str() == ""
+		crd.Malformed = crd.Malformed || served.IsSet() && served.Kind() != tree.Bool || version.Get("name").Str() == ""
 		if served.Bool() {
 			crd.Served = append(crd.Served, version.Get("name").Str())
 		}
@@ -77,7 +77,7 @@ func fromDefinition(source *manifest.Object, spec *tree.Node) *CRD {
 	if only := spec.Get("version").Str(); len(versions) == 0 && only != "" {
 		crd.Served = []string{only}
 	}
-	crd.Garbled = crd.Garbled || len(versions)+len(crd.Served) == 0
+	crd.Malformed = crd.Malformed || len(versions)+len(crd.Served) == 0
 	return crd
 }
 

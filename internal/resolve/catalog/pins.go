@@ -53,7 +53,7 @@ func (p Provenance) String() string {
 // Add pins a CRD manifest that has a single version, in place of any earlier pin of that.
 func (p Pins) Add(definition *tree.Node, from Provenance) error {
 	crd := oneVersion(definition, fmt.Sprintf("%s (%s)", PinsName, from))
-	if crd.Kind.Group == "" || crd.Kind.Kind == "" || crd.Garbled || len(crd.Served) != 1 {
+	if crd.Kind.Group == "" || crd.Kind.Kind == "" || crd.Malformed || len(crd.Served) != 1 {
 		return errors.New("the definition is no CRD that serves one version")
 	}
 	// A catalogue names each schema KIND_VERSION.json.

@@ -19,13 +19,13 @@ import (
 type Change struct {
 	// Repository is the head.
 	Repository *discover.Repository
-	Head, Base []*target.Target
+	Head, Base []*target.Sync
 	// Notes say what could not be compared.
 	Notes []string
 
 	// compared holds the targets of the head that have a base. pairs maps them to the same syncs there.
-	compared []*target.Target
-	pairs    map[*target.Declaration]*target.Target
+	compared []*target.Sync
+	pairs    map[*target.Declaration]*target.Sync
 }
 
 // Read reads both sides. What is wrong with the base is a note, and no error.
@@ -57,7 +57,7 @@ func Read(ctx context.Context, paths discover.Paths, base *revision.Revision) (*
 	return c, nil
 }
 
-func resolve(ctx context.Context, paths discover.Paths) (*discover.Repository, []*target.Target, error) {
+func resolve(ctx context.Context, paths discover.Paths) (*discover.Repository, []*target.Sync, error) {
 	repository, err := paths.Find(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -93,4 +93,4 @@ func pathsInBase(paths discover.Paths, base *revision.Revision) (discover.Paths,
 }
 
 // Earlier returns the same sync in the base, on its first version, or nil.
-func (c *Change) Earlier(sync *target.Declaration) *target.Target { return c.pairs[sync] }
+func (c *Change) Earlier(sync *target.Declaration) *target.Sync { return c.pairs[sync] }

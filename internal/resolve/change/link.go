@@ -15,9 +15,9 @@ type linker struct {
 	*Change
 	refused map[*target.Object]bool
 	// successors maps a sync of the base to the same one in the head, or to what is left of it.
-	successors map[*target.Target]*target.Target
+	successors map[*target.Sync]*target.Sync
 	// bases holds the base's syncs by their declarations, and unknown the head's syncs whose past is unknown.
-	bases   map[*target.Declaration]*target.Target
+	bases   map[*target.Declaration]*target.Sync
 	unknown map[*target.Declaration]bool
 	// Each cluster stands for that of its name on the other side, or else for that of one of its syncs.
 	baseClusters, headClusters map[string]*target.Cluster
@@ -25,9 +25,9 @@ type linker struct {
 
 // Link sets the Base of each target of the head, and returns a target for each
 // sync that the change removes. The refused objects of the base had errors there.
-func (c *Change) Link(refused map[*target.Object]bool) (removed []*target.Target, err error) {
+func (c *Change) Link(refused map[*target.Object]bool) (removed []*target.Sync, err error) {
 	l := newLinker(c, refused)
-	versions := map[*target.Declaration][]*target.Target{}
+	versions := map[*target.Declaration][]*target.Sync{}
 	for _, t := range c.compared {
 		versions[t.Declaration] = append(versions[t.Declaration], t)
 	}
@@ -64,8 +64,8 @@ func (c *Change) Link(refused map[*target.Object]bool) (removed []*target.Target
 
 func newLinker(c *Change, refused map[*target.Object]bool) linker {
 	l := linker{
-		Change: c, refused: refused, successors: map[*target.Target]*target.Target{},
-		bases: map[*target.Declaration]*target.Target{}, unknown: map[*target.Declaration]bool{},
+		Change: c, refused: refused, successors: map[*target.Sync]*target.Sync{},
+		bases: map[*target.Declaration]*target.Sync{}, unknown: map[*target.Declaration]bool{},
 		baseClusters: map[string]*target.Cluster{}, headClusters: map[string]*target.Cluster{},
 	}
 	for _, t := range firstVersions(c.Base) {
@@ -86,7 +86,7 @@ func newLinker(c *Change, refused map[*target.Object]bool) linker {
 }
 
 // link gives a past to each version of a sync, unless that is unknown or nothing applies the sync.
-func (l linker) link(versions []*target.Target, earlier *target.Target, cluster *target.Cluster) {
+func (l linker) link(versions []*target.Sync, earlier *target.Sync, cluster *target.Cluster) {
 	for _, t := range versions {
 		if !t.Declaration.Loose && !l.unknown[t.Declaration] {
 			t.Base = target.NewBase(earlier, cluster, l.refused)
@@ -96,7 +96,7 @@ func (l linker) link(versions []*target.Target, earlier *target.Target, cluster 
 }
 
 // remainsOf returns the target of a sync that the change removes.
-func (l linker) remainsOf(earlier *target.Target, removal string) (*target.Target, error) {
+func (l linker) remainsOf(earlier *target.Sync, removal string) (*target.Sync, error) {
 	t, err := target.Removed(earlier, l.headClusters[earlier.Cluster.Name], removal)
 	if err != nil {
 		return nil, err
@@ -106,13 +106,13 @@ func (l linker) remainsOf(earlier *target.Target, removal string) (*target.Targe
 		now := cmp.Or(l.successors[l.bases[earlier.Declaration.Parent]], l.compared[0]).Settings
 		t.Settings.Ignore, t.Settings.Severity, t.Settings.FailOn = now.Ignore, now.Severity, now.FailOn
 	}
-	l.link([]*target.Target{t}, earlier, earlier.Cluster)
+	l.link([]*target.Sync{t}, earlier, earlier.Cluster)
 	return t, nil
 }
 
 // removalOf says how the change removes a sync of the base, or is empty if it does not. now is
 // the head's sync of that name or directory, or nil: a sync may be removed and yet have one.
-func (l linker) removalOf(earlier, now *target.Target) string {
+func (l linker) removalOf(earlier, now *target.Sync) string {
 	const removed = "is removed"
 	was := earlier.Declaration
 	if now == nil || !now.Declaration.IsKnown() && was.PruneOnRemoval {
@@ -137,13 +137,13 @@ func (l linker) removalOf(earlier, now *target.Target) string {
 }
 
 // isPrunedBy reports whether a sync of the base would now delete one of its objects.
-func (l linker) isPrunedBy(earlier *target.Target, id known.ID) bool {
+func (l linker) isPrunedBy(earlier *target.Sync, id known.ID) bool {
 	now := l.successors[earlier]
 	return now != nil && slices.ContainsFunc(slices.Collect(earlier.Find(id)), now.Deletes)
 }
 
 // isPastUnknown reports whether the sync, or one that may have declared it, was not built in the base. It notes that.
-func (l linker) isPastUnknown(t *target.Target) bool {
+func (l linker) isPastUnknown(t *target.Sync) bool {
 	earlier := l.pairs[t.Declaration]
 	switch {
 	case earlier == nil:
@@ -157,21 +157,21 @@ func (l linker) isPastUnknown(t *target.Target) bool {
 	return isUnbuilt(earlier)
 }
 
-func isUnbuilt(t *target.Target) bool { return t.Package.Unbuilt || t.Package.RenderFailure != nil }
+func isUnbuilt(t *target.Sync) bool { return t.Package.Unbuilt || t.Package.RenderFailure != nil }
 
 // isDeleted reports whether the object behind a sync that the head no longer declares would be deleted.
-func (l linker) isDeleted(earlier *target.Target) bool {
+func (l linker) isDeleted(earlier *target.Sync) bool {
 	object := earlier.Declaration.Object
 	if object == nil {
 		return false
 	}
 	id, parent := snapshot.IDOf(object), l.bases[earlier.Declaration.Parent]
 	successor := l.successors[parent]
-	declares := func(t *target.Target) bool { return t != nil && len(slices.Collect(t.Find(id))) > 0 }
+	declares := func(t *target.Sync) bool { return t != nil && len(slices.Collect(t.Find(id))) > 0 }
 	switch {
 	case declares(successor):
 		// It is a generator that has dropped one of its syncs, unless it could not be followed.
-		return earlier.Declaration.Name != id.String() && !slices.ContainsFunc(l.compared, func(t *target.Target) bool {
+		return earlier.Declaration.Name != id.String() && !slices.ContainsFunc(l.compared, func(t *target.Sync) bool {
 			return t.Declaration.Parent == successor.Declaration && t.Declaration.Name == id.String()
 		})
 	case parent != nil && parent.Declaration.IsKnown():
@@ -181,9 +181,10 @@ func (l linker) isDeleted(earlier *target.Target) bool {
 		return false
 	default:
 		// Whoever applies the entry point is taken to delete what has left it.
-		return (successor == nil || !successor.MayHaveMissed(id.Kind, id.Name)) && !slices.ContainsFunc(l.compared, func(t *target.Target) bool {
-			return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name)
-		})
+		return (successor == nil || !successor.MayHaveMissed(id.Kind, id.Name)) &&
+			!slices.ContainsFunc(l.compared, func(t *target.Sync) bool {
+				return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name)
+			})
 	}
 }
 
@@ -193,7 +194,7 @@ func (l linker) noteRefused() {
 	touched := map[*target.Object]bool{}
 	for _, earlier := range firstVersions(l.Base) {
 		successor := l.successors[earlier]
-		for _, c := range earlier.Copies {
+		for _, c := range earlier.Placed {
 			if successor == nil || successor.Base == nil || !l.refused[c.Object] || slices.ContainsFunc(slices.Collect(successor.Find(c.ID())), c.IsSameAs) {
 				continue
 			}

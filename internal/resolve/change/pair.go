@@ -10,38 +10,42 @@ import (
 
 // pair finds for each sync of the head the same one in the base. Names of clusters,
 // and of syncs that nothing declares, are paths, so they change as files move.
-func pair(head, base []*target.Target) map[*target.Declaration]*target.Target {
-	p := pairing{pairs: map[*target.Declaration]*target.Target{}, head: firstVersions(head), base: firstVersions(base)}
+func pair(head, base []*target.Sync) map[*target.Declaration]*target.Sync {
+	p := pairing{pairs: map[*target.Declaration]*target.Sync{}, head: firstVersions(head), base: firstVersions(base)}
 	type key struct{ cluster, name, dir string }
-	always := func(_, _ *target.Target) bool { return true }
-	by(&p, func(t *target.Target) key { return key{t.Cluster.Name, t.Declaration.Name, t.Package.Dir} }, always)
-	by(&p, func(t *target.Target) key { return key{cluster: t.Cluster.Name, name: t.Declaration.Name} }, always)
+	always := func(_, _ *target.Sync) bool { return true }
+	by(&p, func(t *target.Sync) key { return key{t.Cluster.Name, t.Declaration.Name, t.Package.Dir} }, always)
+	by(&p, func(t *target.Sync) key { return key{cluster: t.Cluster.Name, name: t.Declaration.Name} }, always)
 	// The file that declares it has moved.
-	by(&p, func(t *target.Target) key { return key{name: t.Declaration.Name, dir: t.Package.Dir} }, mayBeOneCluster)
-	by(&p, func(t *target.Target) key { return key{name: t.Declaration.Name} }, func(a, b *target.Target) bool { return mayBeOneCluster(a, b) && areAlike(a, b) })
+	by(&p, func(t *target.Sync) key { return key{name: t.Declaration.Name, dir: t.Package.Dir} }, mayBeOneCluster)
+	by(&p, func(t *target.Sync) key { return key{name: t.Declaration.Name} }, func(a, b *target.Sync) bool {
+		return mayBeOneCluster(a, b) && areAlike(a, b)
+	})
 	// A package has come to be declared, or has moved.
-	oneIsUndeclared := func(a, b *target.Target) bool {
+	oneIsUndeclared := func(a, b *target.Sync) bool {
 		return (a.Declaration.Object == nil || b.Declaration.Object == nil) && a.Declaration.Loose == b.Declaration.Loose && mayBeOneCluster(a, b)
 	}
-	by(&p, func(t *target.Target) key { return key{dir: cmp.Or(t.Package.Dir, t.Declaration.Name)} }, oneIsUndeclared)
-	by(&p, func(t *target.Target) key { return key{name: t.Applier.Name} }, func(a, b *target.Target) bool { return oneIsUndeclared(a, b) && areAlike(a, b) })
+	by(&p, func(t *target.Sync) key { return key{dir: cmp.Or(t.Package.Dir, t.Declaration.Name)} }, oneIsUndeclared)
+	by(&p, func(t *target.Sync) key { return key{name: t.Applier.Name} }, func(a, b *target.Sync) bool {
+		return oneIsUndeclared(a, b) && areAlike(a, b)
+	})
 	return p.pairs
 }
 
 // pairing holds the syncs that are left on each side.
 type pairing struct {
-	pairs      map[*target.Declaration]*target.Target
-	head, base []*target.Target
+	pairs      map[*target.Declaration]*target.Sync
+	head, base []*target.Sync
 }
 
 // by pairs the syncs that have the same key, and that fit.
-func by[K comparable](p *pairing, keyOf func(*target.Target) K, fit func(head, base *target.Target) bool) {
-	candidates, taken := map[K][]*target.Target{}, map[*target.Target]bool{}
+func by[K comparable](p *pairing, keyOf func(*target.Sync) K, fit func(head, base *target.Sync) bool) {
+	candidates, taken := map[K][]*target.Sync{}, map[*target.Sync]bool{}
 	for _, t := range p.base {
 		candidates[keyOf(t)] = append(candidates[keyOf(t)], t)
 	}
-	p.head = slices.DeleteFunc(p.head, func(t *target.Target) bool {
-		var best *target.Target
+	p.head = slices.DeleteFunc(p.head, func(t *target.Sync) bool {
+		var best *target.Sync
 		for _, candidate := range candidates[keyOf(t)] {
 			if !taken[candidate] && fit(t, candidate) && (best == nil || likeness(t, candidate) > likeness(t, best)) {
 				best = candidate
@@ -52,13 +56,13 @@ func by[K comparable](p *pairing, keyOf func(*target.Target) K, fit func(head, b
 		}
 		return best != nil
 	})
-	p.base = slices.DeleteFunc(p.base, func(t *target.Target) bool { return taken[t] })
+	p.base = slices.DeleteFunc(p.base, func(t *target.Sync) bool { return taken[t] })
 }
 
 // firstVersions returns one target for each sync.
-func firstVersions(targets []*target.Target) []*target.Target {
+func firstVersions(targets []*target.Sync) []*target.Sync {
 	seen := map[*target.Declaration]bool{}
-	return slices.DeleteFunc(slices.Clone(targets), func(t *target.Target) bool {
+	return slices.DeleteFunc(slices.Clone(targets), func(t *target.Sync) bool {
 		repeated := seen[t.Declaration]
 		seen[t.Declaration] = true
 		return repeated
@@ -66,22 +70,22 @@ func firstVersions(targets []*target.Target) []*target.Target {
 }
 
 // mayBeOneCluster is false for two clusters that the fleet tells apart.
-func mayBeOneCluster(head, base *target.Target) bool {
+func mayBeOneCluster(head, base *target.Sync) bool {
 	return head.Cluster.Name == base.Cluster.Name || head.Settings.FleetCluster == nil || base.Settings.FleetCluster == nil
 }
 
 // areAlike reports whether two syncs have the same inventory, or else share at least half of the smaller one's objects.
-func areAlike(head, base *target.Target) bool {
+func areAlike(head, base *target.Sync) bool {
 	a, aHasOne := head.Inventory()
 	if b, bHasOne := base.Inventory(); aHasOne && bHasOne {
 		return a.ID.Value == b.ID.Value
 	}
 	shared := len(sharedCopies(head, base))
-	return shared > 0 && 2*shared >= min(len(head.Copies), len(base.Copies))
+	return shared > 0 && 2*shared >= min(len(head.Placed), len(base.Placed))
 }
 
 // likeness counts the objects that two syncs share, and twice those that are the same.
-func likeness(head, base *target.Target) (score int) {
+func likeness(head, base *target.Sync) (score int) {
 	for _, both := range sharedCopies(head, base) {
 		if score++; both[0].IsSameAs(both[1]) {
 			score++
@@ -90,11 +94,11 @@ func likeness(head, base *target.Target) (score int) {
 	return score
 }
 
-func sharedCopies(head, base *target.Target) map[known.ID][2]target.Copy {
-	shared := map[known.ID][2]target.Copy{}
-	for _, c := range head.Copies {
+func sharedCopies(head, base *target.Sync) map[known.ID][2]target.PlacedObject {
+	shared := map[known.ID][2]target.PlacedObject{}
+	for _, c := range head.Placed {
 		for earlier := range base.Find(c.ID()) {
-			shared[c.ID()] = [2]target.Copy{c, earlier}
+			shared[c.ID()] = [2]target.PlacedObject{c, earlier}
 		}
 	}
 	return shared

@@ -12,13 +12,13 @@ import (
 
 // Resolve returns a target for each sync and loose file of the repository, and
 // for each version that it is tried on. Targets of one sync share their Declaration.
-func Resolve(ctx context.Context, repository *discover.Repository) ([]*target.Target, error) {
+func Resolve(ctx context.Context, repository *discover.Repository) ([]*target.Sync, error) {
 	syncs := slices.Concat(repository.Syncs, repository.Loose)
 	r := &resolver{references: references{files: repository.Files}, definitions: newDefinitions(repository.Syncs)}
 	if err := r.readPins(repository.Root); err != nil {
 		return nil, err
 	}
-	var all []*target.Target
+	var all []*target.Sync
 	for round := 0; len(syncs) > 0; round++ {
 		targets, err := r.resolveAll(ctx, syncs, round)
 		if err != nil {
@@ -43,15 +43,15 @@ type resolver struct {
 }
 
 // resolveAll resolves each sync for the version that has the given place in its list.
-func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round int) ([]*target.Target, error) {
-	targets := make([]*target.Target, len(syncs))
+func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round int) ([]*target.Sync, error) {
+	targets := make([]*target.Sync, len(syncs))
 	if err := parallel.Each(ctx, len(syncs), func(i int) (err error) {
 		targets[i], err = r.resolve(ctx, syncs[i], round)
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	members := map[*discover.Cluster][]*target.Target{}
+	members := map[*discover.Cluster][]*target.Sync{}
 	for i, sync := range syncs {
 		members[sync.Cluster] = append(members[sync.Cluster], targets[i])
 	}
@@ -61,7 +61,7 @@ func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round
 	return targets, nil
 }
 
-func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) (_ *target.Target, err error) {
+func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) (_ *target.Sync, err error) {
 	in := target.Input{
 		Package: sync.Package, Settings: sync.Settings, Choice: sync.Choice, Declaration: sync.Declaration, Index: sync.Index,
 		ClusterCRDs: r.ofCluster(sync.Cluster), Pins: r.pins, RepositoryCRDs: r.ofRepository(sync),

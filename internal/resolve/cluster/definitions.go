@@ -68,7 +68,8 @@ func (d *definitions) ofRepository(s *discover.Sync) catalog.Finder {
 	}
 	return func(kind schema.GroupKind) *catalog.CRD {
 		return d.written.Get(kindIn{s.Index, kind}, func() *catalog.CRD {
-			applied, written := fullest(d.defining(kind, d.everywhere[kind.Group])), fullest(d.defining(kind, writtenFor(kind, s.Index)))
+			applied, written := mostComplete(d.defining(kind, d.everywhere[kind.Group])), mostComplete(d.defining(kind,
+				writtenFor(kind, s.Index)))
 			// A copy as it is applied has its patches, but may be that of a cluster which lags behind.
 			if applied == nil || written != nil && compareVersions(written, applied) > 0 {
 				return written
@@ -101,9 +102,10 @@ func (d *definitions) defining(kind schema.GroupKind, objects []*manifest.Object
 	return found
 }
 
-// fullest picks among copies of a CRD. A stale copy or a patch lacks versions or fields, and would give false errors.
-func fullest(crds []*catalog.CRD) *catalog.CRD {
-	if crds = slices.DeleteFunc(crds, func(crd *catalog.CRD) bool { return crd.Garbled }); len(crds) == 0 {
+// mostComplete picks among copies of a CRD.
+// A stale copy or a patch lacks versions or fields, and would give false errors.
+func mostComplete(crds []*catalog.CRD) *catalog.CRD {
+	if crds = slices.DeleteFunc(crds, func(crd *catalog.CRD) bool { return crd.Malformed }); len(crds) == 0 {
 		return nil
 	}
 	return slices.MaxFunc(crds, func(a, b *catalog.CRD) int {

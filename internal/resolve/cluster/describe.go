@@ -6,7 +6,7 @@ import (
 )
 
 // Describe lists the syncs of a run, each once. Loose files are none.
-func Describe(targets []*target.Target) []diag.Sync {
+func Describe(targets []*target.Sync) []diag.Sync {
 	// No append may move the list, since its entries point at each other.
 	syncs, byDeclaration := make([]diag.Sync, 0, len(targets)), map[*target.Declaration]*diag.Sync{}
 	for _, t := range targets {

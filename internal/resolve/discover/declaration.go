@@ -40,7 +40,7 @@ func (s *search) declarationsOf(n *node) (declarations []*declaration, err error
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		if followerOf(c.Object.Object) == nil || c.Name == "" || !t.Sends(c.Object) {
 			continue
 		}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
-	"github.com/knvet/knvet/internal/resolve/argocd"
-	"github.com/knvet/knvet/internal/resolve/configsync"
-	"github.com/knvet/knvet/internal/resolve/flux"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
+	"github.com/knvet/knvet/internal/resolve/applier/flux"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/flux"
+	"github.com/knvet/knvet/internal/resolve/applier/flux"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 

@@ -21,28 +21,28 @@ import (
 // Base is what a sync's cluster runs before a change, as an earlier revision declares it.
 type Base struct {
 	// Sync is the same sync in that revision, and nil if it is new.
-	Sync *Target
+	Sync *Sync
 	// Successors maps each sync of that revision to what it is now. It may be nil.
-	Successors map[*Target]*Target
+	Successors map[*Sync]*Sync
 
 	cluster *Cluster
 	refused map[*Object]bool
-	// stored maps a Copy to its *manifest.Object as the cluster holds it.
+	// stored maps a PlacedObject to its *manifest.Object as the cluster holds it.
 	stored sync.Map
 }
 
 // NewBase returns the past of a sync and of its cluster; either may be nil.
 // The refused objects had errors, so the cluster is not known to hold them.
-func NewBase(sync *Target, cluster *Cluster, refused map[*Object]bool) *Base {
+func NewBase(sync *Sync, cluster *Cluster, refused map[*Object]bool) *Base {
 	return &Base{Sync: sync, cluster: cluster, refused: refused}
 }
 
 // KnowsPast reports whether a snapshot or a base tells of what the cluster holds.
-func (t *Target) KnowsPast() bool { return t.Live != nil || t.Base != nil }
+func (t *Sync) KnowsPast() bool { return t.Live != nil || t.Base != nil }
 
 // FromBase reports whether a live object is a manifest of the base, and not the
 // cluster's own record. Such a one lacks what the server and controllers add.
-func (t *Target) FromBase(live *manifest.Object) bool {
+func (t *Sync) FromBase(live *manifest.Object) bool {
 	if live == nil || t.Base == nil {
 		return false
 	}
@@ -52,24 +52,25 @@ func (t *Target) FromBase(live *manifest.Object) bool {
 
 // Earlier returns the copy as the base declares it, in this sync or else in another of the
 // cluster. It returns false for a new one, and for one that the other sync deletes first.
-func (t *Target) Earlier(c Copy) (Applied, bool) {
+func (t *Sync) Earlier(c PlacedObject) (ClusterObject, bool) {
 	if t.Base == nil || t.Base.cluster == nil {
-		return Applied{}, false
+		return ClusterObject{}, false
 	}
-	var found Applied
+	var found ClusterObject
 	for _, earlier := range t.Base.declarationsOf(c) {
 		// Of an object that is declared twice, the later one stays.
-		if earlier.IsComparable() && sharesCluster(Applied{c, t}, earlier) && (earlier.By == t.Base.Sync || found.By == nil || found.By != t.Base.Sync) {
+		if earlier.IsComparable() && sharesCluster(ClusterObject{c, t}, earlier) &&
+			(earlier.By == t.Base.Sync || found.By == nil || found.By != t.Base.Sync) {
 			found = earlier
 		}
 	}
-	if other := t.Base.Successors[found.By]; other != nil && other != t && other.Deletes(found.Copy) {
-		return Applied{}, false
+	if other := t.Base.Successors[found.By]; other != nil && other != t && other.Deletes(found.PlacedObject) {
+		return ClusterObject{}, false
 	}
 	return found, found.By != nil
 }
 
-func (b *Base) declarationsOf(c Copy) []Applied {
+func (b *Base) declarationsOf(c PlacedObject) []ClusterObject {
 	found := b.cluster.Find(c.ID())
 	if len(found) > 0 || b.Sync == nil || c.Object.Namespace != "" {
 		return found
@@ -78,7 +79,7 @@ func (b *Base) declarationsOf(c Copy) []Applied {
 	for _, namespace := range []string{"", b.Sync.Settings.Namespace, "default"} {
 		for earlier := range b.Sync.Find(known.ID{GroupKind: c.GroupKind(), Namespace: namespace, Name: c.Name}) {
 			if earlier.Object.Namespace == "" && earlier.Scope != c.Scope && (earlier.Scope == catalog.UnknownScope || c.Scope == catalog.UnknownScope) {
-				return []Applied{{earlier, b.Sync}}
+				return []ClusterObject{{earlier, b.Sync}}
 			}
 		}
 	}
@@ -86,14 +87,14 @@ func (b *Base) declarationsOf(c Copy) []Applied {
 }
 
 // Deletes reports whether the sync would delete what it applied in the base.
-func (t *Target) Deletes(earlier Copy) bool {
+func (t *Sync) Deletes(earlier PlacedObject) bool {
 	id := earlier.ID()
 	return t.Base != nil && len(t.byID[id]) == 0 && !t.MayHaveMissed(id.Kind, id.Name) && t.pruneActionOf(id, t.Base.asStored(earlier)) == Deleted
 }
 
 // Removed returns what is left of a sync that a change removes: no objects, and the
 // base's as prune candidates. cluster holds the syncs that remain, and may be nil.
-func Removed(base *Target, cluster *Cluster, removal string) (*Target, error) {
+func Removed(base *Sync, cluster *Cluster, removal string) (*Sync, error) {
 	declaration := *base.Declaration
 	declaration.Removed, declaration.Removal, declaration.Faults = true, removal, nil
 	t, err := Resolve(Input{
@@ -107,11 +108,11 @@ func Removed(base *Target, cluster *Cluster, removal string) (*Target, error) {
 }
 
 // IsSameAs reports whether two copies have the same content, however it is laid out.
-func (c Copy) IsSameAs(other Copy) bool {
+func (c PlacedObject) IsSameAs(other PlacedObject) bool {
 	if c.Content() == other.Content() {
 		return true
 	}
-	content := func(c Copy) map[string]any {
+	content := func(c PlacedObject) map[string]any {
 		object := c.Tree().Object()
 		unstructured.RemoveNestedField(object, "metadata", "namespace")
 		return object
@@ -120,10 +121,10 @@ func (c Copy) IsSameAs(other Copy) bool {
 }
 
 // Forces reports whether the applier would delete and recreate the object if it cannot be updated.
-func (t *Target) Forces(o *Object) bool { return t.Declaration.Force || t.Applier.Forces.Of(o.Object) }
+func (t *Sync) Forces(o *Object) bool { return t.Declaration.Force || t.Applier.Forces.Of(o.Object) }
 
 // sharesCluster compares by name, since each revision numbers the clusters of its selectors anew.
-func sharesCluster(a, b Applied) bool {
+func sharesCluster(a, b ClusterObject) bool {
 	if a.On == a.By.Everywhere || b.On == b.By.Everywhere {
 		return true
 	}
@@ -135,16 +136,17 @@ func sharesCluster(a, b Applied) bool {
 func (b *Base) Refused(o *Object) bool { return b.refused[o] }
 
 // liveInBase returns what the copy would update according to the base, or nil.
-func (t *Target) liveInBase(c Copy) *manifest.Object {
+func (t *Sync) liveInBase(c PlacedObject) *manifest.Object {
 	earlier, found := t.Earlier(c)
-	if !found || t.Base.Refused(earlier.Object) || t.Applier.Recreates.Of(c.Object.Object) || t.Applier.RendersOtherwise.Of(c.Object.Object) {
+	if !found || t.Base.Refused(earlier.Object) || t.Applier.Recreates.Of(c.Object.Object) ||
+		t.Applier.DiffersOnUpgrade.Of(c.Object.Object) {
 		return nil
 	}
-	return t.Base.asStored(earlier.Copy)
+	return t.Base.asStored(earlier.PlacedObject)
 }
 
 // appliedInBase returns what the sync applied in the base, and may now have to prune.
-func (t *Target) appliedInBase() map[known.ID]*manifest.Object {
+func (t *Sync) appliedInBase() map[known.ID]*manifest.Object {
 	objects, b := map[known.ID]*manifest.Object{}, t.Base
 	if b == nil || b.Sync == nil || t.Package.Partial {
 		return objects
@@ -154,13 +156,13 @@ func (t *Target) appliedInBase() map[known.ID]*manifest.Object {
 	if now, _ := t.Owner(); owned && before != now && !t.Declaration.Removed && t.Applier.Inventory == applier.PackageInventory {
 		return objects
 	}
-	arrivals := t.arrivals()
-	for _, c := range b.Sync.Copies {
+	added := t.added()
+	for _, c := range b.Sync.Placed {
 		id, file := c.ID(), c.Doc.File
 		if !b.Sync.Actuates(c) || !c.IsComparable() || b.Refused(c.Object) || source.MatchAny(t.Settings.Exclude, file.Name, file.Absolute) {
 			continue
 		}
-		if stays := len(t.byID[id]) > 0; stays && c.hasOpenNamespace() || !stays && arrivals.mayHold(c) {
+		if stays := len(t.byID[id]) > 0; stays && c.hasOpenNamespace() || !stays && added.mayHold(c) {
 			continue
 		}
 		objects[id] = b.asStored(c)
@@ -170,43 +172,43 @@ func (t *Target) appliedInBase() map[known.ID]*manifest.Object {
 
 // IsComparable reports whether the object can be found in another revision. An unknown name or
 // namespace is no obstacle: where it is written alike on both sides, it is taken to be the same.
-func (o *Object) IsComparable() bool { return !o.Unsure || len(o.Unknown) > 0 }
+func (o *Object) IsComparable() bool { return !o.PlacementUnknown || len(o.Unknown) > 0 }
 
 // hasOpenNamespace reports whether only the cluster, or whoever applies the copy, knows its namespace.
-func (c Copy) hasOpenNamespace() bool {
+func (c PlacedObject) hasOpenNamespace() bool {
 	return c.Scope != catalog.ClusterScoped && (c.Namespace == "" || c.Unknown.Covers(diag.AtNamespace)) ||
 		c.Scope == catalog.UnknownScope && c.Object.Namespace == ""
 }
 
-// arrivals holds the objects that a sync has and its base has not. An unknown name is left empty.
-type arrivals map[known.ID][]Copy
+// added holds the objects that a sync has and its base has not. An unknown name is left empty.
+type added map[known.ID][]PlacedObject
 
-// arrivals includes the objects that are now marked to be skipped, if that also keeps them from being pruned.
-func (t *Target) arrivals() arrivals {
-	all := arrivals{}
-	add := func(c Copy) {
+// added includes the objects that are now marked to be skipped, if that also keeps them from being pruned.
+func (t *Sync) added() added {
+	all := added{}
+	add := func(c PlacedObject) {
 		key := known.ID{GroupKind: c.GroupKind()}
 		if !c.Unknown.Covers(diag.AtName) {
 			key.Name = c.Name
 		}
 		all[key] = append(all[key], c)
 	}
-	for _, c := range t.Copies {
+	for _, c := range t.Placed {
 		if len(t.Base.Sync.byID[c.ID()]) == 0 {
 			add(c)
 		}
 	}
 	for _, o := range t.All {
-		if t.Applier.Skips.Of(o.Object) && t.Applier.Spares.Of(o.Object) {
-			add(Copy{Object: o, Namespace: o.Namespace})
+		if t.Applier.Skips.Of(o.Object) && t.Applier.NeverPrunes.Of(o.Object) {
+			add(PlacedObject{Object: o, Namespace: o.Namespace})
 		}
 	}
 	return all
 }
 
 // mayHold reports whether one of them may be an object of the base, whose name or namespace is now spelt otherwise.
-func (a arrivals) mayHold(earlier Copy) bool {
-	fits := func(c Copy) bool {
+func (a added) mayHold(earlier PlacedObject) bool {
+	fits := func(c PlacedObject) bool {
 		return c.Namespace == earlier.Namespace || c.hasOpenNamespace() || earlier.hasOpenNamespace()
 	}
 	kind := earlier.GroupKind()
@@ -221,7 +223,7 @@ func (a arrivals) mayHold(earlier Copy) bool {
 	return false
 }
 
-func (b *Base) asStored(c Copy) *manifest.Object {
+func (b *Base) asStored(c PlacedObject) *manifest.Object {
 	if c.Namespace == c.Object.Namespace && !c.HasStatus && !c.Is(known.CRD) {
 		return c.Object.Object
 	}
@@ -233,7 +235,7 @@ func (b *Base) asStored(c Copy) *manifest.Object {
 }
 
 // storedForm gives a copy its namespace, and of a status only what follows from the manifest.
-func storedForm(c Copy) *manifest.Object {
+func storedForm(c PlacedObject) *manifest.Object {
 	root := c.Tree()
 	content, metadata := root.Object(), root.Get("metadata").Object()
 	if delete(metadata, "namespace"); c.Namespace != "" {

@@ -93,7 +93,7 @@ func IsServerSide(s settings.Settings, p *applier.Profile) bool {
 }
 
 // MethodOf says how the applier would send the object.
-func (t *Target) MethodOf(o *Object) applier.Method {
+func (t *Sync) MethodOf(o *Object) applier.Method {
 	method := applier.ClientSideApply
 	if t.Declaration != nil && t.Declaration.Replace {
 		method = applier.Replace
@@ -108,7 +108,7 @@ func (t *Target) MethodOf(o *Object) applier.Method {
 
 // GeneratesName reports whether the object has generateName in place of a name, and the applier takes that.
 // A loose file may be a hook, or meant for kubectl create.
-func (t *Target) GeneratesName(o *Object) bool {
+func (t *Sync) GeneratesName(o *Object) bool {
 	return o.Name == "" && !o.Metadata.Get("name").IsSet() && o.Metadata.Get("generateName").Str() != "" &&
 		(t.Declaration.Loose || t.Applier.GeneratesName != nil && (t.Applier.GeneratesName(o.Object) || t.MethodOf(o) == applier.Replace))
 }

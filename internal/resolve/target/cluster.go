@@ -15,24 +15,24 @@ import (
 // Cluster is the syncs that go to one cluster. They see each other's objects.
 type Cluster struct {
 	Name  string
-	Syncs []*Target
+	Syncs []*Sync
 
 	// partial is set if some sync's objects are not all known.
 	partial bool
-	byKind  func() map[schema.GroupKind][]Applied
+	byKind  func() map[schema.GroupKind][]ClusterObject
 	// byID indexes a kind only once one of its objects is looked for.
-	byID   memo.Map[schema.GroupKind, map[known.ID][]Applied]
+	byID   memo.Map[schema.GroupKind, map[known.ID][]ClusterObject]
 	shared memo.Map[any, any]
 }
 
-// Applied is an object on a cluster, with the sync that applies it.
-type Applied struct {
-	Copy
-	By *Target
+// ClusterObject is an object on a cluster, with the sync that applies it.
+type ClusterObject struct {
+	PlacedObject
+	By *Sync
 }
 
 // NewCluster puts syncs on one cluster.
-func NewCluster(name string, syncs []*Target) *Cluster {
+func NewCluster(name string, syncs []*Sync) *Cluster {
 	c := &Cluster{Name: name, Syncs: syncs}
 	c.byKind = sync.OnceValue(c.groupByKind)
 	for _, t := range syncs {
@@ -42,12 +42,12 @@ func NewCluster(name string, syncs []*Target) *Cluster {
 	return c
 }
 
-func (c *Cluster) groupByKind() map[schema.GroupKind][]Applied {
-	byKind := map[schema.GroupKind][]Applied{}
+func (c *Cluster) groupByKind() map[schema.GroupKind][]ClusterObject {
+	byKind := map[schema.GroupKind][]ClusterObject{}
 	for _, t := range c.Syncs {
-		for _, object := range t.Copies {
+		for _, object := range t.Placed {
 			if kind := object.ID().GroupKind; t.Sends(object.Object) {
-				byKind[kind] = append(byKind[kind], Applied{object, t})
+				byKind[kind] = append(byKind[kind], ClusterObject{object, t})
 			}
 		}
 	}
@@ -55,12 +55,12 @@ func (c *Cluster) groupByKind() map[schema.GroupKind][]Applied {
 }
 
 // OfKind returns the objects of a kind that the cluster's syncs apply.
-func (c *Cluster) OfKind(kind schema.GroupKind) []Applied { return c.byKind()[kind] }
+func (c *Cluster) OfKind(kind schema.GroupKind) []ClusterObject { return c.byKind()[kind] }
 
 // Find returns each declaration of an object among the cluster's syncs.
-func (c *Cluster) Find(id known.ID) []Applied {
-	return c.byID.Get(id.GroupKind, func() map[known.ID][]Applied {
-		byID := map[known.ID][]Applied{}
+func (c *Cluster) Find(id known.ID) []ClusterObject {
+	return c.byID.Get(id.GroupKind, func() map[known.ID][]ClusterObject {
+		byID := map[known.ID][]ClusterObject{}
 		for _, applied := range c.OfKind(id.GroupKind) {
 			byID[applied.ID()] = append(byID[applied.ID()], applied)
 		}
@@ -117,12 +117,13 @@ func (c *Cluster) Prunes(id known.ID) bool {
 	})[id]
 }
 
-// Meeting returns the clusters where a copy of the sync is sure to meet an applied object. Each sync numbers its selected clusters apart.
-func (t *Target) Meeting(c Copy, other Applied) clusterset.Set {
+// SharedClusters returns the clusters where a copy of the sync is sure to meet an applied object.
+// Each sync numbers its selected clusters apart.
+func (t *Sync) SharedClusters(c PlacedObject, other ClusterObject) clusterset.Set {
 	switch {
 	case other.By == t:
 		return c.On.And(other.On)
-	case sharesCluster(Applied{c, t}, other):
+	case sharesCluster(ClusterObject{c, t}, other):
 		return c.On
 	default:
 		return ""

@@ -21,7 +21,7 @@ type NamedCluster struct {
 }
 
 // ClusterNames lists a set for a finding. It is empty if no cluster has a name.
-func (t *Target) ClusterNames(set clusterset.Set) []string {
+func (t *Sync) ClusterNames(set clusterset.Set) []string {
 	if t.Clusters[0].Name == "" {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (t *Target) ClusterNames(set clusterset.Set) []string {
 }
 
 // selectClusters decides which clusters get each object.
-func (t *Target) selectClusters() {
+func (t *Sync) selectClusters() {
 	t.Clusters = t.listClusters()
 	byName, everywhere := map[string]int{}, make([]int, len(t.Clusters))
 	for i, cluster := range t.Clusters {
@@ -50,7 +50,7 @@ func (t *Target) selectClusters() {
 		name, legacy := object.Annotation(known.SelectClusters)
 		switch selector := t.Selector(known.ClusterSelector, name); {
 		case legacy && (inline || !selector.usable()):
-			object.Unsure = true
+			object.PlacementUnknown = true
 		case legacy:
 			if _, done := matches[selector]; !done {
 				matches[selector] = t.clustersMatching(selector)
@@ -63,7 +63,7 @@ func (t *Target) selectClusters() {
 	t.dropWithNamespaces()
 }
 
-func (t *Target) listClusters() []NamedCluster {
+func (t *Sync) listClusters() []NamedCluster {
 	if !t.Applier.SelectsObjects {
 		return []NamedCluster{{}}
 	}
@@ -102,7 +102,7 @@ func (t *Target) listClusters() []NamedCluster {
 }
 
 // fleetCluster has the labels of its Cluster object, which is all that Config Sync sees, or else those of the setting.
-func (t *Target) fleetCluster(member *settings.FleetCluster) NamedCluster {
+func (t *Sync) fleetCluster(member *settings.FleetCluster) NamedCluster {
 	for _, cluster := range t.OfKind(known.Cluster) {
 		if cluster.Name == member.Name {
 			return NamedCluster{member.Name, cluster.Labels()}
@@ -111,7 +111,7 @@ func (t *Target) fleetCluster(member *settings.FleetCluster) NamedCluster {
 	return NamedCluster{member.Name, member.Labels}
 }
 
-func (t *Target) clustersMatching(selector *Selector) clusterset.Set {
+func (t *Sync) clustersMatching(selector *Selector) clusterset.Set {
 	var indexes []int
 	for i, cluster := range t.Clusters {
 		if selector.Matcher.Matches(cluster.Labels) {
@@ -132,7 +132,7 @@ func clustersNamed(names string, byName map[string]int) clusterset.Set {
 }
 
 // dropWithNamespaces keeps objects from the clusters that get no declaration of their Namespace.
-func (t *Target) dropWithNamespaces() {
+func (t *Sync) dropWithNamespaces() {
 	if !t.Applier.SelectsObjects {
 		return
 	}

@@ -18,7 +18,7 @@ type HierarchyEntry struct {
 }
 
 // EachHierarchyEntry visits the entries of every HierarchyConfig that decodes.
-func (t *Target) EachHierarchyEntry(visit func(config *Object, at diag.Path, entry HierarchyEntry)) {
+func (t *Sync) EachHierarchyEntry(visit func(config *Object, at diag.Path, entry HierarchyEntry)) {
 	for _, config := range t.OfKind(known.HierarchyConfig) {
 		var spec HierarchySpec
 		if config.Tree().Get("spec").Decode(&spec) == nil && config.On != "" {

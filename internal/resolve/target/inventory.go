@@ -62,7 +62,7 @@ func newInventory(object *Object, form InventoryForm) Inventory {
 }
 
 // findInventories lists the package's own inventories. kpt passes over those of subpackages.
-func (t *Target) findInventories() {
+func (t *Sync) findInventories() {
 	subpackages := map[string]bool{}
 	for _, document := range t.Documents {
 		if document.File.IsKptfile() && document.File.Dir() != "." && !t.Package.Partial {
@@ -83,7 +83,7 @@ func (t *Target) findInventories() {
 }
 
 // Inventory returns the one complete inventory that kpt would use, if there is one.
-func (t *Target) Inventory() (Inventory, bool) {
+func (t *Sync) Inventory() (Inventory, bool) {
 	if len(t.Inventories) != 1 {
 		return Inventory{}, false
 	}

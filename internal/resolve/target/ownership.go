@@ -21,8 +21,8 @@ type Owner struct {
 }
 
 // Owner returns false if the applier keeps no inventory, or the package does not say which.
-func (t *Target) Owner() (Owner, bool) {
-	if sync := t.Sync(); t.Applier.Inventory == applier.SyncInventory {
+func (t *Sync) Owner() (Owner, bool) {
+	if sync := t.SyncID(); t.Applier.Inventory == applier.SyncInventory {
 		return Owner{known.ID{GroupKind: known.ResourceGroup, Namespace: sync.Namespace, Name: sync.Name}, sync.Namespace + "_" + sync.Name}, true
 	}
 	inventory, complete := t.Inventory()
@@ -31,7 +31,7 @@ func (t *Target) Owner() (Owner, bool) {
 }
 
 // LiveInventoryID returns the id of kpt's inventory on the cluster, if the package gives it another.
-func (t *Target) LiveInventoryID() (string, bool) {
+func (t *Sync) LiveInventoryID() (string, bool) {
 	owner, owned := t.Owner()
 	live := t.Live.Get(owner.Group)
 	if !owned || live == nil || t.Applier.Inventory != applier.PackageInventory {
@@ -42,24 +42,24 @@ func (t *Target) LiveInventoryID() (string, bool) {
 }
 
 // Actuates reports whether the copy is in the set that the applier orders and sends. kpt's inventory is not.
-func (t *Target) Actuates(c Copy) bool {
+func (t *Sync) Actuates(c PlacedObject) bool {
 	return t.Sends(c.Object) && c.Name != "" && (t.Applier.Inventory != applier.PackageInventory || !c.Is(known.ResourceGroup))
 }
 
 // LiveOf returns the object that the copy would update, or nil: the snapshot's, or else the
 // base's. A snapshot is of one cluster, so it says nothing of a copy that only some clusters get.
-func (t *Target) LiveOf(c Copy) *manifest.Object {
+func (t *Sync) LiveOf(c PlacedObject) *manifest.Object {
 	if !t.KnowsPast() || !c.IsComparable() || !t.Actuates(c) {
 		return nil
 	}
-	if live := t.Live.Get(c.ID()); live != nil && c.On == t.Everywhere && !c.Unsure {
+	if live := t.Live.Get(c.ID()); live != nil && c.On == t.Everywhere && !c.PlacementUnknown {
 		return snapshot.Restored(live, c.Object.Object)
 	}
 	return t.liveInBase(c)
 }
 
 // Policy returns the inventory policy that the applier follows.
-func (t *Target) Policy() settings.InventoryPolicy {
+func (t *Sync) Policy() settings.InventoryPolicy {
 	switch {
 	case t.Applier.Inventory == applier.PackageInventory:
 		return t.Settings.InventoryPolicy
@@ -71,7 +71,7 @@ func (t *Target) Policy() settings.InventoryPolicy {
 }
 
 // MayTouch reports whether the inventory policy lets the applier change or delete a live object.
-func (t *Target) MayTouch(live *manifest.Object) bool {
+func (t *Sync) MayTouch(live *manifest.Object) bool {
 	owner, owned := t.Owner()
 	former, changed := t.LiveInventoryID()
 	switch id, marked := live.Annotation(known.OwningInventory); {
@@ -109,7 +109,7 @@ func resourceID(id known.ID) string {
 }
 
 // AddedAnnotationBytes is the least that Config Sync's own annotations add to a copy.
-func (t *Target) AddedAnnotationBytes(c Copy) (size int) {
+func (t *Sync) AddedAnnotationBytes(c PlacedObject) (size int) {
 	const commitLength = 40
 	owner, _ := t.Owner()
 	for key, value := range map[string]string{
@@ -124,40 +124,42 @@ func (t *Target) AddedAnnotationBytes(c Copy) (size int) {
 	return size
 }
 
-// Rival returns the other sync that manages a live object, under Config Sync.
-func (t *Target) Rival(live *manifest.Object) (known.ID, bool) {
+// ConflictingManager returns the other sync that manages a live object, under Config Sync.
+func (t *Sync) ConflictingManager(live *manifest.Object) (known.ID, bool) {
 	sync, managed := Manager(live)
-	return sync, managed && !t.FromBase(live) && t.Applier.Inventory == applier.SyncInventory && sync != t.Sync()
+	return sync, managed && !t.FromBase(live) && t.Applier.Inventory == applier.SyncInventory && sync != t.SyncID()
 }
 
-// Disowned reports whether the applier would skip the copy because the live object is not its own.
-func (t *Target) Disowned(c Copy) bool {
+// NotOwned reports whether the applier would skip the copy because the live object is not its own.
+func (t *Sync) NotOwned(c PlacedObject) bool {
 	live := t.LiveOf(c)
 	if live == nil {
 		return false
 	}
-	_, contested := t.Rival(live)
+	_, contested := t.ConflictingManager(live)
 	return !t.MayTouch(live) || contested && t.IsRepoSync()
 }
 
 // IsCreateOnly reports whether the applier would only create the object, and never change it.
-func (t *Target) IsCreateOnly(o *Object) bool {
+func (t *Sync) IsCreateOnly(o *Object) bool {
 	return t.Applier.CreateOnly.On(o.Object) || t.Applier.OnlyInstalls.Of(o.Object) && !t.Declaration.UpdatesCRDs
 }
 
 // NeverUpdates reports whether the copy exists and is only ever created, so that the applier does not send it.
-func (t *Target) NeverUpdates(c Copy) bool { return t.IsCreateOnly(c.Object) && t.LiveOf(c) != nil }
+func (t *Sync) NeverUpdates(c PlacedObject) bool {
+	return t.IsCreateOnly(c.Object) && t.LiveOf(c) != nil
+}
 
 // SyncOverride returns spec.override of the source's own RootSync or RepoSync, as the
 // repository, the cluster or else the package has it.
-func (t *Target) SyncOverride() *tree.Node {
-	if declared := t.Declaration.Object; declared != nil && declared.Is(t.Sync().GroupKind) {
+func (t *Sync) SyncOverride() *tree.Node {
+	if declared := t.Declaration.Object; declared != nil && declared.Is(t.SyncID().GroupKind) {
 		return declared.Tree().Get("spec", "override")
 	}
-	if live := t.Live.Get(t.Sync()); live != nil {
+	if live := t.Live.Get(t.SyncID()); live != nil {
 		return live.Tree().Get("spec", "override")
 	}
-	for declared := range t.Find(t.Sync()) {
+	for declared := range t.Find(t.SyncID()) {
 		return declared.Tree().Get("spec", "override")
 	}
 	return nil

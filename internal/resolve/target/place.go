@@ -22,7 +22,7 @@ const MaxCopies = 1_000_000
 
 // placer makes the final set.
 type placer struct {
-	*Target
+	*Sync
 	labels  map[*Object]labels.Set
 	matches map[reach][]*Object
 }
@@ -34,20 +34,20 @@ type reach struct {
 }
 
 // place puts each selected object in its namespaces.
-func (t *Target) place() error {
-	p := placer{Target: t, labels: map[*Object]labels.Set{}, matches: map[reach][]*Object{}}
-	t.Copies = make([]Copy, 0, len(t.Declared))
+func (t *Sync) place() error {
+	p := placer{Sync: t, labels: map[*Object]labels.Set{}, matches: map[reach][]*Object{}}
+	t.Placed = make([]PlacedObject, 0, len(t.Declared))
 	for object := range t.Selected() {
 		if t.Applier.SelectsObjects && known.IsDirective(object.GroupKind()) {
 			continue
 		}
 		p.placeOne(object)
-		if len(t.Copies) > len(t.Declared)+MaxCopies {
+		if len(t.Placed) > len(t.Declared)+MaxCopies {
 			return tree.LimitError(fmt.Sprintf("%s: selectors and inheritance make more than the limit of %d copies", object.Doc.Where(), MaxCopies))
 		}
 	}
-	t.byID = make(map[known.ID][]int32, len(t.Copies))
-	for i, c := range t.Copies {
+	t.byID = make(map[known.ID][]int32, len(t.Placed))
+	for i, c := range t.Placed {
 		t.byID[c.ID()] = append(t.byID[c.ID()], int32(i))
 	}
 	if t.Applier.Duplicates == applier.DuplicatesOverride {
@@ -74,7 +74,7 @@ func (p placer) placeOne(o *Object) {
 	case selects && p.Selector(known.NamespaceSelector, name).usable() && !p.IsRepoSync():
 		p.copyInto(o, p.matching(reach{selector: p.Selector(known.NamespaceSelector, name)}, p.OfKind(known.Namespace)))
 	case selects || o.Scope == catalog.UnknownScope && !p.IsRepoSync():
-		o.Unsure = o.Unsure || selects
+		o.PlacementUnknown = o.PlacementUnknown || selects
 		p.put(o, "", o.On)
 	default:
 		p.put(o, cmp.Or(p.Settings.Namespace, "default"), o.On)
@@ -87,12 +87,12 @@ func (p placer) placeInTree(o *Object) {
 	selector := p.Selector(known.NamespaceSelector, name)
 	switch {
 	case !InTree(o):
-		o.Unsure = o.Unsure || o.Scope == catalog.Namespaced
+		o.PlacementUnknown = o.PlacementUnknown || o.Scope == catalog.Namespaced
 		p.put(o, o.Namespace, o.On)
 	case len(p.Tree.Declared(dir)) > 0:
 		p.put(o, path.Base(dir), o.On)
 	case selects && !selector.usable() || len(p.Tree.Below(dir)) == 0:
-		o.Unsure = true
+		o.PlacementUnknown = true
 		p.put(o, o.Namespace, o.On)
 	case selects:
 		p.copyInto(o, p.matching(reach{selector, dir}, p.Tree.Below(dir)))
@@ -112,7 +112,7 @@ func (p placer) copyInto(o *Object, namespaces []*Object) {
 
 func (p placer) put(o *Object, namespace string, on clusterset.Set) {
 	if on != "" {
-		p.Copies = append(p.Copies, Copy{Object: o, Namespace: namespace, On: on})
+		p.Placed = append(p.Placed, PlacedObject{Object: o, Namespace: namespace, On: on})
 	}
 }
 
@@ -146,7 +146,7 @@ func (p placer) labelsOf(namespace *Object) labels.Set {
 }
 
 // ReplacesNamespace reports whether metadata.namespace is no string, so that the applier puts its default in its place.
-func (t *Target) ReplacesNamespace(o *Object) bool {
+func (t *Sync) ReplacesNamespace(o *Object) bool {
 	written := o.Metadata.Get("namespace")
 	return t.Applier.CleansObjects && written.IsSet() && written.Kind() != tree.String && o.Scope != catalog.ClusterScoped
 }

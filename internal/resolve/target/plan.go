@@ -13,7 +13,7 @@ import (
 )
 
 // Plan is how kpt or Config Sync would go about an apply: in what order, what
-// it would skip and what it would prune. Its numbers index Target.Copies.
+// it would skip and what it would prune. Its numbers index Sync.Placed.
 type Plan struct {
 	// Dependencies holds the objects that have an ordering annotation.
 	Dependencies map[*Object]*depends.Dependencies
@@ -26,7 +26,7 @@ type Plan struct {
 	// Implied are the Namespaces that a RootSync adds to its source.
 	Implied map[string]bool
 
-	t *Target
+	t *Sync
 	// withoutNamespace holds the copies whose namespace is open, under an ID without one.
 	withoutNamespace map[known.ID][]int
 	candidates       map[known.ID]*PruneCandidate
@@ -44,9 +44,9 @@ type Link struct {
 
 // Need is a copy's reference to another object, on some clusters.
 type Need struct {
-	Copy Copy
-	Ref  depends.Ref
-	On   clusterset.Set
+	PlacedObject PlacedObject
+	Ref          depends.Ref
+	On           clusterset.Set
 }
 
 // lazyPlan keeps a package that needs no plan from paying for one.
@@ -56,12 +56,12 @@ type lazyPlan struct {
 }
 
 // Plan returns the plan, which is empty if nothing could change the usual course: no annotation, snapshot or base.
-func (t *Target) Plan() *Plan {
+func (t *Sync) Plan() *Plan {
 	t.lazy.once.Do(func() { t.lazy.plan = newPlan(t) })
 	return t.lazy.plan
 }
 
-func newPlan(t *Target) *Plan {
+func newPlan(t *Sync) *Plan {
 	p := &Plan{t: t, Dependencies: map[*Object]*depends.Dependencies{}}
 	if t.Applier.Inventory == applier.NoInventory {
 		if t.Base != nil {
@@ -89,8 +89,9 @@ func newPlan(t *Target) *Plan {
 
 func (p *Plan) findWithoutNamespace() {
 	p.withoutNamespace = map[known.ID][]int{}
-	for i, c := range p.t.Copies {
-		if c.Unsure || c.Object.Namespace == "" && c.Scope != catalog.ClusterScoped && (c.Namespace == "" || c.Scope == catalog.UnknownScope) {
+	for i, c := range p.t.Placed {
+		if c.PlacementUnknown || c.Object.Namespace == "" && c.Scope != catalog.ClusterScoped &&
+			(c.Namespace == "" || c.Scope == catalog.UnknownScope) {
 			id := known.ID{GroupKind: c.GroupKind(), Name: c.Name}
 			p.withoutNamespace[id] = append(p.withoutNamespace[id], i)
 		}
@@ -100,7 +101,7 @@ func (p *Plan) findWithoutNamespace() {
 // Matches returns the copies that have the identity, or may have it once their namespace or scope is known.
 func (p *Plan) Matches(id known.ID) (found []int) {
 	for _, i := range p.t.byID[id] {
-		if id.Namespace != "" || p.t.Copies[i].Scope != catalog.Namespaced {
+		if id.Namespace != "" || p.t.Placed[i].Scope != catalog.Namespaced {
 			found = append(found, int(i))
 		}
 	}
@@ -108,8 +109,9 @@ func (p *Plan) Matches(id known.ID) (found []int) {
 		return found
 	}
 	for _, i := range p.withoutNamespace[known.ID{GroupKind: id.GroupKind, Name: id.Name}] {
-		c := p.t.Copies[i]
-		open := c.Unsure || c.Namespace == "" && (p.t.Applier.Inventory == applier.PackageInventory || id.Namespace == "default")
+		c := p.t.Placed[i]
+		open := c.PlacementUnknown ||
+			c.Namespace == "" && (p.t.Applier.Inventory == applier.PackageInventory || id.Namespace == "default")
 		if id.Namespace == "" && c.Scope == catalog.UnknownScope || id.Namespace != "" && open {
 			found = append(found, i)
 		}
@@ -118,7 +120,7 @@ func (p *Plan) Matches(id known.ID) (found []int) {
 }
 
 // ImpliesNamespaces reports whether the applier creates the Namespaces that its source uses without declaring.
-func (t *Target) ImpliesNamespaces() bool {
+func (t *Sync) ImpliesNamespaces() bool {
 	return t.Format == settings.Unstructured && !t.IsRepoSync() && t.SyncOverride().Get("namespaceStrategy").Str() != "explicit"
 }
 
@@ -127,7 +129,7 @@ func (p *Plan) implyNamespaces() {
 	if !p.t.ImpliesNamespaces() {
 		return
 	}
-	for _, c := range p.t.Copies {
+	for _, c := range p.t.Placed {
 		if id := NamespaceID(c.Namespace); c.Namespace != "" && c.Namespace != known.ControllerNamespace && len(p.t.byID[id]) == 0 {
 			p.Implied[c.Namespace] = true
 		}
@@ -145,7 +147,7 @@ func (p *Plan) implyNamespaces() {
 func NamespaceID(name string) known.ID { return known.ID{GroupKind: known.Namespace, Name: name} }
 
 // CRDID identifies the CRD of a custom resource. Without the CRD at hand, its name is a guess.
-func (t *Target) CRDID(o *Object) (known.ID, bool) {
+func (t *Sync) CRDID(o *Object) (known.ID, bool) {
 	if o.Availability == catalog.Unknown && t.Base != nil && t.Base.Sync != nil {
 		if crd := t.Base.Sync.Catalog.CRD(o.GroupKind()); crd != nil && crd.Source != nil {
 			return known.ID{GroupKind: known.CRD, Name: crd.Source.Name}, crd.Source.Is(known.CRD)
@@ -164,14 +166,14 @@ func (t *Target) CRDID(o *Object) (known.ID, bool) {
 }
 
 func (p *Plan) link() {
-	for i, c := range p.t.Copies {
+	for i, c := range p.t.Placed {
 		if dependencies := p.Dependencies[c.Object]; dependencies != nil && p.t.Actuates(c) {
 			for _, ref := range dependencies.Refs {
 				p.linkTo(i, ref)
 			}
 		}
 	}
-	for i, c := range p.t.Copies {
+	for i, c := range p.t.Placed {
 		if !p.t.Actuates(c) {
 			continue
 		}
@@ -185,13 +187,13 @@ func (p *Plan) link() {
 }
 
 func (p *Plan) linkTo(from int, ref depends.Ref) {
-	c := p.t.Copies[from]
-	if c.Unsure {
+	c := p.t.Placed[from]
+	if c.PlacementUnknown {
 		return
 	}
 	need := Need{c, ref, c.On}
 	for _, to := range p.Matches(ref.ID) {
-		if other := p.t.Copies[to]; p.t.Actuates(other) && !p.t.SkipsForItsKind(other.Object) && c.On.And(other.On) != "" {
+		if other := p.t.Placed[to]; p.t.Actuates(other) && !p.t.SkipsForItsKind(other.Object) && c.On.And(other.On) != "" {
 			p.Links = append(p.Links, Link{depends.Edge{From: from, To: to}, ref.Annotation, c.On.And(other.On)})
 			need.On = need.On.Without(other.On)
 		}
@@ -208,7 +210,7 @@ func (p *Plan) linkTo(from int, ref depends.Ref) {
 }
 
 // SkipsForItsKind reports whether the applier drops the object before it orders the rest.
-func (t *Target) SkipsForItsKind(o *Object) bool {
+func (t *Sync) SkipsForItsKind(o *Object) bool {
 	return t.Applier.ValidatesSource && t.HasUnknownKind(o)
 }
 
@@ -220,15 +222,15 @@ func (p *Plan) findSkipped() {
 		}
 	}
 	var causes []int
-	for i, c := range p.t.Copies {
-		if p.t.Disowned(c) || p.t.NeverUpdates(c) {
+	for i, c := range p.t.Placed {
+		if p.t.NotOwned(c) || p.t.NeverUpdates(c) {
 			causes = append(causes, i)
 		}
 	}
 	for _, candidate := range p.PruneCandidates {
 		causes = append(causes, candidate.Waiters...)
 	}
-	for _, i := range p.Behind(causes, len(p.t.Copies)) {
+	for _, i := range p.Dependents(causes, len(p.t.Placed)) {
 		p.skipped[i] = true
 	}
 }
@@ -236,8 +238,8 @@ func (p *Plan) findSkipped() {
 // Skips reports whether the applier would skip a copy: for its owner, as create-only, or for something that it waits for.
 func (p *Plan) Skips(i int) bool { return p.skipped[i] }
 
-// Behind returns the copies, and then those that wait for them, however indirectly. It stops at most.
-func (p *Plan) Behind(copies []int, most int) (found []int) {
+// Dependents returns the copies, and then those that wait for them, however indirectly. It stops at most.
+func (p *Plan) Dependents(copies []int, most int) (found []int) {
 	seen := map[int]bool{}
 	add := func(copies []int) {
 		for _, i := range copies {

@@ -31,7 +31,7 @@ const (
 func (p Presence) IsAbsent() bool { return p == Absent || p == MaybeAbsent }
 
 // Presence tells of an object. What is in a Namespace that the snapshot lacks is absent too.
-func (t *Target) Presence(id known.ID) Presence {
+func (t *Sync) Presence(id known.ID) Presence {
 	switch {
 	case t.Live.Get(id) != nil || t.isApplied(id):
 		return Present
@@ -42,13 +42,13 @@ func (t *Target) Presence(id known.ID) Presence {
 	}
 }
 
-func (t *Target) isApplied(id known.ID) bool {
+func (t *Sync) isApplied(id known.ID) bool {
 	// An object that names no namespace may be applied to any.
 	return len(t.Cluster.Find(id)) > 0 || id.Namespace != "" && len(t.Cluster.Find(known.ID{GroupKind: id.GroupKind, Name: id.Name})) > 0 ||
 		id.GroupKind == known.Namespace && t.Cluster.CreatesNamespace(id.Name)
 }
 
-func (t *Target) absence() Presence {
+func (t *Sync) absence() Presence {
 	if len(t.Cluster.Syncs) > 1 && !t.Cluster.Complete() {
 		return MaybeAbsent
 	}
@@ -67,7 +67,7 @@ func (c *Cluster) createdNamespaces() map[string]bool {
 			created[t.Settings.Namespace] = true
 		}
 		if t.ImpliesNamespaces() {
-			for _, object := range t.Copies {
+			for _, object := range t.Placed {
 				created[object.Namespace] = true
 			}
 		}
@@ -76,7 +76,7 @@ func (c *Cluster) createdNamespaces() map[string]bool {
 }
 
 // KindPresence tells of an object's kind. A definition at hand is no proof that the cluster has it.
-func (t *Target) KindPresence(o *Object) Presence {
+func (t *Sync) KindPresence(o *Object) Presence {
 	kind := o.GroupKind()
 	if release.IsBuiltinGroup(kind.Group) || known.IsAggregated(kind.Group) || kind == known.ResourceGroup ||
 		kind.Group == known.ConfigSyncGroup || kind.Group == known.ConfigManagementGroup || known.IsDirective(kind) {
@@ -115,8 +115,8 @@ func (o *Object) crdName() string {
 }
 
 // definitions returns the CRDs and ConstraintTemplates that the cluster's syncs apply, by the kind that they define.
-func (c *Cluster) definitions() map[schema.GroupKind][]Applied {
-	byKind := map[schema.GroupKind][]Applied{}
+func (c *Cluster) definitions() map[schema.GroupKind][]ClusterObject {
+	byKind := map[schema.GroupKind][]ClusterObject{}
 	for _, applied := range slices.Concat(c.OfKind(known.CRD), c.OfKind(known.ConstraintTemplate)) {
 		if crd := catalog.NewCRD(applied.Object.Object); crd != nil {
 			byKind[crd.Kind] = append(byKind[crd.Kind], applied)
@@ -137,7 +137,7 @@ func (c *Cluster) DefinesGroup(group string) bool {
 }
 
 // HasUnknownKind reports whether the cluster has the object's kind at no version, by proof or by the user's word.
-func (t *Target) HasUnknownKind(o *Object) bool {
+func (t *Sync) HasUnknownKind(o *Object) bool {
 	switch {
 	case o.Availability == catalog.Unknown && t.Settings.UnknownKinds == settings.RefuseUnknown:
 		return true
@@ -147,6 +147,6 @@ func (t *Target) HasUnknownKind(o *Object) bool {
 		successor, found := t.Version.Minor.Successor(o.GVK)
 		return !found || successor.Group != o.GVK.Group
 	default:
-		return o.CRD != nil && len(o.CRD.Served) == 0 && !o.CRD.Garbled || t.KindPresence(o) == Absent
+		return o.CRD != nil && len(o.CRD.Served) == 0 && !o.CRD.Malformed || t.KindPresence(o) == Absent
 	}
 }

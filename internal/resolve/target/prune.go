@@ -41,7 +41,7 @@ const (
 )
 
 // Pruned returns what the apply would delete. It is empty without a snapshot or a base.
-func (t *Target) Pruned() (pruned []*PruneCandidate) {
+func (t *Sync) Pruned() (pruned []*PruneCandidate) {
 	for _, candidate := range t.Plan().PruneCandidates {
 		if candidate.Action == Deleted {
 			pruned = append(pruned, candidate)
@@ -63,7 +63,7 @@ func InventoryEntries(group *tree.Node) (ids []known.ID) {
 }
 
 // Previous returns what the applier applied last time, each with its live object if that is known.
-func (t *Target) Previous() map[known.ID]*manifest.Object {
+func (t *Sync) Previous() map[known.ID]*manifest.Object {
 	previous := t.previousInSnapshot()
 	owner, _ := t.Owner()
 	for id, earlier := range t.appliedInBase() {
@@ -71,7 +71,7 @@ func (t *Target) Previous() map[known.ID]*manifest.Object {
 		case live == nil:
 			previous[id] = earlier
 		case t.Live.Get(owner.Group) == nil:
-			if _, contested := t.Rival(live); !contested {
+			if _, contested := t.ConflictingManager(live); !contested {
 				previous[id] = live
 			}
 		}
@@ -79,7 +79,7 @@ func (t *Target) Previous() map[known.ID]*manifest.Object {
 	return previous
 }
 
-func (t *Target) previousInSnapshot() map[known.ID]*manifest.Object {
+func (t *Sync) previousInSnapshot() map[known.ID]*manifest.Object {
 	previous := map[known.ID]*manifest.Object{}
 	owner, owned := t.Owner()
 	if _, changed := t.LiveInventoryID(); !owned || changed {
@@ -94,7 +94,7 @@ func (t *Target) previousInSnapshot() map[known.ID]*manifest.Object {
 	}
 	if t.Applier.Inventory == applier.SyncInventory {
 		for _, live := range t.Live.All() {
-			if sync, managed := Manager(live); managed && sync == t.Sync() {
+			if sync, managed := Manager(live); managed && sync == t.SyncID() {
 				previous[snapshot.IDOf(live)] = live
 			} else if managed {
 				delete(previous, snapshot.IDOf(live))
@@ -117,7 +117,7 @@ func (p *Plan) findPruneCandidates() {
 	})
 }
 
-func (t *Target) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
+func (t *Sync) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
 	owner, _ := t.Owner()
 	switch {
 	case !t.prunes(), live != nil && t.spares(live), t.waitsForNewOwner(id),
@@ -132,7 +132,7 @@ func (t *Target) pruneActionOf(id known.ID, live *manifest.Object) PruneAction {
 	}
 }
 
-func (t *Target) prunes() bool {
+func (t *Sync) prunes() bool {
 	if t.Declaration.Removed {
 		return t.Declaration.PruneOnRemoval
 	}
@@ -140,7 +140,7 @@ func (t *Target) prunes() bool {
 }
 
 // NewOwner returns another sync of the cluster that declares an object, or nil.
-func (t *Target) NewOwner(id known.ID) *Target {
+func (t *Sync) NewOwner(id known.ID) *Sync {
 	for _, applied := range t.Cluster.Find(id) {
 		if applied.By != t {
 			return applied.By
@@ -151,7 +151,7 @@ func (t *Target) NewOwner(id known.ID) *Target {
 
 // waitsForNewOwner reports whether a sync that this one depends on, however
 // indirectly, has taken the object over by the time that this one prunes.
-func (t *Target) waitsForNewOwner(id known.ID) bool {
+func (t *Sync) waitsForNewOwner(id known.ID) bool {
 	if len(t.Declaration.DependsOn) == 0 || t.Declaration.Removed {
 		return false
 	}
@@ -160,12 +160,12 @@ func (t *Target) waitsForNewOwner(id known.ID) bool {
 }
 
 // spares reports whether a live object is marked to outlive its manifest.
-func (t *Target) spares(live *manifest.Object) bool {
-	if t.Declaration.Removed && t.Applier.SparesOnRemoval != nil {
-		return t.Applier.SparesOnRemoval(live) || t.Applier.Recreates.Of(live)
+func (t *Sync) spares(live *manifest.Object) bool {
+	if t.Declaration.Removed && t.Applier.KeepsOnRemoval != nil {
+		return t.Applier.KeepsOnRemoval(live) || t.Applier.Recreates.Of(live)
 	}
 	if t.Applier.Inventory == applier.NoInventory {
-		return t.Applier.Keep.On(live) || t.Applier.Spares.Of(live) || t.Applier.Recreates.Of(live)
+		return t.Applier.Keep.On(live) || t.Applier.NeverPrunes.Of(live) || t.Applier.Recreates.Of(live)
 	}
 	onRemove, _ := live.Annotation(known.OnRemove)
 	deletion, _ := live.Annotation(known.Deletion)

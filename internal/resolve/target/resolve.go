@@ -39,8 +39,8 @@ type Input struct {
 }
 
 // Resolve returns the target. It fails only on a limit or on input that contradicts the settings.
-func Resolve(in Input) (*Target, error) {
-	t := &Target{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
+func Resolve(in Input) (*Sync, error) {
+	t := &Sync{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
 	t.Declaration, t.index = in.Declaration, in.Index
 	t.ServerSide = IsServerSide(t.Settings, t.Applier)
 	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
@@ -58,7 +58,7 @@ func Resolve(in Input) (*Target, error) {
 	return t, t.place()
 }
 
-func (t *Target) chooseFormat() error {
+func (t *Sync) chooseFormat() error {
 	t.Format = FormatOf(t.Applier, t.Settings, t.Package)
 	if t.Format == settings.Hierarchy && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
 		return d.File.Name == "" && len(d.Objects) > 0
@@ -94,7 +94,7 @@ func TopDir(file *manifest.File) string {
 }
 
 // collect gathers what the applier reads.
-func (t *Target) collect() error {
+func (t *Sync) collect() error {
 	t.byKind = map[schema.GroupKind][]*Object{}
 	unrendered, skipped := t.unrenderedDirs(), t.skippedFiles()
 	for _, document := range t.Package.Documents {
@@ -124,7 +124,7 @@ func (t *Target) collect() error {
 	return nil
 }
 
-func (t *Target) add(object *Object) {
+func (t *Sync) add(object *Object) {
 	t.findUnknown(object)
 	t.All = append(t.All, object)
 	if !object.Local {
@@ -134,12 +134,12 @@ func (t *Target) add(object *Object) {
 }
 
 // WouldRead reports whether the applier would read a manifest at the file's place.
-func (t *Target) WouldRead(file *manifest.File) bool {
+func (t *Sync) WouldRead(file *manifest.File) bool {
 	return t.Applier.Reads(file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
 }
 
 // skippedFiles asks the applier once of each file that it would find in a directory.
-func (t *Target) skippedFiles() map[*manifest.File]bool {
+func (t *Sync) skippedFiles() map[*manifest.File]bool {
 	if t.Applier.SkipsFile == nil {
 		return nil
 	}
@@ -154,7 +154,7 @@ func (t *Target) skippedFiles() map[*manifest.File]bool {
 
 // unrenderedDirs returns the directories of the kustomizations that the applier
 // would not build. Bases and patches read as manifests would only bury that one fault.
-func (t *Target) unrenderedDirs() map[string]bool {
+func (t *Sync) unrenderedDirs() map[string]bool {
 	dirs := map[string]bool{}
 	for _, file := range t.Package.Kustomizations {
 		if (t.Applier.ValidatesSource || t.Applier.SendsKustomizations) && t.Applier.Reads(file) {
@@ -175,7 +175,7 @@ func isLocalDocument(d *manifest.Document) bool {
 	return mark.Kind() == tree.String && mark.Text != "false"
 }
 
-func (t *Target) isLocal(o *manifest.Object) bool {
+func (t *Sync) isLocal(o *manifest.Object) bool {
 	if o.Is(known.Kptfile) || o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) || t.Applier.Skips.Of(o) {
 		return true
 	}
@@ -194,7 +194,7 @@ func IsMarkedLocal(o *manifest.Object) bool {
 }
 
 // findSnapshot takes the package's own ClusterSnapshot, unless the settings name one.
-func (t *Target) findSnapshot() (err error) {
+func (t *Sync) findSnapshot() (err error) {
 	var items []*manifest.Object
 	for _, document := range t.Package.Documents {
 		for _, object := range document.Objects {
@@ -209,7 +209,7 @@ func (t *Target) findSnapshot() (err error) {
 	return err
 }
 
-func (t *Target) chooseVersion() error {
+func (t *Sync) chooseVersion() error {
 	t.Version = ChooseVersion(t.Settings, t.Live)
 	t.Features = t.Version.Minor.With(t.Settings.FeatureGates)
 	if err := t.Version.Check(); err != nil {

@@ -31,7 +31,7 @@ type SelectorSpec struct {
 	Mode     string               `json:"mode"`
 }
 
-func (t *Target) findSelectors() {
+func (t *Sync) findSelectors() {
 	t.selectors = map[known.ID]*Selector{}
 	for _, object := range slices.Concat(t.OfKind(known.ClusterSelector), t.OfKind(known.NamespaceSelector)) {
 		s := &Selector{Object: object}
@@ -55,7 +55,7 @@ func (t *Target) findSelectors() {
 }
 
 // Selector returns the first selector of the kind and name, or nil.
-func (t *Target) Selector(kind schema.GroupKind, name string) *Selector {
+func (t *Sync) Selector(kind schema.GroupKind, name string) *Selector {
 	return t.selectors[known.ID{GroupKind: kind, Name: name}]
 }
 

@@ -46,14 +46,14 @@ func (s SyncSpec) Source() (block *SyncSource, key string) {
 func (o *Object) IsSync() bool { return o.Is(known.RootSync) || o.Is(known.RepoSync) }
 
 // Syncs returns the RootSyncs and RepoSyncs that would be applied.
-func (t *Target) Syncs() []*Object {
+func (t *Sync) Syncs() []*Object {
 	return slices.DeleteFunc(slices.Concat(t.OfKind(known.RootSync), t.OfKind(known.RepoSync)), func(o *Object) bool { return !t.Sends(o) })
 }
 
-// SyncCopies returns each of those in each of its namespaces.
-func (t *Target) SyncCopies() (copies []Copy) {
-	for _, c := range t.Copies {
-		if c.IsSync() && c.Name != "" && t.Sends(c.Object) && !c.Unsure {
+// PlacedSyncs returns each of those in each of its namespaces.
+func (t *Sync) PlacedSyncs() (copies []PlacedObject) {
+	for _, c := range t.Placed {
+		if c.IsSync() && c.Name != "" && t.Sends(c.Object) && !c.PlacementUnknown {
 			copies = append(copies, c)
 		}
 	}

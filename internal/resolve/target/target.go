@@ -23,8 +23,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
-// Target is a package as its applier would see it. Rules only read it.
-type Target struct {
+// Sync is a package as its applier would see it. Rules only read it.
+type Sync struct {
 	Choice
 	Declaration *Declaration
 	// Cluster holds this sync and the others that go to the same cluster.
@@ -61,8 +61,8 @@ type Target struct {
 	Selectors []*Selector
 	// Tree is set for a hierarchy.
 	Tree *Tree
-	// Copies is the final set: each object once for every namespace that it ends up in.
-	Copies []Copy
+	// Placed is the final set: each object once for every namespace that it ends up in.
+	Placed []PlacedObject
 
 	index     *scan.Index
 	byKind    map[schema.GroupKind][]*Object
@@ -83,28 +83,28 @@ type Object struct {
 	Overridden bool
 	// On holds the clusters that select the object.
 	On clusterset.Set
-	// Unsure is set if a fault keeps knvet from telling where the object goes.
+	// PlacementUnknown is set if a fault keeps knvet from telling where the object goes.
 	// It is checked by itself, but not against others.
-	Unsure bool
+	PlacementUnknown bool
 	// Unknown holds the values that are not judged, and Encrypted is set if the applier would leave them encrypted.
 	Unknown   manifest.Unknown
 	Encrypted bool
 }
 
-// Copy is an object in one namespace, which is "" if it has none or that is unknown.
-type Copy struct {
+// PlacedObject is an object in one namespace, which is "" if it has none or that is unknown.
+type PlacedObject struct {
 	*Object
 	Namespace string
 	On        clusterset.Set
 }
 
 // ID identifies the copy on a cluster.
-func (c Copy) ID() known.ID {
+func (c PlacedObject) ID() known.ID {
 	return known.ID{GroupKind: c.GroupKind(), Namespace: c.Namespace, Name: c.Name}
 }
 
 // Sends reports whether the applier would send the object to some cluster.
-func (t *Target) Sends(o *Object) bool {
+func (t *Sync) Sends(o *Object) bool {
 	if t.Applier.SelectsObjects && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
 		return false
 	}
@@ -112,19 +112,19 @@ func (t *Target) Sends(o *Object) bool {
 }
 
 // DropsUnknownFields reports whether the applier leaves out the fields that the object's kind lacks, and sends the rest.
-func (t *Target) DropsUnknownFields(o *Object) bool {
+func (t *Sync) DropsUnknownFields(o *Object) bool {
 	return t.Applier.DropsUnknownField != nil && t.Applier.DropsUnknownField(o.Object, t.MethodOf(o))
 }
 
 // Selected yields the declared objects that some cluster selects.
-func (t *Target) Selected() iter.Seq[*Object] {
+func (t *Sync) Selected() iter.Seq[*Object] {
 	return t.where(func(o *Object) bool { return o.On != "" })
 }
 
 // Applied yields the objects that the applier would send to some cluster.
-func (t *Target) Applied() iter.Seq[*Object] { return t.where(t.Sends) }
+func (t *Sync) Applied() iter.Seq[*Object] { return t.where(t.Sends) }
 
-func (t *Target) where(keep func(*Object) bool) iter.Seq[*Object] {
+func (t *Sync) where(keep func(*Object) bool) iter.Seq[*Object] {
 	return func(yield func(*Object) bool) {
 		for _, object := range t.Declared {
 			if keep(object) && !yield(object) {
@@ -135,10 +135,10 @@ func (t *Target) where(keep func(*Object) bool) iter.Seq[*Object] {
 }
 
 // OfKind returns the declared objects of a kind.
-func (t *Target) OfKind(kind schema.GroupKind) []*Object { return t.byKind[kind] }
+func (t *Sync) OfKind(kind schema.GroupKind) []*Object { return t.byKind[kind] }
 
 // Written returns the objects of a kind as they stand in any file of the repository, if one is searched.
-func (t *Target) Written(kind schema.GroupKind) []*manifest.Object {
+func (t *Sync) Written(kind schema.GroupKind) []*manifest.Object {
 	if t.index == nil {
 		return nil
 	}
@@ -146,10 +146,10 @@ func (t *Target) Written(kind schema.GroupKind) []*manifest.Object {
 }
 
 // Find yields the copies that have the identity: several, if clusters differ or one is declared twice.
-func (t *Target) Find(id known.ID) iter.Seq[Copy] {
-	return func(yield func(Copy) bool) {
+func (t *Sync) Find(id known.ID) iter.Seq[PlacedObject] {
+	return func(yield func(PlacedObject) bool) {
 		for _, i := range t.byID[id] {
-			if !yield(t.Copies[i]) {
+			if !yield(t.Placed[i]) {
 				return
 			}
 		}
@@ -157,12 +157,12 @@ func (t *Target) Find(id known.ID) iter.Seq[Copy] {
 }
 
 // Duplicates yields each set of two or more copies that share an identity.
-func (t *Target) Duplicates() iter.Seq[[]Copy] {
-	return func(yield func([]Copy) bool) {
-		if len(t.byID) == len(t.Copies) {
+func (t *Sync) Duplicates() iter.Seq[[]PlacedObject] {
+	return func(yield func([]PlacedObject) bool) {
+		if len(t.byID) == len(t.Placed) {
 			return
 		}
-		for i, c := range t.Copies {
+		for i, c := range t.Placed {
 			if same := t.byID[c.ID()]; len(same) > 1 && int(same[0]) == i && !yield(slices.Collect(t.Find(c.ID()))) {
 				return
 			}
@@ -172,7 +172,7 @@ func (t *Target) Duplicates() iter.Seq[[]Copy] {
 
 // MayHaveMissed reports whether something that could not be read has all these
 // words in it. If so, an object's absence proves nothing.
-func (t *Target) MayHaveMissed(words ...string) bool {
+func (t *Sync) MayHaveMissed(words ...string) bool {
 	hasWords := func(d *manifest.Document) bool {
 		return d.Data == nil || !slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(d.Data, []byte(word)) })
 	}
@@ -181,12 +181,12 @@ func (t *Target) MayHaveMissed(words ...string) bool {
 }
 
 // IsRepoSync reports whether the source is a namespace's own.
-func (t *Target) IsRepoSync() bool {
+func (t *Sync) IsRepoSync() bool {
 	return t.Applier.Inventory == applier.SyncInventory && t.Settings.Namespace != ""
 }
 
-// Sync identifies the RootSync or RepoSync that syncs the source. Its name may be assumed.
-func (t *Target) Sync() known.ID {
+// SyncID identifies the RootSync or RepoSync that syncs the source. Its name may be assumed.
+func (t *Sync) SyncID() known.ID {
 	if t.IsRepoSync() {
 		return known.ID{GroupKind: known.RepoSync, Namespace: t.Settings.Namespace, Name: cmp.Or(t.Settings.SyncName, "repo-sync")}
 	}

@@ -20,7 +20,7 @@ type variant struct {
 }
 
 // lookUpTypes fills the catalog, strongest source first, and gives each object its type.
-func (t *Target) lookUpTypes(in Input) error {
+func (t *Sync) lookUpTypes(in Input) error {
 	t.Catalog = &catalog.Catalog{Release: t.Version.Minor, APIs: t.Settings.APIs}
 	if listing := t.Package.APIResources; listing != nil && t.Applier.ValidatesSource {
 		t.Catalog.Listed, _ = catalog.ParseAPIResources(string(listing.Data))
@@ -85,7 +85,7 @@ func (t *Target) lookUpTypes(in Input) error {
 }
 
 // unknownKinds returns the kinds of the package that the catalog does not know yet.
-func (t *Target) unknownKinds() (unknown []schema.GroupVersionKind) {
+func (t *Sync) unknownKinds() (unknown []schema.GroupVersionKind) {
 	seen := map[schema.GroupVersionKind]bool{}
 	for _, object := range t.All {
 		if !seen[object.GVK] && t.Catalog.Lookup(object.GVK).Availability == catalog.Unknown {
@@ -97,7 +97,7 @@ func (t *Target) unknownKinds() (unknown []schema.GroupVersionKind) {
 }
 
 // missingFrom returns what the finder, which may be nil, has for those of the kinds that are still unknown.
-func (t *Target) missingFrom(find catalog.Finder, kinds []schema.GroupVersionKind) (crds []*catalog.CRD) {
+func (t *Sync) missingFrom(find catalog.Finder, kinds []schema.GroupVersionKind) (crds []*catalog.CRD) {
 	if find == nil {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (t *Target) missingFrom(find catalog.Finder, kinds []schema.GroupVersionKin
 
 // KindsIn lists the kinds of a group that have a definition at hand, used or not.
 // Those of a schema catalogue are in lower case.
-func (t *Target) KindsIn(group string) []schema.GroupVersionKind {
+func (t *Sync) KindsIn(group string) []schema.GroupVersionKind {
 	kinds := t.Library.SchemasIn(group)
 	for gvk := range t.Pins {
 		if gvk.Group == group {
@@ -130,7 +130,7 @@ func (t *Target) KindsIn(group string) []schema.GroupVersionKind {
 }
 
 // isNamespaced takes a kind of unknown scope to be so if the package has objects of it, which are placed alike.
-func (t *Target) isNamespaced(live *manifest.Object) bool {
+func (t *Sync) isNamespaced(live *manifest.Object) bool {
 	scope := t.Catalog.Lookup(live.GVK).Scope
 	return scope == catalog.Namespaced || scope == catalog.UnknownScope && len(t.OfKind(live.GroupKind())) > 0
 }

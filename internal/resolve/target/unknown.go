@@ -11,7 +11,7 @@ import (
 
 // findUnknown notes the values that are not judged. Under a declared sync, its renderer
 // has told of them. With none in sight, the applier may fill in every variable and decrypt every file.
-func (t *Target) findUnknown(o *Object) {
+func (t *Sync) findUnknown(o *Object) {
 	mayFillIn, encrypted := t.Applier.FillsInValues && (t.Declaration == nil || t.Declaration.Object == nil), o.IsEncrypted()
 	o.Unknown, o.Encrypted = o.Doc.Unknown, encrypted && !mayFillIn
 	if encrypted || mayFillIn && strings.Contains(string(o.Content()), "${") {
@@ -20,5 +20,6 @@ func (t *Target) findUnknown(o *Object) {
 			return encrypted && (node == root.At(manifest.AtSOPS) || manifest.IsCiphertext(node)) || mayFillIn && manifest.HasVariable(node)
 		}))
 	}
-	o.Unsure = o.Unsure || slices.ContainsFunc([]diag.Path{diag.AtKind, diag.AtName, diag.AtNamespace}, o.Unknown.Covers)
+	o.PlacementUnknown = o.PlacementUnknown ||
+		slices.ContainsFunc([]diag.Path{diag.AtKind, diag.AtName, diag.AtNamespace}, o.Unknown.Covers)
 }

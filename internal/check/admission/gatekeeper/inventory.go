@@ -20,7 +20,7 @@ type inventory struct {
 	config  *config
 	entries func() []entry
 	// positions holds that of each object's first entry.
-	positions func() map[target.Copy]int
+	positions func() map[target.PlacedObject]int
 	all       *rego.Inventory
 }
 
@@ -32,10 +32,10 @@ type entry struct {
 func newInventory(c *plugin.Cluster, config *config) *inventory {
 	inv := &inventory{cluster: c, config: config}
 	inv.entries = sync.OnceValue(inv.load)
-	inv.positions = sync.OnceValue(func() map[target.Copy]int {
-		positions := map[target.Copy]int{}
+	inv.positions = sync.OnceValue(func() map[target.PlacedObject]int {
+		positions := map[target.PlacedObject]int{}
 		for i, e := range slices.Backward(inv.entries()) {
-			positions[e.source.Copy] = i
+			positions[e.source.PlacedObject] = i
 		}
 		return positions
 	})
@@ -75,11 +75,11 @@ func (inv *inventory) load() (entries []entry) {
 // before leaves out a new object, and the new ones of its kind that are applied after it. Of two that clash, the first
 // gets in.
 func (inv *inventory) before(r *plugin.Request) func(position int) bool {
-	own, isListed := inv.positions()[r.Copy.Copy]
+	own, isListed := inv.positions()[r.Source.PlacedObject]
 	return func(position int) bool {
 		source := inv.entries()[position].source
 		reached := r.Parent == nil && isListed && position >= own
-		isNew := source.Applied() && source.Sync.LiveOf(source.Copy) == nil
+		isNew := source.Applied() && source.Sync.LiveOf(source.PlacedObject) == nil
 		return !isNew || source.GroupKind() != r.GVK.GroupKind() || r.Old == nil && !reached
 	}
 }

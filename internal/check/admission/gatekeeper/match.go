@@ -88,7 +88,7 @@ func (c criteria) matchesName(s *subject) bool {
 	if c.Name == "" || s.name != "" && c.Name.matches(s.name) {
 		return true
 	}
-	prefix := s.Copy.Metadata.Get("generateName").Str()
+	prefix := s.Source.Metadata.Get("generateName").Str()
 	return s.Parent == nil && s.expandedBy == "" && strings.HasSuffix(string(c.Name), "*") && c.Name.matches(prefix)
 }
 

@@ -18,12 +18,13 @@ import (
 // checkTemplate reports a template that has constraints and does not compile. One whose
 // constraints match no kind on the cluster is only parsed.
 func (p *Plugin) checkTemplate(r *plugin.Request) []plugin.Finding {
-	root := r.Copy.Tree()
+	root := r.Source.Tree()
 	kind := schema.GroupKind{Group: ConstraintGroup, Kind: root.Get("spec", "crd", "spec", "names", "kind").Str()}
-	if len(p.cluster.OfKind(kind)) == 0 || len(root.Get("spec", "targets").Items()) == 0 || r.Copy.UnknownAt(diag.At("spec", "targets")) != "" {
+	if len(p.cluster.OfKind(kind)) == 0 || len(root.Get("spec", "targets").Items()) == 0 ||
+		r.Source.UnknownAt(diag.At("spec", "targets")) != "" {
 		return nil
 	}
-	c, inUse := p.codeOf(r.Copy.Object.Object), p.mayMatch(kind)
+	c, inUse := p.codeOf(r.Source.Object.Object), p.mayMatch(kind)
 	f := plugin.Finding{Plugin: plugin.GatekeeperTemplate, Outcome: plugin.Denied}
 	if c.cel != nil {
 		if !inUse {
@@ -34,7 +35,7 @@ func (p *Plugin) checkTemplate(r *plugin.Request) []plugin.Finding {
 			return nil
 		}
 		f.Path, f.Help = c.path.Key("validations").Index(i).Key("expression"), "correct the expression"
-		f.Message = fmt.Sprintf("the CEL of %s does not compile: %v", r.Copy, err)
+		f.Message = fmt.Sprintf("the CEL of %s does not compile: %v", r.Source, err)
 		f.Effect = "the template would be stored, and its constraints refuse every object that they match"
 		if !c.cel.FailsClosed() {
 			f.Outcome = plugin.Warned
@@ -53,8 +54,8 @@ func (p *Plugin) checkTemplate(r *plugin.Request) []plugin.Finding {
 	if f.Path = c.path.Key("rego"); err.Lib >= 0 {
 		f.Path = c.path.Key("libs").Index(err.Lib)
 	}
-	f.Message, f.Help = fmt.Sprintf("the Rego of %s does not compile: %s", r.Copy, err.Message), "correct the Rego"
-	if f.At = positionOf(r.Copy.Doc, root.At(f.Path).Str(), err.Line); f.At.Line == 0 && err.Line > 0 {
+	f.Message, f.Help = fmt.Sprintf("the Rego of %s does not compile: %s", r.Source, err.Message), "correct the Rego"
+	if f.At = positionOf(r.Source.Doc, root.At(f.Path).Str(), err.Line); f.At.Line == 0 && err.Line > 0 {
 		f.Help += fmt.Sprintf(", on its line %d", err.Line)
 	}
 	if c.rego.Version != "v1" && usesV1Syntax(c.rego) {

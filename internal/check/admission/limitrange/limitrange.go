@@ -80,7 +80,7 @@ func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
 	var breaches []breach
 	switch object := r.Decode().(type) {
 	case *corev1.Pod:
-		r.Copy.Emulate(func() { breaches = certainBreaches(ranges, workload.Pod{Part: r.Manifest()}, object) })
+		r.Source.Emulate(func() { breaches = certainBreaches(ranges, workload.Pod{Part: r.Manifest()}, object) })
 	case *corev1.PersistentVolumeClaim:
 		breaches = claimBreaches(ranges, r.Manifest(), object)
 	}

@@ -43,7 +43,7 @@ func equivalents(r *plugin.Request) admission.ObjectInterfaces {
 		versions = append(versions, r.CRD.Served...)
 	}
 	for _, version := range legacyscheme.Scheme.PrioritizedVersionsForGroup(r.GVK.Group) {
-		if r.Copy.Sync.Catalog.Lookup(version.WithKind(r.GVK.Kind)).Availability == catalog.Served {
+		if r.Source.Sync.Catalog.Lookup(version.WithKind(r.GVK.Kind)).Availability == catalog.Served {
 			versions = append(versions, version.Version)
 		}
 	}

@@ -33,7 +33,7 @@ type Cluster struct {
 }
 
 // NewCluster indexes what syncs apply, and then the objects of the snapshot that a sync has.
-func NewCluster(server *validate.Server, applied []Source, withSnapshot *target.Target) *Cluster {
+func NewCluster(server *validate.Server, applied []Source, withSnapshot *target.Sync) *Cluster {
 	c := &Cluster{Snapshot: withSnapshot.Live, server: server, byKind: map[schema.GroupKind]func() *sourceIndex{}}
 	c.appliedIn = sync.OnceValue(func() map[string][]Source {
 		byNamespace := map[string][]Source{}
@@ -66,11 +66,11 @@ func NewCluster(server *validate.Server, applied []Source, withSnapshot *target.
 
 // WithLocalConfig returns the cluster as one sync sees it, whose local config outranks all but
 // what it applies itself. That is the same cluster if the sync has none.
-func (c *Cluster) WithLocalConfig(t *target.Target) *Cluster {
+func (c *Cluster) WithLocalConfig(t *target.Sync) *Cluster {
 	locals := map[schema.GroupKind][]Source{}
 	for _, o := range t.All {
 		if o.Local && o.GVK.Group != known.Kptfile.Group && o.GVK.Group != known.Knvet.Group && o.GVK.Group != known.KustomizeGroup {
-			local := Source{Copy: target.Copy{Object: o, Namespace: o.Namespace, On: t.Everywhere}, Sync: t}
+			local := Source{PlacedObject: target.PlacedObject{Object: o, Namespace: o.Namespace, On: t.Everywhere}, Sync: t}
 			if o.Scope == catalog.ClusterScoped {
 				local.Namespace = ""
 			}

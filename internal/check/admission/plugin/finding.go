@@ -57,22 +57,22 @@ func Undecided(plugin Name, policy, unknown string) Finding {
 // or "Deployment web would get no Pod, since its template violates".
 func (r *Request) Subject(verb string) string {
 	if r.Parent == nil {
-		return r.Copy.String() + " " + verb
+		return r.Source.String() + " " + verb
 	}
-	return fmt.Sprintf("%s would get no %s, since its %s %s", r.Copy, r.product(), r.templateName(), verb)
+	return fmt.Sprintf("%s would get no %s, since its %s %s", r.Source, r.product(), r.templateName(), verb)
 }
 
 // Verdict starts a message with a policy's verdict on the request.
 func (r *Request) Verdict(policy string, outcome Outcome) string {
 	switch {
 	case r.Parent == nil && outcome == Denied:
-		return fmt.Sprintf("%s denies %s", policy, r.Copy)
+		return fmt.Sprintf("%s denies %s", policy, r.Source)
 	case r.Parent == nil:
-		return fmt.Sprintf("%s warns of %s", policy, r.Copy)
+		return fmt.Sprintf("%s warns of %s", policy, r.Source)
 	case outcome == Denied:
-		return fmt.Sprintf("%s would get no %s, since %s denies its %s", r.Copy, r.product(), policy, r.templateName())
+		return fmt.Sprintf("%s would get no %s, since %s denies its %s", r.Source, r.product(), policy, r.templateName())
 	default:
-		return fmt.Sprintf("%s warns of the %s of %s", policy, r.templateName(), r.Copy)
+		return fmt.Sprintf("%s warns of the %s of %s", policy, r.templateName(), r.Source)
 	}
 }
 

@@ -31,8 +31,8 @@ var (
 // makes from its template. It is decoded when a plugin first needs it, and belongs to one goroutine.
 type Request struct {
 	Cluster *Cluster
-	// Copy is the manifest, which for an object made from a template is the workload.
-	Copy Source
+	// Source is the manifest, which for an object made from a template is the workload.
+	Source Source
 	// Parent is the workload's request, for an object made from a template.
 	Parent *Request
 
@@ -63,10 +63,10 @@ type Request struct {
 
 // NewRequest returns the request that applies a source. For one that no sync applies it only gives the content.
 func (c *Cluster) NewRequest(s Source) *Request {
-	r := &Request{Cluster: c, Copy: s, GVK: s.GVK, Type: s.Type, Namespace: s.Namespace, Name: s.Name}
+	r := &Request{Cluster: c, Source: s, GVK: s.GVK, Type: s.Type, Namespace: s.Namespace, Name: s.Name}
 	r.sent = sync.OnceValue(func() apiserver.Request { return c.server.Request(s.Sync, s.Object) })
 	if s.Applied() {
-		r.Old = s.Sync.LiveOf(s.Copy)
+		r.Old = s.Sync.LiveOf(s.PlacedObject)
 	}
 	r.load = func() *tree.Node {
 		if r.Old != nil {
@@ -84,7 +84,7 @@ func (r *Request) Previous() *Request {
 	if r.Old == nil {
 		return nil
 	}
-	return r.Cluster.NewRequest(LiveSource(r.Copy.Sync, r.Old))
+	return r.Cluster.NewRequest(LiveSource(r.Source.Sync, r.Old))
 }
 
 // Is reports whether the object is of the kind.
@@ -134,7 +134,7 @@ func (r *Request) Lacks(path diag.Path) bool {
 
 // UnknownValues returns the paths within the object of the values that only the cluster knows.
 func (r *Request) UnknownValues() (paths manifest.Unknown) {
-	for _, path := range r.Copy.Unknown {
+	for _, path := range r.Source.Unknown {
 		if template := r.Manifest().Path; path.HasPrefix(template) {
 			paths = append(paths, path[len(template):])
 		}
@@ -160,7 +160,7 @@ func (r *Request) Labels() labels.Set {
 		set[label.Key] = label.Text
 	}
 	if r.isSent() {
-		set = labels.Merge(set, r.Copy.Sync.Applier.Labels)
+		set = labels.Merge(set, r.Source.Sync.Applier.Labels)
 	}
 	if r.Is(known.Namespace) {
 		set[corev1.LabelMetadataName] = r.Name
@@ -169,7 +169,7 @@ func (r *Request) Labels() labels.Set {
 }
 
 // isSent reports whether an applier sends the object, and not a controller.
-func (r *Request) isSent() bool { return r.Parent == nil && r.Copy.Applied() }
+func (r *Request) isSent() bool { return r.Parent == nil && r.Source.Applied() }
 
 // Object returns the object as the mutators have left it so far, in the version of its manifest. That of
 // a custom kind is unstructured. It is nil if the object does not decode, which is a fault of its own.
@@ -213,7 +213,7 @@ func (r *Request) Decode() runtime.Object {
 
 // addApplierMetadata gives the applier's annotations no value, since knvet does not know it.
 func (r *Request) addApplierMetadata(object metav1.Object) {
-	if added := r.Copy.Sync.Applier.Labels; len(added) > 0 {
+	if added := r.Source.Sync.Applier.Labels; len(added) > 0 {
 		object.SetLabels(labels.Merge(object.GetLabels(), added))
 	}
 	for _, key := range r.applierAnnotations() {

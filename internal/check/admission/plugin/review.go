@@ -42,7 +42,7 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 		return nil
 	}
 	if r.Old != nil {
-		review.OldObject = r.Cluster.Stored(LiveSource(r.Copy.Sync, r.Old), version)
+		review.OldObject = r.Cluster.Stored(LiveSource(r.Source.Sync, r.Old), version)
 		markWithheld(review.Object)
 	}
 	r.fillIn(review.Object, review.OldObject)
@@ -65,8 +65,8 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 }
 
 func (r *Request) applierAnnotations() []string {
-	keys := r.Copy.Sync.Applier.Annotations
-	if r.Copy.Sync.MethodOf(r.Copy.Object) == applier.ClientSideApply {
+	keys := r.Source.Sync.Applier.Annotations
+	if r.Source.Sync.MethodOf(r.Source.Object) == applier.ClientSideApply {
 		keys = append(slices.Clip(keys), corev1.LastAppliedConfigAnnotation)
 	}
 	return keys

@@ -12,16 +12,16 @@ import (
 
 // Source is an object on a cluster: one that a sync applies, local config, or one of the snapshot.
 type Source struct {
-	target.Copy
+	target.PlacedObject
 	// Sync declares the object, or else has the snapshot that holds it.
-	Sync *target.Target
+	Sync *target.Sync
 	Live bool
 }
 
 // LiveSource returns an object that a sync knows to be on its cluster.
-func LiveSource(sync *target.Target, live *manifest.Object) Source {
+func LiveSource(sync *target.Sync, live *manifest.Object) Source {
 	object := &target.Object{Object: live, Type: sync.Catalog.Lookup(live.GVK), Unknown: live.Doc.Unknown}
-	return Source{Copy: target.Copy{Object: object, Namespace: live.Namespace}, Sync: sync, Live: true}
+	return Source{PlacedObject: target.PlacedObject{Object: object, Namespace: live.Namespace}, Sync: sync, Live: true}
 }
 
 // Applied reports whether a sync sends the object.

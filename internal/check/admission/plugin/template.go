@@ -38,8 +38,8 @@ func (r *Request) Children() []*Request {
 func (r *Request) child(kind schema.GroupKind, template workload.Part, name string, complete func(Content)) *Request {
 	gvk := kind.WithVersion("v1")
 	return &Request{
-		Cluster: r.Cluster, Copy: r.Copy, Parent: r, Uncertain: r.Uncertain,
-		GVK: gvk, Type: r.Copy.Sync.Catalog.Lookup(gvk), Namespace: r.Namespace, Name: name,
+		Cluster: r.Cluster, Source: r.Source, Parent: r, Uncertain: r.Uncertain,
+		GVK: gvk, Type: r.Source.Sync.Catalog.Lookup(gvk), Namespace: r.Namespace, Name: name,
 		sent: r.sent, template: workload.Part{Node: r.Manifest().At(template.Path), Path: template.Path},
 		load: func() *tree.Node {
 			metadata := template.Get("metadata").Filter(func(field *tree.Node) bool {

@@ -76,7 +76,8 @@ func (p podSecurity) Validate(r *plugin.Request) []plugin.Finding {
 	}
 	violations := evaluate(r, level, pod)
 	if violations.Allowed {
-		outcome, subject, level, origin = plugin.Warned, r.Copy.String()+" violates", policy.Warn, "Namespace "+r.Namespace+" asks for in warn mode"
+		outcome, subject, level, origin = plugin.Warned, r.Source.String()+" violates", policy.Warn,
+			"Namespace "+r.Namespace+" asks for in warn mode"
 		violations = evaluate(r, level, pod)
 	}
 	switch {
@@ -99,7 +100,7 @@ func (p podSecurity) Validate(r *plugin.Request) []plugin.Finding {
 
 // evaluate caps the policy's version at the release, which knows no later one.
 func evaluate(r *plugin.Request, level psa.LevelVersion, pod *corev1.Pod) psapolicy.AggregateCheckResult {
-	if newest := psa.MajorMinorVersion(1, int(r.Copy.Sync.Version.Minor)); newest.Older(level.Version) {
+	if newest := psa.MajorMinorVersion(1, int(r.Source.Sync.Version.Minor)); newest.Older(level.Version) {
 		level.Version = newest
 	}
 	return psapolicy.AggregateCheckResults(checks().EvaluatePod(level, &pod.ObjectMeta, &pod.Spec))
@@ -117,7 +118,7 @@ func keepsImages(r *plugin.Request) bool {
 }
 
 func (p podSecurity) invalidLabels(r *plugin.Request) (findings []plugin.Finding) {
-	for _, label := range r.Copy.Metadata.Get("labels").Fields() {
+	for _, label := range r.Source.Metadata.Get("labels").Fields() {
 		// A value that is no string is a fault of another kind.
 		if !strings.HasPrefix(label.Key, labelPrefix) || label.Kind() != tree.String {
 			continue

@@ -37,7 +37,7 @@ func (p *params) of(r *plugin.Request, b *binding) (values []any, unknown string
 		return []any{nil}, "", nil
 	}
 	wanted := known.ID{GroupKind: kind.GroupKind(), Namespace: ref.Namespace, Name: ref.Name}
-	scope := r.Copy.Sync.Catalog.Lookup(kind).Scope
+	scope := r.Source.Sync.Catalog.Lookup(kind).Scope
 	switch {
 	case ref.Namespace != "" && scope == catalog.ClusterScoped:
 		return nil, "", fmt.Errorf("its paramRef has a namespace, but %s is cluster-scoped", kind.Kind)
@@ -100,7 +100,7 @@ func (p *params) value(s plugin.Source, kind schema.GroupVersionKind) any {
 // knownAbsent reports whether the snapshot looked for the params, and the package cannot hide them.
 func knownAbsent(r *plugin.Request, params known.ID) bool {
 	placed := params.Namespace != "" || r.Scope == catalog.ClusterScoped || r.Namespace != ""
-	return placed && r.Cluster.Snapshot.Looked(params) && !r.Copy.Sync.MayHaveMissed(params.Kind, params.Name)
+	return placed && r.Cluster.Snapshot.Looked(params) && !r.Source.Sync.MayHaveMissed(params.Kind, params.Name)
 }
 
 func (p *policy) paramKind() schema.GroupVersionKind {

@@ -52,7 +52,7 @@ func (q *quotas) chargeNamespace(namespace string) map[requestKey][]plugin.Findi
 // changesIn returns the changes to the objects of a namespace, and to what controllers make from their templates.
 func (q *quotas) changesIn(namespace string) (objects, templates []change) {
 	seen := map[known.ID]bool{}
-	var syncs []*target.Target
+	var syncs []*target.Sync
 	for _, s := range q.cluster.AppliedIn(namespace) {
 		// Of an object that could not be read, it is not known whether the live usage counts it.
 		if !isNamespaced(s) || s.Name != "" && seen[s.ID()] || q.cluster.Snapshot.CouldNotRead(s.ID()) {
@@ -65,7 +65,7 @@ func (q *quotas) changesIn(namespace string) (objects, templates []change) {
 		if previous != nil {
 			object.before = newConsumer(previous)
 		}
-		if s.Sync.NeverUpdates(s.Copy) {
+		if s.Sync.NeverUpdates(s.PlacedObject) {
 			r, object.after = previous, object.before
 		}
 		if automatic[r.GroupVersionResource().GroupResource()] != r.Name || r.Name == "" {
@@ -99,7 +99,7 @@ func (q *quotas) consumersOf(r *plugin.Request) (consumers []*consumer) {
 }
 
 // prunedPods returns the Pods of the workloads that a sync deletes, which makes room for others.
-func (q *quotas) prunedPods(sync *target.Target, namespace string) (changes []change) {
+func (q *quotas) prunedPods(sync *target.Sync, namespace string) (changes []change) {
 	if !sync.KnowsPast() {
 		return nil
 	}
@@ -162,7 +162,7 @@ func (c change) charge(accounts []*account) (findings []plugin.Finding) {
 	growths := make([]corev1.ResourceList, len(accounts))
 	for i, a := range accounts {
 		// A quota is not in force yet as it is created.
-		if a.source.Object == c.after.Copy.Object && c.before == nil {
+		if a.source.Object == c.after.Source.Object && c.before == nil {
 			a.addExisting(c.after.usage(a))
 			continue
 		}

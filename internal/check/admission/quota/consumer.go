@@ -91,7 +91,7 @@ func runsToCompletion(workload *plugin.Request) bool { return workload.GVK.Group
 
 // isTransient reports whether the consumer gives its quota back: the Pod of a Job does, and a hook may be deleted once it has run.
 func (c *consumer) isTransient() bool {
-	return c.Parent != nil && runsToCompletion(c.Parent) || c.Copy.Sync.Applier.Recreates.Of(c.Copy.Object.Object)
+	return c.Parent != nil && runsToCompletion(c.Parent) || c.Source.Sync.Applier.Recreates.Of(c.Source.Object.Object)
 }
 
 // object is what the evaluator reads. It is nil for one that only counts.
@@ -112,7 +112,7 @@ func (c *consumer) each(a *account) (usage corev1.ResourceList) {
 	if object == nil && !c.counted {
 		return nil
 	}
-	c.Copy.Emulate(func() {
+	c.Source.Emulate(func() {
 		if matches, err := c.evaluator.Matches(&a.quota, object); matches && err == nil {
 			usage, _ = c.evaluator.Usage(object)
 			usage = quotav1.Mask(usage, names)
@@ -134,7 +134,7 @@ func (c *consumer) unknown() string {
 	bearsOnUsage := func(step diag.Step) bool {
 		return slices.Contains([]string{"resources", "replicas", "parallelism", "completions", "suspend", "priorityClassName", "storageClassName"}, step.Key)
 	}
-	for _, path := range c.Copy.Unknown {
+	for _, path := range c.Source.Unknown {
 		if !c.counted && (slices.ContainsFunc(path, bearsOnUsage) || slices.Equal(path, diag.At("spec", "type"))) {
 			return plugin.UnknownVariable
 		}

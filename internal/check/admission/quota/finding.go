@@ -21,7 +21,7 @@ func unstatedResources(a *account, c *consumer) (f plugin.Finding, found bool) {
 		return f, false
 	}
 	pod := c.Object().(*corev1.Pod)
-	c.Copy.Emulate(func() {
+	c.Source.Emulate(func() {
 		err := c.evaluator.Constraints(a.names, pod)
 		if err == nil {
 			return
@@ -51,7 +51,8 @@ func exceededFinding(a *account, c *consumer, growth corev1.ResourceList, names 
 		Help:    fmt.Sprintf("ask for less, or raise %s in %s", names[0], a.source),
 	}
 	if fit := fitting(a, c, growth); fit > 0 {
-		f.Message = fmt.Sprintf("%s would get only %d of its %d Pods within %s: it needs %s", c.Copy, fit, c.count, a.source, strings.Join(amounts, ", and "))
+		f.Message = fmt.Sprintf("%s would get only %d of its %d Pods within %s: it needs %s", c.Source, fit, c.count,
+			a.source, strings.Join(amounts, ", and "))
 		f.Help = "run fewer Pods, " + f.Help
 	}
 	return f

@@ -30,9 +30,9 @@ type requestKey struct {
 
 func keyOf(r *plugin.Request) requestKey {
 	if r.Parent == nil {
-		return requestKey{object: r.Copy.Object}
+		return requestKey{object: r.Source.Object}
 	}
-	return requestKey{r.Copy.Object, r.Manifest().Path.String()}
+	return requestKey{r.Source.Object, r.Manifest().Path.String()}
 }
 
 // New returns the plugin, or nil if the cluster has no quota. It calls mutate on the requests that it makes itself.
@@ -44,7 +44,7 @@ func New(c *plugin.Cluster, mutate func(*plugin.Request)) plugin.Validator {
 }
 
 func (q *quotas) Validate(r *plugin.Request) []plugin.Finding {
-	if !isNamespaced(r.Copy) {
+	if !isNamespaced(r.Source) {
 		return nil
 	}
 	return q.byNamespace.Get(r.Namespace, func() map[requestKey][]plugin.Finding { return q.chargeNamespace(r.Namespace) })[keyOf(r)]

@@ -54,8 +54,9 @@ type Verdict struct {
 	Faults []Fault
 	// Unchecked says why the answer is not complete, and is empty if it is.
 	Unchecked string
-	// Indispensable holds the unknown fields that the applier drops, and without which the server refuses the object.
-	Indispensable []diag.Path
+	// DroppedRequiredFields holds the unknown fields that the applier drops, and without which the server
+	// refuses the object.
+	DroppedRequiredFields []diag.Path
 }
 
 // Fault is one thing that the server refuses or warns of. Nothing in it holds a Secret's value.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/argocd/params"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd/params"
 	"github.com/knvet/knvet/internal/support/budget"
 )
 

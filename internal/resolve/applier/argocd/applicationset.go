@@ -14,7 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/argocd/params"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd/params"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/budget"
 	"github.com/knvet/knvet/internal/support/memo"

@@ -16,7 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/argocd/params"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd/params"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 

@@ -28,7 +28,7 @@ is skipped. nomos vet lets this pass. Rename the directory.`,
 			}
 			for dir := range target.Upward(path.Dir(namespace.Doc.File.Dir())) {
 				if key := path.Base(dir) + known.DepthSuffix; len(validation.IsQualifiedName(key)) > 0 {
-					p.Report(namespace, diag.Diagnostic{
+					p.Report(namespace, diag.Finding{
 						Path: diag.AtName, Group: dir,
 						Message: fmt.Sprintf("the directory %s gives %s the label %s, whose key is not valid", dir, namespace, key),
 						Help:    "rename that directory, with lower-case letters, digits, dashes and dots, and a letter or digit at each end",

@@ -21,7 +21,7 @@ rules out, and put those permissions in a ClusterRole that a selector matches.`,
 	Check: func(p *analysis.Pass) {
 		for _, role := range p.OfKind(known.ClusterRole) {
 			if root := role.Tree(); p.Sends(role) && root.Get("aggregationRule").IsSet() && len(root.Get("rules").Items()) > 0 {
-				p.Report(role, diag.Diagnostic{
+				p.Report(role, diag.Finding{
 					Path:    diag.At("rules"),
 					Message: role.String() + " has an aggregationRule, so a controller replaces its rules, and each apply would put them back",
 					Help:    "delete rules here, and move them to a ClusterRole that clusterRoleSelectors matches",

@@ -23,7 +23,7 @@ unknown fields are dropped. Name the contributors' label under matchLabels.`,
 		for _, role := range p.OfKind(known.ClusterRole) {
 			for i, selector := range role.Tree().At(at).Items() {
 				if p.Sends(role) && selectsAll(&selector) {
-					p.Report(role, diag.Diagnostic{
+					p.Report(role, diag.Finding{
 						Path:    at.Index(i),
 						Message: "an entry of clusterRoleSelectors has no matchLabels or matchExpressions, so the role would gather every ClusterRole, cluster-admin included",
 						Help:    "put the label of the contributing roles under matchLabels",

@@ -41,7 +41,7 @@ the last. This needs a snapshot or --base.`,
 			if len(names) > analysis.MaxListed {
 				listed += ", ..."
 			}
-			p.ReportPackage(diag.Diagnostic{
+			p.ReportPackage(diag.Finding{
 				Absence: true, Effect: "Config Sync may refuse the whole commit; if its reconciler restarts first, it deletes the Namespaces and all in them",
 				Message: fmt.Sprintf("the source has no Namespace left of the %d that %s manages (%s)", len(names), p.SyncID(),
 					listed),

@@ -34,7 +34,7 @@ func checkAPIResourcesFile(p *analysis.Pass) {
 	}
 	document := &manifest.Document{File: file, Line: 1, Data: file.Data}
 	for _, fault := range faults {
-		p.ReportDocument(document, diag.Diagnostic{
+		p.ReportDocument(document, diag.Finding{
 			At: diag.Position{Line: int32(fault.Line)}, Message: file.Name + " cannot be used: " + fault.Problem,
 			Help: "write it again with kubectl api-resources > " + file.Name,
 		})

@@ -41,7 +41,7 @@ func checkAppliedFunctionConfig(p *analysis.Pass) {
 	for object := range p.Applied() {
 		// With the annotation set to false, applying it is meant.
 		if configs[object.Doc.File.Name] && !object.HasAnnotation(known.LocalConfig) {
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtKind, Help: "annotate it with " + markLocal,
 				Message: object.String() + " configures a function of the Kptfile, but lacks local-config and would be applied",
 			})

@@ -25,7 +25,7 @@ same, so there it belongs above the directory that is applied.`,
 +    config.kubernetes.io/local-config: "true"`},
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
-			f := diag.Diagnostic{Path: diag.AtAnnotations}
+			f := diag.Finding{Path: diag.AtAnnotations}
 			switch {
 			case !object.Is(known.Knvet) && !object.Is(known.ClusterSnapshot):
 				continue

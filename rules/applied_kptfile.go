@@ -22,7 +22,7 @@ local config.`,
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
 			if file := object.Doc.File; object.Is(known.Kptfile) && file.Name != "" && !file.IsKptfile() && !target.IsMarkedLocal(object.Object) {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: diag.AtKind, Help: "name the file Kptfile, or annotate the object with " + markLocal,
 					Message: "this Kptfile is in " + path.Base(file.Name) + ", so it would be applied, and no cluster has that kind (unknown resource type)",
 				})

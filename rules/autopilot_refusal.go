@@ -32,7 +32,7 @@ some of that, so this is a warning. Change the object as the finding says.`,
 				continue
 			}
 			for _, refusal := range gke.AutopilotRefusals(gke.Object{Object: c.Object.Object, Namespace: c.Namespace}, p.Version.Minor) {
-				p.ReportPlaced(c, diag.Diagnostic{
+				p.ReportPlaced(c, diag.Finding{
 					Path: refusal.Path, Message: "Autopilot refuses " + refusal.What,
 					Help: refusal.Help + "; if an allowlist on the cluster covers this object, suppress the finding",
 				})

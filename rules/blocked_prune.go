@@ -44,7 +44,7 @@ func checkBlockedPrune(p *analysis.Pass) {
 		case refused[gone.ID]:
 		case len(gone.Waiters) > 0:
 			first := p.Placed[gone.Waiters[0]]
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: referenceTo(p, first, gone.ID), Absence: true,
 				Message: fmt.Sprintf("%s is no longer in the package but is still in use, so %s would not prune it, and would skip what depends on it (dependency scheduled for delete): %s",
 					gone.ID, p.Applier.Title, p.ListPlaced(p.Plan().Dependents(gone.Waiters, analysis.MaxCounted))),
@@ -55,7 +55,7 @@ func checkBlockedPrune(p *analysis.Pass) {
 			}
 			p.Report(first.Object, f)
 		case gone.Action == target.HoldsInventory:
-			p.ReportPackage(diag.Diagnostic{
+			p.ReportPackage(diag.Finding{
 				Severity: diag.Warning, Help: "put it back, or move the inventory to another namespace",
 				Message: fmt.Sprintf("%s is no longer in the package, but the inventory is in it, so it would not be pruned (namespace still in use)", gone.ID),
 			})

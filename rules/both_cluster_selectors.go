@@ -20,7 +20,7 @@ annotation.`,
 	Check: func(p *analysis.Pass) {
 		for object := range p.Selected() {
 			if object.HasAnnotation(known.SelectClusters) && object.HasAnnotation(known.SelectClusterNames) && !known.IsSelecting(object.GroupKind()) {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: diag.AtAnnotations.Key(known.SelectClusters), Help: "delete one of the two annotations",
 					Message: object.String() + " selects clusters both by a ClusterSelector and by name",
 				})

@@ -22,7 +22,7 @@ the file as UTF-8 without it. It does no harm in a file that a kustomization ren
 			if !marked || !isReadAsSaved(document) {
 				continue
 			}
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				At: at, Message: "the file starts with a byte-order mark, which Config Sync cannot decode",
 				Help: "save it as UTF-8 without one; in PowerShell, use -Encoding utf8NoBOM",
 			}

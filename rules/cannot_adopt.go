@@ -35,7 +35,7 @@ skipped object is skipped too. This needs a snapshot.`,
 				cause = fmt.Sprintf("has the owning-inventory %q, not %q", owner, own.ID)
 				help = "remove it from one of the two packages, or apply with --inventory-policy force-adopt, which takes every object of this package from its owner and may later prune it"
 			}
-			p.ReportPlaced(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Finding{
 				Path: diag.AtName, Help: help,
 				Message: fmt.Sprintf("the live %s %s, so under the %s policy kpt live apply would skip it%s", c.ID(), cause, p.Policy(), p.AndItsDependents(i)),
 			})

@@ -34,7 +34,7 @@ inventory, and every apply skips it again. This needs a snapshot.`,
 			if owner, owned := gone.Live.Annotation(known.OwningInventory); owned {
 				cause = fmt.Sprintf("has the owning-inventory %q", owner)
 			}
-			p.ReportPackage(diag.Diagnostic{
+			p.ReportPackage(diag.Finding{
 				Message: fmt.Sprintf("%s is no longer in the package, but %s, so under the %s policy %s would skip pruning it", gone.ID, cause, p.Policy(), p.Applier.Title),
 				Help:    "delete it by hand if it is to go; if it is to stay, take its entry out of the live ResourceGroup",
 			})

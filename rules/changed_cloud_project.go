@@ -33,8 +33,10 @@ other project. This needs --base or a snapshot.`,
 	},
 })
 
-func describeProjectChange(change configconnector.ProjectChange) diag.Diagnostic {
-	f := diag.Diagnostic{Path: configconnector.AtProject, Help: fmt.Sprintf("set it to %q; %s", change.Before, replaceCloudResource)}
+func describeProjectChange(change configconnector.ProjectChange) diag.Finding {
+	f := diag.Finding{
+		Path: configconnector.AtProject, Help: fmt.Sprintf("set it to %q; %s", change.Before, replaceCloudResource),
+	}
 	switch {
 	case change.Before == "":
 		f.Message, f.Help = "the annotation project-id is added to an object that is placed by projectRef", "delete the annotation"

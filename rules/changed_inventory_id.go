@@ -28,7 +28,7 @@ a snapshot.`,
 	Check: func(p *analysis.Pass) {
 		if former, changed := p.LiveInventoryID(); changed {
 			inventory, _ := p.Inventory()
-			p.Report(inventory.Object, diag.Diagnostic{
+			p.Report(inventory.Object, diag.Finding{
 				Path:    inventory.ID.Path,
 				Message: fmt.Sprintf("the inventory's id is %q, but on the cluster %s/%s has the id %q", inventory.ID.Value, inventory.Namespace.Value, inventory.Name.Value, former),
 				Help:    fmt.Sprintf("set the id back to %q; if that inventory is another package's, give this one another name", former),

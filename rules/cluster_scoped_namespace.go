@@ -32,9 +32,14 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 		if !isWronglyNamespaced(p, object) || p.IsRepoSync() || contradictsDirectory(p, object) {
 			continue
 		}
-		f := diag.Diagnostic{Path: diag.AtNamespace, Message: object.Kind + " is cluster-scoped and takes no namespace", Help: "delete this field", Fix: diag.Removal}
+		f := diag.Finding{
+			Path:    diag.AtNamespace,
+			Message: object.Kind + " is cluster-scoped and takes no namespace",
+			Help:    "delete this field",
+			Fix:     diag.Removal,
+		}
 		if implied := p.Tree.Implied(object); implied != "" {
-			f = diag.Diagnostic{
+			f = diag.Finding{
 				Path: diag.AtKind, Aliases: append(diag.Codes("KNV1039"), olderPlacementCodes(object)...),
 				Message: fmt.Sprintf("%s is cluster-scoped, but its directory gives it the namespace %s", object.Kind, implied),
 				Help:    "move it to " + homeDirectory(object) + "/",

@@ -53,7 +53,7 @@ func reportContested(p *analysis.Pass, c target.PlacedObject, live *manifest.Obj
 			continue
 		}
 		said[claim.Manager] = true
-		p.ReportPlaced(c, diag.Diagnostic{
+		p.ReportPlaced(c, diag.Finding{
 			Path:    claim.Path,
 			Message: fmt.Sprintf("%s also sets %s on the cluster, so it and Config Sync would keep undoing each other", claim.Manager, claim.Path),
 			Help:    "delete the field and leave it to that controller, or annotate the object with " + known.Mutation + ": ignore",

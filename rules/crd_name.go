@@ -28,7 +28,11 @@ func checkCRDName(p *analysis.Pass) {
 	for _, crd := range p.OfKind(known.CRD) {
 		spec := crd.Tree().Get("spec")
 		plural, group := spec.Get("names", "plural").Str(), spec.Get("group").Str()
-		f := diag.Diagnostic{Path: diag.AtName, Message: fmt.Sprintf("the name of this CRD must be %s.%s", plural, group), Help: "rename it, or correct spec.names.plural or spec.group"}
+		f := diag.Finding{
+			Path:    diag.AtName,
+			Message: fmt.Sprintf("the name of this CRD must be %s.%s", plural, group),
+			Help:    "rename it, or correct spec.names.plural or spec.group",
+		}
 		switch {
 		case crd.Name == "" || crd.Name == plural+"."+group:
 			continue

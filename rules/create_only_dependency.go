@@ -41,7 +41,7 @@ func checkCreateOnlyDependency(p *analysis.Pass) {
 		if len(skipped) == 0 {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: diag.AtAnnotations.Key(known.Mutation), Effect: "Config Sync would skip those objects and apply the rest",
 			Message: fmt.Sprintf("%s exists and has mutation: ignore, so Config Sync would skip it and what depends on it: %s",
 				c.ID(), p.ListPlaced(skipped)),

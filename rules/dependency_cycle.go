@@ -48,7 +48,7 @@ func checkDependencyCycle(p *analysis.Pass) {
 			}
 			if key := fmt.Sprint(cycle); !said[key] && first.Annotation != "" {
 				said[key] = true
-				p.Report(p.Placed[first.From].Object, diag.Diagnostic{
+				p.Report(p.Placed[first.From].Object, diag.Finding{
 					Path: diag.AtAnnotations.Key(first.Annotation), On: on,
 					Message: "dependency cycle: " + chainOf(p, cycle), Help: "delete one of these references, so that some object can go first",
 				})

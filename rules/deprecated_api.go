@@ -29,7 +29,7 @@ func checkDeprecatedAPI(p *analysis.Pass) {
 			continue
 		}
 		if message, help, deprecated := p.Version.Minor.Deprecation(object.GVK); deprecated {
-			p.Report(object, diag.Diagnostic{Path: diag.AtAPIVersion, Message: message, Help: help})
+			p.Report(object, diag.Finding{Path: diag.AtAPIVersion, Message: message, Help: help})
 		}
 	}
 }

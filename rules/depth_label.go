@@ -22,7 +22,7 @@ Config Sync derives these labels from the directories. Delete it.`,
 		for _, object := range p.Declared {
 			for _, label := range object.Metadata.Get("labels").Fields() {
 				if strings.HasSuffix(label.Key, known.DepthSuffix) {
-					p.Report(object, diag.Diagnostic{
+					p.Report(object, diag.Finding{
 						Path: diag.AtLabels.Key(label.Key), Message: "the label " + label.Key + " is Config Sync's to derive from the directories", Help: "delete it",
 					})
 				}

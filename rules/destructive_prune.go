@@ -54,7 +54,7 @@ func lossOf(kind schema.GroupKind, live *manifest.Object) string {
 }
 
 func checkDestructivePrune(p *analysis.Pass) {
-	p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Diagnostic) {
+	p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Finding) {
 		if loss := lossOf(object.GroupKind(), object.Object); loss != "" && p.Forces(object) {
 			f.Message += fmt.Sprintf("; %s would recreate it by force, and so delete %s", p.Applier.Title, loss)
 			p.Report(object, f)
@@ -70,24 +70,24 @@ func checkDestructivePrune(p *analysis.Pass) {
 	}
 }
 
-func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Diagnostic {
+func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Finding {
 	name, title, keep := p.Declaration.Name, p.Applier.Title, "first apply it with the annotation "+p.Applier.Keep.String()
 	if configconnector.Manages(id.Group) {
 		keep = "first apply it with the annotation " + abandon
 	}
 	switch owner := p.NewOwner(id); {
 	case p.Declaration.Removed:
-		return diag.Diagnostic{
+		return diag.Finding{
 			Message: fmt.Sprintf("%s %s, so %s would delete its %s, and with that %s", name, p.Declaration.Removal, title, id, loss),
 			Help:    "if that is not meant, undo it; to keep its objects, first apply it with " + p.Applier.Orphans,
 		}
 	case owner != nil:
-		return diag.Diagnostic{
+		return diag.Finding{
 			Message: fmt.Sprintf("%s moves from %s to %s, so %s may prune it before the new sync takes it over, and so delete %s", id, name, owner.Declaration.Name, title, loss),
 			Help:    "move it in two changes: " + keep + ", and then move it",
 		}
 	default:
-		return diag.Diagnostic{
+		return diag.Finding{
 			Message: fmt.Sprintf("%s is no longer in the package, so %s would prune it, and so delete %s", id, title, loss),
 			Help:    "if that is not meant, put it back; to give it up without deleting it, " + keep,
 		}

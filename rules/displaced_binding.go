@@ -56,7 +56,7 @@ func checkDisplacedBinding(p *analysis.Pass) {
 		if ref.Get("kind").Str() != known.Role.Kind || namespaces == nil || slices.Contains(namespaces, c.Namespace) || p.Presence(role) == target.Present {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path:    diag.AtNamespace,
 			Message: fmt.Sprintf("the RoleBinding %s goes to the namespace %s, but its Role %s is in kube-system, so it grants nothing", c.Name, c.Namespace, role.Name),
 			Help:    "put the binding in kube-system",

@@ -58,7 +58,7 @@ func collide(p *analysis.Pass, a, b target.PlacedObject) bool {
 }
 
 func reportDuplicate(p *analysis.Pass, first, later target.PlacedObject, on clusterset.Set) {
-	f := diag.Diagnostic{
+	f := diag.Finding{
 		Path: diag.AtName, On: on, Help: "rename one of them, or delete it",
 		Message: fmt.Sprintf("%s is already declared in %s", later.ID(), first.Where()),
 	}

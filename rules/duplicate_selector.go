@@ -19,7 +19,7 @@ Annotations find a selector by name alone, wherever it is declared. Rename one.`
 	Check: func(p *analysis.Pass) {
 		for _, selector := range p.Selectors {
 			if selector.Earlier != nil && selector.Name != "" {
-				p.Report(selector.Object, diag.Diagnostic{
+				p.Report(selector.Object, diag.Finding{
 					Path: diag.AtName, Help: "rename one of them, or delete it",
 					Message: fmt.Sprintf("%s is already declared in %s", selector, selector.Earlier.Where()),
 				})

@@ -22,7 +22,7 @@ a selector, and an Ingress has another form of backend.`,
 		for _, object := range p.Declared {
 			if isExtensionsKind(object) {
 				message, help := p.Version.Minor.WhyNotServed(object.GVK)
-				p.Report(object, diag.Diagnostic{Path: diag.AtAPIVersion, Message: message, Help: help})
+				p.Report(object, diag.Finding{Path: diag.AtAPIVersion, Message: message, Help: help})
 			}
 		}
 	},

@@ -57,7 +57,7 @@ func checkExternalDependency(p *analysis.Pass) {
 		if p.MayHaveMissed(k.ref.Kind, k.ref.Name) {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: diag.AtAnnotations.Key(k.ref.Annotation), On: missingOn[k], Absence: true,
 			Message: fmt.Sprintf("%s names %s, an external dependency: no such object is applied with this one", path.Base(k.ref.Annotation), depends.Spell(k.ref.ID)),
 			Help:    "add the object to the package, or delete the reference; that it exists on the cluster is not enough",

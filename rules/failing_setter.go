@@ -24,7 +24,7 @@ which renders no Kptfile, it is a warning.`,
        name: web
 +      tag: "1.4"`},
 	Check: func(p *analysis.Pass) {
-		p.EachRenderWarning(func(f diag.Diagnostic) diag.Diagnostic {
+		p.EachRenderWarning(func(f diag.Finding) diag.Finding {
 			if f.Message = "apply-setters fails: " + f.Message; !p.Applier.ReadsKptfile {
 				f.Severity = diag.Warning
 				return f

@@ -49,7 +49,7 @@ where a snapshot, the base or an independent sync has it.`,
 
 func checkFirstApplyOrder(p *analysis.Pass) {
 	for _, d := range order.Deadlocks(p.Sync) {
-		f := diag.Diagnostic{Path: d.Path, Message: d.Message, Help: d.Help, Group: d.Needed, On: d.PlacedObject.On}
+		f := d.Finding
 		if d.Proved && d.PlacedObject.On == p.Everywhere {
 			f.Severity, f.Effect = diag.Error, "the snapshot shows that the cluster does not have it yet, so the apply would not finish"
 		}

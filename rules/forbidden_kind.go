@@ -52,7 +52,7 @@ func checkForbiddenKind(p *analysis.Pass) {
 		}
 		if lacked := rights.LackedVerbs(c); len(lacked) > 0 {
 			resource := schema.GroupResource{Group: c.GVK.Group, Resource: c.Resource}
-			p.Report(c.Object, gradedByEvidence(p, rights.Evidence(c.Namespace), diag.Diagnostic{
+			p.Report(c.Object, gradedByEvidence(p, rights.Evidence(c.Namespace), diag.Finding{
 				Path: diag.AtKind, Group: resource.String(),
 				Message: fmt.Sprintf("RBAC forbids %s, the reconciler of %s, to %s %s", reconciler, p.SyncID(),
 					strings.Join(lacked, ", "), resource),
@@ -81,7 +81,7 @@ func writtenByReconciler(p *analysis.Pass, rights *rbac.Rights) iter.Seq[target.
 	}
 }
 
-func gradedByEvidence(p *analysis.Pass, evidence rbac.Evidence, f diag.Diagnostic) diag.Diagnostic {
+func gradedByEvidence(p *analysis.Pass, evidence rbac.Evidence, f diag.Finding) diag.Finding {
 	switch {
 	case evidence != rbac.Proved:
 		f.Doubts = f.Doubts.With(diag.BindingsIncomplete, "")

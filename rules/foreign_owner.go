@@ -35,7 +35,7 @@ func checkForeignOwner(p *analysis.Pass) {
 	}
 	for object := range p.Applied() {
 		if owner, _ := object.Annotation(known.OwningInventory); owner != "" && !slices.Contains(own, owner) {
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path:    diag.AtAnnotations.Key(known.OwningInventory),
 				Message: fmt.Sprintf("%s names another inventory, %s, as its owner, as if copied from a cluster", object, owner),
 				Help:    "delete the annotation, and check that no other package still manages the object",

@@ -42,14 +42,10 @@ func checkAdvisory(p *analysis.Pass, advisory *gke.Advisory) {
 		}
 		pkg, declared := gkePackage(p.Sync)
 		for _, warning := range applicable.Warnings(pkg) {
-			f := diag.Diagnostic{Path: warning.Path, Message: warning.Message, Help: warning.Help}
-			if warning.Shared {
-				f.Group = applicable.ID
-			}
-			if object := declared[warning.Object.Object]; object != nil {
-				p.Report(object, f)
+			if object := declared[warning.Object]; object != nil {
+				p.Report(object, warning.Finding)
 			} else {
-				p.ReportPackage(f)
+				p.ReportPackage(warning.Finding)
 			}
 		}
 	}

@@ -24,11 +24,15 @@ None of these can be inherited. Delete it from the entry.`,
 func checkHierarchyConfigKind(p *analysis.Pass) {
 	p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
 		if len(entry.Kinds) == 0 {
-			p.Report(config, diag.Diagnostic{Path: at.Key("kinds"), Message: "this entry lists no kind", Help: "list kinds under kinds, or delete the entry"})
+			p.Report(config, diag.Finding{
+				Path:    at.Key("kinds"),
+				Message: "this entry lists no kind",
+				Help:    "list kinds under kinds, or delete the entry",
+			})
 		}
 		for i, kind := range entry.Kinds {
 			if kind == "" || entry.Group == known.ConfigManagementGroup || entry.Group == "" && kind == known.Namespace.Kind {
-				p.Report(config, diag.Diagnostic{
+				p.Report(config, diag.Finding{
 					Path: at.Key("kinds").Index(i), Message: fmt.Sprintf("a HierarchyConfig may not list the kind %q", kind), Help: "delete it from the list",
 				})
 			}

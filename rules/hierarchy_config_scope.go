@@ -40,7 +40,7 @@ func checkHierarchyConfigScope(p *analysis.Pass) {
 				}
 			}
 			if on = on.And(config.On); on != "" {
-				p.Report(config, diag.Diagnostic{
+				p.Report(config, diag.Finding{
 					Path: at.Key("kinds").Index(i), On: on,
 					Message: kind + " is cluster-scoped, so it cannot be inherited", Help: "delete it from the list",
 				})

@@ -22,7 +22,7 @@ from it. Delete them.`,
 			return
 		}
 		for _, object := range slices.Concat(p.OfKind(known.Repo), p.OfKind(known.HierarchyConfig)) {
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtKind, Message: object.Kind + " belongs to the hierarchy format, and this source is unstructured",
 				Help: "delete it or, if the source is a hierarchy, keep it in system/ and set source-format to hierarchy",
 			})

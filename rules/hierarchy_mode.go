@@ -22,7 +22,11 @@ been withdrawn.`,
 	Check: func(p *analysis.Pass) {
 		p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
 			if entry.Mode != "" && entry.Mode != "inherit" && entry.Mode != "none" {
-				p.Report(config, diag.Diagnostic{Path: at.Key("hierarchyMode"), Message: fmt.Sprintf("%q is not a hierarchyMode", entry.Mode), Help: "use inherit or none"})
+				p.Report(config, diag.Finding{
+					Path:    at.Key("hierarchyMode"),
+					Message: fmt.Sprintf("%q is not a hierarchyMode", entry.Mode),
+					Help:    "use inherit or none",
+				})
 			}
 		})
 	},

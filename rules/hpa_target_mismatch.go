@@ -57,7 +57,7 @@ func checkHPATargetMismatch(p *analysis.Pass) {
 			if advised && gke.HaltsAutoscaling(hpa.GVK, metric) || refuses(p, hpa, metric.Path[:len(metric.Path)-1]) {
 				continue
 			}
-			p.Report(hpa, diag.Diagnostic{
+			p.Report(hpa, diag.Finding{
 				Path:    metric.Path,
 				Message: fmt.Sprintf("a target of type %s has %s and no %s, so the autoscaler will not do what the type says", metric.Type, metric.Has, metric.Needs),
 				Help:    fmt.Sprintf("set %s in place of %s, or change the type", metric.Needs, metric.Has),

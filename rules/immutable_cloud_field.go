@@ -48,7 +48,7 @@ func serverRefuses(p *analysis.Pass, object *target.Object, path diag.Path) bool
 	})
 }
 
-func describeImmutableChange(update configconnector.Update, change configconnector.Change) diag.Diagnostic {
+func describeImmutableChange(update configconnector.Update, change configconnector.Change) diag.Finding {
 	verb, restore := "changes", "restore its value"
 	switch {
 	case !change.Before.IsSet():
@@ -60,7 +60,7 @@ func describeImmutableChange(update configconnector.Update, change configconnect
 	if change.Before.IsSet() && change.Before.Kind() < tree.List && change.Before.Text != snapshot.Withheld {
 		restore += fmt.Sprintf(", %.80q", change.Before.Text)
 	}
-	f := diag.Diagnostic{
+	f := diag.Finding{
 		Path:    change.Path,
 		Message: fmt.Sprintf("%s %s, and Config Connector's webhook refuses that: it is immutable in %s", change.Path, verb, update.Kind),
 		Help:    restore + "; " + replaceCloudResource,

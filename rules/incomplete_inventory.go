@@ -39,12 +39,12 @@ func checkIncompleteInventory(p *analysis.Pass) {
 			case part.Value == "" && slices.Equal(part.Path, diag.AtName) && !inventory.Object.Local:
 				// Any object without a name is reported as such.
 			case part.Value == "":
-				p.Report(inventory.Object, diag.Diagnostic{
+				p.Report(inventory.Object, diag.Finding{
 					Path: part.Path, Message: "the inventory has no " + part.Path.String(),
 					Help: "set it as on the live ResourceGroup; for a package never applied, kpt live init --force writes a new inventory",
 				})
 			case len(problems) > 0:
-				p.Report(inventory.Object, diag.Diagnostic{
+				p.Report(inventory.Object, diag.Finding{
 					Path: part.Path, Message: fmt.Sprintf("%q is not valid as the %s of an inventory", part.Value, called), Help: "use " + shape,
 				})
 			}

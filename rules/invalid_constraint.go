@@ -43,19 +43,29 @@ that is a warning.`,
 	},
 })
 
-func enforcementFaults(spec workload.Part) (faults []diag.Diagnostic) {
+func enforcementFaults(spec workload.Part) (faults []diag.Finding) {
 	if action := spec.Field("enforcementAction"); action.Str() == "" {
 		return nil
 	} else if action.Text != "scoped" {
 		return unlessAmong(action, "an enforcement action", "deny", "dryrun", "warn", "scoped")
 	}
 	if scoped := spec.Field("scopedEnforcementActions"); scoped.Node == nil {
-		return []diag.Diagnostic{{Path: scoped.Path, Message: "enforcementAction scoped needs scopedEnforcementActions", Help: "list each action with its enforcementPoints there"}}
+		return []diag.Finding{
+			{
+				Path:    scoped.Path,
+				Message: "enforcementAction scoped needs scopedEnforcementActions",
+				Help:    "list each action with its enforcementPoints there",
+			},
+		}
 	}
 	for entry := range spec.Each("scopedEnforcementActions") {
 		faults = append(faults, unlessAmong(entry.Field("action"), "a scoped action", "deny", "dryrun", "warn")...)
 		if points := entry.Field("enforcementPoints"); len(points.Items()) == 0 && (!points.IsSet() || points.Kind() == tree.List) {
-			faults = append(faults, diag.Diagnostic{Path: points.Path, Message: "this action has no enforcement point", Help: `list one, or name: "*" for all`})
+			faults = append(faults, diag.Finding{
+				Path:    points.Path,
+				Message: "this action has no enforcement point",
+				Help:    `list one, or name: "*" for all`,
+			})
 		}
 		for point := range entry.Each("enforcementPoints") {
 			faults = append(faults, unlessAmong(point.Field("name"), "an enforcement point",
@@ -65,7 +75,7 @@ func enforcementFaults(spec workload.Part) (faults []diag.Diagnostic) {
 	return faults
 }
 
-func matchFaults(match workload.Part) (faults []diag.Diagnostic) {
+func matchFaults(match workload.Part) (faults []diag.Finding) {
 	if scope := match.Field("scope"); scope.Str() != "" {
 		for _, f := range unlessAmong(scope, "a scope", "Cluster", "Namespaced", "*") {
 			f.Severity, f.Message = diag.Warning, f.Message+", so the constraint matches objects of every scope"
@@ -81,16 +91,26 @@ func matchFaults(match workload.Part) (faults []diag.Diagnostic) {
 			continue
 		}
 		if _, err := metav1.LabelSelectorAsSelector(&selector); err != nil {
-			faults = append(faults, diag.Diagnostic{Path: match.Path.Key(key), Message: "match." + key + " is invalid: " + selectorProblem(err), Help: validSelector})
+			faults = append(faults, diag.Finding{
+				Path:    match.Path.Key(key),
+				Message: "match." + key + " is invalid: " + selectorProblem(err),
+				Help:    validSelector,
+			})
 		}
 	}
 	return faults
 }
 
 // unlessAmong returns the fault of a field that has none of the values. A wrong type is the schema's to report.
-func unlessAmong(field workload.Part, what string, values ...string) []diag.Diagnostic {
+func unlessAmong(field workload.Part, what string, values ...string) []diag.Finding {
 	if field.IsSet() && field.Kind() != tree.String || slices.Contains(values, field.Str()) {
 		return nil
 	}
-	return []diag.Diagnostic{{Path: field.Path, Message: fmt.Sprintf("%q is not %s", field.Str(), what), Help: "use one of " + strings.Join(values, ", ")}}
+	return []diag.Finding{
+		{
+			Path:    field.Path,
+			Message: fmt.Sprintf("%q is not %s", field.Str(), what),
+			Help:    "use one of " + strings.Join(values, ", "),
+		},
+	}
 }

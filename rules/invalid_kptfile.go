@@ -31,7 +31,7 @@ Kptfile, and kpt fn render those of subpackages too.`,
 			}
 		}
 		for _, file := range emptyKptfiles(p) {
-			p.ReportDocument(&manifest.Document{File: file}, inKptfile(file, diag.Diagnostic{
+			p.ReportDocument(&manifest.Document{File: file}, inKptfile(file, diag.Finding{
 				Message: "the Kptfile is empty, and kpt cannot read that", Help: "delete it, and run kpt pkg init",
 			}))
 		}
@@ -39,7 +39,7 @@ Kptfile, and kpt fn render those of subpackages too.`,
 })
 
 // inKptfile gives a fault of a subpackage's Kptfile its effect.
-func inKptfile(file *manifest.File, f diag.Diagnostic) diag.Diagnostic {
+func inKptfile(file *manifest.File, f diag.Finding) diag.Finding {
 	if file.Dir() != "." {
 		return stopsRender.Of(f)
 	}

@@ -44,7 +44,11 @@ func checkInvalidName(p *analysis.Pass) {
 		}
 		// A Namespace's name has a stricter rule of its own.
 		if object.Name != "" && !object.Is(known.Namespace) && len(problems(object.Name)) > 0 {
-			p.Report(object, diag.Diagnostic{Path: diag.AtName, Message: fmt.Sprintf("%q is not a valid %s name", object.Name, object.Kind), Help: "use " + shape})
+			p.Report(object, diag.Finding{
+				Path:    diag.AtName,
+				Message: fmt.Sprintf("%q is not a valid %s name", object.Name, object.Kind),
+				Help:    "use " + shape,
+			})
 		}
 	}
 }

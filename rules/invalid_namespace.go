@@ -27,17 +27,17 @@ hierarchy, for its directory. Unlike other names, it may have no dot.`,
 
 func checkInvalidNamespace(p *analysis.Pass) {
 	valid := map[string]bool{"": true}
-	report := func(object *target.Object, name string, f diag.Diagnostic) {
+	report := func(object *target.Object, name string, f diag.Finding) {
 		if valid[name] = valid[name] || len(validation.IsDNS1123Label(name)) == 0; !valid[name] {
 			f.Message, f.Help = fmt.Sprintf("%q is not a valid name for a namespace", name), "use "+labelShape+f.Help
 			p.Report(object, f)
 		}
 	}
 	for _, object := range p.Declared {
-		report(object, object.Namespace, diag.Diagnostic{Path: diag.AtNamespace})
+		report(object, object.Namespace, diag.Finding{Path: diag.AtNamespace})
 	}
 	for _, namespace := range p.OfKind(known.Namespace) {
-		f := diag.Diagnostic{Path: diag.AtName}
+		f := diag.Finding{Path: diag.AtName}
 		if len(validation.IsDNS1123Subdomain(namespace.Name)) > 0 {
 			f.Aliases = diag.Codes("KNV1036")
 		}

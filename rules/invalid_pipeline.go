@@ -60,14 +60,14 @@ func checkInvalidPipeline(p *analysis.Pass) {
 func reportNonResources(p *analysis.Pass) {
 	for _, object := range p.All {
 		if object.Local && !object.Metadata.Get("name").IsSet() && !object.Doc.File.RenderIgnored && !object.Doc.IsList {
-			p.Report(object, stopsRender.Of(diag.Diagnostic{
+			p.Report(object, stopsRender.Of(diag.Finding{
 				Path: diag.AtName, Message: object.Kind + " has no name, which kpt fn render asks of local config too", Help: "set metadata.name",
 			}))
 		}
 	}
 	for _, document := range p.Package.Documents {
 		if file := document.File; file.IsJSON() && !file.Explicit && !file.KrmIgnored && !file.RenderIgnored && len(document.Defects) > 0 {
-			p.ReportDocument(document, stopsRender.Of(diag.Diagnostic{
+			p.ReportDocument(document, stopsRender.Of(diag.Finding{
 				At: document.Defects[0].At, Message: "kpt fn render reads JSON files too, and this is no Kubernetes object", Help: "list the file in .krmignore",
 			}))
 		}

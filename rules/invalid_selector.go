@@ -37,7 +37,7 @@ func checkInvalidSelector(p *analysis.Pass) {
 			continue
 		}
 		if selector.Matcher == nil {
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: diag.At("spec", "selector"), Message: selector.String() + " has an empty selector",
 				Help: "put labels under spec.selector.matchLabels, or use matchExpressions",
 			}
@@ -46,7 +46,7 @@ func checkInvalidSelector(p *analysis.Pass) {
 			}
 			p.Report(selector.Object, f)
 		}
-		f := diag.Diagnostic{Path: diag.At("spec", "mode")}
+		f := diag.Finding{Path: diag.At("spec", "mode")}
 		switch mode := selector.Spec.Mode; {
 		case !selector.Is(known.NamespaceSelector) || mode == "" || mode == "static" || mode == "dynamic" && p.Tree == nil:
 			continue

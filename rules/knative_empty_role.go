@@ -48,7 +48,7 @@ func checkKnativeEmptyRole(p *analysis.Pass) {
 		for _, product := range []string{"Serving", "Eventing"} {
 			installs := p.OfKind(schema.GroupKind{Group: known.KnativeOperatorGroup, Kind: "Knative" + product})
 			if i := slices.IndexFunc(installs, p.Sends); i >= 0 && isKnativeRole(role, strings.ToLower(product)) {
-				p.Report(installs[i], diag.Diagnostic{
+				p.Report(installs[i], diag.Finding{
 					Path: diag.AtKind,
 					Message: fmt.Sprintf(`the live aggregated %s has no rules, so the Knative operator would fail with `+
 						`".rules accessor error: <nil> is of the type <nil>, expected []interface{}"`, role),

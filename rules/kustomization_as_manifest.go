@@ -26,7 +26,7 @@ kustomizations, run knvet vet ./... instead.`,
 +resources: [base]`},
 	Check: func(p *analysis.Pass) {
 		if len(p.Package.Kustomizations) > 0 {
-			p.ReportDocument(&manifest.Document{File: p.Package.Kustomizations[0]}, diag.Diagnostic{
+			p.ReportDocument(&manifest.Document{File: p.Package.Kustomizations[0]}, diag.Finding{
 				Message: p.Applier.Title + " would take this kustomization for a manifest, since the top of the directory has none",
 				Help:    "add one at the top that lists it, or check each by itself with knvet vet " + path.Join(p.Package.Path(), "..."),
 			})

@@ -36,7 +36,7 @@ func checkKustomizationUnderKpt(p *analysis.Pass) {
 			continue
 		}
 		if !slices.ContainsFunc(file.Objects(p.Applier.Parse), target.IsMarkedLocal) {
-			p.ReportDocument(&manifest.Document{File: file}, diag.Diagnostic{
+			p.ReportDocument(&manifest.Document{File: file}, diag.Finding{
 				Message: "kpt live apply builds no kustomization, and would take this file for a manifest",
 				Help:    "list it in .krmignore or annotate it with " + markLocal + "; to apply its output, pipe kustomize build to kpt live apply -",
 			})

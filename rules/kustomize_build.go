@@ -22,8 +22,8 @@ Nothing else can be checked until it builds.`,
 +- app.yaml`},
 	Check: func(p *analysis.Pass) {
 		if failure := p.Package.RenderFailure; failure != nil && failure.Rule == "" {
-			p.ReportDocument(failure.Doc, diag.Diagnostic{
-				At: failure.At, Message: "kustomize build fails: " + failure.Problem, Help: failure.Help,
+			p.ReportDocument(failure.Doc, diag.Finding{
+				At: failure.At, Message: "kustomize build fails: " + failure.Message, Help: failure.Help,
 				Effect: cmp.Or(p.Applier.StopsAll, "nothing of the package would be applied"),
 			})
 		}

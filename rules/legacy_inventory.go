@@ -30,7 +30,7 @@ func checkLegacyInventory(p *analysis.Pass) {
 		if inventory.Form != target.InConfigMap {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: inventory.ID.Path, Message: inventory.Object.String() + " is an inventory of kpt 0.x, which kpt no longer takes",
 			Help: "run kpt live migrate, which keeps the id",
 		}

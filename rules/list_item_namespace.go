@@ -26,7 +26,7 @@ each item a document of its own.`,
 	Check: func(p *analysis.Pass) {
 		for object := range p.Applied() {
 			if object.Doc.IsList && object.Scope == catalog.Namespaced && object.Namespace == "" && object.Doc.File.Absolute != "" {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: diag.AtNamespace, Message: object.String() + " has no namespace, and kpt gives none to the items of a List",
 					Help: "set metadata.namespace, or make the item a document of its own",
 				})

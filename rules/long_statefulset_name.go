@@ -25,7 +25,7 @@ Pods are refused. A name of 52 characters always fits.`,
 		const longest = validation.LabelValueMaxLength - len("-0123456789")
 		for _, set := range p.OfKind(schema.GroupKind{Group: "apps", Kind: "StatefulSet"}) {
 			if len(set.Name) > longest && p.Sends(set) && !refuses(p, set, diag.AtName) {
-				p.Report(set, diag.Diagnostic{
+				p.Report(set, diag.Finding{
 					Path: diag.AtName,
 					Message: fmt.Sprintf("metadata.name has %d characters, and past %d its Pods' controller-revision-hash label can be too long, so that it gets no Pod",
 						len(set.Name), longest),

@@ -47,7 +47,7 @@ func checkMalformedCRD(p *analysis.Pass) {
 			p.Report(crd, undecodable(crd, err))
 		}
 		for _, fault := range faults {
-			p.Report(crd, analysis.FromFault(fault))
+			p.Report(crd, fault.Finding)
 		}
 	}
 }

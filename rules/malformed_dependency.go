@@ -34,7 +34,7 @@ func checkMalformedDependency(p *analysis.Pass) {
 	at := diag.AtAnnotations.Key(depends.On)
 	for object, dependencies := range dependencies(p) {
 		for _, entry := range dependencies.Malformed {
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: at, Message: fmt.Sprintf("depends-on has the malformed entry %q", entry),
 				Help: "write GROUP/KIND/NAME or GROUP/namespaces/NAMESPACE/KIND/NAME, with no version; the core group is empty, as in /namespaces/shop/ConfigMap/settings",
 			}
@@ -44,10 +44,14 @@ func checkMalformedDependency(p *analysis.Pass) {
 			p.Report(object, f)
 		}
 		for _, entry := range dependencies.Repeated {
-			p.Report(object, diag.Diagnostic{Path: at, Message: fmt.Sprintf("depends-on repeats the entry %q", entry), Help: "delete the duplicate"})
+			p.Report(object, diag.Finding{
+				Path:    at,
+				Message: fmt.Sprintf("depends-on repeats the entry %q", entry),
+				Help:    "delete the duplicate",
+			})
 		}
 		if dependencies.BadMutation != nil {
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtAnnotations.Key(depends.Mutation), Message: "apply-time-mutation is not a YAML list of substitutions: " + dependencies.BadMutation.Error(),
 				Help: "start each substitution with a dash, and give it a sourceRef with kind and name, a sourcePath and a targetPath",
 			})

@@ -77,8 +77,12 @@ func specOf[Spec any](object *target.Object) (spec Spec, err error) {
 	return spec, err
 }
 
-func undecodable(object *target.Object, err error) diag.Diagnostic {
-	f := diag.Diagnostic{Path: diag.At("spec"), Message: "the spec of " + object.String() + " does not decode: " + err.Error(), Help: "correct that value"}
+func undecodable(object *target.Object, err error) diag.Finding {
+	f := diag.Finding{
+		Path:    diag.At("spec"),
+		Message: "the spec of " + object.String() + " does not decode: " + err.Error(),
+		Help:    "correct that value",
+	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		f.Path = f.Path.Key(strings.FieldsFunc(mismatch.Field, func(r rune) bool { return r == '.' })...)
 		wanted := cmp.Or(map[string]string{"struct": "map", "slice": "list", "bool": "boolean", "int64": "number", "float64": "number"}[mismatch.Type.Kind().String()], mismatch.Type.Kind().String())

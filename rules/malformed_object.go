@@ -32,7 +32,7 @@ func checkMalformedObject(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		for _, key := range []string{"labels", "annotations"} {
 			if node := object.Metadata.Get(key); node.IsSet() && node.Kind() != tree.Map {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path:    diag.At("metadata", key),
 					Message: fmt.Sprintf("metadata.%s is %s, not a map", key, node.Kind()),
 					Help:    "write each as key: value, with a space after the colon and no dash before it",
@@ -42,15 +42,19 @@ func checkMalformedObject(p *analysis.Pass) {
 	}
 }
 
-func withoutAPIVersion(defect manifest.Defect) diag.Diagnostic {
+func withoutAPIVersion(defect manifest.Defect) diag.Finding {
 	if !defect.Doc.IsList {
 		root, _, _ := tree.Parse(defect.Doc.Data, tree.YAML11)
 		if written := root.Get("apiVersion"); written.IsSet() && written.Kind() != tree.String {
-			return diag.Diagnostic{
+			return diag.Finding{
 				At: written.Start, Aliases: diag.Codes("KNV2001"),
 				Message: "apiVersion is " + written.Kind().String() + ", not a string", Help: "write it as v1, or as GROUP/VERSION such as apps/v1",
 			}
 		}
 	}
-	return diag.Diagnostic{At: defect.At, Message: "this object has no apiVersion", Help: "add one beside kind, such as apiVersion: apps/v1, and mind its capital V"}
+	return diag.Finding{
+		At:      defect.At,
+		Message: "this object has no apiVersion",
+		Help:    "add one beside kind, such as apiVersion: apps/v1, and mind its capital V",
+	}
 }

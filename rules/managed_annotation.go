@@ -21,7 +21,7 @@ cluster have it. In a source, the annotation can only switch management off.`,
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.Declared {
 			if value, found := object.Annotation(known.Managed); found && !object.Unmanaged {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path:    diag.AtAnnotations.Key(known.Managed),
 					Message: fmt.Sprintf("%s is %q, but a source may set it only to disabled", known.Managed, value),
 					Help:    "delete the annotation to have the object managed, or write disabled to have it left alone",

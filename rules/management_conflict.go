@@ -31,7 +31,7 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 				return
 			}
 			manager, _ := live.Annotation(known.ManagerMark)
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: diag.AtName, Help: "remove it from one of the two sources",
 				Message: fmt.Sprintf("%s is managed by %s (manager %s)", c.ID(), rival, manager),
 			}

@@ -56,7 +56,7 @@ func checkCloudReferences(p *analysis.Pass) {
 			if pruned()[id] {
 				absence = "which this apply prunes"
 			}
-			p.ReportPlaced(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Finding{
 				Path:    reference.Path,
 				Message: fmt.Sprintf("this refers to %s, %s, so the object would wait as DependencyNotFound", id, absence),
 				Help:    nearestTarget(p, id) + "declare that object, or name the cloud resource with external",

@@ -22,7 +22,11 @@ func checkMissingInventory(p *analysis.Pass) {
 	if len(p.Inventories) > 0 || p.Inferred || p.MayHaveMissed(known.ResourceGroup.Kind) || p.MayHaveMissed("inventory") {
 		return
 	}
-	f := diag.Diagnostic{Message: "the package has no inventory", Help: "run kpt live init, and commit the resourcegroup.yaml that it writes", Absence: true}
+	f := diag.Finding{
+		Message: "the package has no inventory",
+		Help:    "run kpt live init, and commit the resourcegroup.yaml that it writes",
+		Absence: true,
+	}
 	for _, object := range p.All {
 		if object.Is(known.Kptfile) && object.Doc.File.Dir() == "." {
 			p.Report(object, f)

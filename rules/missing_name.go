@@ -28,7 +28,7 @@ func checkMissingName(p *analysis.Pass) {
 		if object.Name != "" || p.GeneratesName(object) {
 			continue
 		}
-		f := diag.Diagnostic{Path: diag.AtName, Message: object.Kind + " has no name", Help: "set metadata.name"}
+		f := diag.Finding{Path: diag.AtName, Message: object.Kind + " has no name", Help: "set metadata.name"}
 		switch name := object.Metadata.Get("name"); {
 		case object.Metadata.IsSet() && object.Metadata.Kind() != tree.Map:
 			f.Path = diag.At("metadata")

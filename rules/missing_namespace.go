@@ -36,7 +36,7 @@ func checkMissingNamespace(p *analysis.Pass) {
 	if p.Live == nil || p.Format == settings.Hierarchy {
 		return
 	}
-	report := func(object *target.Object, name string, f diag.Diagnostic) {
+	report := func(object *target.Object, name string, f diag.Finding) {
 		if presence := p.Presence(target.NamespaceID(name)); name != "" && presence.IsAbsent() {
 			f.Group, f.Absence = name, true
 			f.Message = fmt.Sprintf("the namespace %s is neither in the package nor on the cluster", name)
@@ -48,17 +48,19 @@ func checkMissingNamespace(p *analysis.Pass) {
 		}
 	}
 	if inventory, complete := p.Inventory(); complete && p.Applier.Inventory == applier.PackageInventory {
-		report(inventory.Object, inventory.Namespace.Value, diag.Diagnostic{Path: inventory.Namespace.Path, Blocks: diag.BlocksSync})
+		report(inventory.Object, inventory.Namespace.Value, diag.Finding{
+			Path: inventory.Namespace.Path, Blocks: diag.BlocksSync,
+		})
 	}
 	for _, c := range p.Placed {
 		if p.Actuates(c) && !c.PlacementUnknown && c.On == p.Everywhere && c.Scope != catalog.ClusterScoped {
-			report(c.Object, c.Namespace, diag.Diagnostic{Path: diag.AtNamespace})
+			report(c.Object, c.Namespace, diag.Finding{Path: diag.AtNamespace})
 		}
 	}
 }
 
 // unlessUnread makes a warning of an absence that a sync which could not be read may fill.
-func unlessUnread(presence target.Presence, f diag.Diagnostic) diag.Diagnostic {
+func unlessUnread(presence target.Presence, f diag.Finding) diag.Finding {
 	if presence == target.MaybeAbsent {
 		f.Doubts = f.Doubts.With(diag.UncheckedProvider, "")
 	}

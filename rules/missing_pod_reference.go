@@ -42,7 +42,7 @@ func checkMissingPodReference(p *analysis.Pass) {
 			if !presence.IsAbsent() || c.On != p.Everywhere || reference.Namespace != "" && p.Presence(target.NamespaceID(c.Namespace)).IsAbsent() {
 				continue
 			}
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: reference.Path, Absence: true, Message: reference.String() + " is neither applied nor on the cluster",
 				Help: "add it to the package, or correct the name",
 			}

@@ -20,12 +20,12 @@ top has the same effect, since Config Sync then reads only its output.`,
 == namespaces/shop/namespace.yaml` + example.Namespace},
 	Check: func(p *analysis.Pass) {
 		if file := topKustomization(p); file != nil {
-			p.ReportDocument(&manifest.Document{File: file}, diag.Diagnostic{
+			p.ReportDocument(&manifest.Document{File: file}, diag.Finding{
 				Message: "the source format is hierarchy, but Config Sync would read only this kustomization's output, which has no system/ with a Repo",
 				Help:    "set sourceFormat: unstructured in the RootSync or, for a real hierarchy, delete the kustomization",
 			})
 		} else if len(p.OfKind(known.Repo)) == 0 && !p.MayHaveMissed(known.Repo.Kind) {
-			p.ReportPackage(diag.Diagnostic{
+			p.ReportPackage(diag.Finding{
 				Message: "the hierarchy has no Repo object", Absence: true,
 				Help: "declare a configmanagement.gke.io/v1 Repo with spec.version 1.0.0 in system/, or use the unstructured format",
 			})

@@ -38,7 +38,7 @@ is gone.`,
 func checkDeletionPolicy(p *analysis.Pass, object *target.Object) {
 	const key = configconnector.DeletionPolicy
 	report := func(at diag.Path, cause string) {
-		p.Report(object, diag.Diagnostic{
+		p.Report(object, diag.Finding{
 			Path:    at,
 			Message: cause + ", so deleting this object would delete its cloud resource",
 			Help:    fmt.Sprintf("to keep the resource, write the annotation %s: %s", key, configconnector.Abandon),

@@ -29,7 +29,7 @@ it, and so never apply it. Neither reports an error.`,
 				if meant, near := nearest.To(value, p.Applier.Hooks[key]); near {
 					help = "did you mean " + meant + "?"
 				}
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: diag.AtAnnotations.Key(key), Help: help,
 					Message: fmt.Sprintf("%s has no hook %q, so it would never apply %s", p.Applier.Title, value, object),
 				})

@@ -43,7 +43,7 @@ func checkMisspeltLifecycle(p *analysis.Pass) {
 			if !found || written.Kind() != tree.String {
 				continue
 			}
-			f := diag.Diagnostic{Path: diag.AtAnnotations.Key(written.Key), Help: "write " + meant.key + ": " + meant.value}
+			f := diag.Finding{Path: diag.AtAnnotations.Key(written.Key), Help: "write " + meant.key + ": " + meant.value}
 			switch {
 			case written.Key != meant.key:
 				f.Message = fmt.Sprintf("no applier knows the annotation %s, so %s", written.Key, meant.otherwise)

@@ -37,9 +37,9 @@ func checkMutationSource(p *analysis.Pass) {
 	contents := map[*target.Object]*tree.Node{}
 	for object, dependencies := range dependencies(p) {
 		for _, s := range dependencies.Substitutions {
-			var f diag.Diagnostic
+			var f diag.Finding
 			if _, err := depends.Select(map[string]any{}, s.SourcePath); err != nil {
-				f = diag.Diagnostic{Message: err.Error(), Help: "give a JSONPath to one field, such as $.status.address"}
+				f = diag.Finding{Message: err.Error(), Help: "give a JSONPath to one field, such as $.status.address"}
 			} else if sources := p.Plan().Matches(s.Source); len(sources) == 1 {
 				source := p.Placed[sources[0]]
 				if contents[source.Object] == nil {
@@ -55,28 +55,37 @@ func checkMutationSource(p *analysis.Pass) {
 	}
 }
 
-func sourceFault(p *analysis.Pass, source target.PlacedObject, root *tree.Node, path string) diag.Diagnostic {
+func sourceFault(p *analysis.Pass, source target.PlacedObject, root *tree.Node, path string) diag.Finding {
 	values, _ := depends.Select(root.Object(), path)
 	keys, nothing := depends.LeadingKeys(path), "matches no field of "+source.ID().String()
 	switch {
 	case len(values) > 1:
-		return diag.Diagnostic{Message: fmt.Sprintf("matches %d fields of %s, and must match exactly one", len(values), source.ID()), Help: "narrow the path"}
+		return diag.Finding{
+			Message: fmt.Sprintf("matches %d fields of %s, and must match exactly one", len(values), source.ID()),
+			Help:    "narrow the path",
+		}
 	case source.Is(known.Secret) && len(keys) > 0 && keys[0] == "stringData":
-		return diag.Diagnostic{Message: nothing + ": the server moves stringData into data", Help: "read the key under $.data, where it is in base64"}
+		return diag.Finding{
+			Message: nothing + ": the server moves stringData into data",
+			Help:    "read the key under $.data, where it is in base64",
+		}
 	case len(values) == 1:
-		return diag.Diagnostic{}
+		return diag.Finding{}
 	case lacksKey(p, source, root, keys):
-		return diag.Diagnostic{Message: nothing, Help: "correct the key, or add it to the source"}
+		return diag.Finding{Message: nothing, Help: "correct the key, or add it to the source"}
 	}
 	kind, _ := p.Version.Minor.Has(source.GVK)
 	if key, fields := unknownKey(p.Version.Minor, kind.Type, keys); key != "" {
-		f := diag.Diagnostic{Message: fmt.Sprintf("%s: the kind has no field %s there", nothing, key), Help: "correct the path; kubectl explain lists the fields"}
+		f := diag.Finding{
+			Message: fmt.Sprintf("%s: the kind has no field %s there", nothing, key),
+			Help:    "correct the path; kubectl explain lists the fields",
+		}
 		if meant, near := nearest.To(key, fields); near {
 			f.Help = "did you mean " + meant + "?"
 		}
 		return f
 	}
-	return diag.Diagnostic{}
+	return diag.Finding{}
 }
 
 // lacksKey reports whether keys lead to an entry that a ConfigMap or Secret will not have.

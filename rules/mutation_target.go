@@ -63,26 +63,35 @@ func asSent(object *target.Object) map[string]any {
 	return sent.Object
 }
 
-func targetFault(content map[string]any, s depends.Substitution) diag.Diagnostic {
+func targetFault(content map[string]any, s depends.Substitution) diag.Finding {
 	values, err := depends.Select(content, s.TargetPath)
 	name := strings.TrimSpace("targetPath " + s.TargetPath)
 	switch {
 	case err != nil:
-		return diag.Diagnostic{Message: name + " " + err.Error(), Help: "give a JSONPath to one field, such as $.data.address"}
+		return diag.Finding{Message: name + " " + err.Error(), Help: "give a JSONPath to one field, such as $.data.address"}
 	case len(values) == 0:
-		return diag.Diagnostic{Message: name + " matches no field of this object", Help: "correct the path, or add the field with a placeholder value"}
+		return diag.Finding{
+			Message: name + " matches no field of this object",
+			Help:    "correct the path, or add the field with a placeholder value",
+		}
 	case len(values) > 1:
-		return diag.Diagnostic{Message: fmt.Sprintf("%s matches %d fields, and must match exactly one", name, len(values)), Help: "write one substitution for each field"}
+		return diag.Finding{
+			Message: fmt.Sprintf("%s matches %d fields, and must match exactly one", name, len(values)),
+			Help:    "write one substitution for each field",
+		}
 	}
 	switch text, isText := values[0].(string); {
 	case s.Token == "":
 	case !isText:
-		return diag.Diagnostic{Message: fmt.Sprintf("%s is not a string, so it cannot hold the token %s", name, s.Token), Help: "delete the token to replace the whole value"}
+		return diag.Finding{
+			Message: fmt.Sprintf("%s is not a string, so it cannot hold the token %s", name, s.Token),
+			Help:    "delete the token to replace the whole value",
+		}
 	case !strings.Contains(text, s.Token):
-		return diag.Diagnostic{
+		return diag.Finding{
 			Severity: diag.Warning, Message: fmt.Sprintf("%s does not hold the token %s, so nothing would be substituted", name, s.Token),
 			Help: "spell the token alike in both places, or delete it to replace the whole value",
 		}
 	}
-	return diag.Diagnostic{}
+	return diag.Finding{}
 }

@@ -47,7 +47,7 @@ func checkMutationType(p *analysis.Pass) {
 			}
 			request.Object = mutated
 			if slices.ContainsFunc(apiserver.Create(request).Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.WrongType && slices.Equal(f.Path, at) }) {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path:    diag.AtAnnotations.Key(depends.Mutation),
 					Message: fmt.Sprintf("sourcePath %s is %s and stays one, which %s does not take", s.SourcePath, mutated.At(at).Kind(), at),
 					Help:    "if the field is a string, add a token and write it in the field, so that the value is put in as text",

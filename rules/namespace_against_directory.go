@@ -28,7 +28,7 @@ func checkNamespaceAgainstDirectory(p *analysis.Pass) {
 		if !contradictsDirectory(p, object) {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path:    diag.AtNamespace,
 			Message: fmt.Sprintf("%s names the namespace %s, but its directory is %s", object, object.Namespace, object.Doc.File.Dir()),
 			Help:    "delete this field, or move the file to the directory of that namespace",

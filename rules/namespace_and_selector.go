@@ -28,7 +28,7 @@ func checkNamespaceAndSelector(p *analysis.Pass) {
 		if object.Scope != catalog.Namespaced || !object.HasAnnotation(known.SelectNamespaces) || !hasNamespace(p, object) {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: diag.AtAnnotations.Key(known.SelectNamespaces), Help: "delete metadata.namespace or this annotation",
 			Message: object.String() + " has both a namespace and a namespace selector",
 		}

@@ -27,7 +27,7 @@ func checkNamespaceDirectoryName(p *analysis.Pass) {
 		if !isInOtherDirectory(namespace) {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: diag.AtName, Message: fmt.Sprintf("%s is in a directory called %s", namespace, directoryName(namespace)),
 			Help: "rename the directory to " + namespace.Name + ", or the Namespace after its directory",
 		}

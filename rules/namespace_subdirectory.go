@@ -28,7 +28,7 @@ func checkNamespaceSubdirectory(p *analysis.Pass) {
 		parent := p.Tree.Enclosing(dir)
 		if on := onAny(p.Tree.Declared(parent)).And(object.On); on != "" && !object.Is(known.NamespaceSelector) {
 			child, _, _ := strings.Cut(strings.TrimPrefix(dir, parent+"/"), "/")
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				On: on, Group: parent + "/" + child,
 				Message: fmt.Sprintf("%s declares a Namespace, so it may not have the subdirectory %s", parent, child),
 				Help:    "move the objects up into " + parent + ", or move the subdirectory out of it",

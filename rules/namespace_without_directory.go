@@ -18,7 +18,7 @@ Each Namespace needs a directory of its own name below that one.`,
 	Check: func(p *analysis.Pass) {
 		for _, namespace := range p.OfKind(known.Namespace) {
 			if directoryName(namespace) == known.NamespacesDir {
-				p.Report(namespace, diag.Diagnostic{
+				p.Report(namespace, diag.Finding{
 					Path: diag.AtKind, Message: namespace.String() + " is directly in a directory called namespaces",
 					Help: "move it to " + path.Join(namespace.Doc.File.Dir(), namespace.Name) + "/",
 				})

@@ -19,7 +19,7 @@ laid out as GROUP/KIND_VERSION.json.`,
 	Example: example.Example{Args: "--crds crds", Diff: example.ConfigMap + example.Moved("crds/widget.txt", "crds/widget.yaml", example.CRD)},
 	Check: func(p *analysis.Pass) {
 		for _, path := range p.Library.Useless {
-			p.ReportDocument(&manifest.Document{File: &manifest.File{Path: filepath.ToSlash(path)}}, diag.Diagnostic{
+			p.ReportDocument(&manifest.Document{File: &manifest.File{Path: filepath.ToSlash(path)}}, diag.Finding{
 				Message: "crds names this path, and it defines no kind",
 				Help:    "give it CRDs in .yaml, .yml or .json files, or JSON schemas as GROUP/KIND_VERSION.json, or take it out of crds",
 			})

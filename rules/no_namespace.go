@@ -38,7 +38,7 @@ func checkNoNamespace(p *analysis.Pass) {
 			p.ReportDeclaration(*invalid)
 			return
 		}
-		p.Report(c.Object, diag.Diagnostic{
+		p.Report(c.Object, diag.Finding{
 			Path: diag.AtNamespace, Group: "no namespace",
 			Message: c.String() + " has no namespace, and its sync gives it none",
 			Help:    "set metadata.namespace, or give the sync a namespace",

@@ -31,7 +31,7 @@ func checkNoNamespaceBelow(p *analysis.Pass) {
 			// Under a namespace directory, the fault is that of the subdirectory.
 			served[dir] = onAny(p.Tree.Below(dir)).Or(onAny(p.Tree.Declared(p.Tree.Enclosing(dir))))
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			On: object.On.Without(served[dir]), Group: dir, Absence: true,
 			Message: dir + " holds objects, but no Namespace is in or below it", Help: "declare a Namespace there, or move the objects to a directory that has one",
 		}

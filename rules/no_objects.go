@@ -29,7 +29,7 @@ ending that the applier does not read, or a command before the pipe failed.`,
 		// A directory that is kept for later is usual where the applier needs no file in it.
 		reserved := p.Applier.GeneratesKustomization && p.Declaration.Object != nil
 		if len(p.Declared) == 0 && !skipped && !reserved && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
-			p.ReportPackage(diag.Diagnostic{
+			p.ReportPackage(diag.Finding{
 				Message: "no object to apply was found, so nothing was checked",
 				Help:    "check the path, the files' endings, exclude and local-config annotations",
 			})

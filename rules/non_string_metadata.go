@@ -40,7 +40,7 @@ func checkNonStringMetadata(p *analysis.Pass) {
 				if kind == tree.String || dropped || kind == tree.Null && dropsNull {
 					continue
 				}
-				f := diag.Diagnostic{
+				f := diag.Finding{
 					Path:    diag.At("metadata", key, entry.Key),
 					Message: fmt.Sprintf("the %s %s is %s, not a string", strings.TrimSuffix(key, "s"), entry.Key, kind),
 					Help:    "put the value in quotes", Fix: quoting(&entry),

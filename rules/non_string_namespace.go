@@ -24,7 +24,7 @@ goes: for a RootSync, in default. Put the name in quotes.`,
 		for _, c := range p.Placed {
 			if p.ReplacesNamespace(c.Object) && p.Sends(c.Object) {
 				written := c.Metadata.Get("namespace")
-				p.ReportPlaced(c, diag.Diagnostic{
+				p.ReportPlaced(c, diag.Finding{
 					Path: diag.AtNamespace, Help: "put the name in quotes", Fix: quoting(written),
 					Message: fmt.Sprintf("metadata.namespace is %s, not a string, so Config Sync would ignore it and sync %s into %s",
 						written.Kind(), c.Object, cmp.Or(c.Namespace, "default")),

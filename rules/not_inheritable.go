@@ -36,7 +36,7 @@ func checkNotInheritable(p *analysis.Pass) {
 	})
 	for object := range p.Selected() {
 		if config := forbiddenBy[object.GroupKind()]; config != nil && config.On.And(object.On) != "" && isInherited(p, object) {
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtKind, On: config.On.And(object.On),
 				Message: fmt.Sprintf("%s has hierarchyMode none in %s, so it cannot be in an abstract directory", object.Kind, config.Where()),
 				Help:    "move it into a namespace directory, or set the mode to inherit",

@@ -63,8 +63,8 @@ func shareCluster(a, b target.ClusterObject) bool {
 	return isAnywhere(a) || isAnywhere(b) || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(others, name) })
 }
 
-func conflictWith(own, other target.ClusterObject) diag.Diagnostic {
-	f := diag.Diagnostic{
+func conflictWith(own, other target.ClusterObject) diag.Finding {
+	f := diag.Finding{
 		Path: diag.AtName, Help: "declare it in one sync only",
 		Message: fmt.Sprintf("%s is also applied by %s, from %s", own.ID(), other.By.Declaration.Name, other.Where()),
 	}

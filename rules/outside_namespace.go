@@ -34,12 +34,12 @@ func checkOutsideNamespace(p *analysis.Pass) {
 		case p.Applier.Inventory == applier.PackageInventory && object.Is(known.ResourceGroup):
 			// The inventory may live anywhere.
 		case object.Scope == catalog.ClusterScoped && p.IsRepoSync():
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtKind, Help: "move it to the source of a RootSync",
 				Message: fmt.Sprintf("%s is cluster-scoped, and a RepoSync manages only objects in its namespace, %s", object.Kind, own),
 			})
 		case object.Scope != catalog.ClusterScoped && object.Namespace != "" && object.Namespace != own:
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtNamespace, Help: "delete this field or set it to " + own + ", or move the object to another package",
 				Message: fmt.Sprintf("%s is in namespace %s, but the package is applied to %s", object, object.Namespace, own),
 			})

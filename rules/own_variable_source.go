@@ -37,7 +37,7 @@ func checkOwnVariableSource(p *analysis.Pass) {
 		declared := p.Cluster.Find(id)
 		byOthers := slices.ContainsFunc(declared, func(a target.ClusterObject) bool { return a.By != p.Sync })
 		if len(declared) > 0 && !byOthers && !source.Optional && p.Live.Get(id) == nil {
-			p.ReportDeclaration(diag.Diagnostic{
+			p.ReportDeclaration(diag.Finding{
 				Path:    source.Path,
 				Message: "only this Kustomization applies " + id.String() + ", which it needs first, so its first apply on a cluster fails",
 				Help:    "move the " + id.Kind + " to a sync that this one depends on, or set optional: true",

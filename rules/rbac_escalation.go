@@ -59,7 +59,7 @@ func checkRBACEscalation(p *analysis.Pass) {
 		if e == nil {
 			continue
 		}
-		f := diag.Diagnostic{Path: e.Path}
+		f := diag.Finding{Path: e.Path}
 		switch e.Cause {
 		case rbac.NotHeld:
 			verb := "bind"

@@ -26,7 +26,7 @@ a volume claim loses data. This needs a snapshot or --base.`,
    data:
      mode: safe`},
 	Check: func(p *analysis.Pass) {
-		p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Diagnostic) {
+		p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Finding) {
 			if !p.Forces(object) {
 				p.Report(object, f)
 			}

@@ -28,7 +28,7 @@ snapshot or --base.`,
      - {group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: widgets.example.com}`},
 	Check: func(p *analysis.Pass) {
 		for object, crd := range orphans(p) {
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtKind, Group: crd.Name, Absence: true,
 				Effect:  "Config Sync may refuse the whole commit; if its reconciler restarts first, the apply fails with KNV2009",
 				Message: fmt.Sprintf("the CRD %s has been removed from the source, which still declares %s", crd.Name, object),

@@ -21,7 +21,7 @@ warning. Keep one.`,
 -        - {name: MODE, value: slow}
          - {name: MODE, value: fast}`},
 	Check: func(p *analysis.Pass) {
-		p.EachFault(apiserver.RepeatedEntry, func(object *target.Object, f diag.Diagnostic) {
+		p.EachFault(apiserver.RepeatedEntry, func(object *target.Object, f diag.Finding) {
 			if p.MethodOf(object) != applier.ServerSideApply {
 				f.Severity = diag.Warning
 			}

@@ -35,7 +35,7 @@ func checkRepeatedKey(p *analysis.Pass) {
 			if ambiguity.Kind != tree.RepeatedKey {
 				continue
 			}
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: ambiguity.Path, At: ambiguity.At,
 				Message: "the key " + ambiguity.Path[len(ambiguity.Path)-1].Key + " is repeated",
 				Help:    "merge the two, or delete one",

@@ -51,7 +51,7 @@ func checkReplicasUnderAutoscaler(p *analysis.Pass) {
 		for _, scaler := range byTarget[scaled.ID()] {
 			replicas, on := scaled.Tree().Get("spec", "replicas"), p.SharedClusters(scaled, scaler.ClusterObject)
 			if mutation, _ := scaled.Annotation(known.Mutation); replicas.IsSet() && on != "" && replicas.Int() != scaler.pinned && mutation != "ignore" && p.Sends(scaled.Object) {
-				p.ReportPlaced(scaled, diag.Diagnostic{
+				p.ReportPlaced(scaled, diag.Finding{
 					Path: diag.At("spec", "replicas"), On: on, Help: "delete replicas, and leave the number to the autoscaler",
 					Message: fmt.Sprintf("%s also sets the replicas of %s, so it and the applier would keep undoing each other", scaler.Object, scaled.Object),
 				})

@@ -20,7 +20,11 @@ Set it to 1.0.0.`,
 	Check: func(p *analysis.Pass) {
 		for _, repo := range p.OfKind(known.Repo) {
 			if spec, err := specOf[repoSpec](repo); err == nil && spec.Version != "1.0.0" && spec.Version != "0.1.0" {
-				f := diag.Diagnostic{Path: diag.At("spec", "version"), Message: "the Repo has no spec.version", Help: "set spec.version to 1.0.0"}
+				f := diag.Finding{
+					Path:    diag.At("spec", "version"),
+					Message: "the Repo has no spec.version",
+					Help:    "set spec.version to 1.0.0",
+				}
 				if spec.Version != "" {
 					f.Message = fmt.Sprintf("the Repo's version is %q, which Config Sync does not know", spec.Version)
 				}

@@ -35,7 +35,7 @@ func checkReservedAnnotation(p *analysis.Pass) {
 			if !known.IsReservedKey(annotation.Key) || slices.Contains(allowed, annotation.Key) {
 				continue
 			}
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Path: diag.AtAnnotations.Key(annotation.Key), Help: "delete it; Config Sync sets its own annotations",
 				Message: "the annotation " + annotation.Key + " is reserved for Config Sync",
 			}

@@ -25,11 +25,19 @@ if it is there for tools to read, mark it as local config.`,
 func checkReservedKind(p *analysis.Pass) {
 	const help = "delete it, or annotate it with " + markLocal
 	for _, object := range p.OfKind(known.Sync) {
-		p.Report(object, diag.Diagnostic{Path: diag.AtKind, Message: "Sync is internal to Config Sync, and a source may not declare one", Help: help})
+		p.Report(object, diag.Finding{
+			Path:    diag.AtKind,
+			Message: "Sync is internal to Config Sync, and a source may not declare one",
+			Help:    help,
+		})
 	}
 	for _, crd := range p.OfKind(known.CRD) {
 		if group := crd.Tree().Get("spec", "group").Str(); group == known.ConfigManagementGroup || group == known.ConfigSyncGroup {
-			p.Report(crd, diag.Diagnostic{Path: diag.At("spec", "group"), Message: "the API group " + group + " is reserved for Config Sync's own CRDs", Help: help})
+			p.Report(crd, diag.Finding{
+				Path:    diag.At("spec", "group"),
+				Message: "the API group " + group + " is reserved for Config Sync's own CRDs",
+				Help:    help,
+			})
 		}
 	}
 }

@@ -21,7 +21,7 @@ configsync.gke.io/. Delete it. Selectors go under annotations.`,
 		for _, object := range p.Declared {
 			for _, label := range object.Metadata.Get("labels").Fields() {
 				if known.IsReservedKey(label.Key) {
-					p.Report(object, diag.Diagnostic{
+					p.Report(object, diag.Finding{
 						Path: diag.AtLabels.Key(label.Key), Message: "the label " + label.Key + " is reserved for Config Sync",
 						Help: "delete it or, if it is a selector, move it under annotations",
 					})

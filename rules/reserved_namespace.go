@@ -26,7 +26,7 @@ objects in those namespaces are allowed.`,
 	Check: func(p *analysis.Pass) {
 		for _, namespace := range p.OfKind(known.Namespace) {
 			if slices.Contains([]string{known.ControllerNamespace, "config-management-monitoring", "resource-group-system"}, namespace.Name) {
-				p.Report(namespace, diag.Diagnostic{
+				p.Report(namespace, diag.Finding{
 					Path: diag.AtName, Message: namespace.String() + " belongs to Config Sync, and a source may not declare it",
 					Help: "delete this object; others may still be put in that namespace",
 				})

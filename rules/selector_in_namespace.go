@@ -21,7 +21,7 @@ abstract one. Move it up.`,
 		for _, selector := range p.OfKind(known.NamespaceSelector) {
 			dir := selector.Doc.File.Dir()
 			if on := onAny(p.Tree.Declared(dir)); on != "" {
-				p.Report(selector, diag.Diagnostic{
+				p.Report(selector, diag.Finding{
 					Path: diag.AtKind, On: on, Help: "move it up to " + path.Dir(dir) + "/",
 					Message: fmt.Sprintf("%s is in %s, which declares a Namespace and so has none below to select", selector, dir),
 				})

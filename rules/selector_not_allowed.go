@@ -29,7 +29,9 @@ func checkSelectorNotAllowed(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		forbid := func(key, why string) {
 			if object.HasAnnotation(key) {
-				p.Report(object, diag.Diagnostic{Path: diag.AtAnnotations.Key(key), Message: object.Kind + why, Help: "delete this annotation"})
+				p.Report(object, diag.Finding{
+					Path: diag.AtAnnotations.Key(key), Message: object.Kind + why, Help: "delete this annotation",
+				})
 			}
 		}
 		if known.IsSelecting(object.GroupKind()) {

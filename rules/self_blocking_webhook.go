@@ -64,7 +64,7 @@ func checkSelfBlockingWebhook(p *analysis.Pass) {
 			}
 			for i, webhook := range configuration.Webhooks {
 				if backend, found := blockedBackend(p, webhook); found {
-					p.Report(object, diag.Diagnostic{
+					p.Report(object, diag.Finding{
 						Path: diag.At("webhooks").Index(i).Key("name"),
 						Message: fmt.Sprintf("the webhook %s fails closed and matches the Pods of %s, which serve it, so none can be created while none runs",
 							webhook.Name, backend),

@@ -31,7 +31,11 @@ func checkSelfManagingSync(p *analysis.Pass) {
 		if sync.Name != self.Name || self.GroupKind == known.RepoSync && sync.Namespace != self.Namespace {
 			continue
 		}
-		f := diag.Diagnostic{Path: diag.AtName, Message: sync.String() + " syncs this source, and may not manage itself", Help: "move it to the source of another sync"}
+		f := diag.Finding{
+			Path:    diag.AtName,
+			Message: sync.String() + " syncs this source, and may not manage itself",
+			Help:    "move it to the source of another sync",
+		}
 		if p.Settings.SyncName == "" {
 			f.Severity, f.Message = diag.Warning, "if "+sync.String()+" is what syncs this source, it may not manage itself"
 			f.Help += ", or set sync-name to the one that does sync this"

@@ -21,7 +21,7 @@ deprecated fields and labels, and of values that do not do what they seem to.`,
 -          requests: {memory: 128m}
 +          requests: {memory: 128Mi}`},
 	Check: func(p *analysis.Pass) {
-		p.EachFault(apiserver.Advice, func(object *target.Object, f diag.Diagnostic) {
+		p.EachFault(apiserver.Advice, func(object *target.Object, f diag.Finding) {
 			if p.Declaration.IsKnown() && object.CRD != nil && f.Path.HasPrefix(diag.AtAPIVersion) {
 				// A CRD deprecates a version for all its objects at once.
 				f.Group = f.Message

@@ -26,13 +26,18 @@ null values are allowed.`,
 func checkServerWrittenField(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		report := func(at diag.Path, fix *diag.Fix) {
-			p.Report(object, diag.Diagnostic{Path: at, Message: at.String() + " is the cluster's to write, and a source may not set it", Help: "delete this field", Fix: fix})
+			p.Report(object, diag.Finding{
+				Path:    at,
+				Message: at.String() + " is the cluster's to write, and a source may not set it",
+				Help:    "delete this field",
+				Fix:     fix,
+			})
 		}
 		if object.HasStatus && object.GVK.Group != known.ConfigManagementGroup {
 			if kind := object.Tree().Get("status").Kind(); kind == tree.Map {
 				report(diag.At("status"), diag.Removal)
 			} else {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: diag.At("status"), Help: "delete this field", Fix: diag.Removal,
 					Message: "status is " + kind.String() + ", not a map, which crashes Config Sync's reconciler",
 				})

@@ -38,7 +38,7 @@ delete the field so that the server picks one.`,
 +  - {port: 80, nodePort: 30081}`},
 	Check: func(p *analysis.Pass) {
 		for _, clash := range exclusive.Services.Clashes(p.Sync) {
-			p.ReportPlaced(clash.PlacedObject, diag.Diagnostic{
+			p.ReportPlaced(clash.PlacedObject, diag.Finding{
 				Path: clash.Path, Message: fmt.Sprintf("%s is already taken by %s", clash.What, holderOf(clash)),
 				Help: "choose another, or delete the field so that the server picks a free one",
 			})

@@ -29,7 +29,7 @@ func checkSeveralInventories(p *analysis.Pass) {
 		case first == nil:
 			first = inventory.Object
 		default:
-			p.Report(inventory.Object, diag.Diagnostic{
+			p.Report(inventory.Object, diag.Finding{
 				Path: inventory.Name.Path, Message: "this is a second inventory; the first is in " + first.Where(),
 				Help: "keep the one whose id the live objects carry, and delete the other",
 			})

@@ -27,7 +27,7 @@ func checkSeveralNamespaces(p *analysis.Pass) {
 			continue
 		}
 		if on := taken[dir].And(namespace.On); on != "" {
-			p.Report(namespace, diag.Diagnostic{
+			p.Report(namespace, diag.Finding{
 				Path: diag.AtKind, On: on, Message: dir + " already declares a Namespace",
 				Help: "merge the two, move this one to a directory of its own, or select them for different clusters",
 			})

@@ -18,7 +18,7 @@ It takes exactly one, in system/. Delete the others.`,
 	Check: func(p *analysis.Pass) {
 		for i, repo := range p.OfKind(known.Repo) {
 			if i > 0 {
-				p.Report(repo, diag.Diagnostic{
+				p.Report(repo, diag.Finding{
 					Path: diag.AtKind, Message: "this is a second Repo; the first is in " + p.OfKind(known.Repo)[0].Where(), Help: "delete one of them",
 				})
 			}

@@ -20,7 +20,7 @@ the cluster's.`,
 -    deprecated: true`},
 	Check: func(p *analysis.Pass) {
 		for _, shadow := range p.Library.Shadowed {
-			p.ReportDocument(shadow.Loser.Source.Doc, diag.Diagnostic{
+			p.ReportDocument(shadow.Loser.Source.Doc, diag.Finding{
 				At:      shadow.Loser.Source.Metadata.Get("name").Position(),
 				Message: fmt.Sprintf("this CRD of %s differs from the one in %s, which is used", shadow.Loser.Kind, shadow.Winner.Source.Doc.Where()),
 				Help:    "keep only the one that the cluster has in crds",

@@ -23,7 +23,7 @@ Config Sync it checks the files as they are.`,
 +  mode: fast # kpt-set: ${mode}` + example.Setters + `
        mode: fast`},
 	Check: func(p *analysis.Pass) {
-		p.EachRenderWarning(func(f diag.Diagnostic) diag.Diagnostic {
+		p.EachRenderWarning(func(f diag.Finding) diag.Finding {
 			f.Message += fmt.Sprintf("; %s runs no function, and would send the files as they are", p.Applier.Title)
 			return f
 		})

@@ -32,7 +32,7 @@ func checkStrayInventoryLabel(p *analysis.Pass) {
 		if id, _ := object.Label(known.InventoryID); id == "" || isInventory && p.Applier.Inventory == applier.PackageInventory {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: diag.AtLabels.Key(known.InventoryID), Help: "delete this label",
 			Message: object.String() + " has the inventory-id label, so the applier takes it for a second inventory",
 		}

@@ -42,7 +42,7 @@ func checkSyncAuth(p *analysis.Pass) {
 		}
 		at, auth := diag.At("spec", key), block.Auth
 		report := func(field, message, help string) {
-			p.Report(sync, diag.Diagnostic{Path: at.Key(field), Message: message, Help: help})
+			p.Report(sync, diag.Finding{Path: at.Key(field), Message: message, Help: help})
 		}
 		switch withSecret, without := authKinds(key); {
 		case slices.Contains(withSecret, auth) && block.SecretRef.Name == "":
@@ -50,7 +50,7 @@ func checkSyncAuth(p *analysis.Pass) {
 		case slices.Contains(without, auth) && block.SecretRef.Name != "":
 			report("secretRef", "auth "+auth+" takes no secretRef", "delete secretRef, or set auth to "+strings.Join(withSecret, " or "))
 		case !slices.Contains(withSecret, auth) && !slices.Contains(without, auth):
-			f := bySchema(diag.Diagnostic{Path: at.Key("auth"), Message: fmt.Sprintf("%q is not a kind of auth for %s", auth, key)})
+			f := bySchema(diag.Finding{Path: at.Key("auth"), Message: fmt.Sprintf("%q is not a kind of auth for %s", auth, key)})
 			if f.Help = "use one of " + strings.Join(slices.Concat(without, withSecret), ", "); auth == "" {
 				f.Message = f.Path.String() + " is required"
 			}

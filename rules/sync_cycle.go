@@ -62,7 +62,9 @@ func reportSyncCycles(p *analysis.Pass, all []target.ClusterObject) {
 		for _, i := range cycle {
 			names = append(names, all[edges[i].To].Name)
 		}
-		p.Report(first.Object, applier.Effect{Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of these"}.Of(diag.Diagnostic{
+		p.Report(first.Object, applier.Effect{
+			Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of these",
+		}.Of(diag.Finding{
 			Path: paths[cycle[0]], Message: first.String() + " waits for " + strings.Join(names, ", which waits for "),
 			Help: "take one of these entries out of dependsOn",
 		}))

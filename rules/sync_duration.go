@@ -33,7 +33,7 @@ func checkSyncDuration(p *analysis.Pass) {
 		} {
 			written := root.At(at)
 			if _, err := time.ParseDuration(written.Str()); written.Kind() == tree.String && err != nil {
-				p.Report(sync, diag.Diagnostic{
+				p.Report(sync, diag.Finding{
 					Path: at, Message: fmt.Sprintf("%s is %q, which is no duration, so Config Sync could not read this %s", at, written.Text, sync.Kind),
 					Help: "write a number and one of the units ms, s, m and h, as in 90s or 1h30m",
 				})

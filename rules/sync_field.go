@@ -46,7 +46,10 @@ func checkSyncFields(p *analysis.Pass, sync *target.Object, at diag.Path, writte
 		return
 	}
 	for _, field := range written.Fields() {
-		f := diag.Diagnostic{Path: at.Key(field.Key), Help: "delete it or, if a newer Config Sync has it, name that release's CRD in crds"}
+		f := diag.Finding{
+			Path: at.Key(field.Key),
+			Help: "delete it or, if a newer Config Sync has it, name that release's CRD in crds",
+		}
 		f.Message = fmt.Sprintf("a %s has no field %s, so the cluster would refuse it", sync.Kind, f.Path)
 		switch inner := shape.Get(field.Key); {
 		case inner == nil:

@@ -30,7 +30,7 @@ const (
 func checkSyncIdentity(p *analysis.Pass) {
 	for _, sync := range p.PlacedSyncs() {
 		report := func(at diag.Path, message, help string) {
-			p.ReportPlaced(sync, diag.Diagnostic{Path: at, Message: message, Help: help})
+			p.ReportPlaced(sync, diag.Finding{Path: at, Message: message, Help: help})
 		}
 		root := sync.Is(known.RootSync)
 		switch {

@@ -31,7 +31,7 @@ func checkSyncOverride(p *analysis.Pass) {
 		override := sync.Tree().At(at)
 		for i, ref := range override.Get("roleRefs").Items() {
 			if sync.Is(known.RootSync) && ref.Get("kind").Str() == "Role" && ref.Get("namespace").Str() == "" {
-				p.Report(sync, diag.Diagnostic{
+				p.Report(sync, diag.Finding{
 					Path: at.Key("roleRefs").Index(i).Key("namespace"), Message: "this entry of roleRefs names a Role, but not its namespace",
 					Help: "set namespace, or use kind ClusterRole",
 				})
@@ -41,7 +41,11 @@ func checkSyncOverride(p *analysis.Pass) {
 			for _, field := range container.Fields() {
 				amount, err := quantity.Parse(field.Text)
 				if err == nil && amount.Sign() < 0 && slices.Contains([]string{"cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"}, field.Key) {
-					p.Report(sync, diag.Diagnostic{Path: at.Key("resources").Index(i).Key(field.Key), Message: field.Key + " is negative", Help: "use a positive quantity"})
+					p.Report(sync, diag.Finding{
+						Path:    at.Key("resources").Index(i).Key(field.Key),
+						Message: field.Key + " is negative",
+						Help:    "use a positive quantity",
+					})
 				}
 			}
 		}

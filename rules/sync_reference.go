@@ -56,7 +56,7 @@ func checkSyncReference(p *analysis.Pass) {
 		inspect := func(at diag.Path, kind schema.GroupKind, name string, lacks func(*tree.Node) []string) {
 			for _, other := range p.Cluster.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
 				if missing, on := lacks(other.Tree()), p.SharedClusters(sync, other); len(missing) > 0 && on != "" && name != "" {
-					p.ReportPlaced(sync, diag.Diagnostic{
+					p.ReportPlaced(sync, diag.Finding{
 						Path: at, On: on, Help: "put that right in " + other.Where(),
 						Message: fmt.Sprintf("%s must have %s", other.Object, strings.Join(missing, " and ")),
 					})
@@ -105,7 +105,7 @@ func checkSecretCopyName(p *analysis.Pass, sync target.PlacedObject, secret stri
 		return
 	}
 	if len(validation.IsDNS1123Subdomain(reconciler+"-"+secret)) > 0 {
-		p.ReportPlaced(sync, diag.Diagnostic{
+		p.ReportPlaced(sync, diag.Finding{
 			Path:    diag.At("spec", "git", "secretRef", "name"),
 			Message: "Config Sync copies the Secret under a name that starts with " + reconciler + ", and that name would not be valid",
 			Help:    "give the Secret a shorter name, of lower-case letters, digits and dashes",

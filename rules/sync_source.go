@@ -25,7 +25,7 @@ these faults at once, as KNV2009. With the rest the new sync stays Stalled.`,
 })
 
 // bySchema marks what the CRD of a sync refuses before Config Sync's own checks run.
-func bySchema(f diag.Diagnostic) diag.Diagnostic {
+func bySchema(f diag.Finding) diag.Finding {
 	f.Aliases, f.Blocks = diag.Codes("KNV2009"), diag.BlocksObject
 	return f
 }
@@ -37,16 +37,20 @@ func checkSyncSource(p *analysis.Pass) {
 			continue // The server's verdict has the value of the wrong type.
 		}
 		if format := spec.SourceFormat; format != "" && format != "unstructured" && (format != "hierarchy" || sync.Is(known.RepoSync)) {
-			p.Report(sync, bySchema(diag.Diagnostic{
+			p.Report(sync, bySchema(diag.Finding{
 				Path: diag.At("spec", "sourceFormat"), Help: "use unstructured or, for a RootSync, hierarchy",
 				Message: fmt.Sprintf("%q is not a sourceFormat of a %s", format, sync.Kind),
 			}))
 		}
 		switch block, key := spec.Source(); {
 		case !slices.Contains([]string{"git", "oci", "helm"}, key):
-			p.Report(sync, bySchema(diag.Diagnostic{Path: diag.At("spec", "sourceType"), Message: fmt.Sprintf("%q is not a sourceType", key), Help: "use git, oci or helm"}))
+			p.Report(sync, bySchema(diag.Finding{
+				Path:    diag.At("spec", "sourceType"),
+				Message: fmt.Sprintf("%q is not a sourceType", key),
+				Help:    "use git, oci or helm",
+			}))
 		case block == nil:
-			p.Report(sync, diag.Diagnostic{
+			p.Report(sync, diag.Finding{
 				Path: diag.At("spec", key), Message: fmt.Sprintf("the sourceType is %s, but spec.%s is missing", key, key),
 				Help: "add that block, or set sourceType to the one that is there",
 			})
@@ -60,7 +64,9 @@ func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *target.SyncSou
 	at := diag.At("spec", key)
 	require := func(needed bool, field, value string) {
 		if needed && value == "" {
-			p.Report(sync, bySchema(diag.Diagnostic{Path: at.Key(field), Message: at.Key(field).String() + " is required", Help: "set it"}))
+			p.Report(sync, bySchema(diag.Finding{
+				Path: at.Key(field), Message: at.Key(field).String() + " is required", Help: "set it",
+			}))
 		}
 	}
 	require(key != "oci", "repo", block.Repo)
@@ -70,14 +76,26 @@ func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *target.SyncSou
 		return
 	}
 	if strings.Contains(block.Chart, "/") {
-		p.Report(sync, diag.Diagnostic{Path: at.Key("chart"), Message: "the name of a chart may have no slash", Help: "move the path to the end of spec.helm.repo"})
+		p.Report(sync, diag.Finding{
+			Path:    at.Key("chart"),
+			Message: "the name of a chart may have no slash",
+			Help:    "move the path to the end of spec.helm.repo",
+		})
 	}
 	if sync.Is(known.RootSync) && block.Namespace != "" && block.DeployNamespace != "" {
-		p.Report(sync, diag.Diagnostic{Path: at.Key("deployNamespace"), Message: "spec.helm has both namespace and deployNamespace", Help: "delete one of them"})
+		p.Report(sync, diag.Finding{
+			Path:    at.Key("deployNamespace"),
+			Message: "spec.helm has both namespace and deployNamespace",
+			Help:    "delete one of them",
+		})
 	}
 	for i, values := range block.ValuesFileRefs {
 		if values.Name == "" {
-			p.Report(sync, diag.Diagnostic{Path: at.Key("valuesFileRefs").Index(i), Message: "this entry of valuesFileRefs has no name", Help: "name the ConfigMap that holds the values"})
+			p.Report(sync, diag.Finding{
+				Path:    at.Key("valuesFileRefs").Index(i),
+				Message: "this entry of valuesFileRefs has no name",
+				Help:    "name the ConfigMap that holds the values",
+			})
 		}
 	}
 }

@@ -52,7 +52,7 @@ func checkSystemPriorityQuota(p *analysis.Pass) {
 			continue
 		}
 		if !slices.ContainsFunc(slices.Concat(quotas()[c.Namespace], quotas()[""]), func(quota *manifest.Object) bool { return coversPriority(quota, class.Text) }) {
-			p.ReportPlaced(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Finding{
 				Path:    class.Path,
 				Message: fmt.Sprintf("GKE refuses Pods of the class %s in a namespace that has no quota for it, and none is known in that of %s", class.Text, c.ID()),
 				Help:    "add a ResourceQuota whose scopeSelector matches that PriorityClass, or use a class of your own",

@@ -28,7 +28,7 @@ The annotations that Config Sync adds count toward the 256 KiB.`,
 -  dashboard: (300 KiB of text)
 +  dashboard: (200 KiB of text)`},
 	Check: func(p *analysis.Pass) {
-		p.EachFault(apiserver.TooLarge, func(object *target.Object, f diag.Diagnostic) {
+		p.EachFault(apiserver.TooLarge, func(object *target.Object, f diag.Finding) {
 			if f.Path.HasPrefix(diag.AtAnnotations) {
 				f.Help = cmp.Or(p.Applier.ServerSideHelp, f.Help)
 				// Each sync chooses its method, and this package's is not known.
@@ -57,7 +57,7 @@ func checkAddedAnnotations(p *analysis.Pass) {
 			continue
 		}
 		if added := p.AddedAnnotationBytes(c); own+added > limit {
-			p.ReportPlaced(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Finding{
 				Path: diag.AtAnnotations, Help: "shorten the annotations by at least a KiB, or move their bulk to a ConfigMap",
 				Message: fmt.Sprintf("the annotations take %d bytes, and Config Sync adds at least %d, which is past the limit of %d", own, added, limit),
 			})

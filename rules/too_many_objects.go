@@ -44,7 +44,7 @@ func checkTooManyObjects(p *analysis.Pass) {
 		}
 	}
 	if len(over) > 0 {
-		p.ReportPackage(diag.Diagnostic{
+		p.ReportPackage(diag.Finding{
 			On:      clusterset.Of(over...),
 			Message: fmt.Sprintf("a cluster would receive %d objects, and the threshold is %d", slices.Max(counts), p.Settings.Threshold),
 			Help:    "split the source over several syncs, or raise threshold",

@@ -62,7 +62,7 @@ func checkUnboundReconciler(p *analysis.Pass) {
 			}
 		}
 		if reconciler := known.Reconciler(sync.ID()); unbound != "" {
-			p.ReportPlaced(sync, diag.Diagnostic{
+			p.ReportPlaced(sync, diag.Finding{
 				Path: diag.AtName, On: unbound,
 				Message: fmt.Sprintf("nothing here binds a role to %s, the reconciler of %s, so it could apply nothing", reconciler, sync.ID()),
 				Help:    fmt.Sprintf("add a RoleBinding in %s for the ServiceAccount %s of namespace %s", sync.Namespace, reconciler, known.ControllerNamespace),

@@ -24,7 +24,11 @@ Syncs with one cause are one finding; knvet syncs lists them all.`,
 		if sync.Unchecked == nil {
 			return
 		}
-		f := diag.Diagnostic{Message: sync.Name + " is not checked: " + sync.Unchecked.Why, Help: sync.Unchecked.Help, Group: sync.Unchecked.Why}
+		f := diag.Finding{
+			Message: sync.Name + " is not checked: " + sync.Unchecked.Why,
+			Help:    sync.Unchecked.Help,
+			Group:   sync.Unchecked.Why,
+		}
 		switch {
 		case sync.Object != nil:
 			f.Path = sync.Field

@@ -35,7 +35,7 @@ func checkUndeclaredSync(p *analysis.Pass) {
 		for _, object := range p.OfKind(kind) {
 			for _, dependency := range flux.Dependencies(object.Object) {
 				if id := dependency.On; id.Namespace != "" && !object.Unknown.Touches(dependency.Path[:len(dependency.Path)-1]) && !mayDeclareSync(p, id) {
-					p.Report(object, diag.Diagnostic{
+					p.Report(object, diag.Finding{
 						Path: dependency.Path, Group: id.String(), Help: dependencyHelp(p, id),
 						Message: "no sync of this cluster declares " + id.String() + ", and Flux waits until it exists",
 					})

@@ -31,25 +31,29 @@ func checkUndecodableDocument(p *analysis.Pass) {
 		switch {
 		case !isReadAsSaved(document) || len(document.Defects) > 0:
 		case document.Index == 1 && !bytes.HasPrefix(document.Data, separator):
-			p.ReportDocument(document, diag.Diagnostic{
+			p.ReportDocument(document, diag.Finding{
 				At: firstValue(document).Position(), Message: "this is a second object, and Config Sync reads JSON as one",
 				Help: "give each a file of its own, or put them in a List",
 			})
 		case isLooseJSON(document):
-			p.ReportDocument(document, diag.Diagnostic{
+			p.ReportDocument(document, diag.Finding{
 				At: firstValue(document).Position(), Message: "this document starts with {, so Config Sync reads it as JSON, and it is not strict JSON",
 				Help: "write it in block style, or as JSON with no comment or trailing comma; a comment on the line before the { also does",
 			})
 		case len(document.Objects) > 0:
 		case document.IsList:
 			if items := firstValue(document).Get("items"); items.Kind() == tree.Null {
-				p.ReportDocument(document, diag.Diagnostic{
+				p.ReportDocument(document, diag.Finding{
 					At: items.Start, Aliases: diag.Codes("KNV2010"), Message: "items is null, so Config Sync takes this List for an object", Help: "write items: [], or delete the List",
 				})
 			}
 		case hasContent(document.Data):
 			if value := firstValue(document); !value.IsSet() {
-				p.ReportDocument(document, diag.Diagnostic{At: value.Position(), Message: "this document holds only null or ..., where a Kubernetes object belongs", Help: "delete it"})
+				p.ReportDocument(document, diag.Finding{
+					At:      value.Position(),
+					Message: "this document holds only null or ..., where a Kubernetes object belongs",
+					Help:    "delete it",
+				})
 			}
 		}
 	}

@@ -37,7 +37,7 @@ the object first. Keep the block: it holds the key to the values.`,
 })
 
 func checkUnknownField(p *analysis.Pass) {
-	p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Diagnostic) {
+	p.EachFault(apiserver.UnknownField, func(object *target.Object, f diag.Finding) {
 		switch {
 		case slices.ContainsFunc(p.Verdicts[object].DroppedRequiredFields, f.Path.HasPrefix):
 			f.Message += "; " + p.Applier.Title + " would drop the field, and the server refuse what is left"
@@ -58,8 +58,8 @@ func checkUnknownField(p *analysis.Pass) {
 	}
 }
 
-func stillEncrypted(p *analysis.Pass, object *target.Object) diag.Diagnostic {
-	f := diag.Diagnostic{
+func stillEncrypted(p *analysis.Pass, object *target.Object) diag.Finding {
+	f := diag.Finding{
 		Path:    manifest.AtSOPS,
 		Message: object.String() + " is encrypted with SOPS, and " + p.Applier.Title + " does not decrypt",
 		Help:    "decrypt it before the apply, or leave the file out with exclude; if Flux applies it, set applier to flux",

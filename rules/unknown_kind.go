@@ -55,7 +55,12 @@ func checkUnknownKind(p *analysis.Pass) {
 			continue
 		}
 		a := advice.Get(object.GVK, func() hint.KindAdvice { return hint.Kind(p.Sync, object.GVK) })
-		f := diag.Diagnostic{Path: a.Path, Absence: true, Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group), Help: a.Help}
+		f := diag.Finding{
+			Path:    a.Path,
+			Absence: true,
+			Message: fmt.Sprintf("no CRD is known for %s in %s", object.Kind, object.GVK.Group),
+			Help:    a.Help,
+		}
 		if p.Settings.UnknownKinds == settings.RefuseUnknown {
 			f.Severity = diag.Error
 		} else {
@@ -66,7 +71,7 @@ func checkUnknownKind(p *analysis.Pass) {
 }
 
 func reportAbsentKind(p *analysis.Pass, object *target.Object, presence target.Presence) {
-	f := p.Applier.OnUnknownKind.Of(diag.Diagnostic{
+	f := p.Applier.OnUnknownKind.Of(diag.Finding{
 		Path: diag.AtKind, Severity: diag.Error, Absence: true, Group: object.GroupKind().String(),
 		Message: fmt.Sprintf("the snapshot shows that the cluster has no kind %s in %s, and nothing applies its CRD", object.Kind, object.GVK.Group),
 		Help:    "install the CRD first, or apply it with the package; if the cluster has it by now, record the snapshot again",

@@ -59,14 +59,14 @@ func selectorChecker(p *analysis.Pass, key string, kind schema.GroupKind) func(*
 		}
 		switch selector := p.Selector(kind, name); {
 		case selector == nil && !missed:
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name),
 				Help: unknownSelectorHelp(p, kind, name, index), Absence: true,
 			})
 		// Config Sync compares the paths as plain strings.
 		case selector != nil && kind == known.NamespaceSelector && p.Tree != nil && target.InTree(selector.Object) && target.InTree(object) &&
 			!selector.Ambiguous && !strings.HasPrefix(object.Doc.File.Name, selector.Doc.File.Dir()):
-			p.Report(object, diag.Diagnostic{
+			p.Report(object, diag.Finding{
 				Path: diag.AtAnnotations.Key(key), Help: "move the selector up to a directory above both",
 				Message: fmt.Sprintf("%s is declared in %s, and serves only that directory and those below", selector, selector.Doc.File.Dir()),
 			})

@@ -38,7 +38,7 @@ func checkUnmanagedNamespace(p *analysis.Pass) {
 	}
 	for _, c := range p.Placed {
 		if on := disabled[c.Namespace].And(c.On); on != "" && !c.PlacementUnknown && !c.Unmanaged {
-			p.ReportPlaced(c, diag.Diagnostic{
+			p.ReportPlaced(c, diag.Finding{
 				Path: diag.AtNamespace, On: on,
 				Message: fmt.Sprintf("%s is managed, but goes to the namespace %s, which is not", c.Object, c.Namespace),
 				Help:    "annotate it with " + known.Managed + ": disabled too, or take that annotation off the Namespace",

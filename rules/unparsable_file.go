@@ -36,7 +36,7 @@ func ifNotAManifest(p *analysis.Pass) string {
 func checkUnparsableFile(p *analysis.Pass) {
 	notAManifest := ifNotAManifest(p)
 	for _, defect := range p.Defects {
-		f := diag.Diagnostic{At: defect.At}
+		f := diag.Finding{At: defect.At}
 		syntax, isSyntax := errors.AsType[*tree.SyntaxError](defect.Err)
 		switch {
 		case defect.Cause == manifest.NoAPIVersion:

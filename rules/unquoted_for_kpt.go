@@ -30,7 +30,7 @@ func checkUnquotedForKpt(p *analysis.Pass) {
 		for _, ambiguity := range object.Ambiguities {
 			switch ambiguity.Kind {
 			case tree.NonStringKey:
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: ambiguity.Path, At: ambiguity.At, Help: "put the key in quotes",
 					Message: "the key " + ambiguity.Path[len(ambiguity.Path)-1].Key +
 						" is not a string, so kpt cannot read the object",
@@ -46,7 +46,7 @@ func checkUnquotedForKpt(p *analysis.Pass) {
 }
 
 func reportBareDate(p *analysis.Pass, object *target.Object, at diag.Path, date *tree.Node) {
-	f := diag.Diagnostic{Path: at, Help: "put the value in quotes", Fix: quoting(date)}
+	f := diag.Finding{Path: at, Help: "put the value in quotes", Fix: quoting(date)}
 	parsed, err := time.Parse(time.RFC3339Nano, date.Str())
 	switch {
 	case date.Kind() != tree.String:

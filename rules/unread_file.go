@@ -26,7 +26,7 @@ to be left out, name it in exclude.`,
 				continue
 			}
 			name := path.Base(entry.Name)
-			f := diag.Diagnostic{
+			f := diag.Finding{
 				Message: fmt.Sprintf("the extension of %s is not in lower case, so it is neither applied nor checked", name),
 				Help:    "rename it to end in " + strings.ToLower(path.Ext(name)) + ", or name it in exclude",
 			}

@@ -34,7 +34,7 @@ func checkUnreadLiveObjects(p *analysis.Pass) {
 	}
 	markUncompared(p)
 	for _, area := range slices.CompactFunc(slices.Clone(p.Live.Unread()), func(a, b snapshot.Area) bool { return a.GroupKind() == b.GroupKind() }) {
-		p.ReportPackage(diag.Diagnostic{
+		p.ReportPackage(diag.Finding{
 			Message: fmt.Sprintf("the snapshot could not read %s objects (%s), so checks that need them are left unchecked", area.GroupKind(), cmp.Or(area.Reason, "forbidden")),
 			Help:    "record the snapshot as a user who may get and list them",
 		})

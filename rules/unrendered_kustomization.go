@@ -35,7 +35,7 @@ func checkUnrenderedKustomization(p *analysis.Pass) {
 	}
 	for _, file := range p.Package.Kustomizations {
 		if p.Applier.Reads(file) && applier.ConfigSync.Reads(file) {
-			p.ReportDocument(&manifest.Document{File: file}, diag.Diagnostic{
+			p.ReportDocument(&manifest.Document{File: file}, diag.Finding{
 				Message: "this kustomization is in a subdirectory, and the top of the source has none to render it",
 				Help:    "add one at the top that lists it, or check each by itself with knvet vet " + path.Join(p.Package.Path(), "..."),
 			})

@@ -46,7 +46,7 @@ func checkUnservedKind(p *analysis.Pass) {
 		if object.Availability != catalog.Unserved || !looksUp {
 			continue
 		}
-		f := unservedEffect(p, object).Of(diag.Diagnostic{Path: diag.AtAPIVersion})
+		f := unservedEffect(p, object).Of(diag.Finding{Path: diag.AtAPIVersion})
 		switch crd := object.CRD; {
 		case crd == nil:
 			f.Message, f.Help = p.Version.Minor.WhyNotServed(object.GVK)

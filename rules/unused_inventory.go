@@ -22,7 +22,7 @@ other. Delete the inventory.`,
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
 			if object.Is(known.Kptfile) && !p.IsRepoSync() && object.Tree().Get("inventory").IsSet() {
-				p.Report(object, diag.Diagnostic{
+				p.Report(object, diag.Finding{
 					Path: diag.At("inventory"), Message: "Config Sync ignores the Kptfile's inventory and keeps its own",
 					Help: "delete it, so that nobody applies the package with kpt as well",
 				})

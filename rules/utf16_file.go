@@ -37,7 +37,7 @@ func checkUTF16File(p *analysis.Pass) {
 			continue
 		}
 		seen[file] = true
-		f := diag.Diagnostic{Help: "save it as UTF-8; in PowerShell, use Out-File -Encoding utf8NoBOM in place of >"}
+		f := diag.Finding{Help: "save it as UTF-8; in PowerShell, use Out-File -Encoding utf8NoBOM in place of >"}
 		second := secondDocument(file)
 		switch {
 		case isReadAsSaved(document) && p.Applier.ValidatesSource:

@@ -31,7 +31,7 @@ func checkWrongDirectory(p *analysis.Pass) {
 		if top == home || said || object.Is(known.Sync) || home == "" && (top == known.ClusterDir || top == known.NamespacesDir) {
 			continue
 		}
-		f := diag.Diagnostic{
+		f := diag.Finding{
 			Path: diag.AtKind, Aliases: olderPlacementCodes(object),
 			Message: fmt.Sprintf("%s does not belong under %s/", object.Kind, top), Help: "move it under " + home + "/",
 		}

@@ -16,7 +16,7 @@ type Identity struct {
 }
 
 // Identity returns the finding's identity, with file as its file.
-func (f *Diagnostic) Identity(file string) Identity {
+func (f *Finding) Identity(file string) Identity {
 	id := Identity{File: file, Rule: f.Rule}
 	if r := f.Resource; r != nil {
 		id.Kind, id.Namespace, id.Name = r.Kind, r.Namespace, r.Name

@@ -68,8 +68,3 @@ func (p Path) String() string {
 	}
 	return text.String()
 }
-
-// MarshalText implements encoding.TextMarshaler.
-func (p Path) MarshalText() ([]byte, error) {
-	return []byte(p.String()), nil
-}

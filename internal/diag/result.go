@@ -4,8 +4,9 @@ import "slices"
 
 // Result is the outcome of a run. Its JSON form is part of the command's contract.
 type Result struct {
-	Findings []Diagnostic `json:"findings"`
-	Syncs    []Sync       `json:"syncs"`
+	// Findings get their JSON form in package format.
+	Findings []Finding `json:"-"`
+	Syncs    []Sync    `json:"syncs"`
 	// Unchecked accounts for the objects that Summary counts so.
 	Unchecked []UncheckedObjects `json:"unchecked,omitempty"`
 	// Changes is set, if only to an empty list, when the run has a base.
@@ -31,7 +32,7 @@ type Sync struct {
 
 // Failed reports whether a finding is at or above fail-on.
 func (r *Result) Failed() bool {
-	return slices.ContainsFunc(r.Findings, func(f Diagnostic) bool { return f.Fails })
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fails })
 }
 
 // Recount brings the summary's errors and warnings in line with the findings.

@@ -90,7 +90,7 @@ func refusedObjects(reports []*analysis.Report) (refused []*target.Object) {
 func onlyNew(after, before []outcome, sides *change.Change, moved compare.Moved) (fresh []outcome) {
 	rounds := byVersion(before)
 	for round, current := range byVersion(after) {
-		earlier := map[*target.Declaration][]diag.Diagnostic{}
+		earlier := map[*target.Declaration][]diag.Finding{}
 		for _, outcomes := range rounds[:min(round+1, len(rounds))] {
 			for _, o := range outcomes {
 				earlier[o.target.Declaration] = o.findings

@@ -14,7 +14,7 @@ import (
 )
 
 // combine makes one result of all syncs, and of the findings on unused ignore entries.
-func combine(outcomes []outcome, unused []diag.Diagnostic, repository *discover.Repository) *diag.Result {
+func combine(outcomes []outcome, unused []diag.Finding, repository *discover.Repository) *diag.Result {
 	var targets []*target.Sync
 	bySync := map[*target.Declaration][]outcome{}
 	for _, o := range outcomes {
@@ -37,7 +37,8 @@ func combine(outcomes []outcome, unused []diag.Diagnostic, repository *discover.
 	for _, objects := range result.Unchecked {
 		result.Summary.Unchecked += objects.Count
 	}
-	result.Incomplete = slices.ContainsFunc(result.Findings, func(f diag.Diagnostic) bool { return f.Rule == analysis.InternalFault })
+	result.Incomplete = slices.ContainsFunc(result.Findings,
+		func(f diag.Finding) bool { return f.Rule == analysis.InternalFault })
 	result.Recount()
 	return result
 }
@@ -57,7 +58,7 @@ func namedClusters(targets []*target.Sync) map[*target.Cluster]bool {
 }
 
 // findingsOf returns those of one sync, on all its versions.
-func findingsOf(outcomes []outcome, nameCluster bool) []diag.Diagnostic {
+func findingsOf(outcomes []outcome, nameCluster bool) []diag.Finding {
 	versions := make([]merge.Version, len(outcomes))
 	for i, o := range outcomes {
 		versions[i] = merge.Version{Name: o.target.Version.String(), Findings: o.findings}

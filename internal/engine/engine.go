@@ -94,7 +94,7 @@ func (c *checker) check(ctx context.Context, t *target.Sync) (outcome, error) {
 	return o, nil
 }
 
-func findingsIn(t *target.Sync, reports []*analysis.Report) []diag.Diagnostic {
+func findingsIn(t *target.Sync, reports []*analysis.Report) []diag.Finding {
 	if t.Declaration.Loose {
 		reports = analysis.OfLooseFile(reports)
 	}

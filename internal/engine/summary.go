@@ -13,7 +13,7 @@ import (
 // outcome is what the check of one sync on one version gave.
 type outcome struct {
 	target   *target.Sync
-	findings []diag.Diagnostic
+	findings []diag.Finding
 	summary  diag.Summary
 	filter   *suppress.Filter
 	// refused holds the objects that an error keeps from the cluster.

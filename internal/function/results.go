@@ -28,7 +28,7 @@ func Check(ctx context.Context, pkg *source.Package, config *tree.Node) (*diag.R
 }
 
 // Results returns a result for each finding.
-func Results(findings []diag.Diagnostic) sdk.Results {
+func Results(findings []diag.Finding) sdk.Results {
 	var results sdk.Results
 	for _, f := range findings {
 		result := &sdk.Result{Message: message(f), Severity: sdk.Severity(f.Severity), Tags: tags(f)}
@@ -55,7 +55,7 @@ func Failure(err error) *sdk.Result {
 }
 
 // message says all that a person needs in one line, since hosts hide tags and files.
-func message(f diag.Diagnostic) string {
+func message(f diag.Finding) string {
 	text := format.Label(f) + ": " + f.Message
 	if clusters := format.Clusters(f); clusters != "" {
 		text += " (clusters: " + clusters + ")"
@@ -69,7 +69,7 @@ func message(f diag.Diagnostic) string {
 	return format.Sanitize(text)
 }
 
-func tags(f diag.Diagnostic) map[string]string {
+func tags(f diag.Finding) map[string]string {
 	tags := map[string]string{"rule": string(f.Rule)}
 	if f.Code != "" {
 		tags["code"] = string(f.Code)

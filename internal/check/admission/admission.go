@@ -8,7 +8,6 @@ import (
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/admission/policy"
 	"github.com/knvet/knvet/internal/check/validate"
-	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
@@ -30,7 +29,6 @@ func New(server *validate.Server) *Controller { return &Controller{server: serve
 type Finding struct {
 	plugin.Finding
 	Object *target.Object
-	On     clusterset.Set
 	// OfTemplate is set if it is about what a controller makes from the object, which is itself stored.
 	OfTemplate bool
 }
@@ -43,7 +41,8 @@ func (c *Controller) Review(t *target.Sync, verdicts validate.Verdicts) ([]Findi
 	for _, group := range c.selections.Get(t.Cluster, func() *selections { return newSelections(t.Cluster) }).groupsOf(t) {
 		chain := c.chainFor(t, group.name)
 		policy.CheckLocal(chain.cluster, func(s plugin.Source, f plugin.Finding) {
-			findings = append(findings, Finding{Finding: f, Object: s.Object, On: group.on})
+			f.On = group.on
+			findings = append(findings, Finding{Finding: f, Object: s.Object})
 		})
 		if !chain.mayDeny && (len(verdicts) == 0 || !chain.mayMend) {
 			continue

@@ -19,7 +19,7 @@ func Denials(name plugin.Name) func(*Pass) {
 
 // ReportAdmission records a plugin's finding. It is an error only if the object itself is refused.
 func (p *Pass) ReportAdmission(f admission.Finding) {
-	d := diag.Diagnostic{Path: f.Path, At: f.At, Message: f.Message, Effect: f.Effect, Help: f.Help, On: f.On}
+	d := f.Finding.Finding
 	if f.Outcome != plugin.Denied || f.OfTemplate {
 		d.Severity = diag.Warning
 	}

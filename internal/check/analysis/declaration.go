@@ -6,7 +6,7 @@ import (
 )
 
 // ReportDeclaration records a fault of the object that declares the sync.
-func (p *Pass) ReportDeclaration(f diag.Diagnostic) {
+func (p *Pass) ReportDeclaration(f diag.Finding) {
 	p.Report(&target.Object{Object: p.Declaration.Object, PlacementUnknown: true}, f)
 }
 

@@ -29,14 +29,14 @@ type Pass struct {
 
 // Report is a finding with its subject: an object, a document, a path or nothing.
 type Report struct {
-	diag.Diagnostic
+	diag.Finding
 	Object *target.Object
 	Doc    *manifest.Document
 
 	rule *Rule
 
 	// softened is the report as it was before it became a warning because no applier is set.
-	softened *diag.Diagnostic
+	softened *diag.Finding
 	// namespaces counts the copies of the object that have the fault.
 	namespaces map[string]bool
 }
@@ -45,19 +45,19 @@ type Report struct {
 func (r *Report) IsOnKey() bool { return r.rule != nil && r.rule.OnKey }
 
 // Report records a fault of an object.
-func (p *Pass) Report(object *target.Object, f diag.Diagnostic) {
-	p.add(&Report{Diagnostic: f, Object: object, Doc: object.Doc})
+func (p *Pass) Report(object *target.Object, f diag.Finding) {
+	p.add(&Report{Finding: f, Object: object, Doc: object.Doc})
 }
 
 // ReportDocument records a fault at f.At in a document that is no object.
-func (p *Pass) ReportDocument(document *manifest.Document, f diag.Diagnostic) {
-	p.add(&Report{Diagnostic: f, Doc: document})
+func (p *Pass) ReportDocument(document *manifest.Document, f diag.Finding) {
+	p.add(&Report{Finding: f, Doc: document})
 }
 
 // ReportPackage records a fault of the package as a whole.
-func (p *Pass) ReportPackage(f diag.Diagnostic) {
+func (p *Pass) ReportPackage(f diag.Finding) {
 	f.File = p.Package.Path()
-	p.add(&Report{Diagnostic: f})
+	p.add(&Report{Finding: f})
 }
 
 type copyKey struct {
@@ -67,14 +67,14 @@ type copyKey struct {
 
 // ReportPlaced records a fault that shows in one copy of an object. Faults in
 // the same field of its other copies join the first.
-func (p *Pass) ReportPlaced(c target.PlacedObject, f diag.Diagnostic) {
+func (p *Pass) ReportPlaced(c target.PlacedObject, f diag.Finding) {
 	f.On = cmp.Or(f.On, c.On)
 	key := copyKey{c.Object, f.Path.String()}
 	if p.copies == nil {
 		p.copies = map[copyKey]*Report{}
 	}
 	if p.copies[key] == nil {
-		p.copies[key] = &Report{Diagnostic: f, Object: c.Object, Doc: c.Doc, namespaces: map[string]bool{}}
+		p.copies[key] = &Report{Finding: f, Object: c.Object, Doc: c.Doc, namespaces: map[string]bool{}}
 		p.add(p.copies[key])
 	}
 	p.copies[key].On = p.copies[key].On.Or(f.On)
@@ -104,11 +104,11 @@ func (p *Pass) add(r *Report) {
 			return
 		}
 		if r.Severity == diag.Error {
-			r.softened = new(r.Diagnostic)
+			r.softened = new(r.Finding)
 		}
 	}
 	if r.Doc != nil && r.Doc.Revise != nil {
-		r.Diagnostic = r.Doc.Revise(r.Diagnostic)
+		r.Finding = r.Doc.Revise(r.Finding)
 	}
 	p.grade(r, p.doubtsOn(r))
 	p.reports = append(p.reports, r)
@@ -135,5 +135,5 @@ func (p *Pass) stateEffect(r *Report) {
 	if effect.Blocks == diag.BlocksNothing {
 		effect.Blocks = ""
 	}
-	r.Diagnostic = effect.Of(r.Diagnostic)
+	r.Finding = effect.Of(r.Finding)
 }

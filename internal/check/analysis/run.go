@@ -60,7 +60,7 @@ func (r *Report) absorb(server *Report, sameField bool) bool {
 			return false
 		}
 		// It is not only Config Sync that refuses it, after all.
-		r.Diagnostic = *r.softened
+		r.Finding = *r.softened
 		r.Blocks, r.Effect = server.Blocks, server.Effect
 	}
 	if code := server.Code; sameField && code != "" && code != r.rule.Code && !slices.Contains(r.Aliases, code) {

@@ -11,7 +11,7 @@ func ServerFaults(reason apiserver.Reason) func(*Pass) {
 	return func(p *Pass) { p.EachFault(reason, p.Report) }
 }
 
-func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, diag.Diagnostic)) {
+func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, diag.Finding)) {
 	if len(p.Verdicts) == 0 {
 		return
 	}
@@ -24,15 +24,9 @@ func (p *Pass) EachFault(reason apiserver.Reason, report func(*target.Object, di
 	}
 }
 
-func FromFault(fault apiserver.Fault) diag.Diagnostic {
-	f := diag.Diagnostic{Path: fault.Path, Conflict: fault.Conflict, Message: fault.Message, Help: fault.Help, Fix: fault.Fix}
-	f.Doubts, f.TooLong = fault.Doubts, fault.TooLong
-	return f
-}
-
 // withDefinition says where a definition came from that may be older or newer than the cluster's.
-func withDefinition(object *target.Object, fault apiserver.Fault) diag.Diagnostic {
-	f := FromFault(fault)
+func withDefinition(object *target.Object, fault apiserver.Fault) diag.Finding {
+	f := fault.Finding
 	if object.CRD == nil || object.CRD.Origin == "" || f.Path.HasPrefix(diag.At("metadata")) {
 		return f
 	}

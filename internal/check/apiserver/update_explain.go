@@ -151,7 +151,11 @@ func (c *comparison) immutableFault(fault Fault, changes []change) Fault {
 	case c.Definition == nil && len(reason) > 2*api.LongestShown:
 		reason = "only a few fields of " + fault.Path.String() + " may change"
 	}
-	return Fault{Path: changes[0].path, Help: immutableHelp(c.Request), Message: strings.Join(parts, ", and ") + ", which the server refuses: " + reason}
+	return Fault{Finding: diag.Finding{
+		Path:    changes[0].path,
+		Help:    immutableHelp(c.Request),
+		Message: strings.Join(parts, ", and ") + ", which the server refuses: " + reason,
+	}}
 }
 
 func (c *comparison) describe(one change) string {

@@ -49,10 +49,10 @@ var atVersions = diag.At("spec", "versions")
 
 func storedVersionsFault(dropped []string) Fault {
 	versions := strings.Join(dropped, " and ")
-	return Fault{
+	return Fault{Finding: diag.Finding{
 		Path:    atVersions,
 		Message: fmt.Sprintf("spec.versions drops %s, which the live CRD lists in status.storedVersions", versions),
 		Help: fmt.Sprintf("keep %s for now, with served: false if you like; write each object again so that it is stored at the new version, "+
 			"take %[1]s out of status.storedVersions with kubectl patch --subresource=status, and then remove it here", versions),
-	}
+	}}
 }

@@ -1,14 +1,18 @@
 package gke
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
+)
 
 // Warning is an advisory that a package meets.
 type Warning struct {
-	// Match has no object if no manifest can show the defect.
-	Match
-	Message, Help string
-	// Shared is set if so many objects have the warning that a report should count them, not list them.
-	Shared bool
+	// Its Group is set if so many objects have the warning that a report should count them, not list them.
+	diag.Finding
+	// Object is nil if no manifest can show the defect.
+	Object *manifest.Object
 }
 
 // few is how many objects may each have their own warning of one advisory.
@@ -24,7 +28,9 @@ func (t ApplicableAdvisory) Warnings(p *Package) []Warning {
 	warnings := make([]Warning, len(matches))
 	for i, match := range matches {
 		warnings[i] = t.warning(match, t.cause(match))
-		warnings[i].Shared = trigger.spread == common && len(matches) > few
+		if trigger.spread == common && len(matches) > few {
+			warnings[i].Group = t.ID
+		}
 	}
 	return warnings
 }
@@ -49,7 +55,8 @@ func (t ApplicableAdvisory) warning(s Match, cause string) Warning {
 	if t.Workaround != "" {
 		help += "; as a workaround, " + t.Workaround
 	}
-	return Warning{Match: s, Message: message, Help: help + " (known issues as of " + Load().Reviewed + ")"}
+	help += " (known issues as of " + Load().Reviewed + ")"
+	return Warning{Finding: diag.Finding{Path: s.Path, Message: message, Help: help}, Object: s.Object.Object}
 }
 
 // conditions gives what the defect needs besides, and knvet cannot see.

@@ -45,7 +45,7 @@ func FilesOf(t *target.Sync) Files {
 }
 
 // ConfigFault returns what kpt has against a configPath of the Kptfile in dir. Its Message is empty if nothing.
-func (files Files) ConfigFault(dir, configPath string) diag.Diagnostic {
+func (files Files) ConfigFault(dir, configPath string) diag.Finding {
 	name := path.Join(dir, configPath)
 	owner := path.Dir(name)
 	for !files.packages[owner] && owner != "." {
@@ -54,17 +54,29 @@ func (files Files) ConfigFault(dir, configPath string) diag.Diagnostic {
 	switch file := files.listed[name]; {
 	case file == nil && files.incomplete:
 	case file == nil:
-		f := diag.Diagnostic{Message: "configPath names " + configPath + ", which is no manifest of the package", Help: "add the file, or correct the path, which starts at the Kptfile"}
+		f := diag.Finding{
+			Message: "configPath names " + configPath + ", which is no manifest of the package",
+			Help:    "add the file, or correct the path, which starts at the Kptfile",
+		}
 		if meant, near := files.names.To(name); near {
 			f.Help = "did you mean " + strings.TrimPrefix(meant, dir+"/") + "? If not, " + f.Help
 		}
 		return f
 	case file.RenderIgnored:
-		return diag.Diagnostic{Message: "configPath names " + configPath + ", which .krmignore hides from kpt", Help: "take it out of .krmignore, and annotate it with " + known.LocalConfig + `: "true"`}
+		return diag.Finding{
+			Message: "configPath names " + configPath + ", which .krmignore hides from kpt",
+			Help:    "take it out of .krmignore, and annotate it with " + known.LocalConfig + `: "true"`,
+		}
 	case owner != dir:
-		return diag.Diagnostic{Message: "configPath names " + configPath + ", which belongs to a subpackage", Help: "move the config into this package"}
+		return diag.Finding{
+			Message: "configPath names " + configPath + ", which belongs to a subpackage",
+			Help:    "move the config into this package",
+		}
 	case files.objects[name] > 1:
-		return diag.Diagnostic{Message: fmt.Sprintf("configPath names %s, which holds %d objects", configPath, files.objects[name]), Help: "give the function's config a file of its own"}
+		return diag.Finding{
+			Message: fmt.Sprintf("configPath names %s, which holds %d objects", configPath, files.objects[name]),
+			Help:    "give the function's config a file of its own",
+		}
 	}
-	return diag.Diagnostic{}
+	return diag.Finding{}
 }

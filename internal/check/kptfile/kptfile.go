@@ -62,15 +62,15 @@ var shape = sync.OnceValue(func() *tree.Node {
 const apiVersion = "kpt.dev/v1"
 
 // Decode returns the faults for which kpt cannot read the object of a file named Kptfile.
-func Decode(kptfile *manifest.Object) []diag.Diagnostic {
+func Decode(kptfile *manifest.Object) []diag.Finding {
 	switch {
 	case !kptfile.Is(known.Kptfile):
-		return []diag.Diagnostic{{
+		return []diag.Finding{{
 			Path: diag.AtKind, Message: fmt.Sprintf("a Kptfile cannot hold a %s of %s", kptfile.Kind, kptfile.APIVersion),
 			Help: "write apiVersion: " + apiVersion + " and kind: Kptfile",
 		}}
 	case kptfile.APIVersion != apiVersion:
-		return []diag.Diagnostic{{
+		return []diag.Finding{{
 			Path: diag.AtAPIVersion, Message: fmt.Sprintf("kpt 1.0 reads no Kptfile of version %s", kptfile.GVK.Version),
 			Help: "migrate the package to " + apiVersion + ", whose fields differ from those of v1alpha1 and v1alpha2",
 		}}
@@ -78,7 +78,7 @@ func Decode(kptfile *manifest.Object) []diag.Diagnostic {
 	return mismatches(kptfile.Tree(), shape(), nil)
 }
 
-func mismatches(written, shape *tree.Node, at diag.Path) (faults []diag.Diagnostic) {
+func mismatches(written, shape *tree.Node, at diag.Path) (faults []diag.Finding) {
 	wanted := shape.Kind()
 	switch {
 	case !written.IsSet() || shape.Text == "any":
@@ -89,7 +89,13 @@ func mismatches(written, shape *tree.Node, at diag.Path) (faults []diag.Diagnost
 		return nil
 	}
 	if written.Kind() != wanted {
-		return []diag.Diagnostic{{Path: at, Message: fmt.Sprintf("%s is %s, where %s belongs", at, written.Kind(), wanted), Help: "write it as " + wanted.String()}}
+		return []diag.Finding{
+			{
+				Path:    at,
+				Message: fmt.Sprintf("%s is %s, where %s belongs", at, written.Kind(), wanted),
+				Help:    "write it as " + wanted.String(),
+			},
+		}
 	}
 	for i, item := range written.Items() {
 		faults = append(faults, mismatches(&item, &shape.Children[0], at.Index(i))...)
@@ -109,12 +115,12 @@ func mismatches(written, shape *tree.Node, at diag.Path) (faults []diag.Diagnost
 
 func anyScalar() *tree.Node { return shape().Get("kind") }
 
-func unknownField(holder *tree.Node, at diag.Path) diag.Diagnostic {
+func unknownField(holder *tree.Node, at diag.Path) diag.Finding {
 	var names []string
 	for _, field := range holder.Fields() {
 		names = append(names, field.Key)
 	}
-	f := diag.Diagnostic{Path: at, Message: "a Kptfile has no field " + at.String()}
+	f := diag.Finding{Path: at, Message: "a Kptfile has no field " + at.String()}
 	if meant, near := nearest.To(at[len(at)-1].Key, names); near {
 		f.Help = "did you mean " + meant + "?"
 	} else {

@@ -23,7 +23,7 @@ func Functions(kptfile *manifest.Object) []workload.Part {
 
 // Check returns what kpt fn render has against a function. If its configPath is well-formed,
 // Check returns that too, cleaned, for the caller to look for in the package.
-func Check(function workload.Part) (faults []diag.Diagnostic, configPath string) {
+func Check(function workload.Part) (faults []diag.Finding, configPath string) {
 	text := func(key string) string {
 		if value := function.Get(key); value.IsSet() {
 			return value.Text
@@ -31,7 +31,7 @@ func Check(function workload.Part) (faults []diag.Diagnostic, configPath string)
 		return ""
 	}
 	fault := func(key, message, help string) {
-		faults = append(faults, diag.Diagnostic{Path: function.Path.Key(key), Message: message, Help: help})
+		faults = append(faults, diag.Finding{Path: function.Path.Key(key), Message: message, Help: help})
 	}
 	switch image := text("image"); {
 	case image == "" && text("exec") == "":

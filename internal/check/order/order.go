@@ -15,12 +15,9 @@ import (
 
 // Deadlock is one need that the applier's order cannot meet.
 type Deadlock struct {
+	// Its Path is the field that asks for what is needed, and its Group names that.
+	diag.Finding
 	PlacedObject target.PlacedObject
-	// Path is the field that asks for what is needed, and Needed names that.
-	Path   diag.Path
-	Needed string
-	// Message gives the cause in the applier's words, and Help the way out.
-	Message, Help string
 	// Proved is set if a snapshot shows that what is needed is not on the cluster.
 	Proved bool
 }
@@ -35,7 +32,8 @@ func Deadlocks(t *target.Sync) []Deadlock {
 	if order.StepOf = order.UpgradeStepOf; order.StepOf != nil && t.Base != nil && t.Base.Sync != nil {
 		for _, d := range deadlocksUnder(t, order, "this upgrade") {
 			if !slices.ContainsFunc(deadlocks, func(first Deadlock) bool {
-				return first.PlacedObject == d.PlacedObject && first.Needed == d.Needed
+				return first.PlacedObject == d.PlacedObject &&
+					first.Group == d.Group
 			}) {
 				deadlocks = append(deadlocks, d)
 			}
@@ -92,8 +90,8 @@ func (w waiter) check(n need) (deadlock Deadlock, found bool) {
 			return deadlock, false
 		}
 	}
-	deadlock.PlacedObject, deadlock.Path, deadlock.Needed, deadlock.Proved = w.PlacedObject, n.path, n.String(),
-		w.isAbsent(n, providers[0])
+	deadlock.Path, deadlock.Group, deadlock.On = n.path, n.String(), w.On
+	deadlock.PlacedObject, deadlock.Proved = w.PlacedObject, w.isAbsent(n, providers[0])
 	return deadlock, !isOnCluster(w.sync, n)
 }
 

@@ -90,7 +90,7 @@ func where(site manifest.Site) string { return fmt.Sprintf("%s:%d", site.Doc.Fil
 func failureOf(t *testing.T, output *render.Output) string {
 	t.Helper()
 	require.NotNil(t, output.Failure)
-	return where(manifest.Site{Doc: output.Failure.Doc, At: output.Failure.At}) + ": " + output.Failure.Problem
+	return where(manifest.Site{Doc: output.Failure.Doc, At: output.Failure.At}) + ": " + output.Failure.Message
 }
 
 func declaration(text string) *manifest.Object {

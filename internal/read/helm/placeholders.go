@@ -59,12 +59,12 @@ func printsValue(template []byte, line int32) bool {
 }
 
 // allowForDefaults lowers an error that a real release's name or values may well cure to a warning.
-func (j *job) allowForDefaults(from *origin, output []byte) func(diag.Diagnostic) diag.Diagnostic {
+func (j *job) allowForDefaults(from *origin, output []byte) func(diag.Finding) diag.Finding {
 	root := sync.OnceValue(func() *tree.Node {
 		root, _, _ := tree.Parse(output, tree.YAML11)
 		return root
 	})
-	return func(f diag.Diagnostic) diag.Diagnostic {
+	return func(f diag.Finding) diag.Finding {
 		switch {
 		case f.Severity != diag.Error:
 			return f

@@ -185,7 +185,7 @@ func (j *job) declaredSite() manifest.Site {
 
 // stop ends a render with an answer about the chart, and not with an error of the run.
 type stop struct {
-	failure   *render.Failure
+	failure   *render.Finding
 	unchecked *diag.Unchecked
 }
 
@@ -195,7 +195,9 @@ func failAt(site manifest.Site, problem, help string) error {
 	if site.Note != "" {
 		help += "; " + site.Note
 	}
-	return &stop{failure: &render.Failure{Rule: Rule, Doc: site.Doc, At: site.At, Problem: problem, Help: help}}
+	return &stop{failure: &render.Finding{Doc: site.Doc, Finding: diag.Finding{
+		Rule: Rule, At: site.At, Message: problem, Help: help,
+	}}}
 }
 
 func unchecked(why, help string) error {

@@ -23,7 +23,7 @@ const maxRelease = 1 << 20
 
 // checkSize packs the bulk of the release as Helm does: as JSON, gzipped, in base64. It
 // has the top chart's files, the values and the output, less the files under crds/.
-func (j *job) checkSize(documents []*manifest.Document) []render.Warning {
+func (j *job) checkSize(documents []*manifest.Document) []render.Finding {
 	if j.TemplateOnly {
 		return nil
 	}
@@ -51,11 +51,13 @@ func (j *job) checkSize(documents []*manifest.Document) []render.Warning {
 	if size <= maxRelease {
 		return nil
 	}
-	return []render.Warning{{
-		Rule: TooLarge, Blocks: diag.BlocksSync, Site: j.declaredSite(),
-		Problem: fmt.Sprintf("Helm keeps the whole release in one Secret, where it takes about %d KiB; the limit is %d KiB", size>>10, maxRelease>>10),
-		Help:    "list the files that the templates do not need in " + ignoreName + ", or split the chart",
-	}}
+	return []render.Finding{render.FindingAt(j.declaredSite(), diag.Finding{
+		Rule:   TooLarge,
+		Blocks: diag.BlocksSync,
+		Message: fmt.Sprintf("Helm keeps the whole release in one Secret, where it takes about %d KiB; "+
+			"the limit is %d KiB", size>>10, maxRelease>>10),
+		Help: "list the files that the templates do not need in " + ignoreName + ", or split the chart",
+	})}
 }
 
 func packedSize(text []byte, level int) int {

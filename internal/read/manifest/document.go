@@ -37,11 +37,11 @@ type Document struct {
 	Origin Origin
 	// Unknown and Faults are what a renderer has to say of the document's one object. Each fault names its rule.
 	Unknown Unknown
-	Faults  []diag.Diagnostic
+	Faults  []diag.Finding
 	// Doubts say what is uncertain about the document. Add to them, and never replace them.
 	Doubts diag.Doubts
 	// Revise corrects a finding by what only the renderer knows, such as a better cure. It may be nil.
-	Revise func(diag.Diagnostic) diag.Diagnostic
+	Revise func(diag.Finding) diag.Finding
 
 	// Parse fills in the rest.
 	Objects []*Object

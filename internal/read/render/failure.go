@@ -17,22 +17,12 @@ import (
 	"github.com/knvet/knvet/internal/support/child"
 )
 
-// Failure says why a kustomization does not build.
-type Failure struct {
-	// Rule reports it. That is kustomize-build if it is empty.
-	Rule diag.RuleID
-	// Doc and At are the place to look at.
-	Doc           *manifest.Document
-	At            diag.Position
-	Problem, Help string
-}
-
-func failureAt(site manifest.Site, problem, help string) *Failure {
-	return &Failure{Doc: site.Doc, At: site.At, Problem: problem, Help: help}
+func failureAt(site manifest.Site, problem, help string) *Finding {
+	return &Finding{Doc: site.Doc, Finding: diag.Finding{At: site.At, Message: problem, Help: help}}
 }
 
 // ended tells of a build whose worker had to be ended, or ended by itself.
-func (b *build) ended(cause error) *Failure {
+func (b *build) ended(cause error) *Finding {
 	help := "look for an entry that refers to itself or multiplies objects; kustomize build " + b.Dir + " is likely to do the same"
 	if limit, _ := errors.AsType[*child.LimitError](cause); limit != nil && limit.Time > 0 {
 		help = "raise build-timeout if the build is only slow; otherwise " + help
@@ -41,7 +31,7 @@ func (b *build) ended(cause error) *Failure {
 }
 
 // explain places a failure and puts it in plain words. Its error is for one that ends the run.
-func (b *build) explain(f *kustomize.Failure) (*Failure, error) {
+func (b *build) explain(f *kustomize.Failure) (*Finding, error) {
 	site := b.siteNaming(f.Place, f.Subject)
 	if f.Place.Field == nil && f.Place.Object == (kustomize.ID{}) && b.Top == nil {
 		site = unplaced(site.Doc.File).site(nil)
@@ -111,7 +101,7 @@ func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
 }
 
 // brokenFile finds the YAML that does not parse, in the kustomization or in the files of the entry.
-func (b *build) brokenFile(f *kustomize.Failure) *Failure {
+func (b *build) brokenFile(f *kustomize.Failure) *Finding {
 	var suspects []string
 	switch {
 	case f.Cause != kustomize.Other && f.Cause != kustomize.AliasCycle:
@@ -125,7 +115,11 @@ func (b *build) brokenFile(f *kustomize.Failure) *Failure {
 		for _, document := range b.file(name).Documents() {
 			for _, defect := range document.Parse(manifest.ParseOptions{Dialect: tree.YAML12}).Defects {
 				if syntax, ok := errors.AsType[*tree.SyntaxError](defect.Err); ok {
-					return &Failure{Doc: defect.Doc, At: syntax.Position, Problem: "the file does not parse: " + syntax.Problem, Help: defect.Doc.SyntaxHelp(syntax)}
+					return &Finding{Doc: defect.Doc, Finding: diag.Finding{
+						At:      syntax.Position,
+						Message: "the file does not parse: " + syntax.Problem,
+						Help:    defect.Doc.SyntaxHelp(syntax),
+					}}
 				}
 			}
 		}
@@ -134,7 +128,7 @@ func (b *build) brokenFile(f *kustomize.Failure) *Failure {
 }
 
 // faultyKey finds the key that keeps an object from becoming JSON.
-func (b *build) faultyKey(f *kustomize.Failure) *Failure {
+func (b *build) faultyKey(f *kustomize.Failure) *Finding {
 	if f.Cause != kustomize.Unencodable || f.Place.Object == (kustomize.ID{}) {
 		return nil
 	}
@@ -142,17 +136,20 @@ func (b *build) faultyKey(f *kustomize.Failure) *Failure {
 	for i := 0; object != nil && i < len(object.Ambiguities); i++ {
 		switch ambiguity := object.Ambiguities[i]; ambiguity.Kind {
 		case tree.RepeatedKey:
-			return &Failure{Doc: object.Doc, At: ambiguity.At, Problem: "this key is in its map twice",
-				Help: "keep one of the two"}
+			return &Finding{Doc: object.Doc, Finding: diag.Finding{
+				At: ambiguity.At, Message: "this key is in its map twice", Help: "keep one of the two",
+			}}
 		case tree.NonStringKey:
-			return &Failure{Doc: object.Doc, At: ambiguity.At, Problem: "this key is not text", Help: "put it in quotes"}
+			return &Finding{Doc: object.Doc, Finding: diag.Finding{
+				At: ambiguity.At, Message: "this key is not text", Help: "put it in quotes",
+			}}
 		}
 	}
 	return nil
 }
 
 // faultyField finds the field that keeps a kustomization from being decoded.
-func (b *build) faultyField(f *kustomize.Failure) *Failure {
+func (b *build) faultyField(f *kustomize.Failure) *Finding {
 	match := regexp.MustCompile(`^invalid Kustomization: json: (?:unknown field "(\w+)"$|.*Go struct field \S+\.(\w+) of type)`).FindStringSubmatch(f.Words)
 	if match == nil {
 		return nil

@@ -61,24 +61,34 @@ const MaxMemory = 2 << 30
 type Output struct {
 	// Documents are not yet parsed.
 	Documents []*manifest.Document
-	Failure   *Failure
+	Failure   *Finding
 	// Unchecked is set if the files may be sound, but knvet cannot render them.
 	Unchecked *diag.Unchecked
 	// Inputs are the absolute paths of the files that it read, also if it failed.
 	Inputs []string
 	// Warnings tell of what builds, though not as its author meant.
-	Warnings []Warning
+	Warnings []Finding
 	// Outside lists the files that a kustomization loads from outside its own directory.
 	Outside []OutsideFile
 }
 
-// Warning is a fault that does not stop a render.
-type Warning struct {
-	Rule diag.RuleID
-	manifest.Site
-	Problem, Help string
-	// Blocks is for a rule that makes an error of it. It may be left to that.
-	Blocks diag.Blocks
+// Finding is a fault that a render shows, at a position in a document. It names the rule that reports it,
+// which for a failure may be left to kustomize-build.
+type Finding struct {
+	diag.Finding
+	Doc *manifest.Document
+}
+
+// Failure and Warning are the former names of Finding.
+type (
+	Failure = Finding
+	Warning = Finding
+)
+
+// FindingAt places a finding at a site.
+func FindingAt(site manifest.Site, f diag.Finding) Finding {
+	f.At = site.At
+	return Finding{Finding: f, Doc: site.Doc}
 }
 
 // OutsideFile is a file that kustomize refuses under its default load restriction.

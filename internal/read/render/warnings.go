@@ -30,24 +30,25 @@ func (b *build) addWarnings(output *Output, warnings []kustomize.Warning) {
 		case kustomize.OutsideFile:
 			output.Outside = append(output.Outside, OutsideFile{Site: b.siteNaming(w.Place, w.Subject), Name: w.Subject})
 		case kustomize.UnmatchedPatch:
-			output.Warnings = append(output.Warnings, Warning{
-				Rule: UnmatchedPatch, Site: b.configAt(w.Place).site(diag.At("target")),
-				Problem: "this patch is not applied: no object matches its target {" + w.Subject + "}",
+			output.Warnings = append(output.Warnings, FindingAt(b.configAt(w.Place).site(diag.At("target")), diag.Finding{
+				Rule:    UnmatchedPatch,
+				Message: "this patch is not applied: no object matches its target {" + w.Subject + "}",
 				Help:    "correct the target or, if nothing else that uses this patch needs it, delete the patch",
-			})
+			}))
 		case kustomize.UnmatchedImage:
-			output.Warnings = append(output.Warnings, Warning{
-				Rule: UnmatchedImage, Site: b.configAt(w.Place).site(nil),
-				Problem: fmt.Sprintf("this entry changes no image: no container's image is named %q", w.Subject),
+			output.Warnings = append(output.Warnings, FindingAt(b.configAt(w.Place).site(nil), diag.Finding{
+				Rule:    UnmatchedImage,
+				Message: fmt.Sprintf("this entry changes no image: no container's image is named %q", w.Subject),
 				Help:    "give the name as the container has it, with its registry and without its tag; if nothing needs the entry, delete it",
-			})
+			}))
 		case kustomize.UnhashedReference:
 			for _, object := range output.Documents[w.Object].Parse(manifest.ParseOptions{}).Objects {
-				output.Warnings = append(output.Warnings, Warning{
-					Rule: UnhashedReference, Site: object.Site(w.Place.Field),
-					Problem: fmt.Sprintf("%s refers to the generated %s without the hash that kustomize adds to its name", object.Kind, w.Subject),
-					Help:    unhashedHelp(object),
-				})
+				output.Warnings = append(output.Warnings, FindingAt(object.Site(w.Place.Field), diag.Finding{
+					Rule: UnhashedReference,
+					Message: fmt.Sprintf("%s refers to the generated %s without the hash that kustomize adds to "+
+						"its name", object.Kind, w.Subject),
+					Help: unhashedHelp(object),
+				}))
 			}
 		}
 	}

@@ -38,7 +38,7 @@ type field struct {
 	// offered are the functions that got the object, and setBy the last that set the field.
 	offered []*function
 	setBy   *function
-	failure *render.Warning
+	failure *render.Finding
 }
 
 // markedFields parses a document anew, with its comments.
@@ -108,7 +108,7 @@ func (f *field) offer(by *function) {
 	}
 }
 
-func (f *field) setScalar(by *function) *render.Warning {
+func (f *field) setScalar(by *function) *render.Finding {
 	present, missing := sync.OnceValue(func() map[string]string { return f.valuesIn(f.node.Value) }), ""
 	value := reference().ReplaceAllStringFunc(f.pattern, func(use string) string {
 		name := use[2 : len(use)-1]
@@ -121,10 +121,11 @@ func (f *field) setScalar(by *function) *render.Warning {
 		return present()[name]
 	})
 	if missing != "" {
-		return &render.Warning{
-			Site: f.site(), Help: "define it in " + by.config.File.Path + ", or correct the comment",
-			Problem: fmt.Sprintf("the setter %q is not defined, and the present value does not match the pattern well enough to show it", missing),
-		}
+		return new(render.FindingAt(f.site(), diag.Finding{
+			Help: "define it in " + by.config.File.Path + ", or correct the comment",
+			Message: fmt.Sprintf("the setter %q is not defined, and the present value does not match the "+
+				"pattern well enough to show it", missing),
+		}))
 	}
 	// Without a tag, a bare value gets its type anew.
 	f.node.Value, f.node.Tag, f.node.Style = value, "", f.node.Style&^yaml.TaggedStyle
@@ -154,9 +155,12 @@ func (f *field) valuesIn(value string) map[string]string {
 	return values
 }
 
-func (f *field) setList(by *function) *render.Warning {
+func (f *field) setList(by *function) *render.Finding {
 	if f.pattern != "${"+f.names[0]+"}" {
-		return &render.Warning{Site: f.site(), Problem: "a list takes one setter and nothing else, not " + f.pattern, Help: "write the comment as " + marker + "${NAME}"}
+		return new(render.FindingAt(f.site(), diag.Finding{
+			Message: "a list takes one setter and nothing else, not " + f.pattern,
+			Help:    "write the comment as " + marker + "${NAME}",
+		}))
 	}
 	setter := by.setters[f.names[0]]
 	if setter.Text == "" {
@@ -165,10 +169,10 @@ func (f *field) setList(by *function) *render.Warning {
 	}
 	list, _ := tree.ParseYAML([]byte(setter.Text))
 	if list == nil || list.Kind != yaml.SequenceNode {
-		return &render.Warning{
-			Site: manifest.Site{Doc: by.config.Concealed(), At: setter.Start}, Problem: fmt.Sprintf("the setter %q fills in a list, and its value is not one", setter.Key),
-			Help: `write a YAML list as text, such as "[a, b]"`,
-		}
+		return new(render.FindingAt(manifest.Site{Doc: by.config.Concealed(), At: setter.Start}, diag.Finding{
+			Message: fmt.Sprintf("the setter %q fills in a list, and its value is not one", setter.Key),
+			Help:    `write a YAML list as text, such as "[a, b]"`,
+		}))
 	}
 	moveTo(list, f.at)
 	f.node.Content = list.Content

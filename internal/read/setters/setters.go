@@ -69,7 +69,7 @@ func (r Renderer) Render(ctx context.Context, env render.Env) (*render.Output, e
 	return output, nil
 }
 
-func staleWarning(fields []*field) []render.Warning {
+func staleWarning(fields []*field) []render.Finding {
 	stale := slices.DeleteFunc(slices.Clone(fields), func(f *field) bool { return !f.changed() })
 	if len(stale) == 0 {
 		return nil
@@ -78,11 +78,15 @@ func staleWarning(fields []*field) []render.Warning {
 	if len(stale) > 1 {
 		problem += fmt.Sprintf(" (the first of %d such fields)", len(stale))
 	}
-	return []render.Warning{{Rule: Stale, Site: stale[0].site(), Problem: problem, Help: "run kpt fn render, and commit what it writes"}}
+	return []render.Finding{render.FindingAt(stale[0].site(), diag.Finding{
+		Rule:    Stale,
+		Message: problem,
+		Help:    "run kpt fn render, and commit what it writes",
+	})}
 }
 
 // undefinedWarnings has one for each name, at its first use.
-func undefinedWarnings(fields []*field) (warnings []render.Warning) {
+func undefinedWarnings(fields []*field) (warnings []render.Finding) {
 	uses, first := map[string]int{}, map[string]*field{}
 	var names []string
 	for _, f := range fields {
@@ -94,13 +98,13 @@ func undefinedWarnings(fields []*field) (warnings []render.Warning) {
 	}
 	for _, name := range names {
 		f := first[name]
-		warning := render.Warning{
-			Rule: Undefined, Site: f.site(),
-			Problem: fmt.Sprintf("no apply-setters function defines the setter %q, so what is written here never changes", name),
+		warning := render.FindingAt(f.site(), diag.Finding{
+			Rule:    Undefined,
+			Message: fmt.Sprintf("no apply-setters function defines the setter %q, so what is written here never changes", name),
 			Help:    "define it in " + f.offered[len(f.offered)-1].config.File.Path + ", or take it out of the comment",
-		}
+		})
 		if uses[name] > 1 {
-			warning.Problem += fmt.Sprintf(" (the first of %d such fields)", uses[name])
+			warning.Message += fmt.Sprintf(" (the first of %d such fields)", uses[name])
 		}
 		if len(warnings) < maxSuggested {
 			if meant, found := nearest.To(name, f.defined()); found {
@@ -113,11 +117,11 @@ func undefinedWarnings(fields []*field) (warnings []render.Warning) {
 }
 
 // failures has one for each cause.
-func failures(fields []*field) (warnings []render.Warning) {
+func failures(fields []*field) (warnings []render.Finding) {
 	told := map[string]bool{}
 	for _, f := range fields {
-		if f.failure != nil && !told[f.failure.Problem] {
-			told[f.failure.Problem], warnings = true, append(warnings, *f.failure)
+		if f.failure != nil && !told[f.failure.Message] {
+			told[f.failure.Message], warnings = true, append(warnings, *f.failure)
 		}
 	}
 	return warnings

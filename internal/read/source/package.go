@@ -30,9 +30,9 @@ type Package struct {
 	// APIResources is api-resources.txt, if there is one.
 	APIResources *manifest.File
 	// RenderFailure is set if the package's kustomization does not build.
-	RenderFailure *render.Failure
+	RenderFailure *render.Finding
 	// RenderWarnings tell of what builds, though not as its author meant.
-	RenderWarnings []render.Warning
+	RenderWarnings []render.Finding
 	// Unbuilt is set if its objects are unknown. Unchecked says why, unless a finding does.
 	Unbuilt   bool
 	Unchecked *diag.Unchecked

@@ -35,7 +35,7 @@ type Baseline struct {
 }
 
 // New returns the baseline, to be stored under name, that records the findings.
-func New(name string, findings []diag.Diagnostic) *Baseline {
+func New(name string, findings []diag.Finding) *Baseline {
 	b := &Baseline{name: name, dir: realPath(filepath.Dir(name)), paths: map[string]string{}}
 	counts := map[entry]int{}
 	for _, f := range findings {
@@ -87,7 +87,7 @@ func (b *Baseline) Hide(result *diag.Result, checked []string) {
 		way.match(found, left)
 	}
 
-	fresh, hidden := []diag.Diagnostic{}, map[diag.Identity]int{}
+	fresh, hidden := []diag.Finding{}, map[diag.Identity]int{}
 	for _, e := range found {
 		hidden[e.Identity] += 1 - e.Count
 	}

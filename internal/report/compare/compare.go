@@ -13,7 +13,7 @@ import (
 // Sync holds the findings of one sync on both sides. It may be on one side only.
 type Sync struct {
 	Cluster    string
-	Head, Base []diag.Diagnostic
+	Head, Base []diag.Finding
 }
 
 // fault is what stays the same of a finding as lines and files move.
@@ -45,7 +45,7 @@ func (m Moved) withoutPlaces(message string) string {
 	})
 }
 
-func (m Moved) faultOf(f *diag.Diagnostic, withFile bool) fault {
+func (m Moved) faultOf(f *diag.Finding, withFile bool) fault {
 	key := fault{Identity: f.Identity(""), severity: f.Severity, text: f.Group}
 	if f.Group == "" {
 		key.Name, key.text = nameHash.ReplaceAllString(key.Name, ""), nameHash.ReplaceAllString(m.withoutPlaces(f.Message), "")
@@ -63,7 +63,7 @@ func (m Moved) faultOf(f *diag.Diagnostic, withFile bool) fault {
 // else one that another sync no longer has, as when an object moves. Each hides only one.
 func (m Moved) KeepNew(syncs []Sync) {
 	hideGroups(syncs)
-	var gone []diag.Diagnostic
+	var gone []diag.Finding
 	for i := range syncs {
 		s := &syncs[i]
 		s.Head, s.Base = m.cancel(s.Head, s.Base, true)
@@ -91,25 +91,25 @@ func hideGroups(syncs []Sync) {
 		}
 	}
 	for i, s := range syncs {
-		syncs[i].Head = slices.DeleteFunc(slices.Clone(s.Head), func(f diag.Diagnostic) bool {
+		syncs[i].Head = slices.DeleteFunc(slices.Clone(s.Head), func(f diag.Finding) bool {
 			return f.Severity == diag.Warning && had[group{s.Cluster, f.Group, f.Rule}]
 		})
 	}
 }
 
 // cancel returns what is left of two lists once those that are in both are taken out.
-func (m Moved) cancel(head, base []diag.Diagnostic, withFile bool) (_, _ []diag.Diagnostic) {
+func (m Moved) cancel(head, base []diag.Finding, withFile bool) (_, _ []diag.Finding) {
 	return m.count(base, withFile).take(head), m.count(head, withFile).take(base)
 }
 
 // counts says how often each fault is in some findings.
 type counts struct {
-	faultOf func(*diag.Diagnostic) fault
+	faultOf func(*diag.Finding) fault
 	left    map[fault]int
 }
 
-func (m Moved) count(findings []diag.Diagnostic, withFile bool) counts {
-	c := counts{func(f *diag.Diagnostic) fault { return m.faultOf(f, withFile) }, map[fault]int{}}
+func (m Moved) count(findings []diag.Finding, withFile bool) counts {
+	c := counts{func(f *diag.Finding) fault { return m.faultOf(f, withFile) }, map[fault]int{}}
 	for i := range findings {
 		c.left[c.faultOf(&findings[i])]++
 	}
@@ -117,8 +117,8 @@ func (m Moved) count(findings []diag.Diagnostic, withFile bool) counts {
 }
 
 // take returns the findings for which no count is left. An internal fault is never hidden.
-func (c counts) take(findings []diag.Diagnostic) []diag.Diagnostic {
-	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Diagnostic) bool {
+func (c counts) take(findings []diag.Finding) []diag.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
 		key := c.faultOf(&f)
 		c.left[key]--
 		return c.left[key] >= 0 && f.Rule != analysis.InternalFault

@@ -14,7 +14,7 @@ type change struct {
 	action diag.Action
 	// path starts at the top of the document, which may be a List.
 	path     diag.Path
-	findings []*diag.Diagnostic
+	findings []*diag.Finding
 
 	// These are worked out anew for each version of the text.
 	node, parent *tree.Node
@@ -37,7 +37,7 @@ type repairer struct {
 
 // repairDocument returns the repaired text of a document that starts on the
 // given line of its file, and the number of fixes in it.
-func repairDocument(data []byte, line int, findings []*diag.Diagnostic) ([]byte, int) {
+func repairDocument(data []byte, line int, findings []*diag.Finding) ([]byte, int) {
 	if len(findings) == 0 {
 		return data, 0
 	}
@@ -51,8 +51,8 @@ func repairDocument(data []byte, line int, findings []*diag.Diagnostic) ([]byte,
 }
 
 // changesFor finds the field that each finding points at.
-func changesFor(root *tree.Node, line int, findings []*diag.Diagnostic) (changes []*change) {
-	positionOf := func(f *diag.Diagnostic) diag.Position {
+func changesFor(root *tree.Node, line int, findings []*diag.Finding) (changes []*change) {
+	positionOf := func(f *diag.Finding) diag.Position {
 		return diag.Position{Line: int32(f.Line - line + 1), Column: int32(f.Column)}
 	}
 	written := map[diag.Position][]diag.Path{}

@@ -58,9 +58,9 @@ func (f *file) documents(text []byte) []*manifest.Document {
 }
 
 // repair returns the number of fixes made.
-func (f *file) repair(findings []*diag.Diagnostic) (fixes int) {
+func (f *file) repair(findings []*diag.Finding) (fixes int) {
 	documents := f.documents(f.text)
-	byDocument := map[int][]*diag.Diagnostic{}
+	byDocument := map[int][]*diag.Finding{}
 	for _, offered := range findings {
 		if offered.Line == 0 || offered.Index >= len(documents) {
 			offered.Fix = nil

@@ -17,13 +17,14 @@ import (
 )
 
 // offers returns a finding for each field whose key starts with x, to remove, or q, to quote.
-func offers(data []byte) (findings []*diag.Diagnostic) {
+func offers(data []byte) (findings []*diag.Finding) {
 	root, _, _ := tree.Parse(data, tree.YAML11)
 	if root == nil {
 		return nil
 	}
 	walk(root, nil, func(node *tree.Node, path diag.Path) {
-		f := &diag.Diagnostic{Line: int(node.Start.Line), Column: int(node.Start.Column), Path: path.Key()}
+		f := &diag.Finding{Path: path.Key()}
+		f.Line, f.Column = int(node.Start.Line), int(node.Start.Column)
 		if strings.HasPrefix(node.Key, "x") {
 			f.Fix = &diag.Fix{Action: diag.Remove}
 		} else if strings.HasPrefix(node.Key, "q") && node.IsSet() && node.Kind() < tree.String {
@@ -103,7 +104,7 @@ func TestSplice(t *testing.T) {
 
 func planFor(t *testing.T, path, text string) *Plan {
 	t.Helper()
-	var findings []diag.Diagnostic
+	var findings []diag.Finding
 	for _, f := range offers([]byte(text)) {
 		f.File = path
 		findings = append(findings, *f)

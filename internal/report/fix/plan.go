@@ -42,8 +42,8 @@ func (p *Plan) Files() int { return len(p.files) }
 // Add makes the repairs that the findings offer, and takes the offer from those
 // that it declines. The findings must be of the files as Overlay shows them.
 // It reports whether anything changed.
-func (p *Plan) Add(findings []diag.Diagnostic) bool {
-	byName := map[string][]*diag.Diagnostic{}
+func (p *Plan) Add(findings []diag.Finding) bool {
+	byName := map[string][]*diag.Finding{}
 	for i := range findings {
 		if f := &findings[i]; f.Fix != nil {
 			byName[f.File] = append(byName[f.File], f)
@@ -52,7 +52,7 @@ func (p *Plan) Add(findings []diag.Diagnostic) bool {
 	if p.files == nil {
 		p.files, p.passedOver = map[string]*file{}, map[string]error{}
 	}
-	byFile := map[string][]*diag.Diagnostic{}
+	byFile := map[string][]*diag.Finding{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		path, err := resolve(name)
 		if err == nil {
@@ -105,7 +105,7 @@ func (p *Plan) mayWrite(path string) error {
 	return handle.Close()
 }
 
-func decline(findings []*diag.Diagnostic) {
+func decline(findings []*diag.Finding) {
 	for _, f := range findings {
 		f.Fix = nil
 	}

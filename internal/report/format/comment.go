@@ -84,7 +84,7 @@ func (c *comment) section(title, noun string, items []string, limit int) {
 	}
 }
 
-func findingItem(f diag.Diagnostic, pathOf func(string) string) string {
+func findingItem(f diag.Finding, pathOf func(string) string) string {
 	item := "- **" + Label(f) + "**"
 	if f.File != "" {
 		f.File = pathOf(f.File)

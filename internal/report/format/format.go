@@ -30,7 +30,7 @@ type Format struct {
 var Formats = []Format{
 	{Name: "text", HasSummary: true, write: writeText},
 	{Name: "short", write: writeShort},
-	{Name: "json", HasSummary: true, write: func(w *bufio.Writer, result *diag.Result, _ Options) error { return WriteJSON(w, result) }},
+	{Name: "json", HasSummary: true, write: writeResultJSON},
 	{Name: "sarif", write: writeSARIF, writeFailure: writeSARIFFailure},
 	{Name: "junit", write: writeJUnit, writeFailure: writeJUnitFailure},
 	{Name: "github", write: writeGitHub, writeFailure: writeGitHubFailure},

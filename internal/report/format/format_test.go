@@ -15,7 +15,7 @@ import (
 
 const hostile = " ::add-mask::a\n::error::b\r\x1b[31m\u009b\x7f\u202e ##[group] ##vso[task.complete] </x>&\"%0A,{0}[a](b)"
 
-func written(t *testing.T, name string, findings ...diag.Diagnostic) string {
+func written(t *testing.T, name string, findings ...diag.Finding) string {
 	t.Helper()
 	var out strings.Builder
 	for _, format := range Formats {
@@ -26,10 +26,15 @@ func written(t *testing.T, name string, findings ...diag.Diagnostic) string {
 	return out.String()
 }
 
-func hostileFinding() diag.Diagnostic {
-	return diag.Diagnostic{
-		Rule: "invalid-name", Severity: diag.Error, Fails: true, Message: hostile, Help: hostile, File: hostile, Line: 2, Column: 1,
-		Path: diag.At(hostile), Resource: &diag.Resource{Kind: hostile, Name: hostile}, Clusters: []string{hostile},
+func hostileFinding() diag.Finding {
+	return diag.Finding{
+		Rule:     "invalid-name",
+		Severity: diag.Error,
+		Fails:    true,
+		Message:  hostile,
+		Help:     hostile,
+		Location: diag.Location{File: hostile, Range: diag.Range{Line: 2, Column: 1}},
+		Path:     diag.At(hostile), Resource: &diag.Resource{Kind: hostile, Name: hostile}, Clusters: []string{hostile},
 		Excerpt: &diag.Excerpt{Lines: []string{hostile, hostile}, End: len(hostile)},
 	}
 }
@@ -69,15 +74,20 @@ func TestJUnitNamesEachCaseOnce(t *testing.T) {
 
 func TestSARIFMeetsCodeScanning(t *testing.T) {
 	t.Chdir(t.TempDir())
-	run := func(findings ...diag.Diagnostic) sarifRun {
+	run := func(findings ...diag.Finding) sarifRun {
 		var log sarifLog
 		require.NoError(t, json.Unmarshal([]byte(written(t, "sarif", findings...)), &log))
 		return log.Runs[0]
 	}
-	first := diag.Diagnostic{Rule: "wrong-type", File: "a:b/c d#.yaml", Line: 3, Column: 5, Path: diag.At("env").Index(0), Message: "{0} [a](b)"}
+	first := diag.Finding{
+		Rule:     "wrong-type",
+		Location: diag.Location{File: "a:b/c d#.yaml", Range: diag.Range{Line: 3, Column: 5}},
+		Path:     diag.At("env").Index(0),
+		Message:  "{0} [a](b)",
+	}
 	moved := first
 	moved.Line, moved.Path, moved.Message = 9, diag.At("env").Index(4), "reworded"
-	got := run(first, moved, diag.Diagnostic{Rule: "no-objects"})
+	got := run(first, moved, diag.Finding{Rule: "no-objects"})
 
 	assert.Equal(t, "./a:b/c%20d%23.yaml", got.Results[0].Locations[0].Physical.Artifact.URI)
 	assert.Contains(t, got.Results[0].Message.Text, `{{0}} \[a\](b)`)
@@ -112,7 +122,7 @@ func validateSARIF(t *testing.T, text string) error {
 }
 
 func TestSARIFMeetsThePublishedSchema(t *testing.T) {
-	text := written(t, "sarif", hostileFinding(), diag.Diagnostic{Rule: "no-objects", Severity: diag.Warning})
+	text := written(t, "sarif", hostileFinding(), diag.Finding{Rule: "no-objects", Severity: diag.Warning})
 	require.NoError(t, validateSARIF(t, text))
 	require.NoError(t, validateSARIF(t, written(t, "sarif")))
 	assert.Error(t, validateSARIF(t, strings.ReplaceAll(text, `"startLine": 2`, `"startLine": 0`)))

@@ -24,9 +24,16 @@ func named(name string) Format {
 func errorLast(warnings int) *diag.Result {
 	result := &diag.Result{}
 	for i := range warnings {
-		result.Findings = append(result.Findings, diag.Diagnostic{Rule: "unknown-kind", Severity: diag.Warning, File: fmt.Sprint(i, ".yaml"), Message: "minor"})
+		result.Findings = append(result.Findings, diag.Finding{
+			Rule:     "unknown-kind",
+			Severity: diag.Warning,
+			Location: diag.Location{File: fmt.Sprint(i, ".yaml")},
+			Message:  "minor",
+		})
 	}
-	result.Findings = append(result.Findings, diag.Diagnostic{Rule: "wrong-type", Severity: diag.Error, File: "z.yaml", Message: "grave"})
+	result.Findings = append(result.Findings, diag.Finding{
+		Rule: "wrong-type", Severity: diag.Error, Location: diag.Location{File: "z.yaml"}, Message: "grave",
+	})
 	result.Recount()
 	return result
 }
@@ -84,7 +91,7 @@ func TestACommentFitsAndSaysWhatItCut(t *testing.T) {
 func TestACommentKeepsTextInCode(t *testing.T) {
 	const text = "``` @all <img src=x> [a](b)\n/merge `"
 	result := &diag.Result{
-		Findings: []diag.Diagnostic{{Rule: "wrong-type", Severity: diag.Error, Message: text}},
+		Findings: []diag.Finding{{Rule: "wrong-type", Severity: diag.Error, Message: text}},
 		Changes:  []diag.Change{{Action: diag.Create, Resource: diag.Resource{Kind: "Role", Name: text}, Sync: "a`b"}},
 	}
 	out := output(t, "markdown", result)

@@ -92,7 +92,7 @@ func (r sarifRun) write(w io.Writer) error {
 	return WriteJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{r}})
 }
 
-func sarifRunOf(findings []diag.Diagnostic, options Options) (sarifRun, error) {
+func sarifRunOf(findings []diag.Finding, options Options) (sarifRun, error) {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "knvet", Version: options.Version, InformationURI: "https://github.com/knvet/knvet"}
 	indexes := map[string]int{}
@@ -131,7 +131,7 @@ func describeRule(rule *analysis.Rule) sarifRule {
 	return described
 }
 
-func sarifMessage(f diag.Diagnostic) sarifText {
+func sarifMessage(f diag.Finding) sarifText {
 	return plainSARIF(strings.Join(append([]string{Sanitize(Label(f) + ": " + f.Message)}, details(f)...), "\n"))
 }
 
@@ -144,7 +144,7 @@ func plainSARIF(text string) sarifText {
 }
 
 // locationOf always gives a line, as GitHub refuses a result without a place.
-func locationOf(f diag.Diagnostic, path string) (location sarifLocation) {
+func locationOf(f diag.Finding, path string) (location sarifLocation) {
 	location.Physical.Artifact.URI = (&url.URL{Path: path}).String()
 	location.Physical.Region.Line, location.Physical.Region.Column = max(f.Line, 1), max(f.Column, 1)
 	return location

@@ -53,7 +53,7 @@ func (t *textWriter) line(parts ...string) {
 	t.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
 }
 
-func (t *textWriter) finding(f diag.Diagnostic) {
+func (t *textWriter) finding(f diag.Finding) {
 	style := red
 	if f.Severity == diag.Warning {
 		style = yellow
@@ -84,7 +84,7 @@ func (t *textWriter) finding(f diag.Diagnostic) {
 	t.line()
 }
 
-func (t *textWriter) excerpt(f diag.Diagnostic, margin, style string) {
+func (t *textWriter) excerpt(f diag.Finding, margin, style string) {
 	lines := f.Excerpt.Lines
 	shown := func(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
 	t.line(margin, t.paint(blue, " |"))
@@ -170,7 +170,7 @@ func nameUnchecked(objects diag.UncheckedObjects) string {
 	if len(objects.Objects) == 0 {
 		return Count(objects.Count, "object")
 	}
-	first := subject(diag.Diagnostic{Resource: objects.Objects[0].Resource})
+	first := subject(diag.Finding{Resource: objects.Objects[0].Resource})
 	if objects.Count == 1 {
 		return first
 	}

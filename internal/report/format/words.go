@@ -11,10 +11,10 @@ import (
 )
 
 // Label is a finding's code or, if it has none, its rule.
-func Label(f diag.Diagnostic) string { return cmp.Or(string(f.Code), string(f.Rule)) }
+func Label(f diag.Finding) string { return cmp.Or(string(f.Code), string(f.Rule)) }
 
 // position gives file:line:column, as far as they are known.
-func position(f diag.Diagnostic) string {
+func position(f diag.Finding) string {
 	if f.Line == 0 {
 		return f.File
 	}
@@ -22,7 +22,7 @@ func position(f diag.Diagnostic) string {
 }
 
 // subject gives "Deployment web, spec.replicas".
-func subject(f diag.Diagnostic) string {
+func subject(f diag.Finding) string {
 	var parts []string
 	if r := f.Resource; r != nil {
 		parts = append(parts, strings.TrimSpace(r.Kind+" "+r.Name))
@@ -34,7 +34,7 @@ func subject(f diag.Diagnostic) string {
 }
 
 // Clusters lists where a fault shows, briefly. It is empty if the source names no cluster.
-func Clusters(f diag.Diagnostic) string { return briefly(f.Clusters, 6) }
+func Clusters(f diag.Finding) string { return briefly(f.Clusters, 6) }
 
 // briefly lists names, or the first few and a count.
 func briefly(names []string, most int) string {
@@ -68,7 +68,7 @@ func Count(n int, noun string) string {
 }
 
 // details gives all that a finding says beyond its message and its file, a line each.
-func details(f diag.Diagnostic) (lines []string) {
+func details(f diag.Finding) (lines []string) {
 	for _, part := range [][2]string{{"in: ", subject(f)}, {"", f.Effect}, {"clusters: ", Clusters(f)}, {"help: ", f.Help}, {"more: knvet explain ", string(f.Rule)}} {
 		if part[1] != "" {
 			lines = append(lines, Sanitize(part[0]+part[1]))
@@ -78,7 +78,7 @@ func details(f diag.Diagnostic) (lines []string) {
 }
 
 // headline gives the finding on one line, in the form that editors jump from.
-func headline(f diag.Diagnostic) string {
+func headline(f diag.Finding) string {
 	line := fmt.Sprintf("%s %s: %s", f.Severity, Label(f), f.Message)
 	if f.File != "" {
 		line = position(f) + ": " + line
@@ -98,9 +98,10 @@ func clip(text string, most int) string {
 }
 
 // errorsFirst orders findings for a reader that may not get to the last.
-func errorsFirst(findings []diag.Diagnostic) []diag.Diagnostic {
+func errorsFirst(findings []diag.Finding) []diag.Finding {
 	// "error" sorts before "warning".
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b diag.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) })
+	return slices.SortedStableFunc(slices.Values(findings),
+		func(a, b diag.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 }
 
 // shortCommit is how much of a commit's hash is shown.

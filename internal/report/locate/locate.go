@@ -20,13 +20,13 @@ import (
 
 // Findings turns reports into findings. Only now are positions looked for, and
 // each document that has findings is parsed once for all of them.
-func Findings(t *target.Sync, reports []*analysis.Report) []diag.Diagnostic {
+func Findings(t *target.Sync, reports []*analysis.Report) []diag.Finding {
 	byDocument := map[*manifest.Document][]int{}
 	reports = collapseGroups(reports)
 	for i, r := range reports {
 		byDocument[r.Doc] = append(byDocument[r.Doc], i)
 	}
-	findings, redactor := make([]diag.Diagnostic, len(reports)), redact.New(t)
+	findings, redactor := make([]diag.Finding, len(reports)), redact.New(t)
 	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
 		locators := manifest.Locators{}
 		for _, i := range byDocument[document] {
@@ -69,8 +69,8 @@ func clustersOf(r *analysis.Report) clusterset.Set {
 	return r.On
 }
 
-func findingOf(t *target.Sync, r *analysis.Report, locators manifest.Locators) diag.Diagnostic {
-	f := r.Diagnostic
+func findingOf(t *target.Sync, r *analysis.Report, locators manifest.Locators) diag.Finding {
+	f := r.Finding
 	f.Clusters, f.Fails = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity)
 	if r.Doc == nil {
 		return f
@@ -109,12 +109,12 @@ func isSetElsewhere(r *analysis.Report) bool {
 	return found
 }
 
-func place(f *diag.Diagnostic, at manifest.Place) {
+func place(f *diag.Finding, at manifest.Place) {
 	f.Line, f.Column, f.Excerpt = at.Line, at.Column, at.Excerpt
 }
 
 // placeRendered points at the line that set the field, in whichever file that is.
-func placeRendered(f *diag.Diagnostic, r *analysis.Report, locators manifest.Locators) {
+func placeRendered(f *diag.Finding, r *analysis.Report, locators manifest.Locators) {
 	// Other overlays may rely on the original as it is.
 	f.Fix = nil
 	site := locators.Site(r.Object.Object, r.Path)
@@ -135,7 +135,7 @@ type documentOrigin interface {
 	FindDocument(*manifest.Document) manifest.Site
 }
 
-func placeAt(f *diag.Diagnostic, site manifest.Site, locators manifest.Locators) {
+func placeAt(f *diag.Finding, site manifest.Site, locators manifest.Locators) {
 	f.File, f.Index = site.Doc.File.Path, site.Doc.Index
 	place(f, locators.Of(site.Doc).Place(site.At))
 	if site.Note != "" {
@@ -146,7 +146,7 @@ func placeAt(f *diag.Diagnostic, site manifest.Site, locators manifest.Locators)
 // longestName is well past what the server takes. Each finding repeats its object's names, so longer ones are cut.
 const longestName = 512
 
-func shortenNames(f *diag.Diagnostic) {
+func shortenNames(f *diag.Finding) {
 	for _, name := range []*string{&f.Resource.APIVersion, &f.Resource.Kind, &f.Resource.Namespace, &f.Resource.Name} {
 		if len(*name) > longestName {
 			short := strings.ToValidUTF8((*name)[:longestName], "") + "..."

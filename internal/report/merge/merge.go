@@ -13,7 +13,7 @@ import (
 // Version is what one sync gave on one Kubernetes version.
 type Version struct {
 	Name     string
-	Findings []diag.Diagnostic
+	Findings []diag.Finding
 }
 
 // place is what two findings of one fault have in common, whatever their words.
@@ -27,7 +27,7 @@ type place struct {
 	subject string
 }
 
-func placeOf(f *diag.Diagnostic) place {
+func placeOf(f *diag.Finding) place {
 	p := place{file: f.File, line: f.Line, column: f.Column, rule: f.Rule, severity: f.Severity, fails: f.Fails}
 	if f.Line == 0 {
 		p.subject = fmt.Sprint(f.Resource, f.Index, f.Path)
@@ -36,7 +36,7 @@ func placeOf(f *diag.Diagnostic) place {
 }
 
 // Versions merges the findings of one sync. One that does not hold on all the versions names those where it does.
-func Versions(versions []Version) []diag.Diagnostic {
+func Versions(versions []Version) []diag.Finding {
 	if len(versions) == 1 {
 		return versions[0].Findings
 	}
@@ -46,7 +46,7 @@ func Versions(versions []Version) []diag.Diagnostic {
 		field string
 		nth   int
 	}
-	var merged []diag.Diagnostic
+	var merged []diag.Finding
 	var holds [][]string
 	index := map[key]int{}
 	for _, version := range versions {
@@ -70,9 +70,9 @@ func Versions(versions []Version) []diag.Diagnostic {
 }
 
 // Syncs merges the findings of a run, and sorts them. Each names all its syncs and clusters.
-func Syncs(findings []diag.Diagnostic) []diag.Diagnostic {
+func Syncs(findings []diag.Finding) []diag.Finding {
 	diag.Sort(findings)
-	merged, index := []diag.Diagnostic{}, map[fault]int{}
+	merged, index := []diag.Finding{}, map[fault]int{}
 	for _, f := range findings {
 		keys := faultsOf(&f)
 		i := slices.IndexFunc(keys, func(k fault) bool { _, known := index[k]; return known })
@@ -104,7 +104,7 @@ type fault struct {
 	text string
 }
 
-func faultsOf(f *diag.Diagnostic) []fault {
+func faultsOf(f *diag.Finding) []fault {
 	if f.Group != "" && f.Severity == diag.Warning {
 		return []fault{{place{rule: f.Rule, fails: f.Fails}, f.Group}}
 	}
@@ -124,7 +124,7 @@ func faultsOf(f *diag.Diagnostic) []fault {
 	return keys
 }
 
-func finish(f *diag.Diagnostic) {
+func finish(f *diag.Finding) {
 	f.Syncs, f.Clusters = distinct(f.Syncs), distinct(f.Clusters)
 	switch {
 	case f.Members < 2:

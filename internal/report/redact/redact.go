@@ -44,7 +44,7 @@ func New(t *target.Sync) *Redactor {
 }
 
 // Finding returns the finding that was made of a report, without any Secret's value.
-func (r *Redactor) Finding(f diag.Diagnostic, report *analysis.Report) diag.Diagnostic {
+func (r *Redactor) Finding(f diag.Finding, report *analysis.Report) diag.Finding {
 	own := r.subjectOf(report)
 	hide := func(text string) string {
 		return r.secrets().inMessages.hide(own.texts.hide(text, nil), func(found string) bool {

@@ -46,7 +46,7 @@ func (f *Filter) UnusedAnnotations(t *target.Sync) (reports []*analysis.Report) 
 			if used || n == name(analysis.UnusedSuppression) || t.Package.Partial && n.hint() == "" {
 				continue
 			}
-			reports = append(reports, &analysis.Report{Object: object, Doc: object.Doc, Diagnostic: diag.Diagnostic{
+			reports = append(reports, &analysis.Report{Object: object, Doc: object.Doc, Finding: diag.Finding{
 				Rule: analysis.UnusedSuppression,
 				Path: diag.At("metadata", "annotations", known.Ignore), Severity: diag.Warning,
 				Message: fmt.Sprintf("%s names %s, and hides nothing with it", known.Ignore, n), Help: cmp.Or(n.hint(), "take it out of the annotation"),

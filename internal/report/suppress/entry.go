@@ -56,7 +56,9 @@ func fileOf(r *analysis.Report) (name, absolute string) {
 
 // hidesUnused reports whether the entry hides the warnings about its config's other entries.
 func (e *entry) hidesUnused() bool {
-	return e.name == name(analysis.UnusedSuppression) && e.selects(&analysis.Report{Diagnostic: diag.Diagnostic{File: e.ignore.File}}, nil)
+	return e.name == name(analysis.UnusedSuppression) && e.selects(&analysis.Report{
+		Finding: diag.Finding{Location: diag.Location{File: e.ignore.File}},
+	}, nil)
 }
 
 func matches(pattern, value string) bool {

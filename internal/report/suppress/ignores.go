@@ -66,7 +66,7 @@ func newList(ignores []settings.Ignore) *list {
 }
 
 // Unused reports the entries that hid nothing in the whole run, in no order.
-func (all *Ignores) Unused() (findings []diag.Diagnostic) {
+func (all *Ignores) Unused() (findings []diag.Finding) {
 	excused := map[string]bool{}
 	for key, l := range all.lists {
 		excused[key.file] = excused[key.file] || slices.ContainsFunc(l.entries, (*entry).hidesUnused)
@@ -81,10 +81,11 @@ func (all *Ignores) Unused() (findings []diag.Diagnostic) {
 				continue
 			}
 			if hint := e.name.hint(); hint != "" || !l.incomplete.Load() {
-				findings = append(findings, diag.Diagnostic{
+				findings = append(findings, diag.Finding{
 					Rule: analysis.UnusedSuppression, Severity: severity, Fails: l.fails.Load(),
 					Message: fmt.Sprintf("this ignore entry names %s, and hides nothing with it", e.name), Help: cmp.Or(hint, "take it out of the config"),
-					File: e.ignore.File, Line: e.ignore.Line, Column: e.ignore.Column, Path: e.ignore.Path,
+					Location: diag.Location{File: e.ignore.File, Range: diag.Range{Line: e.ignore.Line, Column: e.ignore.Column}},
+					Path:     e.ignore.Path,
 				})
 			}
 		}

@@ -14,7 +14,7 @@ type Effect struct {
 }
 
 // Of returns the finding with the effect.
-func (e Effect) Of(f diag.Diagnostic) diag.Diagnostic {
+func (e Effect) Of(f diag.Finding) diag.Finding {
 	f.Blocks, f.Effect = e.Blocks, e.Text
 	return f
 }

@@ -122,7 +122,9 @@ func (s *search) readMissing(n *node, listed *settings.EntryPoint) error {
 	n.Sync, n.dir = unbuilt("", set, nil), ""
 	fault := missingPath(s.env.Files, "", listed.Path)
 	fault.Path = listed.Field.Key("path")
-	n.Declaration = &target.Declaration{Name: filepath.ToSlash(listed.Path), Object: listed.Object, Faults: []diag.Diagnostic{*fault}}
+	n.Declaration = &target.Declaration{
+		Name: filepath.ToSlash(listed.Path), Object: listed.Object, Faults: []diag.Finding{*fault},
+	}
 	return err
 }
 

@@ -127,22 +127,34 @@ func (s *sources) fits(named follow.Source, dir string) bool {
 }
 
 // pathFault returns why a source has no directory at a path, or nil.
-func pathFault(files workspace.FS, top, path string) *diag.Diagnostic {
+func pathFault(files workspace.FS, top, path string) *diag.Finding {
 	switch dir := filepath.Join(top, path); {
 	case !workspace.Within(workspace.RealPath(files, dir), top):
-		return &diag.Diagnostic{Rule: target.MissingPath, Message: fmt.Sprintf("the path %s leads out of the repository", path), Help: "name a directory inside it"}
+		return &diag.Finding{
+			Rule:    target.MissingPath,
+			Message: fmt.Sprintf("the path %s leads out of the repository", path),
+			Help:    "name a directory inside it",
+		}
 	case workspace.IsDir(files, dir):
 		return nil
 	case workspace.HasFile(files, dir):
-		return &diag.Diagnostic{Rule: target.MissingPath, Message: fmt.Sprintf("the path %s is a file, not a directory", path), Help: "name the directory that holds it"}
+		return &diag.Finding{
+			Rule:    target.MissingPath,
+			Message: fmt.Sprintf("the path %s is a file, not a directory", path),
+			Help:    "name the directory that holds it",
+		}
 	default:
 		return missingPath(files, top, path)
 	}
 }
 
 // missingPath looks for a slip in the first part of the path that is not there.
-func missingPath(files workspace.FS, top, path string) *diag.Diagnostic {
-	fault := &diag.Diagnostic{Rule: target.MissingPath, Message: "the repository has no directory " + path, Help: "correct the path, or commit the directory"}
+func missingPath(files workspace.FS, top, path string) *diag.Finding {
+	fault := &diag.Finding{
+		Rule:    target.MissingPath,
+		Message: "the repository has no directory " + path,
+		Help:    "correct the path, or commit the directory",
+	}
 	missing := filepath.Join(top, path)
 	if workspace.IsOutside(files, missing) {
 		fault.Message, fault.Help = "the path "+path+" leads out of the repository", settings.OutsideHelp

@@ -41,15 +41,15 @@ type Declaration struct {
 	// CreatesNamespace is set if it creates the namespace that it applies to.
 	CreatesNamespace bool
 	// InvalidNamespace is set if that is not the name of one. It is a fault only if some object needs it.
-	InvalidNamespace *diag.Diagnostic
+	InvalidNamespace *diag.Finding
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
 	// Forbids, if set, says why the sync may not apply an object, or returns nil.
-	Forbids func(id known.ID, namespaced bool) *diag.Diagnostic
+	Forbids func(id known.ID, namespaced bool) *diag.Finding
 	// Unchecked is set if the sync could not be followed. Its package is then empty.
 	Unchecked *diag.Unchecked
 	// Faults are those of Object that showed as it was followed. Each names its rule.
-	Faults []diag.Diagnostic
+	Faults []diag.Finding
 }
 
 // IsKnown reports whether the repository says that the sync is applied: an object declares it, or the fleet lists it.

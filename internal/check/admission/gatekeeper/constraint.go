@@ -125,9 +125,16 @@ func (c *constraint) finding(s *subject, outcome plugin.Outcome, v violation) pl
 		verdict += ", for the " + s.gvk.Kind + " that " + s.expandedBy + " makes of it"
 	}
 	return plugin.Finding{
-		Plugin: plugin.GatekeeperConstraint, Outcome: outcome, Policy: c.title, Local: c.source.Local, Errored: v.errored,
-		Path: slices.Concat(s.path(), v.field), Missing: v.wantsField || s.lacks(v.field),
-		Message: verdict + ": " + string(message),
-		Help:    "change the object as the message says, or leave it out of the match of " + c.source.String(),
+		Plugin:  plugin.GatekeeperConstraint,
+		Outcome: outcome,
+		Policy:  c.title,
+		Local:   c.source.Local,
+		Errored: v.errored,
+		Missing: v.wantsField || s.lacks(v.field),
+		Finding: diag.Finding{
+			Path:    slices.Concat(s.path(), v.field),
+			Message: verdict + ": " + string(message),
+			Help:    "change the object as the message says, or leave it out of the match of " + c.source.String(),
+		},
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/admission/match"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
@@ -107,10 +108,14 @@ func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
 	for _, policy := range p.policies {
 		if policy.covers(r, policy.enforces) {
 			findings = append(findings, plugin.Finding{
-				Plugin: plugin.Kyverno, Outcome: plugin.Unchecked, Policy: policy.title(),
-				Message: "unchecked for " + policy.title() + ", which is enforced and which knvet does not evaluate",
+				Plugin:  plugin.Kyverno,
+				Outcome: plugin.Unchecked,
+				Policy:  policy.title(),
 				Reason:  "knvet does not evaluate " + policy.title(),
-				Help:    "run kyverno apply on the rendered manifests, or ask the cluster with a server-side dry run",
+				Finding: diag.Finding{
+					Message: "unchecked for " + policy.title() + ", which is enforced and which knvet does not evaluate",
+					Help:    "run kyverno apply on the rendered manifests, or ask the cluster with a server-side dry run",
+				},
 			})
 		}
 	}

@@ -86,8 +86,12 @@ func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
 	}
 	for _, b := range breaches {
 		findings = append(findings, plugin.Finding{
-			Plugin: plugin.LimitRanger, Outcome: plugin.Denied, Path: b.path, Missing: r.Lacks(b.path), Help: b.help,
-			Message: fmt.Sprintf("%s LimitRange %s: %s", r.Subject("breaks"), b.limitRange, b.cause),
+			Plugin: plugin.LimitRanger, Outcome: plugin.Denied, Missing: r.Lacks(b.path),
+			Finding: diag.Finding{
+				Path:    b.path,
+				Help:    b.help,
+				Message: fmt.Sprintf("%s LimitRange %s: %s", r.Subject("breaks"), b.limitRange, b.cause),
+			},
 		})
 	}
 	return findings

@@ -8,23 +8,18 @@ import (
 
 // Finding is one thing that a plugin has against a request. Nothing in it holds a Secret's value.
 type Finding struct {
+	// Its Effect is set if the object is stored and the harm comes later.
+	diag.Finding
 	Plugin  Name
 	Outcome Outcome
 	// Policy names the policy or constraint, if the finding comes from one.
 	Policy string
-	// Path leads into the manifest, and may end in fields that are missing there.
-	Path          diag.Path
-	Message, Help string
 	// Reason is set if the request is unchecked, and says why.
 	Reason string
-	// At is the position in the document, if it is within the text at Path.
-	At diag.Position
 	// Missing is set if adding a field would mend the fault, as a webhook might.
 	Missing bool
 	// Errored is set if the policy ended in an error, as it may on an object that is not valid.
 	Errored bool
-	// Effect is set if the object is stored and the harm comes later.
-	Effect string
 	// Local is set if the policy is local config, which the cluster need not have.
 	Local bool
 }
@@ -46,10 +41,14 @@ const (
 // Undecided returns the finding for a policy whose verdict rests on the unknown thing that is named.
 func Undecided(plugin Name, policy, unknown string) Finding {
 	return Finding{
-		Plugin: plugin, Outcome: Unchecked, Policy: policy,
-		Message: fmt.Sprintf("unchecked for %s, whose verdict depends on %s", policy, unknown),
+		Plugin:  plugin,
+		Outcome: Unchecked,
+		Policy:  policy,
 		Reason:  fmt.Sprintf("the verdict of %s depends on %s", policy, unknown),
-		Help:    "add what is missing as local config or in a snapshot, or ask the cluster with a server-side dry run",
+		Finding: diag.Finding{
+			Message: fmt.Sprintf("unchecked for %s, whose verdict depends on %s", policy, unknown),
+			Help:    "add what is missing as local config or in a snapshot, or ask the cluster with a server-side dry run",
+		},
 	}
 }
 

@@ -91,10 +91,14 @@ func (p podSecurity) Validate(r *plugin.Request) []plugin.Finding {
 		paths[i] = locate(workload.Pod{Part: r.Manifest()}, reason, violations.ForbiddenDetails[i])
 	}
 	return []plugin.Finding{{
-		Plugin: plugin.PodSecurity, Outcome: outcome, Path: paths[0],
+		Plugin:  plugin.PodSecurity,
+		Outcome: outcome,
 		Missing: !slices.ContainsFunc(paths, func(path diag.Path) bool { return !r.Lacks(path) }),
-		Message: fmt.Sprintf("%s Pod Security %q, which %s: %s", subject, level, origin, violations.ForbiddenDetail()),
-		Help:    hints(violations.ForbiddenReasons) + "; or use a Namespace whose level allows it",
+		Finding: diag.Finding{
+			Path:    paths[0],
+			Message: fmt.Sprintf("%s Pod Security %q, which %s: %s", subject, level, origin, violations.ForbiddenDetail()),
+			Help:    hints(violations.ForbiddenReasons) + "; or use a Namespace whose level allows it",
+		},
 	}}
 }
 
@@ -126,11 +130,12 @@ func (p podSecurity) invalidLabels(r *plugin.Request) (findings []plugin.Finding
 		_, bad := psa.PolicyToEvaluate(map[string]string{label.Key: label.Text}, p.unlabelled)
 		for _, fault := range bad {
 			findings = append(findings, plugin.Finding{
-				Plugin:  plugin.PodSecurity,
-				Outcome: plugin.Denied,
-				Path:    diag.At("metadata", "labels", label.Key),
-				Message: fmt.Sprintf("Pod Security does not know %q as a value of the label %s", label.Text, label.Key),
-				Help:    "the value " + fault.Detail,
+				Plugin: plugin.PodSecurity, Outcome: plugin.Denied,
+				Finding: diag.Finding{
+					Path:    diag.At("metadata", "labels", label.Key),
+					Message: fmt.Sprintf("Pod Security does not know %q as a value of the label %s", label.Text, label.Key),
+					Help:    "the value " + fault.Detail,
+				},
 			})
 		}
 	}

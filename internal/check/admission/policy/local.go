@@ -52,10 +52,9 @@ func validateLocal(local plugin.Source) error {
 func CheckLocal(c *plugin.Cluster, report func(plugin.Source, plugin.Finding)) {
 	for _, kind := range []schema.GroupKind{ValidatingKind, MutatingKind} {
 		ineffective := func(s plugin.Source, path diag.Path, cause, help string) {
-			report(s, plugin.Finding{
-				Plugin: plugin.AdmissionPolicy, Outcome: plugin.Ineffective,
+			report(s, plugin.Finding{Plugin: plugin.AdmissionPolicy, Outcome: plugin.Ineffective, Finding: diag.Finding{
 				Path: path, Message: "local-config " + s.String() + " " + cause, Help: help,
-			})
+			}})
 		}
 		policies, bindings := c.OfKind(kind), c.OfKind(BindingKind(kind))
 		locals := slices.DeleteFunc(slices.Concat(policies, bindings), func(s plugin.Source) bool { return !s.Local })

@@ -141,10 +141,16 @@ func (b *binding) misconfigured(err error) expression.Failure {
 func (b *binding) finding(r *plugin.Request, outcome plugin.Outcome, f expression.Failure) plugin.Finding {
 	field := b.policy.program().Field(f)
 	finding := plugin.Finding{
-		Plugin: plugin.AdmissionPolicy, Outcome: outcome, Policy: b.policy.title, Local: b.local, Errored: f.Errored && f.Expression != "",
-		Path:    slices.Concat(r.Manifest().Path, field),
+		Plugin:  plugin.AdmissionPolicy,
+		Outcome: outcome,
+		Policy:  b.policy.title,
+		Local:   b.local,
+		Errored: f.Errored && f.Expression != "",
 		Missing: f.Expression != "" && (f.WantsField() || !r.Manifest().At(field).IsSet()),
-		Message: r.Verdict(b.policy.title, outcome) + ": " + f.Reason(),
+		Finding: diag.Finding{
+			Path:    slices.Concat(r.Manifest().Path, field),
+			Message: r.Verdict(b.policy.title, outcome) + ": " + f.Reason(),
+		},
 	}
 	switch {
 	case f.Expression == "":

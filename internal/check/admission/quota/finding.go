@@ -32,9 +32,12 @@ func unstatedResources(a *account, c *consumer) (f plugin.Finding, found bool) {
 		})
 		found, f = true, plugin.Finding{
 			Plugin: plugin.ResourceQuota, Outcome: plugin.Denied, Missing: true,
-			Path:    workload.Pod{Part: c.Manifest()}.Container(containers[first].Name).Path.Key("resources"),
-			Message: fmt.Sprintf("%s %s: it %v", c.Subject("breaks"), a.source, err),
-			Help:    "set those under resources in each container that is named, or give the namespace a LimitRange with defaults",
+			Finding: diag.Finding{
+				Path:    workload.Pod{Part: c.Manifest()}.Container(containers[first].Name).Path.Key("resources"),
+				Message: fmt.Sprintf("%s %s: it %v", c.Subject("breaks"), a.source, err),
+				Help: "set those under resources in each container that is named, " +
+					"or give the namespace a LimitRange with defaults",
+			},
 		}
 	})
 	return f, found
@@ -45,11 +48,11 @@ func exceededFinding(a *account, c *consumer, growth corev1.ResourceList, names 
 	for i, name := range names {
 		amounts[i] = fmt.Sprintf("%s more of %s, with %s of %s in use", text(growth[name]), name, text(a.used[name]), text(a.quota.Spec.Hard[name]))
 	}
-	f := plugin.Finding{
-		Plugin: plugin.ResourceQuota, Outcome: plugin.Denied, Path: fieldOf(c, names[0]),
+	f := plugin.Finding{Plugin: plugin.ResourceQuota, Outcome: plugin.Denied, Finding: diag.Finding{
+		Path:    fieldOf(c, names[0]),
 		Message: fmt.Sprintf("%s %s: it needs %s", c.Subject("exceeds"), a.source, strings.Join(amounts, ", and ")),
 		Help:    fmt.Sprintf("ask for less, or raise %s in %s", names[0], a.source),
-	}
+	}}
 	if fit := fitting(a, c, growth); fit > 0 {
 		f.Message = fmt.Sprintf("%s would get only %d of its %d Pods within %s: it needs %s", c.Source, fit, c.count,
 			a.source, strings.Join(amounts, ", and "))

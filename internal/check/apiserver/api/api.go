@@ -61,24 +61,14 @@ type Verdict struct {
 
 // Fault is one thing that the server refuses or warns of. Nothing in it holds a Secret's value.
 type Fault struct {
+	diag.Finding
 	Reason Reason
-	// Path is spelt as in the manifest. It may end in fields that are missing there.
-	Path diag.Path
-	// Conflict is the field that a build has set against the one at Path, if that is what makes the fault.
-	Conflict diag.Path
-	// Message gives the cause and Help the repair. Both start in lower case and have no full stop.
-	Message, Help string
-	// Fix is set on a bare scalar that only lacks its quotes.
-	Fix *diag.Fix
 	// Choices are the values that the field takes, if it has another.
 	Choices []string
 	// Misspelt is set on an unknown field of a custom resource that is a typo or a misplacement of a known one.
 	Misspelt bool
 	// OnKey is set if the key at Path is at fault, whatever its value.
 	OnKey bool
-	// TooLong is set if the fault is the length of the value.
-	TooLong bool
-	Doubts  diag.Doubts
 }
 
 // Reason sorts faults by the rule that reports them.
@@ -122,5 +112,8 @@ func PanicFault(request Request, cause any) Fault {
 	if !IsSecret(request) {
 		message += fmt.Sprintf(": %v", cause)
 	}
-	return Fault{Reason: Internal, Message: message, Help: "check the object with kubectl apply --dry-run=server, and report this to knvet"}
+	return Fault{Reason: Internal, Finding: diag.Finding{
+		Message: message,
+		Help:    "check the object with kubectl apply --dry-run=server, and report this to knvet",
+	}}
 }

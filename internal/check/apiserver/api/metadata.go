@@ -19,10 +19,11 @@ func ServerWrittenFaults(request Request) []Fault {
 	}
 	var faults []Fault
 	refuse := func(key, message string) {
-		faults = append(faults, Fault{
-			Reason: Invalid, Path: diag.At("metadata", key), Message: message,
-			Help: "delete this field, which the server writes itself",
-		})
+		faults = append(faults, Fault{Reason: Invalid, Finding: diag.Finding{
+			Path:    diag.At("metadata", key),
+			Message: message,
+			Help:    "delete this field, which the server writes itself",
+		}})
 	}
 	if request.Object.Get("metadata", "managedFields").Kind() == tree.List {
 		refuse("managedFields", "server-side apply refuses an object that has managedFields")

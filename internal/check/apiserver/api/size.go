@@ -31,7 +31,9 @@ func SizeFaults(request Request, external runtime.Object) []Fault {
 	if message, is := external.(interface{ Size() int }); is && request.GVK.Kind != "CustomResourceDefinition" {
 		stored = message.Size()
 	}
-	tooLarge := Fault{Reason: TooLarge, Help: "split it into several objects, or keep the bulk outside the cluster"}
+	tooLarge := Fault{Reason: TooLarge, Finding: diag.Finding{
+		Help: "split it into several objects, or keep the bulk outside the cluster",
+	}}
 	own, lastApplied := annotationSizes(request.Object, len(body))
 	switch {
 	case own > validation.TotalAnnotationSizeLimitB, holdsTooMuchData(external):

@@ -49,11 +49,11 @@ const podSecurityPolicy = "PodSecurityPolicy"
 
 func (k *Kind) create(request api.Request) (faults []api.Fault) {
 	if !k.table.Appliable {
-		return []api.Fault{{
-			Reason: api.Invalid, Path: diag.At("kind"),
+		return []api.Fault{{Reason: api.Invalid, Finding: diag.Finding{
+			Path:    diag.At("kind"),
 			Message: "a " + k.table.Kind + " cannot be applied: the server stores no such object",
 			Help:    "remove it from the package",
-		}}
+		}}}
 	}
 	d := decode.New(request)
 	external := k.decodeExternal(d)

@@ -143,7 +143,7 @@ func chosenIn(node *tree.Node, alternatives []alternative) []alternative {
 }
 
 func (o *object) choiceFault(c explain.Error) api.Fault {
-	fault, alternatives := api.Fault{Reason: api.Invalid, Path: c.Path}, o.alternativesOf(c)
+	fault, alternatives := api.Fault{Reason: api.Invalid, Finding: diag.Finding{Path: c.Path}}, o.alternativesOf(c)
 	name, value := explain.Subject(o.Request, c)
 	names := describeEach(alternatives)
 	keyword, amount := "oneOf", "exactly"

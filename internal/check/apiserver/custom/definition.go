@@ -160,10 +160,11 @@ func deprecationOf(spec, listed *tree.Node) *api.Fault {
 			successor = otherName
 		}
 	}
-	fault := &api.Fault{
-		Reason: api.Advice, Path: diag.At("apiVersion"), Help: "see the project that owns the CRD for what replaces it",
+	fault := &api.Fault{Reason: api.Advice, Finding: diag.Finding{
+		Path:    diag.At("apiVersion"),
+		Help:    "see the project that owns the CRD for what replaces it",
 		Message: explain.WithDetail(fmt.Sprintf("%s/%s %s is deprecated", group, name, spec.Get("names", "kind").Str()), cause.PlainDetail(listed.Get("deprecationWarning").Str())),
-	}
+	}}
 	if successor != "" {
 		fault.Help = fmt.Sprintf("move to %s/%s", group, successor)
 	}

@@ -102,7 +102,11 @@ func (o *object) schemaFault(c explain.Error) api.Fault {
 		return fault
 	}
 	if o.isInSecret(c.Path) {
-		return api.Fault{Reason: api.Invalid, Path: c.Path, Message: api.NameOf(c.Path) + " does not fit its schema", Help: "see " + o.kind.origin}
+		return api.Fault{Reason: api.Invalid, Finding: diag.Finding{
+			Path:    c.Path,
+			Message: api.NameOf(c.Path) + " does not fit its schema",
+			Help:    "see " + o.kind.origin,
+		}}
 	}
 	if isOfChoice(c) {
 		return o.choiceFault(c)
@@ -115,7 +119,9 @@ func (o *object) schemaFault(c explain.Error) api.Fault {
 		return explain.Fault(o.Request, c)
 	}
 	name, value := explain.Subject(o.Request, c)
-	return api.Fault{Reason: api.Invalid, Path: c.Path, Message: explain.Sentence(name, value, "is invalid", detail), Help: help}
+	return api.Fault{Reason: api.Invalid, Finding: diag.Finding{
+		Path: c.Path, Message: explain.Sentence(name, value, "is invalid", detail), Help: help,
+	}}
 }
 
 // constraintWords rewords the schema validator's own details. It gives no help for others.

@@ -105,23 +105,29 @@ func (o *object) isEntry(n *tree.Node, list *structural.Structural, i int, r inh
 	switch {
 	case item.Kind() == tree.Null:
 		path := o.path.Index(i)
-		o.refuse(api.Fault{Reason: api.WrongType, Path: path, Message: api.NameOf(path) + " is empty, which server-side apply refuses", Help: "fill in the entry or remove its dash"})
+		o.refuse(api.Fault{Reason: api.WrongType, Finding: diag.Finding{
+			Path:    path,
+			Message: api.NameOf(path) + " is empty, which server-side apply refuses",
+			Help:    "fill in the entry or remove its dash",
+		}})
 	case *list.XListType == "set" && !api.IsScalar(item) && list.Items != nil && o.fits(item, list.Items, inherited{}):
 		if i > 0 && !api.IsScalar(&n.Children[i-1]) {
 			o.masked.Add(o.path.Index(i), decode.Subtree)
 			break
 		}
-		o.refuse(api.Fault{
-			Reason: api.Invalid, Path: o.path.Index(i), Help: "apply this object client-side, or give the list another x-kubernetes-list-type in " + o.kind.origin,
+		o.refuse(api.Fault{Reason: api.Invalid, Finding: diag.Finding{
+			Path:    o.path.Index(i),
+			Help:    "apply this object client-side, or give the list another x-kubernetes-list-type in " + o.kind.origin,
 			Message: fmt.Sprintf("%s is a set, in which server-side apply refuses %s", api.NameOf(o.path), item.Kind()),
-		})
+		}})
 	case r.discarded && item.Kind() == tree.Map && isKeyless(item, list):
 		// Elsewhere validation says so, since a key must be required or have a default.
 		key := list.XListMapKeys[0]
-		o.refuse(api.Fault{
-			Reason: api.Invalid, Path: o.path.Index(i).Key(key), Help: "add " + key,
+		o.refuse(api.Fault{Reason: api.Invalid, Finding: diag.Finding{
+			Path:    o.path.Index(i).Key(key),
+			Help:    "add " + key,
 			Message: fmt.Sprintf("%s is required: server-side apply tells the entries of %s apart by it", key, api.NameOf(o.path)),
-		})
+		}})
 	default:
 		return true
 	}

@@ -129,7 +129,9 @@ func (o *object) ruleFault(c explain.Error, rules []placedRule) api.Fault {
 		value = ""
 	}
 	named, detail := strings.TrimSpace(name+" "+value), c.RuleDetail()
-	fault := api.Fault{Reason: api.Invalid, Path: c.Path, Help: "change it to satisfy " + o.kind.origin}
+	fault := api.Fault{Reason: api.Invalid, Finding: diag.Finding{
+		Path: c.Path, Help: "change it to satisfy " + o.kind.origin,
+	}}
 	if len(rules) == 1 && len(rules[0].Rule) <= longestRule {
 		fault.Help += ", whose rule is " + strings.Join(strings.Fields(rules[0].Rule), " ")
 	}

@@ -24,7 +24,9 @@ func (o *object) unknownField(parent, n *tree.Node, s *structural.Structural, r 
 	if len(o.path) > 0 {
 		owner = api.NameOf(o.path)
 	}
-	fault := api.Fault{Reason: api.UnknownField, Path: path, Message: fmt.Sprintf("unknown field %q in %s", n.Key, owner)}
+	fault := api.Fault{Reason: api.UnknownField, Finding: diag.Finding{
+		Path: path, Message: fmt.Sprintf("unknown field %q in %s", n.Key, owner),
+	}}
 	if o.ServerSide && (r.tolerates || len(s.Properties) == 0 && !isResource) {
 		if r.discarded || !api.IsScalar(n) && len(n.Children) == 0 {
 			return api.Dropped // Nothing is lost.

@@ -81,13 +81,18 @@ func (d *Decoder) keylessEntry(item *tree.Node, m *Member, i int) {
 	switch {
 	case !d.ServerSide:
 	case item.Kind() == tree.Null:
-		d.add(api.Fault{Reason: api.WrongType, Path: entry, Message: api.NameOf(entry) + " is empty, which server-side apply refuses", Help: "fill in the entry or remove its dash"})
+		d.add(api.Fault{Reason: api.WrongType, Finding: diag.Finding{
+			Path:    entry,
+			Message: api.NameOf(entry) + " is empty, which server-side apply refuses",
+			Help:    "fill in the entry or remove its dash",
+		}})
 		d.Masked.AddUnknown(entry)
 	case item.Kind() == tree.Map && !m.IsSet && !d.Masked.Covers(entry.Key(m.Keys[0]), false):
-		d.add(api.Fault{
-			Reason: api.Invalid, Path: entry.Key(m.Keys[0]), Help: "add " + m.Keys[0],
+		d.add(api.Fault{Reason: api.Invalid, Finding: diag.Finding{
+			Path:    entry.Key(m.Keys[0]),
+			Help:    "add " + m.Keys[0],
 			Message: fmt.Sprintf("%s is required: server-side apply tells the entries of %s apart by it", m.Keys[0], m.Name),
-		})
+		}})
 		d.Masked.Add(entry.Key(m.Keys[0]), Subtree)
 	}
 }
@@ -95,7 +100,9 @@ func (d *Decoder) keylessEntry(item *tree.Node, m *Member, i int) {
 // RepeatedEntryFault points at the entry's first key. A set's entry has no keys but itself.
 func RepeatedEntryFault(entry diag.Path, item *tree.Node, keys []string) api.Fault {
 	list := api.NameOf(entry[:len(entry)-1])
-	fault := api.Fault{Reason: api.RepeatedEntry, Path: entry, Help: "remove one of the two entries"}
+	fault := api.Fault{Reason: api.RepeatedEntry, Finding: diag.Finding{
+		Path: entry, Help: "remove one of the two entries",
+	}}
 	if len(keys) == 0 {
 		fault.Message = fmt.Sprintf("%s has %s twice", list, api.Show(item))
 		return fault

@@ -50,10 +50,11 @@ func (d *Decoder) droppedField(m *Member, gate string) (withhold bool) {
 	}
 	// A server writes its own status.
 	if path[0].Key != "status" && !d.guessing {
-		d.add(api.Fault{
-			Reason: api.Dropped, Path: path, Help: help,
+		d.add(api.Fault{Reason: api.Dropped, Finding: diag.Finding{
+			Path:    path,
+			Help:    help,
 			Message: fmt.Sprintf("Kubernetes %s drops %s: the feature gate %s is %s", d.Release, m.Name, gate, state),
-		})
+		}})
 	}
 	// The newest code still drops what it has off, with whatever goes along.
 	// A CronJob's fields are validated, and dropped only from its Jobs.
@@ -112,10 +113,11 @@ func (d *Decoder) earlyRestartPolicy(n *tree.Node) bool {
 	if d.Release < dropped {
 		d.Errors = append(d.Errors, cause.Error{Error: err, Cause: cause.ContainerRestartPolicy})
 	} else {
-		d.add(api.Fault{
-			Reason: api.Dropped, Path: path, Help: "set it in the pod's spec; on a container it works from Kubernetes 1.35",
+		d.add(api.Fault{Reason: api.Dropped, Finding: diag.Finding{
+			Path:    path,
+			Help:    "set it in the pod's spec; on a container it works from Kubernetes 1.35",
 			Message: "Kubernetes 1.34 drops a container's restartPolicy: the feature gate ContainerRestartRules is off by default",
-		})
+		}})
 	}
 	return true
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/knvet/knvet/internal/check/apiserver/api"
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/quantity"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -83,11 +84,11 @@ func (d *Decoder) wraps(value int64) bool {
 		return false
 	}
 	path := d.path()
-	d.add(api.Fault{
-		Reason: api.Advice, Path: path,
+	d.add(api.Fault{Reason: api.Advice, Finding: diag.Finding{
+		Path:    path,
 		Message: fmt.Sprintf("%s is %d, which does not fit in 32 bits: the server takes it as %d", api.NameOf(path), value, int32(value)),
 		Help:    "use a number up to 2147483647",
-	})
+	}})
 	return true
 }
 
@@ -149,6 +150,10 @@ func (d *Decoder) takesNoFields(n *tree.Node) {
 		reason = api.Dropped
 	}
 	for _, child := range n.Fields() {
-		d.add(api.Fault{Reason: reason, Path: d.path().Key(child.Key), Message: fmt.Sprintf("unknown field %q in %s", child.Key, n.Key), Help: "write " + n.Key + ": {}"})
+		d.add(api.Fault{Reason: reason, Finding: diag.Finding{
+			Path:    d.path().Key(child.Key),
+			Message: fmt.Sprintf("unknown field %q in %s", child.Key, n.Key),
+			Help:    "write " + n.Key + ": {}",
+		}})
 	}
 }

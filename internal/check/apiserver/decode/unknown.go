@@ -22,7 +22,9 @@ func (d *Decoder) unknownField(n *tree.Node, s *Shape, structure reflect.Value) 
 		return false
 	}
 	parent := d.path()
-	fault := api.Fault{Reason: api.UnknownField, Path: parent.Key(n.Key), Message: fmt.Sprintf("unknown field %q in %s", n.Key, d.owner(parent))}
+	fault := api.Fault{Reason: api.UnknownField, Finding: diag.Finding{
+		Path: parent.Key(n.Key), Message: fmt.Sprintf("unknown field %q in %s", n.Key, d.owner(parent)),
+	}}
 	if exists, works := release.History(s.Name, n.Key); exists != 0 {
 		fault.Message, fault.Help = otherReleaseWords(d.Release, n.Key, exists, works)
 		d.Masked.AddUnknown(fault.Path)

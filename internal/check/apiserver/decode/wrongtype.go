@@ -58,7 +58,7 @@ func WrongTypeFault(path diag.Path, n *tree.Node, wanted release.Type, hidden bo
 	if api.IsScalar(n) && !hidden {
 		got = "the " + strings.TrimPrefix(got, "a ") + " " + api.Show(n)
 	}
-	fault := api.Fault{Reason: api.WrongType, Path: path}
+	fault := api.Fault{Reason: api.WrongType, Finding: diag.Finding{Path: path}}
 	switch {
 	case wanted == release.String && api.IsScalar(n):
 		return unquotedFault(path, n, hidden)
@@ -80,7 +80,7 @@ func WrongTypeFault(path diag.Path, n *tree.Node, wanted release.Type, hidden bo
 }
 
 func unquotedFault(path diag.Path, n *tree.Node, hidden bool) api.Fault {
-	fault := api.Fault{Reason: api.WrongType, Path: path, Help: "put the value in quotes"}
+	fault := api.Fault{Reason: api.WrongType, Finding: diag.Finding{Path: path, Help: "put the value in quotes"}}
 	written, read := "value", n.Kind().String()
 	if !hidden {
 		written, read = api.Show(n), fmt.Sprintf("the %s %v", strings.TrimPrefix(read, "a "), n.Plain())

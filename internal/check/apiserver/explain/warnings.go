@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/check/apiserver/cause"
 	"github.com/knvet/knvet/internal/check/apiserver/decode"
+	"github.com/knvet/knvet/internal/diag"
 )
 
 // addWarnings passes on the server's warnings, except about a field that has a fault, or a deprecation that is yet to come.
@@ -31,7 +32,9 @@ func (d report) addWarnings(l *locator, warnings []string) {
 }
 
 func adviceFault(l *locator, warning cause.Warning) api.Fault {
-	fault := api.Fault{Reason: api.Advice, Help: "the server only warns of this; change the field if it is not meant"}
+	fault := api.Fault{Reason: api.Advice, Finding: diag.Finding{
+		Help: "the server only warns of this; change the field if it is not meant",
+	}}
 	if api.IsSecret(l.Request) {
 		// The only warnings are the TLS library's, which can quote the data.
 		fault.Path = l.locateField("data[tls.crt]").Path

@@ -23,7 +23,7 @@ func Fault(request api.Request, c Error) api.Fault {
 	if c.Cause == cause.Panic {
 		return api.PanicFault(request, c.Detail)
 	}
-	fault := api.Fault{Reason: api.Invalid, Path: c.Path}
+	fault := api.Fault{Reason: api.Invalid, Finding: diag.Finding{Path: c.Path}}
 	name, value := Subject(request, c)
 	fault.OnKey = name == theKey
 	fault.TooLong = c.Cause == cause.TooLong || c.Type == field.ErrorTypeTooLong

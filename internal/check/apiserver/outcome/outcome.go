@@ -150,10 +150,11 @@ func (c *comparison) stalePolicyTypes() []api.Fault {
 		!c.different.Has(types) || c.written.Has(types) || c.earlier.Has(types) || c.othersOwn(types) {
 		return nil
 	}
-	fault := api.Fault{
-		Reason: api.Ineffective, Path: diag.At("spec", "egress"), Help: "write policyTypes: [Ingress, Egress]",
+	fault := api.Fault{Reason: api.Ineffective, Finding: diag.Finding{
+		Path:    diag.At("spec", "egress"),
+		Help:    "write policyTypes: [Ingress, Egress]",
 		Message: "the egress rules would have no effect, since the live object keeps the policyTypes that the server derived when it had none",
-	}
+	}}
 	if len(c.Object.Get("spec", "egress").Items()) == 0 {
 		fault.Path, fault.Help = diag.At("spec"), "write policyTypes: [Ingress]"
 		fault.Message = "the policy would allow no egress at all, since the live object keeps Egress in its policyTypes"

@@ -23,19 +23,25 @@ func patchHelp(live api.Live) string {
 func PatchFault(err *merge.PatchError, live api.Live) api.Fault {
 	if err.List == nil {
 		// The error is left out, since it quotes whole entries, values and all.
-		return api.Fault{Reason: api.Immutable, Message: "client-side apply cannot make a patch from the manifest that was applied last to this one", Help: patchHelp(live)}
+		return api.Fault{Reason: api.Immutable, Finding: diag.Finding{
+			Message: "client-side apply cannot make a patch from the manifest that was applied last to this one",
+			Help:    patchHelp(live),
+		}}
 	}
-	return api.Fault{
-		Reason: api.Immutable, Path: err.List,
+	return api.Fault{Reason: api.Immutable, Finding: diag.Finding{
+		Path: err.List,
 		Message: fmt.Sprintf("the server refuses the patch that client-side apply makes of %s: it tells the entries apart by %s alone, and two have %s",
 			api.NameOf(err.List), err.Key, api.Quote(err.Value)),
 		Help: patchHelp(live),
-	}
+	}}
 }
 
 // lostFault also returns what the fault is about, so that there is one for each.
 func (c *comparison) lostFault(at diag.Path, wanted, got *tree.Node) (fault api.Fault, subject string) {
-	fault = api.Fault{Reason: api.Ineffective, Path: at, Help: "the server ignores this change to an existing object: restore the live value, or make the change there"}
+	fault = api.Fault{Reason: api.Ineffective, Finding: diag.Finding{
+		Path: at,
+		Help: "the server ignores this change to an existing object: restore the live value, or make the change there",
+	}}
 	switch name := api.NameOf(at); {
 	case got == nil && wanted.Kind() == tree.Map && at[len(at)-1].InList:
 		fault.Message = fmt.Sprintf("%s (%s) would be missing from the live object", name, describeEntry(wanted))
@@ -76,7 +82,9 @@ func describeEntry(entry *tree.Node) string {
 func (c *comparison) keptFault(path fieldpath.Path, stored diag.Path, value *tree.Node) api.Fault {
 	at, written := managed.Find(c.Object, path)
 	name := api.NameOf(stored)
-	fault := api.Fault{Reason: api.Ineffective, Path: at, Help: "delete it from the live object with kubectl edit"}
+	fault := api.Fault{Reason: api.Ineffective, Finding: diag.Finding{
+		Path: at, Help: "delete it from the live object with kubectl edit",
+	}}
 	fault.Message = name + " is no longer in the manifest, but the live object would keep it"
 	if api.IsScalar(value) && !api.HidesValue(c.Request, stored) {
 		fault.Message += " as " + api.Show(value)

@@ -135,7 +135,7 @@ func (a *application) readNamespace() string {
 	if namespace.Value() == "" || len(validation.IsDNS1123Label(namespace.Value())) == 0 {
 		return namespace.Value()
 	}
-	a.sync.InvalidNamespace = &diag.Diagnostic{
+	a.sync.InvalidNamespace = &diag.Finding{
 		Path:    a.declared(namespace.Path),
 		Message: fmt.Sprintf("the destination's namespace %.80q is not the name of a namespace", namespace.Value()),
 		Help:    "use at most 63 lower-case letters, digits and dashes",
@@ -145,7 +145,7 @@ func (a *application) readNamespace() string {
 
 // fault records an error at a field of the Application. It returns false, for a check to pass on.
 func (a *application) fault(rule diag.RuleID, at manifest.Field, message, help string) bool {
-	fault := diag.Diagnostic{Rule: rule, Path: a.declared(at.Path), Message: message, Help: help}
+	fault := diag.Finding{Rule: rule, Path: a.declared(at.Path), Message: message, Help: help}
 	a.sync.Faults = append(a.sync.Faults, fault)
 	return false
 }

@@ -129,14 +129,14 @@ func (s *applicationSet) followGenerated(app *application) follow.Sync {
 // setError is why a generator gives no Applications: a fault, or else what knvet cannot know.
 type setError struct {
 	at        diag.Path
-	fault     *diag.Diagnostic
+	fault     *diag.Finding
 	unchecked *diag.Unchecked
 }
 
 func (*setError) Error() string { return "the generator gives no Applications" }
 
 func faultAt(at manifest.Field, message, help string) error {
-	return &setError{fault: &diag.Diagnostic{Rule: InvalidApplicationSet, Path: at.Path, Message: message, Help: help}}
+	return &setError{fault: &diag.Finding{Rule: InvalidApplicationSet, Path: at.Path, Message: message, Help: help}}
 }
 
 func uncheckedAt(at manifest.Field, why, help string) error {

@@ -73,7 +73,9 @@ func holdsSeveralValues(file *manifest.File) bool {
 }
 
 func failure(file *manifest.File, problem, help string) *render.Output {
-	return &render.Output{Failure: &render.Failure{Rule: InvalidApplication, Doc: &manifest.Document{File: file}, Problem: problem, Help: help}}
+	return &render.Output{Failure: &render.Finding{Doc: &manifest.Document{File: file}, Finding: diag.Finding{
+		Rule: InvalidApplication, Message: problem, Help: help,
+	}}}
 }
 
 // list returns the files that the options select. Links to directories, and broken ones, are passed over.

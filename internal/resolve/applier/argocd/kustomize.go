@@ -73,11 +73,11 @@ func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Outp
 		return output, err
 	}
 	for _, outside := range output.Outside {
-		output.Warnings = append(output.Warnings, render.Warning{
-			Rule: OutsideFile, Site: outside.Site,
-			Problem: outside.Name + " lies outside the kustomization's directory, which Argo CD refuses by default",
+		output.Warnings = append(output.Warnings, render.FindingAt(outside.Site, diag.Finding{
+			Rule:    OutsideFile,
+			Message: outside.Name + " lies outside the kustomization's directory, which Argo CD refuses by default",
 			Help:    "move it in or make it part of a base, unless kustomize.buildOptions in argocd-cm has --load-restrictor LoadRestrictionsNone",
-		})
+		}))
 	}
 	return output, nil
 }

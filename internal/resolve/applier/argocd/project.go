@@ -67,16 +67,16 @@ func (a *application) checkProject(argo *instance, to cluster) {
 		!project.permit(func(p *projectObject) bool { return permitsKind(p, ownID, false) }) {
 		a.fault(ProjectForbids, managed, "the project "+name+" does not permit the Namespace that this manages", "add it to clusterResourceWhitelist of "+where)
 	}
-	a.sync.Forbids = func(id known.ID, namespaced bool) *diag.Diagnostic {
+	a.sync.Forbids = func(id known.ID, namespaced bool) *diag.Finding {
 		switch {
 		case !project.permit(func(p *projectObject) bool { return permitsKind(p, id, namespaced) }):
-			return &diag.Diagnostic{
+			return &diag.Finding{
 				Path: diag.AtKind, Group: id.GroupKind.String(),
 				Message: fmt.Sprintf("the project %s does not permit the kind %s", name, id.Kind),
 				Help:    fmt.Sprintf("permit it by %sWhitelist and %[1]sBlacklist of %s", kindListPrefix(namespaced), where),
 			}
 		case namespaced && reached && id.Namespace != "" && id.Namespace != own && !permitsNamespace(id.Namespace):
-			return &diag.Diagnostic{
+			return &diag.Finding{
 				Path: diag.AtNamespace, Group: id.Namespace, Help: "change the namespace, or add it to destinations of " + where,
 				Message: fmt.Sprintf("the project %s does not permit the namespace %s", name, id.Namespace),
 			}

@@ -18,7 +18,7 @@ type artifact struct {
 	// generated is set if the files are an ArtifactGenerator's copies. Then top is on no disk.
 	generated *copies
 	// failure is set if the generator cannot make them.
-	failure *render.Failure
+	failure *render.Finding
 	// topIsGuessed is set if more of the repository may have been pushed.
 	topIsGuessed bool
 	// incomplete is set if the source has files that are not at hand.

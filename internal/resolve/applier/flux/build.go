@@ -49,7 +49,7 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 }
 
 // isOfInheritedPatch tells a default that another file gives to many Kustomizations, and that need not match in each.
-func (b *build) isOfInheritedPatch(warning render.Warning) bool {
+func (b *build) isOfInheritedPatch(warning render.Finding) bool {
 	if warning.Rule != render.UnmatchedPatch || warning.Doc.File.Path == b.Doc.File.Path {
 		return false
 	}
@@ -77,7 +77,7 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 	return top.build(ctx, env)
 }
 
-func (b *build) noDirectory() *render.Failure {
+func (b *build) noDirectory() *render.Finding {
 	name := b.spec.Dir.Str()
 	problem, help := "the source leaves "+name+" out of its artifact", bringItBack
 	switch {
@@ -91,8 +91,8 @@ func (b *build) noDirectory() *render.Failure {
 	return failure
 }
 
-func failureAt(site manifest.Site, problem, help string) *render.Failure {
-	return &render.Failure{Doc: site.Doc, At: site.At, Problem: problem, Help: help}
+func failureAt(site manifest.Site, problem, help string) *render.Finding {
+	return &render.Finding{Doc: site.Doc, Finding: diag.Finding{At: site.At, Message: problem, Help: help}}
 }
 
 // Directory renders a directory as a Kustomization with no more than a path would.
@@ -135,7 +135,7 @@ func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error)
 	return output, nil
 }
 
-func notInFlux(denied *render.PermissionError) *render.Failure {
+func notInFlux(denied *render.PermissionError) *render.Finding {
 	root, _, _ := tree.Parse(denied.File.Data, tree.YAML12)
 	at := cmp.Or(root.Get("helmCharts").Position(), root.Get("helmChartInflationGenerator").Position(), root.Get("kind").Position())
 	help := "commit the plugin's output in its place"

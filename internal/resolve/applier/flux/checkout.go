@@ -137,10 +137,10 @@ func (c *checkout) describe(path string, stat func(string) (fs.FileInfo, error))
 }
 
 // explain corrects the help of a failure over a file that exists, but is left out.
-func (c *checkout) explain(f *render.Failure) {
-	name, missing := strings.CutSuffix(f.Problem, " does not exist")
+func (c *checkout) explain(f *render.Finding) {
+	name, missing := strings.CutSuffix(f.Message, " does not exist")
 	if _, leftOut := c.missed.Load(path.Base(name)); missing && leftOut {
-		f.Problem, f.Help = "the source leaves "+name+" out of its artifact", bringItBack
+		f.Message, f.Help = "the source leaves "+name+" out of its artifact", bringItBack
 	}
 }
 

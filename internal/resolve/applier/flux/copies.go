@@ -196,10 +196,10 @@ func (c *copies) rename(output *render.Output) {
 	}
 	for i := range output.Warnings {
 		warning := &output.Warnings[i]
-		warning.Doc, warning.Problem = c.renameDocument(warning.Doc), c.renameIn(warning.Problem)
+		warning.Doc, warning.Message = c.renameDocument(warning.Doc), c.renameIn(warning.Message)
 	}
 	if f := output.Failure; f != nil {
-		f.Doc, f.Problem, f.Help = c.renameDocument(f.Doc), c.renameIn(f.Problem), c.renameIn(f.Help)
+		f.Doc, f.Message, f.Help = c.renameDocument(f.Doc), c.renameIn(f.Message), c.renameIn(f.Help)
 	}
 }
 

@@ -22,7 +22,7 @@ type edit struct {
 	root    *tree.Node
 	changed bool
 	unknown manifest.Unknown
-	faults  []diag.Diagnostic
+	faults  []diag.Finding
 	doubts  diag.Doubts
 	// sites know the fields that the edit set. Each is given the site that the field had before.
 	sites []func(path diag.Path, before manifest.Site) manifest.Site

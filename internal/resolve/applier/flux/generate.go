@@ -41,7 +41,7 @@ func (t *top) generate(ctx context.Context, root source.Directory) error {
 }
 
 // firstClash finds an object that kustomize cannot tell from the others: it has no name, or that of an earlier one.
-func firstClash(documents []*manifest.Document) *render.Failure {
+func firstClash(documents []*manifest.Document) *render.Finding {
 	seen := map[diag.Resource]*manifest.Object{}
 	for _, o := range manifest.Objects(documents) {
 		id := *o.Ref()

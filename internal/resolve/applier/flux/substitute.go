@@ -93,7 +93,7 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 	template, err := envsubst.Parse(text)
 	if err != nil {
 		s.malformed = true
-		s.faults = append(s.faults, diag.Diagnostic{
+		s.faults = append(s.faults, diag.Finding{
 			Rule: FailedSubstitution, Path: at, Message: "Flux cannot read a ${...} in this text as a variable: " + err.Error(),
 			Help: "if it is a script's or a program's own, write $${ for ${, or " + markDisabled,
 		})
@@ -136,8 +136,8 @@ func (s *substitution) pointAt(at diag.Path, text, piece string) {
 
 const markDisabled = "annotate the object with " + known.FluxKustomizeGroup + "/substitute: disabled"
 
-func (s *substitution) unsetFault(name string, at diag.Path) diag.Diagnostic {
-	f := diag.Diagnostic{
+func (s *substitution) unsetFault(name string, at diag.Path) diag.Finding {
+	f := diag.Finding{
 		Rule: UnsetVariable, Path: at, Group: name, Message: "the variable " + name + " is not set, and has no default",
 		Help: fmt.Sprintf("set it in the Kustomization's postBuild, or give a default as ${%s:=VALUE}; if it is a script's own, write $${%[1]s}", name),
 	}
@@ -203,8 +203,8 @@ func (s *substitution) evaluate(text string, standIn func(name string) string) (
 }
 
 // brokenYAML finds the first field that does not parse once its variables are in.
-func (s *substitution) brokenYAML() diag.Diagnostic {
-	f := diag.Diagnostic{
+func (s *substitution) brokenYAML() diag.Finding {
+	f := diag.Finding{
 		Rule: FailedSubstitution, Message: "this is no longer YAML once its variables are substituted",
 		Help: `Flux drops needless quotes before it substitutes, so put quotes in the variable's value, as in NAME: '"*.example.com"'`,
 	}

@@ -27,9 +27,9 @@ type top struct {
 	broken []*manifest.Document
 	inputs []string
 	// clash is what a generated kustomization fails of, which kustomize cannot place without an entry.
-	clash *render.Failure
+	clash *render.Finding
 	// misread tells of what Flux loses as it reads the directory's own kustomization.
-	misread []render.Warning
+	misread []render.Finding
 }
 
 // openTop reads the directory's kustomization, or else generates one.
@@ -50,7 +50,7 @@ func openTop(ctx context.Context, dir source.Directory) (*top, error) {
 }
 
 // customize adds what the Kustomization's spec asks for.
-func (t *top) customize(b *build, files workspace.FS) *render.Failure {
+func (t *top) customize(b *build, files workspace.FS) *render.Finding {
 	t.SetBy(nil, b.Object, atPath)
 	set := func(entry string, value *string, from manifest.Field) {
 		if from.Str() != "" {
@@ -111,7 +111,11 @@ func mergeImage(k *render.Kustomization, image types.Image) int {
 // noteMisread finds what kustomize would refuse, and Flux drops or changes in silence.
 func (t *top) noteMisread(root *tree.Node) {
 	warn := func(node *tree.Node, problem, help string) {
-		t.misread = append(t.misread, render.Warning{Rule: MisreadField, Site: siteIn(t.File, node.Start), Problem: problem, Help: help})
+		t.misread = append(t.misread, render.FindingAt(siteIn(t.File, node.Start), diag.Finding{
+			Rule:    MisreadField,
+			Message: problem,
+			Help:    help,
+		}))
 	}
 	for _, field := range root.Fields() {
 		if yaml.UnmarshalStrict([]byte(strconv.Quote(field.Key)+": null"), &types.Kustomization{}) != nil {

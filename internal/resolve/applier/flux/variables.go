@@ -164,7 +164,7 @@ var (
 )
 
 // invalidName returns the failure that a key causes which is no variable's name, even if nothing uses it.
-func (v *variables) invalidName() *render.Failure {
+func (v *variables) invalidName() *render.Finding {
 	for _, name := range slices.Sorted(maps.Keys(v.byName)) {
 		if set := v.byName[name]; !variableName.MatchString(name) && !strings.Contains(name, "${") {
 			failure := failureAt(set.object.Site(set.field), "Flux refuses "+name+" as the name of a variable",

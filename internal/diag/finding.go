@@ -25,59 +25,78 @@ type Code string
 // RuleID names a rule, such as cluster-scoped-namespace.
 type RuleID string
 
-// Diagnostic is one fault, from the check that finds it to the report. Its
-// JSON form is part of the command's contract.
-type Diagnostic struct {
+// Finding is one fault, from the stage that finds it to the report. It is plain data.
+type Finding struct {
 	// A check may leave these to its rule. Aliases add to the rule's.
-	Rule     RuleID   `json:"rule"`
-	Code     Code     `json:"code,omitempty"`
-	Aliases  []Code   `json:"aliases,omitempty"`
-	Severity Severity `json:"severity"`
+	Rule     RuleID
+	Code     Code
+	Aliases  []Code
+	Severity Severity
+	// Blocks is reported for an error only, and not if the apply would go through.
+	Blocks Blocks
 
 	// Message gives the cause, Effect what follows from it, and Help the cure.
-	// They start in lower case and have no full stop.
-	Message string `json:"message"`
-	Effect  string `json:"-"`
-	Help    string `json:"help,omitempty"`
+	// They start in lower case and have no full stop. They are for people: no logic reads them.
+	Message, Effect, Help string
 
-	// The report stage finds the place, from Path or At.
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Column int    `json:"column,omitempty"`
 	// Path is spelt as in the manifest. It may end in fields that are missing there.
-	Path     Path      `json:"field,omitempty"`
-	Resource *Resource `json:"resource,omitempty"`
-	Clusters []string  `json:"clusters,omitempty"`
-	Syncs    []string  `json:"syncs,omitempty"`
-	// Blocks is reported for an error only, and not if the apply would go through.
-	Blocks Blocks `json:"blocks,omitempty"`
-
-	// Conflict is the field that a build has set against the one at Path. The finding is shown there.
-	Conflict Path `json:"-"`
+	Path Path
 	// At is the position in the document, where Path does not lead to it.
-	At  Position `json:"-"`
-	Fix *Fix     `json:"-"`
+	At Position
+	// Conflict is the field that a build has set against the one at Path. The finding is shown there.
+	Conflict Path
 	// On holds the clusters where the fault shows, if not all that get the object.
-	On clusterset.Set `json:"-"`
+	On  clusterset.Set
+	Fix *Fix
+
+	// Doubts are those that the check itself has. Grading leaves all that bear on the finding.
+	Doubts Doubts
 	// Absence is set if the fault is that something is missing from the package.
 	// That only warns when files are given one by one.
-	Absence bool `json:"-"`
+	Absence bool
 	// TooLong is set if the fault is the length of the value.
-	TooLong bool `json:"-"`
-	// Doubts are those that the check itself has. Grading leaves all that bear on the finding.
-	Doubts Doubts `json:"-"`
+	TooLong bool
 	// Findings of a rule with the same Group become one, with a count of their objects.
-	Group string `json:"-"`
-	// Members is that count.
-	Members int `json:"-"`
+	Group string
 
+	// The report stage fills in the rest.
+
+	Location
+	// Related holds the other places that take part in the fault.
+	Related         []Related
+	Resource        *Resource
+	Clusters, Syncs []string
+	// Members counts the objects of the Group.
+	Members int
 	// Fails is set if the finding is at or above its package's fail-on.
-	Fails bool `json:"-"`
+	Fails bool
 	// Source is the file where the object is written. File may be a patch of it.
-	Source string `json:"-"`
+	Source string
 	// Index is the position of the object's document in its file.
-	Index   int      `json:"-"`
-	Excerpt *Excerpt `json:"-"`
+	Index   int
+	Excerpt *Excerpt
+}
+
+// Diagnostic is the former name of Finding.
+type Diagnostic = Finding
+
+// Location is a range of a file. Line is 0 if only the file is known.
+type Location struct {
+	File string
+	Range
+}
+
+// Range counts lines and characters from 1. Its end is exclusive, and 0 if it is unknown.
+type Range struct {
+	Line, Column       int
+	EndLine, EndColumn int
+}
+
+// Related is a second place that a finding is about, such as the first of two objects with one name.
+type Related struct {
+	Location
+	// Message says what is there.
+	Message string
 }
 
 // Blocks says how much of an apply an error stops. The zero value leaves it to the rule.
@@ -113,6 +132,14 @@ type Fix struct {
 	Action Action
 	// Text is the scalar as written, for Quote. It is empty for a Secret's value.
 	Text string
+	// Edits make the repair in the finding's file. They are set only for the formats that show them.
+	Edits []Edit
+}
+
+// Edit puts a text in the place of a range.
+type Edit struct {
+	Range
+	Text string
 }
 
 // Removal is the fix that deletes a finding's field.
@@ -137,8 +164,8 @@ type Excerpt struct {
 }
 
 // Sort orders findings by file, line, column and rule, so that every run prints the same.
-func Sort(findings []Diagnostic) {
-	slices.SortStableFunc(findings, func(a, b Diagnostic) int {
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(a.File, b.File),
 			cmp.Compare(a.Line, b.Line),

@@ -65,6 +65,7 @@ func checkUnknownKind(p *analysis.Pass) {
 			f.Severity = diag.Error
 		} else {
 			f.Message, f.Group = f.Message+", so it goes unchecked", a.Group
+			p.MarkUnchecked(object, "no CRD is known for its kind")
 		}
 		p.Report(object, p.Applier.OnUnknownKind.Of(f))
 	}

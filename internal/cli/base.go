@@ -45,5 +45,8 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 	if closeErr := base.Close(); closeErr != nil {
 		return nil, fmt.Errorf("--base: %w", closeErr)
 	}
+	if err == nil && v.baseline != "" && base.Differs(v.baseline) {
+		result.Summary.Notes = append(result.Summary.Notes, "the change alters the baseline "+v.baseline)
+	}
 	return result, err
 }

@@ -18,3 +18,13 @@ const (
 	Replace ChangeAction = "replace"
 	Delete  ChangeAction = "delete"
 )
+
+// Coverage says how much of a change was compared with its base.
+type Coverage string
+
+// The degrees of coverage.
+const (
+	FullyCompared  Coverage = "full"
+	PartlyCompared Coverage = "partial"
+	NotCompared    Coverage = "none"
+)

@@ -56,6 +56,9 @@ type Finding struct {
 	Absence bool
 	// TooLong is set if the fault is the length of the value.
 	TooLong bool
+	// OfChange is set if the finding says that a part of the change itself is unchecked.
+	// Neither the base nor a baseline hides it.
+	OfChange bool
 	// Findings of a rule with the same Group become one, with a count of their objects.
 	Group string
 

@@ -88,6 +88,10 @@ type Summary struct {
 	UnaffectedSyncs int `json:"unaffectedSyncs,omitempty"`
 	// Base is the commit that the change was compared with.
 	Base string `json:"base,omitempty"`
+	// Compared is set whenever Base is.
+	Compared Coverage `json:"compared,omitempty"`
+	// UnreadFiles counts the files of syncs that hold something other than objects.
+	UnreadFiles int `json:"unreadFiles,omitempty"`
 	// Applier and KubernetesVersion are comma-separated if packages differ in them.
 	Applier           string `json:"applier"`
 	KubernetesVersion string `json:"kubernetesVersion"`

@@ -27,58 +27,75 @@ type Comparison struct {
 // Run is Run for a change: the base is checked first, and the head as an update of it.
 func (c Comparison) Run(ctx context.Context, paths discover.Paths) (result *diag.Result, err error) {
 	err = parallel.Guard(func() error {
-		result, err = c.run(ctx, paths, &validate.Server{})
+		result, err = c.run(ctx, paths)
 		return err
 	})
 	return result, err
 }
 
-func (c Comparison) run(ctx context.Context, paths discover.Paths, server *validate.Server) (*diag.Result, error) {
-	sides, err := change.Read(ctx, paths, c.Base)
+func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result, error) {
+	earlier, err := change.PathsInBase(paths, c.Base)
 	if err != nil {
 		return nil, err
 	}
-	base, head := newChecker(server), newChecker(server)
-	before, err := base.checkAll(ctx, sides.Base)
-	if err != nil {
-		sides.DropBase(err)
-		before = nil
-	}
-	refused := map[*target.Object]bool{}
-	for _, o := range before {
-		for _, object := range o.refused {
-			refused[object] = true
-		}
-	}
-	removed, err := sides.Link(refused)
+	head, err := resolve(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	after, err := head.checkAll(ctx, slices.Concat(sides.Head, removed))
+	server := &validate.Server{}
+	base, before := c.checkBase(ctx, earlier, server)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	compared, err := change.Compare(paths, head, base)
 	if err != nil {
 		return nil, err
 	}
-	unused := []compare.Sync{{Head: head.ignores.Unused(), Base: base.ignores.Unused()}}
-	result := combine(after, unused[0].Head, sides.Repository)
+	after, err := checkAll(ctx, server, compared.Head)
+	if err != nil {
+		return nil, err
+	}
+	result := combine(after, head.Repository)
 	if c.OnlyNew {
-		moved := compare.Moved{}
-		for _, path := range c.Base.Changed() {
-			moved[filepath.Base(path)] = true
-		}
-		moved.KeepNew(unused)
 		all := len(result.Findings)
-		result = combine(onlyNew(after, before, sides, moved), unused[0].Head, sides.Repository)
-		result.Summary.InBase = all - len(result.Findings)
+		result = combine(c.onlyNew(after, before, compared), head.Repository)
+		result.Summary.InBase = max(all-len(result.Findings), 0)
 	}
-	result.Changes = changesOf(after)
-	result.Summary.Base = c.Base.Commit
-	result.Summary.Notes = append(result.Summary.Notes, sides.Notes...)
+	result.Changes = changesOf(after.outcomes)
+	result.Summary.Base, result.Summary.Compared = c.Base.Commit, compared.Coverage
+	result.Summary.Notes = append(result.Summary.Notes, compared.Notes...)
 	return result, nil
+}
+
+// checkBase is a plain run. What keeps it from finishing is no fault of the change.
+func (c Comparison) checkBase(ctx context.Context, paths discover.Paths, s *validate.Server) (change.Base, checked) {
+	base := change.Base{Revision: c.Base, Refused: map[*target.Object]bool{}}
+	base.Repository = &discover.Repository{}
+	if len(paths.Args) == 0 {
+		return base, checked{}
+	}
+	side, err := resolve(ctx, paths)
+	var before checked
+	if err == nil {
+		before, err = checkAll(ctx, s, side.Targets)
+	}
+	if err != nil {
+		base.Err = err
+		return base, checked{}
+	}
+	base.Side = side
+	for _, o := range before.outcomes {
+		for _, object := range o.refused {
+			base.Refused[object] = true
+		}
+	}
+	return base, before
 }
 
 func refusedObjects(reports []*analysis.Report) (refused []*target.Object) {
 	for _, r := range reports {
-		if r.Object != nil && r.Severity == diag.Error && (r.Blocks == diag.BlocksSync || r.Blocks == diag.BlocksObject) {
+		isStopped := r.Blocks == diag.BlocksSync || r.Blocks == diag.BlocksObject
+		if r.Object != nil && r.Severity == diag.Error && isStopped {
 			refused = append(refused, r.Object)
 		}
 	}
@@ -87,33 +104,54 @@ func refusedObjects(reports []*analysis.Report) (refused []*target.Object) {
 
 // onlyNew returns the head's outcomes without the findings of the base. Each
 // version of a sync is compared with the one at its place in the base's list.
-func onlyNew(after, before []outcome, sides *change.Change, moved compare.Moved) (fresh []outcome) {
-	rounds := byVersion(before)
-	for round, current := range byVersion(after) {
-		earlier := map[*target.Declaration][]diag.Finding{}
-		for _, outcomes := range rounds[:min(round+1, len(rounds))] {
-			for _, o := range outcomes {
-				earlier[o.target.Declaration] = o.findings
+func (c Comparison) onlyNew(after, before checked, compared *change.Change) (fresh checked) {
+	moved := compare.Moved{}
+	for _, path := range c.Base.Changed() {
+		moved[filepath.Base(path)] = true
+	}
+	wasUnused := &compare.Sync{Findings: before.unused}
+	isUnused := &compare.Sync{Findings: after.unused, Earlier: wasUnused}
+	fresh.unused = moved.New([]*compare.Sync{isUnused}, []*compare.Sync{wasUnused})[0]
+
+	rounds := byVersion(before.outcomes)
+	for round, current := range byVersion(after.outcomes) {
+		base, byDeclaration := baseSyncs(slices.Concat(rounds[:min(round+1, len(rounds))]...), compared)
+		head := make([]*compare.Sync, len(current))
+		for i, o := range current {
+			head[i] = syncOf(o, o.target.Cluster.Name)
+			if same := compared.Earlier(o.target.Declaration); same != nil {
+				head[i].Earlier = byDeclaration[same.Declaration]
 			}
 		}
-		syncs := make([]compare.Sync, len(current))
-		for i, o := range current {
-			syncs[i].Cluster, syncs[i].Head = o.target.Cluster.Name, o.findings
-			if same := sides.Earlier(o.target.Declaration); same != nil {
-				syncs[i].Base = earlier[same.Declaration]
-				delete(earlier, same.Declaration)
-			}
-		}
-		for _, findings := range earlier {
-			syncs = append(syncs, compare.Sync{Base: findings})
-		}
-		moved.KeepNew(syncs)
-		for i, o := range current {
-			o.findings = syncs[i].Head
-			fresh = append(fresh, o)
+		for i, findings := range moved.New(head, base) {
+			o := current[i]
+			o.findings = findings
+			fresh.outcomes = append(fresh.outcomes, o)
 		}
 	}
 	return fresh
+}
+
+// baseSyncs returns the last outcome of each sync.
+func baseSyncs(outcomes []outcome, c *change.Change) ([]*compare.Sync, map[*target.Declaration]*compare.Sync) {
+	var syncs []*compare.Sync
+	byDeclaration := map[*target.Declaration]*compare.Sync{}
+	for _, o := range outcomes {
+		d := o.target.Declaration
+		if c.IsStale(o.target) {
+			continue
+		}
+		if byDeclaration[d] == nil {
+			byDeclaration[d] = &compare.Sync{}
+			syncs = append(syncs, byDeclaration[d])
+		}
+		*byDeclaration[d] = *syncOf(o, c.ClusterNow(o.target.Cluster.Name))
+	}
+	return syncs, byDeclaration
+}
+
+func syncOf(o outcome, cluster string) *compare.Sync {
+	return &compare.Sync{Cluster: cluster, Declared: o.target.Declaration.IsKnown(), Findings: o.findings}
 }
 
 // byVersion sorts outcomes by the place of their version in their sync's list.
@@ -121,7 +159,8 @@ func byVersion(outcomes []outcome) (rounds [][]outcome) {
 	seen := map[*target.Declaration]int{}
 	for _, o := range outcomes {
 		round := seen[o.target.Declaration]
-		if seen[o.target.Declaration]++; round == len(rounds) {
+		seen[o.target.Declaration]++
+		if round == len(rounds) {
 			rounds = append(rounds, nil)
 		}
 		rounds[round] = append(rounds[round], o)
@@ -133,12 +172,18 @@ func changesOf(outcomes []outcome) []diag.Change {
 	changes, seen := []diag.Change{}, map[*target.Declaration]bool{}
 	for _, o := range outcomes {
 		if !seen[o.target.Declaration] {
-			seen[o.target.Declaration], changes = true, append(changes, o.changes...)
+			seen[o.target.Declaration] = true
+			changes = append(changes, o.changes...)
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b diag.Change) int {
-		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Sync, b.Sync),
-			cmp.Compare(a.Resource.Kind, b.Resource.Kind), cmp.Compare(a.Resource.Namespace, b.Resource.Namespace), cmp.Compare(a.Resource.Name, b.Resource.Name))
+		return cmp.Or(
+			cmp.Compare(a.Cluster, b.Cluster),
+			cmp.Compare(a.Sync, b.Sync),
+			cmp.Compare(a.Resource.Kind, b.Resource.Kind),
+			cmp.Compare(a.Resource.Namespace, b.Resource.Namespace),
+			cmp.Compare(a.Resource.Name, b.Resource.Name),
+		)
 	})
 	return changes
 }

@@ -14,20 +14,21 @@ import (
 )
 
 // combine makes one result of all syncs, and of the findings on unused ignore entries.
-func combine(outcomes []outcome, unused []diag.Finding, repository *discover.Repository) *diag.Result {
+func combine(all checked, repository *discover.Repository) *diag.Result {
 	var targets []*target.Sync
 	bySync := map[*target.Declaration][]outcome{}
-	for _, o := range outcomes {
+	for _, o := range all.outcomes {
 		if bySync[o.target.Declaration] == nil {
 			targets = append(targets, o.target)
 		}
 		bySync[o.target.Declaration] = append(bySync[o.target.Declaration], o)
 	}
-	findings, named := slices.Clone(unused), namedClusters(targets)
+	findings, named := slices.Clone(all.unused), namedClusters(targets)
 	for _, t := range targets {
 		findings = append(findings, findingsOf(bySync[t.Declaration], named[t.Cluster])...)
 	}
-	result := &diag.Result{Findings: merge.Syncs(findings), Syncs: cluster.Describe(targets), Summary: total(targets, bySync, repository)}
+	result := &diag.Result{Findings: merge.Syncs(findings), Syncs: cluster.Describe(targets)}
+	result.Summary = total(targets, bySync, repository)
 	for _, t := range targets {
 		if !t.Declaration.Loose {
 			result.Unchecked = append(result.Unchecked, bySync[t.Declaration][0].unchecked...)
@@ -37,8 +38,9 @@ func combine(outcomes []outcome, unused []diag.Finding, repository *discover.Rep
 	for _, objects := range result.Unchecked {
 		result.Summary.Unchecked += objects.Count
 	}
-	result.Incomplete = slices.ContainsFunc(result.Findings,
-		func(f diag.Finding) bool { return f.Rule == analysis.InternalFault })
+	result.Incomplete = slices.ContainsFunc(result.Findings, func(f diag.Finding) bool {
+		return f.Rule == analysis.InternalFault
+	})
 	result.Recount()
 	return result
 }
@@ -82,14 +84,18 @@ func total(
 ) diag.Summary {
 	sum := diag.Summary{LooseFiles: len(repository.Loose), OtherFiles: repository.OtherFiles}
 	appliers, reasons, versions, notes := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	unread := map[string]bool{}
 	for _, t := range targets {
 		first := bySync[t.Declaration][0]
 		if t.Declaration.Loose || t.Declaration.Removed {
 			continue
 		}
 		sum.Syncs++
-		if t.Declaration.Unchecked != nil {
+		if t.WhyUnchecked() != nil {
 			sum.UncheckedSyncs++
+		}
+		for _, defect := range t.Defects {
+			unread[defect.Doc.File.Path] = true
 		}
 		sum.Objects += first.summary.Objects
 		sum.Suppressed += first.summary.Suppressed
@@ -103,6 +109,7 @@ func total(
 		}
 	}
 	sum.Applier, sum.KubernetesVersion, sum.Notes = joined(appliers), joined(versions), append(slices.Sorted(maps.Keys(notes)), repository.Notes...)
+	sum.UnreadFiles = len(unread)
 	if len(reasons) == 1 {
 		sum.Reason = joined(reasons)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/report/locate"
 	"github.com/knvet/knvet/internal/report/suppress"
+	"github.com/knvet/knvet/internal/resolve/change"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -24,22 +25,33 @@ import (
 // for it all. An error means that it could not run; it never panics.
 func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err error) {
 	err = parallel.Guard(func() error {
-		repository, err := finder.Find(ctx)
+		side, err := resolve(ctx, finder)
 		if err != nil {
 			return err
 		}
-		targets, err := cluster.Resolve(ctx, repository)
-		if err != nil {
-			return err
-		}
-		c := newChecker(&validate.Server{OneSync: len(targets) == 1})
-		outcomes, err := c.checkAll(ctx, targets)
+		all, err := checkAll(ctx, &validate.Server{}, side.Targets)
 		if err == nil {
-			result = combine(outcomes, c.ignores.Unused(), repository)
+			result = combine(all, side.Repository)
 		}
 		return err
 	})
 	return result, err
+}
+
+func resolve(ctx context.Context, finder discover.Finder) (change.Side, error) {
+	repository, err := finder.Find(ctx)
+	if err != nil {
+		return change.Side{}, err
+	}
+	targets, err := cluster.Resolve(ctx, repository)
+	return change.Side{Repository: repository, Targets: targets}, err
+}
+
+// checked is what the checks of one revision gave.
+type checked struct {
+	outcomes []outcome
+	// unused holds the findings on ignore entries that hid nothing.
+	unused []diag.Finding
 }
 
 // checker checks the syncs of one revision.
@@ -49,12 +61,9 @@ type checker struct {
 	ignores    suppress.Ignores
 }
 
-func newChecker(server *validate.Server) *checker {
-	return &checker{server: server, controller: admission.New(server)}
-}
-
 // checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
-func (c *checker) checkAll(ctx context.Context, targets []*target.Sync) ([]outcome, error) {
+func checkAll(ctx context.Context, server *validate.Server, targets []*target.Sync) (checked, error) {
+	c := &checker{server: server, controller: admission.New(server)}
 	byFeatures := map[release.Features][]int{}
 	for i, t := range targets {
 		byFeatures[t.Features] = append(byFeatures[t.Features], i)
@@ -66,15 +75,16 @@ func (c *checker) checkAll(ctx context.Context, targets []*target.Sync) ([]outco
 			outcomes[batch[i]], err = c.check(ctx, targets[batch[i]])
 			return err
 		}); err != nil {
-			return nil, err
+			return checked{}, err
 		}
 	}
-	return outcomes, parallel.Each(ctx, len(outcomes), func(i int) error {
+	err := parallel.Each(ctx, len(outcomes), func(i int) error {
 		o := &outcomes[i]
 		o.findings = append(o.findings, findingsIn(o.target, o.filter.UnusedAnnotations(o.target))...)
 		o.summary.Suppressed = o.filter.Hidden
 		return nil
 	})
+	return checked{outcomes, c.ignores.Unused()}, err
 }
 
 func (c *checker) check(ctx context.Context, t *target.Sync) (outcome, error) {

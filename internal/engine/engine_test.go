@@ -96,9 +96,9 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 	broken := targets[0].Declared[1].CRD
 	broken.Source, broken.Manifest = nil, func() *tree.Node { panic("boom") }
 
-	outcomes, err := newChecker(&validate.Server{}).checkAll(t.Context(), targets)
+	outcomes, err := checkAll(t.Context(), &validate.Server{}, targets)
 	require.NoError(t, err)
-	result := combine(outcomes, nil, &discover.Repository{})
+	result := combine(outcomes, &discover.Repository{})
 	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())
 	require.NotEmpty(t, result.Findings)
 	assert.Equal(t, analysis.InternalFault, result.Findings[0].Rule)

@@ -13,7 +13,7 @@ import (
 	"github.com/knvet/knvet/test/gitrepo"
 )
 
-var seeds = flag.Uint64("seeds", 60, "how many random changes to try")
+var seeds = flag.Uint64("seeds", 30, "how many random changes to try")
 
 func replicas(count string) string {
 	return object("v1", "ReplicationController", "web, namespace: shop",

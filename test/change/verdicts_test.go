@@ -1,13 +1,10 @@
 package change
 
 import (
-	"maps"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/knvet/knvet/test/gitrepo"
 )
 
 // scenario is a change. edits lie over the base, and an empty one deletes its file.
@@ -19,11 +16,7 @@ type scenario struct {
 }
 
 func (s scenario) run(t *testing.T) {
-	head := maps.Clone(s.base)
-	maps.Copy(head, s.edits)
-	maps.DeleteFunc(head, func(_, text string) bool { return text == "" })
-	gitrepo.Enter(t, s.base)
-	gitrepo.Write(t, head)
+	change(t, s.base, s.edits)
 	r := vet(t, append([]string{"--base", "main", "./..."}, s.flags...)...)
 	var rules, changes []string
 	said := strings.Join(r.Summary.Notes, "\n")
@@ -239,13 +232,14 @@ func TestOnlyNew(t *testing.T) {
 		"lines and files move":  {flags: flags, base: base, edits: files{"a/bad.yaml": "", "a/filler.yaml": stream(filler, bad)}},
 		"to another sync":       {flags: flags, base: base, edits: files{"a/bad.yaml": "", "b/bad.yaml": bad}, changes: "create ConfigMap"},
 		"a second fault is new": {flags: flags, base: base, edits: files{"a/bad.yaml": configMap("bad", "colour: red\nshape: round")}, findings: "unknown-field", changes: "update ConfigMap", says: "shape"},
-		"an unknown kind that the cluster had": {
-			flags: []string{"--only-new", "--unknown-kinds=warn"}, changes: "create Widget",
+		"one more of an unknown kind": {
+			flags: []string{"--only-new", "--unknown-kinds=warn"}, findings: "unknown-kind", changes: "create Widget",
 			base:  files{"c/sync.yaml": stream(flux("a", "a", "prune: true"), flux("b", "b", "prune: true")), "a/w.yaml": widget(1), "b/another.yaml": another},
 			edits: files{"b/w.yaml": object("example.com/v1", "Widget", "red, namespace: shop", "")},
 		},
 		"another file is missing": {
-			flags: flags, base: files{"a/kustomization.yaml": "resources: [x.yaml]"}, edits: files{"a/kustomization.yaml": "resources: [y.yaml]"}, findings: "kustomize-build",
+			flags: flags, base: files{"a/kustomization.yaml": "resources: [x.yaml]"},
+			edits: files{"a/kustomization.yaml": "resources: [y.yaml]"}, findings: "unchecked-sync kustomize-build",
 		},
 		"a list is reordered": {
 			flags: flags, base: files{"s.yaml": service("{name: a, port: 0}, {name: b, port: 1}")},

@@ -22,6 +22,7 @@ func Run(
 		if rule.Check != nil && (rule.OnRemoval || !t.Declaration.Removed) {
 			rule.Check(pass)
 			pass.finish()
+			pass.markEdits()
 		}
 		return pass
 	}) {

@@ -52,7 +52,9 @@ func (s *Server) actionOn(t *target.Sync, c target.PlacedObject, verdicts Verdic
 		return diag.Replace
 	}
 	over, readable := asLive(t, c.Object, earlier.Object.Object)
-	if over.Applied = true; readable && c.Availability == catalog.Served && !t.Base.Refused(earlier.Object) && apiserver.Same(s.asWritten(t, c.Object), over) {
+	over.Applied = true
+	canMerge := readable && c.Availability == catalog.Served && !t.Base.Refused[earlier.Object]
+	if canMerge && apiserver.Same(s.asWritten(t, c.Object), over) {
 		return ""
 	}
 	return diag.Update

@@ -92,6 +92,9 @@ func (b *Baseline) Hide(result *diag.Result, checked []string) {
 		hidden[e.Identity] += 1 - e.Count
 	}
 	for i, f := range result.Findings {
+		if found[i].Count == 0 && f.OfChange {
+			fresh = append(fresh, f)
+		}
 		if found[i].Count == 0 {
 			continue
 		}

@@ -1,4 +1,4 @@
-// Package compare tells the findings that a change brings from those that its base has too.
+// Package compare separates the findings that a change brings from those that its base has too.
 package compare
 
 import (
@@ -10,17 +10,21 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 )
 
-// Sync holds the findings of one sync on both sides. It may be on one side only.
+// Sync holds the findings of one sync on one side.
 type Sync struct {
-	Cluster    string
-	Head, Base []diag.Finding
+	// Cluster has the same name on both sides.
+	Cluster string
+	// Declared is set if the repository says that the sync is applied.
+	Declared bool
+	Findings []diag.Finding
+	// Earlier is the same sync in the base, or nil.
+	Earlier *Sync
 }
 
 // fault is what stays the same of a finding as lines and files move.
 type fault struct {
 	diag.Identity
-	severity diag.Severity
-	text     string
+	text string
 }
 
 // Moved holds the names, without directory, of the files that the change touches.
@@ -45,82 +49,99 @@ func (m Moved) withoutPlaces(message string) string {
 	})
 }
 
-func (m Moved) faultOf(f *diag.Finding, withFile bool) fault {
-	key := fault{Identity: f.Identity(""), severity: f.Severity, text: f.Group}
-	if f.Group == "" {
-		key.Name, key.text = nameHash.ReplaceAllString(key.Name, ""), nameHash.ReplaceAllString(m.withoutPlaces(f.Message), "")
-	} else {
+func (m Moved) faultOf(f *diag.Finding) fault {
+	if f.Group != "" {
 		// It names whichever of its objects comes first.
-		key.Identity = diag.Identity{Rule: f.Rule}
+		return fault{diag.Identity{Rule: f.Rule}, f.Group}
 	}
-	if withFile {
-		key.File = f.File
-	}
+	key := fault{f.Identity(""), nameHash.ReplaceAllString(m.withoutPlaces(f.Message), "")}
+	key.Name = nameHash.ReplaceAllString(key.Name, "")
 	return key
 }
 
-// KeepNew takes out of each Head the findings that a Base has too: that of the same sync, or
-// else one that another sync no longer has, as when an object moves. Each hides only one.
-func (m Moved) KeepNew(syncs []Sync) {
-	hideGroups(syncs)
-	var gone []diag.Finding
-	for i := range syncs {
-		s := &syncs[i]
-		s.Head, s.Base = m.cancel(s.Head, s.Base, true)
-		s.Head, s.Base = m.cancel(s.Head, s.Base, false)
-		gone = append(gone, s.Base...)
-	}
-	left := m.count(gone, false)
-	for i := range syncs {
-		syncs[i].Head = left.take(syncs[i].Head)
-	}
+// old is a finding of the base.
+type old struct {
+	*diag.Finding
+	sync *Sync
+	used bool
 }
 
-// hideGroups takes out each warning that stands for many objects, if any sync of the cluster had it.
-func hideGroups(syncs []Sync) {
-	type group struct {
-		cluster, name string
-		rule          diag.RuleID
-	}
-	had := map[group]bool{}
-	for _, s := range syncs {
-		for _, f := range s.Base {
-			if f.Group != "" {
-				had[group{s.Cluster, f.Group, f.Rule}] = true
+// scope is where a finding of the base is looked for. Its empty parts match any.
+type scope struct {
+	fault
+	sync *Sync
+	file string
+}
+
+// New returns, for each sync of the head, the findings that the base lacks. A finding is looked
+// for in the same sync, and then among those that other syncs have lost. Each hides only one.
+func (m Moved) New(head, base []*Sync) [][]diag.Finding {
+	olds := map[scope][]*old{}
+	for _, s := range base {
+		for i := range s.Findings {
+			o := &old{Finding: &s.Findings[i], sync: s}
+			f := m.faultOf(o.Finding)
+			for _, key := range []scope{{f, s, o.File}, {f, s, ""}, {fault: f}} {
+				olds[key] = append(olds[key], o)
 			}
 		}
 	}
-	for i, s := range syncs {
-		syncs[i].Head = slices.DeleteFunc(slices.Clone(s.Head), func(f diag.Finding) bool {
-			return f.Severity == diag.Warning && had[group{s.Cluster, f.Group, f.Rule}]
-		})
+	fresh := make([][]diag.Finding, len(head))
+	for i, s := range head {
+		fresh[i] = slices.Clone(s.Findings)
 	}
-}
-
-// cancel returns what is left of two lists once those that are in both are taken out.
-func (m Moved) cancel(head, base []diag.Finding, withFile bool) (_, _ []diag.Finding) {
-	return m.count(base, withFile).take(head), m.count(head, withFile).take(base)
-}
-
-// counts says how often each fault is in some findings.
-type counts struct {
-	faultOf func(*diag.Finding) fault
-	left    map[fault]int
-}
-
-func (m Moved) count(findings []diag.Finding, withFile bool) counts {
-	c := counts{func(f *diag.Finding) fault { return m.faultOf(f, withFile) }, map[fault]int{}}
-	for i := range findings {
-		c.left[c.faultOf(&findings[i])]++
+	for _, scopeOf := range []func(*Sync, *diag.Finding) scope{
+		func(s *Sync, f *diag.Finding) scope { return scope{m.faultOf(f), s.earlier(), f.File} },
+		func(s *Sync, f *diag.Finding) scope { return scope{m.faultOf(f), s.earlier(), ""} },
+		func(_ *Sync, f *diag.Finding) scope { return scope{fault: m.faultOf(f)} },
+	} {
+		for i, s := range head {
+			fresh[i] = slices.DeleteFunc(fresh[i], func(f diag.Finding) bool { return hide(s, &f, olds, scopeOf(s, &f)) })
+		}
 	}
-	return c
+	return fresh
 }
 
-// take returns the findings for which no count is left. An internal fault is never hidden.
-func (c counts) take(findings []diag.Finding) []diag.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
-		key := c.faultOf(&f)
-		c.left[key]--
-		return c.left[key] >= 0 && f.Rule != analysis.InternalFault
-	})
+// earlier returns a sync without findings for one that is new.
+func (s *Sync) earlier() *Sync {
+	if s.Earlier == nil {
+		return s
+	}
+	return s.Earlier
+}
+
+// hide uses up a finding of the base that stands for f, and reports whether there was one.
+func hide(s *Sync, f *diag.Finding, olds map[scope][]*old, where scope) bool {
+	if f.OfChange || f.Rule == analysis.InternalFault {
+		return false
+	}
+	for len(olds[where]) > 0 && olds[where][0].used {
+		olds[where] = olds[where][1:]
+	}
+	for _, o := range olds[where] {
+		if !o.used && o.covers(s, f) {
+			// A warning that counts its objects stands for all of its cluster.
+			o.used = f.Group == "" || f.Severity == diag.Error
+			return true
+		}
+	}
+	return false
+}
+
+// covers reports whether the same fault does no more harm in the head than it did in the base.
+func (o *old) covers(s *Sync, f *diag.Finding) bool {
+	switch {
+	case f.Severity == diag.Error && o.Severity != diag.Error:
+		return false
+	case s.Declared && !o.sync.Declared:
+		// The change switches it on, unless an entry point of the cluster applied it.
+		return o.sync != s.Earlier && o.sync.Cluster == s.Cluster && o.File != f.File
+	case o.sync == s.Earlier || o.sync.Cluster == s.Cluster:
+		return true
+	case s.Declared:
+		return false
+	default:
+		// A file that stays where it was, and that another package now includes, is switched on there.
+		return o.sync.Declared || o.File != f.File
+	}
 }

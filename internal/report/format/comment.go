@@ -66,7 +66,7 @@ func commentHead(result *diag.Result) string {
 		head += "; " + rest
 	}
 	if s.Base != "" {
-		head += ". Since " + code(s.Base[:min(len(s.Base), shortCommit)]) + ": " + countChanges(result.Changes)
+		head += ". Since " + code(s.Base[:min(len(s.Base), shortCommit)]) + ": " + sinceBase(result)
 	}
 	return head + ".\n"
 }

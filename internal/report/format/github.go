@@ -25,6 +25,9 @@ func writeGitHub(w *bufio.Writer, result *diag.Result, _ Options) error {
 		_, _ = fmt.Fprintf(w, "::notice title=knvet::knvet found %s and %s. GitHub annotates the first %d of each, and this step's log has them all.\n",
 			Count(s.Errors, "error"), Count(s.Warnings, "warning"), mostAnnotations)
 	}
+	if lines := caveats(result.Summary); len(lines) > 0 {
+		_, _ = fmt.Fprintf(w, "::notice title=knvet::%s\n", commandData.Replace(strings.Join(lines, "\n")))
+	}
 	for _, f := range findings {
 		properties := "title=" + commandProperty.Replace(strings.TrimSpace(fmt.Sprintf("knvet %s %s", f.Rule, f.Code)))
 		if f.File != "" {

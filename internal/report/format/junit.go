@@ -35,6 +35,7 @@ type junitCase struct {
 	Line    int           `xml:"line,attr,omitempty"`
 	Failure *junitFailure `xml:"failure"`
 	Error   *junitFailure `xml:"error"`
+	Skipped *struct{}     `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -66,7 +67,10 @@ func writeJUnit(w *bufio.Writer, result *diag.Result, _ Options) error {
 	}
 	if len(result.Findings) == 0 {
 		// Several CI systems take a report without a test for a failure.
-		report.add(junitCase{Name: "no findings", Class: "knvet"})
+		report.add(junitCase{Name: noFindings(result.Summary), Class: "knvet"})
+	}
+	for _, caveat := range caveats(result.Summary) {
+		report.add(junitCase{Name: caveat, Class: "knvet", Skipped: &struct{}{}})
 	}
 	return report.write(w)
 }

@@ -38,7 +38,8 @@ func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
 			return err
 		}
 		notes := sarifLimitNotes(kept, len(findings))
-		run.Invocations = []sarifInvocation{invocation(!result.Incomplete, diag.Warning, notes...)}
+		messages := slices.Concat(notes, caveats(result.Summary))
+		run.Invocations = []sarifInvocation{invocation(!result.Incomplete, diag.Warning, messages...)}
 		var text bytes.Buffer
 		if err := run.write(&text); err != nil {
 			return err

@@ -116,7 +116,7 @@ func (t *textWriter) summary(result *diag.Result) {
 		t.line(t.paint(bold, "note: "), t.paint("", note))
 	}
 	if s.Base != "" {
-		t.line("since ", s.Base[:min(len(s.Base), shortCommit)], ": ", countChanges(result.Changes))
+		t.line("since ", s.Base[:min(len(s.Base), shortCommit)], ": ", sinceBase(result))
 	}
 	scope := Count(s.Objects-s.Unchecked, "object") + " checked"
 	unit := "package"
@@ -152,8 +152,7 @@ func (t *textWriter) tally(result *diag.Result) (parts []string) {
 			parts = append(parts, t.paint(style, text))
 		}
 	}
-	add(len(result.Findings) == 0 && s.Baselined+s.InBase == 0, green, "no findings")
-	add(len(result.Findings) == 0 && s.Baselined+s.InBase > 0, green, "no new findings")
+	add(len(result.Findings) == 0, green, noFindings(s))
 	add(s.Errors > 0, red, Count(s.Errors, "error"))
 	add(s.Warnings > 0, yellow, Count(s.Warnings, "warning"))
 	add(fixable > 0 && fixable == len(result.Findings), "", "fixable")

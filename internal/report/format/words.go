@@ -50,6 +50,9 @@ func notApplied(s diag.Summary, unit string) string {
 	if s.UncheckedSyncs > 0 {
 		parts = append(parts, Count(s.UncheckedSyncs, unit)+" not checked")
 	}
+	if s.UnreadFiles > 0 && hidesFindings(s) {
+		parts = append(parts, Count(s.UnreadFiles, "file")+" not read in full")
+	}
 	if s.LooseFiles > 0 {
 		parts = append(parts, Count(s.LooseFiles, "loose file")+" checked for warnings only")
 	}
@@ -57,6 +60,41 @@ func notApplied(s diag.Summary, unit string) string {
 		parts = append(parts, Count(s.OtherFiles, "other YAML file")+" passed over")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// hidesFindings reports whether a finding that says what went unchecked may be missing from the report.
+func hidesFindings(s diag.Summary) bool { return s.Baselined+s.InBase+s.Suppressed > 0 }
+
+// noFindings words a run that has none to show.
+func noFindings(s diag.Summary) string {
+	found := "no findings"
+	if s.Baselined+s.InBase > 0 {
+		found = "no new findings"
+	}
+	switch {
+	case s.Compared == diag.NotCompared:
+		return "nothing found, but nothing was compared"
+	case s.Compared == diag.PartlyCompared:
+		return "nothing found, but not all was compared"
+	case s.Base == "" && s.UncheckedSyncs+s.UnreadFiles > 0:
+		return "nothing found, but not all was checked"
+	default:
+		return found
+	}
+}
+
+// caveats are what a format without a summary must still say, so that a pass does not read as more than it is.
+func caveats(s diag.Summary) (lines []string) {
+	if s.UncheckedSyncs+s.UnreadFiles > 0 && hidesFindings(s) {
+		lines = append(lines, notApplied(s, "sync"))
+	}
+	if s.Base == "" {
+		return lines
+	}
+	for _, note := range s.Notes {
+		lines = append(lines, clip(Sanitize(note), longestLine))
+	}
+	return lines
 }
 
 // Count gives "1 error" or "2 errors".
@@ -119,5 +157,18 @@ func countChanges(changes []diag.Change) string {
 			parts = append(parts, fmt.Sprintf("%d %sd", counts[action], action))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "no object changes")
+	return strings.Join(parts, ", ")
+}
+
+// sinceBase says what changes, and claims nothing of what was not compared.
+func sinceBase(result *diag.Result) string {
+	counts := countChanges(result.Changes)
+	switch result.Summary.Compared {
+	case diag.NotCompared:
+		return "not compared"
+	case diag.PartlyCompared:
+		return "compared only in part, with " + cmp.Or(counts, "no difference") + " there"
+	default:
+		return cmp.Or(counts, "no object changes")
+	}
 }

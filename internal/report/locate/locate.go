@@ -42,13 +42,18 @@ func collapseGroups(reports []*analysis.Report) []*analysis.Report {
 	type key struct {
 		rule  diag.RuleID
 		group string
+		// changed is the file of a finding of the change.
+		changed *manifest.File
 	}
 	first, members := map[key]*analysis.Report{}, map[key]map[*target.Object]bool{}
 	reports = slices.DeleteFunc(reports, func(r *analysis.Report) bool {
 		if r.Group == "" {
 			return false
 		}
-		k := key{r.Rule, r.Group}
+		k := key{rule: r.Rule, group: r.Group}
+		if r.OfChange && r.Doc != nil {
+			k.changed = r.Doc.File
+		}
 		if first[k] == nil {
 			first[k], members[k] = r, map[*target.Object]bool{}
 		}
@@ -120,6 +125,10 @@ func placeRendered(f *diag.Finding, r *analysis.Report, locators manifest.Locato
 	site := locators.Site(r.Object.Object, r.Path)
 	if site.Key != nil && r.IsOnKey() {
 		site = *site.Key
+	}
+	if r.OfChange && site.Text != nil {
+		// What has changed is the file that a generator reads.
+		site = site.Within(diag.Position{Line: 1, Column: 1})
 	}
 	if r.Conflict != nil {
 		if other := locators.Site(r.Object.Object, r.Conflict); other.Doc != site.Doc && other.Doc.Line > 0 && site.Doc.Line > 0 {

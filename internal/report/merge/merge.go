@@ -106,7 +106,11 @@ type fault struct {
 
 func faultsOf(f *diag.Finding) []fault {
 	if f.Group != "" && f.Severity == diag.Warning {
-		return []fault{{place{rule: f.Rule, fails: f.Fails}, f.Group}}
+		group := fault{place{rule: f.Rule, fails: f.Fails}, f.Group}
+		if f.OfChange {
+			group.file = f.File
+		}
+		return []fault{group}
 	}
 	keys := []fault{{placeOf(f), f.Message}}
 	if r := f.Resource; r != nil && f.Line > 0 && r.Name != "" {

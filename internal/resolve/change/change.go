@@ -1,79 +1,117 @@
-// Package change reads a repository as it is and as it was at a base revision,
-// and pairs the syncs of the two sides.
+// Package change pairs the syncs of a repository with those of a base revision, and gives each its past.
 package change
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/revision"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// Change is the two sides of a change, resolved.
-type Change struct {
-	// Repository is the head.
+// Side is one revision, resolved.
+type Side struct {
 	Repository *discover.Repository
-	Head, Base []*target.Sync
-	// Notes say what could not be compared.
-	Notes []string
-
-	// compared holds the targets of the head that have a base. pairs maps them to the same syncs there.
-	compared []*target.Sync
-	pairs    map[*target.Declaration]*target.Sync
+	Targets    []*target.Sync
 }
 
-// Read reads both sides. What is wrong with the base is a note, and no error.
-func Read(ctx context.Context, paths discover.Paths, base *revision.Revision) (*Change, error) {
-	earlier, err := pathsInBase(paths, base)
-	if err != nil {
-		return nil, err
-	}
-	c := &Change{}
-	if c.Repository, c.Head, err = resolve(ctx, paths); err != nil {
-		return nil, err
-	}
-	if len(earlier.Args) > 0 {
-		_, c.Base, err = resolve(ctx, earlier)
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		c.DropBase(err)
+// Base is the earlier side, once it has been checked.
+type Base struct {
+	Side
+	Revision *revision.Revision
+	// Refused holds the objects that an error kept from their cluster.
+	Refused map[*target.Object]bool
+	// Err is set if it cannot be checked. It then has no targets.
+	Err error
+}
+
+// Change is the head as an update of its base.
+type Change struct {
+	// Head has the head's targets, each with its past, and then what is left of each removed sync.
+	Head []*target.Sync
+	// Notes name what could not be compared, and the changes to what is reported. They are sorted.
+	Notes    []string
+	Coverage diag.Coverage
+
+	files   changedFiles
+	pairs   map[*target.Declaration]*target.Sync
+	partial bool
+	// headClusters has, for the name of a cluster on either side, that cluster in the head.
+	headClusters map[string]*target.Cluster
+}
+
+// Compare changes neither side. paths are those that found the head.
+func Compare(paths discover.Paths, head Side, base Base) (*Change, error) {
+	c := &Change{Head: head.Targets, files: newChangedFiles(paths.Env.Files, base.Revision)}
+	c.noteSettings(paths.Config)
+	if base.Err != nil {
+		c.note(fmt.Sprintf("nothing is compared with the base, which cannot be checked: %v", base.Err))
+		c.Coverage = diag.NotCompared
 		return c, nil
 	}
-	for _, name := range base.Submodules {
-		c.Notes = append(c.Notes,
-			"the submodule "+name+" has moved to another commit; its files are not compared with the base's")
+	for _, name := range base.Revision.Submodules {
+		c.noteGap("the submodule " + name + " has moved to another commit; its files are not compared with the base's")
 	}
-	c.compared = c.Head
-	c.pairs = pair(c.Head, c.Base)
+	c.pairs = pair(head.Targets, base.Targets)
+	if err := newLinker(c, head, base).link(); err != nil {
+		return nil, err
+	}
+	c.noteAnnotations()
+	c.noteLooseFiles(head, base.Side)
+	slices.Sort(c.Notes)
+	c.Notes = slices.Compact(c.Notes)
+	c.Coverage = diag.FullyCompared
+	if c.partial {
+		c.Coverage = diag.PartlyCompared
+	}
 	return c, nil
 }
 
-func resolve(ctx context.Context, paths discover.Paths) (*discover.Repository, []*target.Sync, error) {
-	repository, err := paths.Find(ctx)
-	if err != nil {
-		return nil, nil, err
+func (c *Change) note(text string) { c.Notes = append(c.Notes, text) }
+
+// noteGap records something that is not compared.
+func (c *Change) noteGap(text string) {
+	c.note(text)
+	c.partial = true
+}
+
+func (c *Change) noteLooseFiles(head, base Side) {
+	var names []string
+	for _, sync := range slices.Concat(head.Repository.Loose, base.Repository.Loose) {
+		if c.files.has(sync.Declaration.Name) {
+			names = append(names, sync.Declaration.Name)
+		}
 	}
-	targets, err := cluster.Resolve(ctx, repository)
-	return repository, targets, err
+	slices.Sort(names)
+	for _, words := range listed("touches", slices.Compact(names)) {
+		c.noteGap("loose files are not compared, since nothing is known to apply them; the change " + words)
+	}
 }
 
-// DropBase leaves the head to be checked by itself, and notes why.
-func (c *Change) DropBase(why error) {
-	c.Base, c.compared, c.pairs = nil, nil, nil
-	c.Notes = append(c.Notes, fmt.Sprintf("nothing is compared with the base, which cannot be checked: %v", why))
+// Earlier returns the same sync in the base, on its first version, or nil.
+func (c *Change) Earlier(sync *target.Declaration) *target.Sync { return c.pairs[sync] }
+
+// ClusterNow returns the name that a cluster of the base has in the head.
+func (c *Change) ClusterNow(name string) string {
+	if now := c.headClusters[name]; now != nil {
+		return now.Name
+	}
+	return name
 }
 
-// pathsInBase leaves out the arguments that the change adds.
-func pathsInBase(paths discover.Paths, base *revision.Revision) (discover.Paths, error) {
+// IsStale reports whether a sync of the base read files of a submodule that has moved.
+// Those are shown as they are now, so its findings are not the base's.
+func (c *Change) IsStale(earlier *target.Sync) bool {
+	return len(c.files.submodules) > 0 && slices.ContainsFunc(earlier.Package.Inputs, c.files.submodules.Has)
+}
+
+// PathsInBase returns the paths that find the base. It leaves out the arguments that the change adds.
+func PathsInBase(paths discover.Paths, base *revision.Revision) (discover.Paths, error) {
 	args := paths.Args
 	if len(args) == 0 {
 		args = []string{"."}
@@ -91,6 +129,3 @@ func pathsInBase(paths discover.Paths, base *revision.Revision) (discover.Paths,
 	}
 	return paths, nil
 }
-
-// Earlier returns the same sync in the base, on its first version, or nil.
-func (c *Change) Earlier(sync *target.Declaration) *target.Sync { return c.pairs[sync] }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -13,106 +14,162 @@ import (
 // linker gives each sync its past.
 type linker struct {
 	*Change
-	refused map[*target.Object]bool
+	head, base []*target.Sync
+	refused    map[*target.Object]bool
+	// heads and bases hold the syncs of each side, on their first version.
+	heads, bases map[*target.Declaration]*target.Sync
+	indexes      map[*target.Declaration]*scan.Index
 	// successors maps a sync of the base to the same one in the head, or to what is left of it.
 	successors map[*target.Sync]*target.Sync
-	// bases holds the base's syncs by their declarations, and unknown the head's syncs whose past is unknown.
-	bases   map[*target.Declaration]*target.Sync
+	// comparable is the part of successors whose past is known.
+	comparable map[*target.Sync]*target.Sync
+	// unknown holds the head's syncs whose past is unknown.
 	unknown map[*target.Declaration]bool
-	// Each cluster stands for that of its name on the other side, or else for that of one of its syncs.
-	baseClusters, headClusters map[string]*target.Cluster
+	// baseClusters has, for each cluster of the head, that of its name in the base, or else that of one of its syncs.
+	baseClusters map[string]*target.Cluster
+
+	pasts   map[*target.Declaration]target.Past
+	removed []*target.Sync
 }
 
-// Link sets the Base of each target of the head, and returns a target for each
-// sync that the change removes. The refused objects of the base had errors there.
-func (c *Change) Link(refused map[*target.Object]bool) (removed []*target.Sync, err error) {
-	l := newLinker(c, refused)
-	versions := map[*target.Declaration][]*target.Sync{}
-	for _, t := range c.compared {
-		versions[t.Declaration] = append(versions[t.Declaration], t)
+func newLinker(c *Change, head Side, base Base) *linker {
+	l := &linker{
+		Change: c, head: firstVersions(head.Targets), base: firstVersions(base.Targets), refused: base.Refused,
+		heads: map[*target.Declaration]*target.Sync{}, bases: map[*target.Declaration]*target.Sync{},
+		successors: map[*target.Sync]*target.Sync{}, comparable: map[*target.Sync]*target.Sync{},
+		baseClusters: map[string]*target.Cluster{}, pasts: map[*target.Declaration]target.Past{},
+		indexes: map[*target.Declaration]*scan.Index{}, unknown: map[*target.Declaration]bool{},
 	}
-	// A parent comes before its syncs.
-	for _, earlier := range firstVersions(c.Base) {
-		now := l.successors[earlier]
-		removal := l.removalOf(earlier, now)
-		if removal == "" {
-			if now != nil {
-				l.link(versions[now.Declaration], earlier, earlier.Cluster)
-			}
-			continue
-		}
-		t, err := l.remainsOf(earlier, removal)
-		if err != nil {
-			return nil, err
-		}
-		if now != nil && now.Cluster != t.Cluster {
-			// Its files are still there, but nothing applies them.
-			for d := now.Declaration; d != nil && (d == now.Declaration || l.pairs[d] == nil); d = d.Parent {
-				l.unknown[d] = true
-			}
-		}
-		l.successors[earlier], removed = t, append(removed, t)
+	c.headClusters = map[string]*target.Cluster{}
+	for _, sync := range slices.Concat(head.Repository.Syncs, base.Repository.Syncs) {
+		l.indexes[sync.Declaration] = sync.Index
 	}
-	for _, t := range firstVersions(c.compared) {
-		if t.Base == nil {
-			l.link(versions[t.Declaration], nil, l.baseClusters[t.Cluster.Name])
-		}
-	}
-	l.noteRefused()
-	return removed, nil
-}
-
-func newLinker(c *Change, refused map[*target.Object]bool) linker {
-	l := linker{
-		Change: c, refused: refused, successors: map[*target.Sync]*target.Sync{},
-		bases: map[*target.Declaration]*target.Sync{}, unknown: map[*target.Declaration]bool{},
-		baseClusters: map[string]*target.Cluster{}, headClusters: map[string]*target.Cluster{},
-	}
-	for _, t := range firstVersions(c.Base) {
+	wasCluster := map[string]bool{}
+	for _, t := range l.base {
 		l.bases[t.Declaration], l.baseClusters[t.Cluster.Name] = t, t.Cluster
+		wasCluster[t.Cluster.Name] = true
 	}
-	for _, t := range firstVersions(c.compared) {
-		l.headClusters[t.Cluster.Name] = t.Cluster
+	for _, t := range l.head {
+		l.heads[t.Declaration], l.headClusters[t.Cluster.Name] = t, t.Cluster
 		if earlier := c.pairs[t.Declaration]; earlier != nil {
-			l.successors[earlier] = t
-			l.baseClusters[t.Cluster.Name] = cmp.Or(l.baseClusters[t.Cluster.Name], earlier.Cluster)
-			if t.Declaration.IsKnown() || !earlier.Declaration.IsKnown() {
-				l.headClusters[earlier.Cluster.Name] = cmp.Or(l.headClusters[earlier.Cluster.Name], t.Cluster)
-			}
+			l.succeed(earlier, t, wasCluster[t.Cluster.Name])
 		}
 		l.unknown[t.Declaration] = l.isPastUnknown(t)
 	}
 	return l
 }
 
-// link gives a past to each version of a sync, unless that is unknown or nothing applies the sync.
-func (l linker) link(versions []*target.Sync, earlier *target.Sync, cluster *target.Cluster) {
-	for _, t := range versions {
-		if !t.Declaration.Loose && !l.unknown[t.Declaration] {
-			t.Base = target.NewBase(earlier, cluster, l.refused)
-			t.Base.Successors = l.successors
-		}
+// succeed records that two syncs are the same. If their clusters have other names, the cluster has been renamed,
+// unless the base has the head's cluster too. The sync is then new to that cluster, as when it is switched on.
+func (l *linker) succeed(earlier, now *target.Sync, clusterExisted bool) {
+	l.successors[earlier] = now
+	was, is := earlier.Cluster.Name, now.Cluster.Name
+	if was != is && clusterExisted && now.Declaration.IsKnown() {
+		delete(l.pairs, now.Declaration)
+		return
+	}
+	l.baseClusters[is] = cmp.Or(l.baseClusters[is], earlier.Cluster)
+	if now.Declaration.IsKnown() || !earlier.Declaration.IsKnown() {
+		l.headClusters[was] = cmp.Or(l.headClusters[was], now.Cluster)
 	}
 }
 
-// remainsOf returns the target of a sync that the change removes.
-func (l linker) remainsOf(earlier *target.Sync, removal string) (*target.Sync, error) {
-	t, err := target.Removed(earlier, l.headClusters[earlier.Cluster.Name], removal)
-	if err != nil {
-		return nil, err
+// link sets the change's Head.
+func (l *linker) link() error {
+	// A parent comes before its syncs.
+	for _, earlier := range l.base {
+		if err := l.linkToSuccessor(earlier); err != nil {
+			return err
+		}
 	}
+	for _, t := range l.head {
+		if l.pasts[t.Declaration].Base == nil {
+			l.setBase(t, nil, l.baseClusters[t.Cluster.Name])
+		}
+		if !t.Declaration.Loose {
+			l.setEdit(t, l.editOf(t, l.pairs[t.Declaration]))
+		}
+	}
+	l.noteRefused()
+	l.Head = target.WithPasts(slices.Concat(l.Head, l.removed), l.pasts)
+	return nil
+}
+
+func (l *linker) linkToSuccessor(earlier *target.Sync) error {
+	now := l.successors[earlier]
+	removal := l.removalOf(earlier, now)
+	switch {
+	case removal != "":
+		return l.remove(earlier, removal, earlier.Declaration.PruneOnRemoval)
+	case now != nil && l.pairs[now.Declaration] == earlier:
+		l.setBase(now, earlier, earlier.Cluster)
+	case now == nil && earlier.WhyUnchecked() != nil && l.hasLeft(earlier):
+		return l.remove(earlier, "leaves the repository", false)
+	}
+	return nil
+}
+
+// setBase does nothing if the sync's past is unknown, or if nothing applies it.
+func (l *linker) setBase(t, earlier *target.Sync, cluster *target.Cluster) {
+	if t.Declaration.Loose || l.unknown[t.Declaration] {
+		return
+	}
+	base := &target.Base{Sync: earlier, Cluster: cluster, Successors: l.comparable, Refused: l.refused}
+	l.pasts[t.Declaration] = target.Past{Base: base}
+	if earlier != nil {
+		l.comparable[earlier] = t
+	}
+}
+
+func (l *linker) setEdit(t *target.Sync, edit *target.Edit) {
+	if edit != nil {
+		l.pasts[t.Declaration] = target.Past{Base: l.pasts[t.Declaration].Base, Edit: edit}
+		l.partial = true
+	}
+}
+
+// remove adds a target for what is left of a sync that the change removes.
+func (l *linker) remove(earlier *target.Sync, removal string, prunes bool) error {
 	// Its findings are the change's, so today's settings grade them.
-	if t.Settings.Ignore = nil; len(l.compared) > 0 {
-		now := cmp.Or(l.successors[l.bases[earlier.Declaration.Parent]], l.compared[0]).Settings
-		t.Settings.Ignore, t.Settings.Severity, t.Settings.FailOn = now.Ignore, now.Severity, now.FailOn
+	settings := earlier.Settings
+	settings.Ignore = nil
+	if len(l.head) > 0 {
+		today := cmp.Or(l.successors[l.bases[earlier.Declaration.Parent]], l.head[0]).Settings
+		settings.Ignore, settings.Severity, settings.FailOn = today.Ignore, today.Severity, today.FailOn
 	}
-	l.link([]*target.Sync{t}, earlier, earlier.Cluster)
-	return t, nil
+	t, err := target.Removed(earlier, l.headClusters[earlier.Cluster.Name], removal, settings)
+	if err != nil {
+		return err
+	}
+	t.Declaration.PruneOnRemoval = prunes
+	if now := l.successors[earlier]; now != nil && now.Cluster != t.Cluster {
+		// Its files are still there, but nothing applies them.
+		for d := now.Declaration; d != nil && (d == now.Declaration || l.pairs[d] == nil); d = d.Parent {
+			l.unknown[d] = true
+		}
+	}
+	l.successors[earlier] = t
+	l.removed = append(l.removed, t)
+	l.setBase(t, earlier, earlier.Cluster)
+	if earlier.WhyUnchecked() != nil {
+		l.setEdit(t, l.editOfRemoval(earlier))
+	}
+	return nil
+}
+
+// hasLeft reports whether the repository no longer has a sync. It may only be excluded, or hidden by a fault.
+func (l *linker) hasLeft(earlier *target.Sync) bool {
+	object := earlier.Declaration.Object
+	if object == nil {
+		return l.changedFileOf(earlier) != ""
+	}
+	id, parent := snapshot.IDOf(object), l.comparable[l.bases[earlier.Declaration.Parent]]
+	return parent != nil && !parent.MayHaveMissed(id.Kind, id.Name) && len(parent.Cluster.Find(id)) == 0
 }
 
 // removalOf says how the change removes a sync of the base, or is empty if it does not. now is
 // the head's sync of that name or directory, or nil: a sync may be removed and yet have one.
-func (l linker) removalOf(earlier, now *target.Sync) string {
+func (l *linker) removalOf(earlier, now *target.Sync) string {
 	const removed = "is removed"
 	was := earlier.Declaration
 	if now == nil || !now.Declaration.IsKnown() && was.PruneOnRemoval {
@@ -137,22 +194,26 @@ func (l linker) removalOf(earlier, now *target.Sync) string {
 }
 
 // isPrunedBy reports whether a sync of the base would now delete one of its objects.
-func (l linker) isPrunedBy(earlier *target.Sync, id known.ID) bool {
-	now := l.successors[earlier]
+func (l *linker) isPrunedBy(earlier *target.Sync, id known.ID) bool {
+	now := l.comparable[earlier]
 	return now != nil && slices.ContainsFunc(slices.Collect(earlier.Find(id)), now.Deletes)
 }
 
 // isPastUnknown reports whether the sync, or one that may have declared it, was not built in the base. It notes that.
-func (l linker) isPastUnknown(t *target.Sync) bool {
+func (l *linker) isPastUnknown(t *target.Sync) bool {
 	earlier := l.pairs[t.Declaration]
 	switch {
 	case earlier == nil:
 		return l.unknown[t.Declaration.Parent]
 	case t.Declaration.Loose:
 	case isUnbuilt(earlier) && !isUnbuilt(t):
-		l.Notes = append(l.Notes, fmt.Sprintf("%s did not build in the base, so its objects are not compared", t.Declaration.Name))
-	case len(earlier.Defects) > 0:
-		l.Notes = append(l.Notes, fmt.Sprintf("%s could not be read in the base, so what it held is not compared", earlier.Defects[0].Doc.File.Path))
+		l.noteGap(t.Declaration.Name + " did not build in the base, so its objects are not compared")
+	default:
+		for _, defect := range earlier.Defects {
+			if file := defect.Doc.File; l.files.has(file.Absolute) {
+				l.noteGap(file.Path + " could not be read in the base, so what it held is not compared")
+			}
+		}
 	}
 	return isUnbuilt(earlier)
 }
@@ -160,7 +221,7 @@ func (l linker) isPastUnknown(t *target.Sync) bool {
 func isUnbuilt(t *target.Sync) bool { return t.Package.Unbuilt || t.Package.RenderFailure != nil }
 
 // isDeleted reports whether the object behind a sync that the head no longer declares would be deleted.
-func (l linker) isDeleted(earlier *target.Sync) bool {
+func (l *linker) isDeleted(earlier *target.Sync) bool {
 	object := earlier.Declaration.Object
 	if object == nil {
 		return false
@@ -171,9 +232,10 @@ func (l linker) isDeleted(earlier *target.Sync) bool {
 	switch {
 	case declares(successor):
 		// It is a generator that has dropped one of its syncs, unless it could not be followed.
-		return earlier.Declaration.Name != id.String() && !slices.ContainsFunc(l.compared, func(t *target.Sync) bool {
+		isGenerator := func(t *target.Sync) bool {
 			return t.Declaration.Parent == successor.Declaration && t.Declaration.Name == id.String()
-		})
+		}
+		return earlier.Declaration.Name != id.String() && !slices.ContainsFunc(l.head, isGenerator)
 	case parent != nil && parent.Declaration.IsKnown():
 		return l.isPrunedBy(parent, id)
 	case declares(earlier):
@@ -181,32 +243,35 @@ func (l linker) isDeleted(earlier *target.Sync) bool {
 		return false
 	default:
 		// Whoever applies the entry point is taken to delete what has left it.
-		return (successor == nil || !successor.MayHaveMissed(id.Kind, id.Name)) &&
-			!slices.ContainsFunc(l.compared, func(t *target.Sync) bool {
-				return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name)
-			})
+		if successor != nil && successor.MayHaveMissed(id.Kind, id.Name) {
+			return false
+		}
+		return !slices.ContainsFunc(l.head, func(t *target.Sync) bool {
+			return len(t.Defects) > 0 && t.MayHaveMissed(id.Kind, id.Name)
+		})
 	}
 }
 
-// noteRefused tells of the objects that the change touches, and that had errors before.
-func (l linker) noteRefused() {
+// noteRefused names the objects that the change touches, and that had errors before.
+func (l *linker) noteRefused() {
 	var first string
 	touched := map[*target.Object]bool{}
-	for _, earlier := range firstVersions(l.Base) {
-		successor := l.successors[earlier]
+	for _, earlier := range l.base {
+		successor := l.comparable[earlier]
 		for _, c := range earlier.Placed {
-			if successor == nil || successor.Base == nil || !l.refused[c.Object] || slices.ContainsFunc(slices.Collect(successor.Find(c.ID())), c.IsSameAs) {
+			if successor == nil || !l.refused[c.Object] {
 				continue
 			}
-			first, touched[c.Object] = cmp.Or(first, c.ID().String()), true
+			if !slices.ContainsFunc(slices.Collect(successor.Find(c.ID())), c.IsSameAs) {
+				first = cmp.Or(first, c.ID().String())
+				touched[c.Object] = true
+			}
 		}
 	}
 	switch {
 	case len(touched) == 1:
-		l.Notes = append(l.Notes, first+" had errors in the base, so it is not compared")
+		l.noteGap(first + " had errors in the base, so it is not compared")
 	case len(touched) > 1:
-		l.Notes = append(l.Notes, fmt.Sprintf("%s and %d more had errors in the base, so they are not compared", first, len(touched)-1))
+		l.noteGap(fmt.Sprintf("%s and %d more had errors in the base, so they are not compared", first, len(touched)-1))
 	}
-	slices.Sort(l.Notes)
-	l.Notes = slices.Compact(l.Notes)
 }

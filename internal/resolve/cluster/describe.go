@@ -5,7 +5,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// Describe lists the syncs of a run, each once. Loose files are none.
+// Describe lists the syncs of a run, each once. Loose files are omitted.
 func Describe(targets []*target.Sync) []diag.Sync {
 	// No append may move the list, since its entries point at each other.
 	syncs, byDeclaration := make([]diag.Sync, 0, len(targets)), map[*target.Declaration]*diag.Sync{}
@@ -21,8 +21,8 @@ func Describe(targets []*target.Sync) []diag.Sync {
 		if d.Object == nil {
 			sync.Path = d.Name
 		}
-		if d.Unchecked != nil {
-			sync.Unchecked = d.Unchecked.Why
+		if unchecked := t.WhyUnchecked(); unchecked != nil {
+			sync.Unchecked = unchecked.Why
 		}
 		syncs = append(syncs, sync)
 		byDeclaration[d] = &syncs[len(syncs)-1]

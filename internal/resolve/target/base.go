@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -15,26 +14,23 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Base is what a sync's cluster runs before a change, as an earlier revision declares it.
 type Base struct {
-	// Sync is the same sync in that revision, and nil if it is new.
-	Sync *Sync
-	// Successors maps each sync of that revision to what it is now. It may be nil.
+	// Sync is the same sync in that revision, and nil if it is new. Cluster is nil if that is new too.
+	Sync    *Sync
+	Cluster *Cluster
+	// Successors maps each sync of that revision to what it is now, if the two can be compared.
 	Successors map[*Sync]*Sync
+	// Refused holds the objects that had errors, so that the cluster is not known to hold them.
+	Refused map[*Object]bool
 
-	cluster *Cluster
-	refused map[*Object]bool
-	// stored maps a PlacedObject to its *manifest.Object as the cluster holds it.
-	stored sync.Map
-}
-
-// NewBase returns the past of a sync and of its cluster; either may be nil.
-// The refused objects had errors, so the cluster is not known to hold them.
-func NewBase(sync *Sync, cluster *Cluster, refused map[*Object]bool) *Base {
-	return &Base{Sync: sync, cluster: cluster, refused: refused}
+	// stored holds copies as the cluster stores them.
+	stored memo.Map[PlacedObject, *manifest.Object]
 }
 
 // KnowsPast reports whether a snapshot or a base tells of what the cluster holds.
@@ -53,7 +49,7 @@ func (t *Sync) FromBase(live *manifest.Object) bool {
 // Earlier returns the copy as the base declares it, in this sync or else in another of the
 // cluster. It returns false for a new one, and for one that the other sync deletes first.
 func (t *Sync) Earlier(c PlacedObject) (ClusterObject, bool) {
-	if t.Base == nil || t.Base.cluster == nil {
+	if t.Base == nil || t.Base.Cluster == nil {
 		return ClusterObject{}, false
 	}
 	var found ClusterObject
@@ -64,14 +60,15 @@ func (t *Sync) Earlier(c PlacedObject) (ClusterObject, bool) {
 			found = earlier
 		}
 	}
-	if other := t.Base.Successors[found.By]; other != nil && other != t && other.Deletes(found.PlacedObject) {
+	other := t.Base.Successors[found.By]
+	if other != nil && other.Declaration != t.Declaration && other.Deletes(found.PlacedObject) {
 		return ClusterObject{}, false
 	}
 	return found, found.By != nil
 }
 
 func (b *Base) declarationsOf(c PlacedObject) []ClusterObject {
-	found := b.cluster.Find(c.ID())
+	found := b.Cluster.Find(c.ID())
 	if len(found) > 0 || b.Sync == nil || c.Object.Namespace != "" {
 		return found
 	}
@@ -89,16 +86,20 @@ func (b *Base) declarationsOf(c PlacedObject) []ClusterObject {
 // Deletes reports whether the sync would delete what it applied in the base.
 func (t *Sync) Deletes(earlier PlacedObject) bool {
 	id := earlier.ID()
-	return t.Base != nil && len(t.byID[id]) == 0 && !t.MayHaveMissed(id.Kind, id.Name) && t.pruneActionOf(id, t.Base.asStored(earlier)) == Deleted
+	if len(t.byID[id]) > 0 || t.MayHaveMissed(id.Kind, id.Name) {
+		return false
+	}
+	return t.pruneActionOf(id, storedForm(earlier)) == Deleted
 }
 
 // Removed returns what is left of a sync that a change removes: no objects, and the
 // base's as prune candidates. cluster holds the syncs that remain, and may be nil.
-func Removed(base *Sync, cluster *Cluster, removal string) (*Sync, error) {
+func Removed(base *Sync, cluster *Cluster, removal string, s settings.Settings) (*Sync, error) {
 	declaration := *base.Declaration
+	declaration.Unchecked = base.WhyUnchecked()
 	declaration.Removed, declaration.Removal, declaration.Faults = true, removal, nil
 	t, err := Resolve(Input{
-		Package: &source.Package{Dir: base.Package.Dir}, Settings: base.Settings, Choice: base.Choice,
+		Package: &source.Package{Dir: base.Package.Dir}, Settings: s, Choice: base.Choice,
 		Library: base.Library, Declaration: &declaration,
 	})
 	if err == nil {
@@ -132,14 +133,13 @@ func sharesCluster(a, b ClusterObject) bool {
 	return slices.ContainsFunc(a.By.ClusterNames(a.On), func(name string) bool { return slices.Contains(names, name) })
 }
 
-// Refused reports whether an object of the base had an error there.
-func (b *Base) Refused(o *Object) bool { return b.refused[o] }
-
 // liveInBase returns what the copy would update according to the base, or nil.
 func (t *Sync) liveInBase(c PlacedObject) *manifest.Object {
 	earlier, found := t.Earlier(c)
-	if !found || t.Base.Refused(earlier.Object) || t.Applier.Recreates.Of(c.Object.Object) ||
-		t.Applier.DiffersOnUpgrade.Of(c.Object.Object) {
+	if !found || t.Base.Refused[earlier.Object] {
+		return nil
+	}
+	if t.Applier.Recreates.Of(c.Object.Object) || t.Applier.DiffersOnUpgrade.Of(c.Object.Object) {
 		return nil
 	}
 	return t.Base.asStored(earlier.PlacedObject)
@@ -159,7 +159,8 @@ func (t *Sync) appliedInBase() map[known.ID]*manifest.Object {
 	added := t.added()
 	for _, c := range b.Sync.Placed {
 		id, file := c.ID(), c.Doc.File
-		if !b.Sync.Actuates(c) || !c.IsComparable() || b.Refused(c.Object) || source.MatchAny(t.Settings.Exclude, file.Name, file.Absolute) {
+		wasApplied := b.Sync.Actuates(c) && c.IsComparable() && !b.Refused[c.Object]
+		if !wasApplied || source.MatchAny(t.Settings.Exclude, file.Name, file.Absolute) {
 			continue
 		}
 		if stays := len(t.byID[id]) > 0; stays && c.hasOpenNamespace() || !stays && added.mayHold(c) {
@@ -224,21 +225,18 @@ func (a added) mayHold(earlier PlacedObject) bool {
 }
 
 func (b *Base) asStored(c PlacedObject) *manifest.Object {
-	if c.Namespace == c.Object.Namespace && !c.HasStatus && !c.Is(known.CRD) {
-		return c.Object.Object
-	}
-	cached, found := b.stored.Load(c)
-	if !found {
-		cached, _ = b.stored.LoadOrStore(c, storedForm(c))
-	}
-	return cached.(*manifest.Object)
+	return b.stored.Get(c, func() *manifest.Object { return storedForm(c) })
 }
 
 // storedForm gives a copy its namespace, and of a status only what follows from the manifest.
 func storedForm(c PlacedObject) *manifest.Object {
+	if c.Namespace == c.Object.Namespace && !c.HasStatus && !c.Is(known.CRD) {
+		return c.Object.Object
+	}
 	root := c.Tree()
 	content, metadata := root.Object(), root.Get("metadata").Object()
-	if delete(metadata, "namespace"); c.Namespace != "" {
+	delete(metadata, "namespace")
+	if c.Namespace != "" {
 		metadata["namespace"] = c.Namespace
 	}
 	content["metadata"] = metadata

@@ -48,6 +48,7 @@ type Declaration struct {
 	Forbids func(id known.ID, namespaced bool) *diag.Finding
 	// Unchecked is set if the sync could not be followed. Its package is then empty.
 	Unchecked *diag.Unchecked
+	Inputs    Inputs
 	// Faults are those of Object that showed as it was followed. Each names its rule.
 	Faults []diag.Finding
 }

@@ -42,6 +42,7 @@ type Input struct {
 func Resolve(in Input) (*Sync, error) {
 	t := &Sync{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
 	t.Declaration, t.index = in.Declaration, in.Index
+	t.lazy = &lazyPlan{}
 	t.ServerSide = IsServerSide(t.Settings, t.Applier)
 	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
 		if err := step(); err != nil {

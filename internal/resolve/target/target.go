@@ -42,8 +42,7 @@ type Sync struct {
 	Pins     catalog.Pins
 	// Live is nil without a snapshot.
 	Live *snapshot.Snapshot
-	// Base is nil unless a change is being checked. It is set before the first check.
-	Base *Base
+	Past
 
 	// Documents are those that the applier reads, and Defects what in them is no object.
 	Documents []*manifest.Document
@@ -68,7 +67,7 @@ type Sync struct {
 	byKind    map[schema.GroupKind][]*Object
 	byID      map[known.ID][]int32
 	selectors map[known.ID]*Selector
-	lazy      lazyPlan
+	lazy      *lazyPlan
 }
 
 // Object is a manifest with what was resolved of it.

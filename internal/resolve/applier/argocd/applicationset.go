@@ -120,6 +120,7 @@ func (s *applicationSet) follow() (syncs []follow.Sync) {
 
 func (s *applicationSet) followGenerated(app *application) follow.Sync {
 	sync := app.follow(s.argo)
+	sync.Inputs.Generated = app.object
 	if policy := s.Spec.SyncPolicy.ApplicationsSync; policy == "create-only" || policy == "create-update" {
 		sync.PruneOnRemoval = false
 	}

@@ -72,6 +72,9 @@ func (s *source) release() render.Renderer {
 	if s.app.object.Doc.Revise != nil && len(release.Values)+len(release.Parameters) > len(files) {
 		release.Known = helm.PlaceholderValues
 	}
+	for _, values := range release.Values {
+		s.app.sync.Inputs.Paths = append(s.app.sync.Inputs.Paths, values.File)
+	}
 	return release
 }
 

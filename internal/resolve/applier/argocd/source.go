@@ -43,6 +43,7 @@ func (a *application) readSources(argo *instance) {
 		if renderer := s.renderer(); renderer != nil {
 			all.renderers = append(all.renderers, renderer)
 		}
+		a.sync.Inputs.Paths = append(a.sync.Inputs.Paths, s.dir)
 		a.sync.Dir, all.inputs = cmp.Or(a.sync.Dir, s.dir), append(all.inputs, s.inputs...)
 	}
 	if a.sync.Unbuilt = len(all.renderers) == 0; !a.sync.Unbuilt {

@@ -34,7 +34,9 @@ func followChart(c follow.Context, object *manifest.Object, sync *follow.Sync) b
 	}
 	for _, ref := range source.Get("valuesFileRefs").Items() {
 		values := helm.Field{Path: diag.At("data", cmp.Or(ref.Get("dataKey").Str(), "values.yaml"))}
-		if values.Object = c.Find(known.ID{GroupKind: known.ConfigMap, Namespace: object.Namespace, Name: ref.Get("name").Str()}); values.Object == nil {
+		id := known.ID{GroupKind: known.ConfigMap, Namespace: object.Namespace, Name: ref.Get("name").Str()}
+		sync.Inputs.Objects = append(sync.Inputs.Objects, id)
+		if values.Object = c.Find(id); values.Object == nil {
 			sync.Unchecked = &diag.Unchecked{Why: "its chart takes values from a ConfigMap that no sync of its cluster applies", Help: "keep that ConfigMap beside the sync"}
 			return true
 		}

@@ -18,6 +18,7 @@ const someRevision = "0123456789ab"
 
 // findChart says where the chart is. If it is not at hand, it notes that in the sync and returns false.
 func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
+	sync.Inputs.Objects = holderIDs(r.Object, r.spec.ValuesFrom)
 	ref := r.spec.ChartRef
 	if !ref.Self.IsSet() {
 		return r.fromTemplate(ctx, r.Object, r.spec.Chart.Spec, sync)
@@ -26,6 +27,7 @@ func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 	if id.Kind == externalArtifact {
 		return r.fromSource(ctx, id, ".", sync)
 	}
+	sync.Inputs.Objects = append(sync.Inputs.Objects, id)
 	source, found := findSource(ctx, id)
 	switch _, mapped := ctx.IsHere(source.url()); {
 	case found && id.Kind == helmChart:
@@ -58,6 +60,7 @@ func sourceNotAtHand(id known.ID) *diag.Unchecked {
 func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, spec chartSpec, sync *follow.Sync) bool {
 	id, name := sourceID(o, spec.SourceRef), spec.Chart.Str()
 	if id.Kind == helmRepository {
+		sync.Inputs.Objects = append(sync.Inputs.Objects, id)
 		source, _ := findSource(ctx, id)
 		if source.url() == "" {
 			sync.Unchecked = sourceNotAtHand(id)
@@ -80,6 +83,7 @@ func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, spec char
 		}
 		if r.from != nil && !strings.HasSuffix(name, ".tgz") {
 			values.ChartFile, values.File = "", r.from.path(file.Str())
+			sync.Inputs.Paths = append(sync.Inputs.Paths, r.from.inRepository(values.File))
 		}
 		r.chart.Defaults = append(r.chart.Defaults, values)
 	}
@@ -98,7 +102,9 @@ func (r *release) fromSource(ctx follow.Context, id known.ID, name string, sync 
 	if r.from = openSource(ctx, id, dir, sync); r.from == nil {
 		return false
 	}
-	if r.chart.Dir = r.from.path(name); dir == name {
+	r.chart.Dir = r.from.path(name)
+	sync.Inputs.Paths = append(sync.Inputs.Paths, r.from.inRepository(r.chart.Dir))
+	if dir == name {
 		sync.Dir = r.from.inRepository(r.chart.Dir)
 	}
 	return true

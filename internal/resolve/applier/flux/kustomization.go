@@ -33,6 +33,7 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 		Field: atPath, Prune: k.spec.Prune, PruneOnRemoval: prunesOnRemoval(k), Force: k.spec.Force,
 		DependsOn: dependencyNames(o),
 	}
+	sync.Inputs.Objects = holderIDs(o, k.spec.PostBuild.SubstituteFrom)
 	if k.spec.Dir.Node == nil {
 		sync.Field = atSpec.Key("sourceRef")
 	}

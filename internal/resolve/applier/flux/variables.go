@@ -49,6 +49,13 @@ func (ref valuesRef) id(from *manifest.Object) known.ID {
 	return known.ID{GroupKind: schema.GroupKind{Kind: ref.Kind}, Namespace: from.Namespace, Name: ref.Name}
 }
 
+func holderIDs(from *manifest.Object, refs []valuesRef) (ids []known.ID) {
+	for _, ref := range refs {
+		ids = append(ids, ref.id(from))
+	}
+	return ids
+}
+
 func postBuildOf(ctx follow.Context, k kustomization) *postBuild {
 	if !k.spec.PostBuild.Self.IsSet() {
 		return nil

@@ -1,0 +1,98 @@
+package target
+
+import (
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+)
+
+// Past is what an earlier revision says of one sync.
+type Past struct {
+	// Base is nil if no change is checked, or if what the sync applied before is unknown.
+	Base *Base
+	// Edit is set if the change touches the sync, and some of the sync's objects are unknown.
+	Edit *Edit
+}
+
+// Edit is the place where a change touches a sync: a field of an object, or else a file.
+type Edit struct {
+	Object *manifest.Object
+	Path   diag.Path
+	File   string
+	// FailedBefore is set if an error kept the objects unknown in the base too.
+	FailedBefore bool
+}
+
+// Inputs are what a sync is made from, beyond its declaring object and the files that a render read.
+// They show whether a change touches a sync that cannot be rendered.
+type Inputs struct {
+	// Generated is the object that declares the sync, if Declaration.Object only generates that.
+	Generated *manifest.Object
+	// Objects are its sources and the holders of its values, on the cluster of the declaring object.
+	Objects []known.ID
+	// Paths are files and directories.
+	Paths []string
+}
+
+// WithPasts returns copies of the targets, and of their clusters, in which each sync has its past.
+func WithPasts(targets []*Sync, pasts map[*Declaration]Past) []*Sync {
+	copies := map[*Sync]*Sync{}
+	copyOf := func(t *Sync) *Sync {
+		if copies[t] == nil {
+			clone := *t
+			clone.Past, clone.lazy = pasts[t.Declaration], &lazyPlan{}
+			copies[t] = &clone
+		}
+		return copies[t]
+	}
+	clusters := map[*Cluster]*Cluster{}
+	result := make([]*Sync, len(targets))
+	for i, t := range targets {
+		if clusters[t.Cluster] == nil {
+			var syncs []*Sync
+			for _, member := range t.Cluster.Syncs {
+				syncs = append(syncs, copyOf(member))
+			}
+			clusters[t.Cluster] = NewCluster(t.Cluster.Name, syncs)
+		}
+		result[i] = copyOf(t)
+		result[i].Cluster = clusters[t.Cluster]
+	}
+	return result
+}
+
+// WhyUnchecked says why the sync's objects are unknown. It returns nil if the sync was built.
+func (t *Sync) WhyUnchecked() *diag.Unchecked {
+	switch {
+	case t.Declaration.Unchecked != nil:
+		return t.Declaration.Unchecked
+	case t.Package.RenderFailure != nil:
+		return &diag.Unchecked{Why: "it does not build", Help: fixOldError}
+	case t.Package.Unbuilt && len(t.Declaration.Faults) > 0, t.Package.Unbuilt && t.Declaration.Object == nil:
+		return &diag.Unchecked{Why: "its declaration has an error", Help: fixOldError}
+	default:
+		return nil
+	}
+}
+
+// UnreadFile is why a change to a sync goes unchecked although WhyUnchecked is nil.
+var UnreadFile = &diag.Unchecked{Why: "an error keeps the file from being read", Help: fixOldError}
+
+const fixOldError = "fix that error first; a run without --only-new and --baseline shows it"
+
+// EditOf reports whether a change adds or alters a copy. The path is that of the first altered field.
+func (t *Sync) EditOf(c PlacedObject) (path diag.Path, edited bool) {
+	if t.Base == nil {
+		return nil, false
+	}
+	earlier, existed := t.Earlier(c)
+	switch {
+	case !existed:
+		return nil, true
+	case c.IsSameAs(earlier.PlacedObject):
+		return nil, false
+	default:
+		return tree.FirstDifference(earlier.Tree(), c.Tree())
+	}
+}

@@ -19,6 +19,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
@@ -52,7 +53,7 @@ spec:
 
 // The race detector's main course: packages, documents and rules all run at once.
 func TestManyPackagesOfDifferentReleases(t *testing.T) {
-	all := &discover.Repository{Files: workspace.Disk{}}
+	all := &discover.Repository{References: reference.NewLoader(workspace.Disk{})}
 	for minor := release.Oldest + 1; minor <= release.Newest; minor++ {
 		text := widgets
 		for size := range 41 {

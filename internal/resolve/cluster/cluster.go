@@ -3,9 +3,12 @@ package cluster
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
+	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
@@ -14,9 +17,14 @@ import (
 // for each version that it is tried on. Targets of one sync share their Declaration.
 func Resolve(ctx context.Context, repository *discover.Repository) ([]*target.Sync, error) {
 	syncs := slices.Concat(repository.Syncs, repository.Loose)
-	r := &resolver{references: references{files: repository.Files}, definitions: newDefinitions(repository.Syncs)}
-	if err := r.readPins(repository.Root); err != nil {
-		return nil, err
+	r := &resolver{references: repository.References, definitions: newDefinitions(repository.Syncs)}
+	// The function has no root, and so no .knvet-crds.
+	if repository.Root != "" {
+		pins, err := catalog.ReadPins(repository.Files, filepath.Join(repository.Root, catalog.PinsName))
+		if err != nil {
+			return nil, err
+		}
+		r.pins = pins
 	}
 	var all []*target.Sync
 	for round := 0; len(syncs) > 0; round++ {
@@ -38,7 +46,8 @@ func Resolve(ctx context.Context, repository *discover.Repository) ([]*target.Sy
 }
 
 type resolver struct {
-	references
+	references *reference.Loader
+	pins       catalog.Pins
 	*definitions
 }
 
@@ -72,10 +81,10 @@ func (r *resolver) resolve(ctx context.Context, sync *discover.Sync, round int) 
 			in.Package = sync.OtherPackages[min(round, len(others))-1]
 		}
 	}
-	if in.Library, err = r.library(ctx, sync.Settings.CRDs); err != nil {
+	if in.Library, err = r.references.Library(ctx, sync.Settings.CRDs); err != nil {
 		return nil, err
 	}
-	if in.Live, err = r.snapshot(ctx, sync.Settings.Live); err != nil {
+	if in.Live, err = r.references.Snapshot(ctx, sync.Settings.Live); err != nil {
 		return nil, err
 	}
 	return target.Resolve(in)

@@ -9,65 +9,61 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
-	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/support/memo"
 )
 
-// capabilities tells charts of their clusters. A reference that cannot be read ends the run later.
+// capabilities describes clusters to charts.
 type capabilities struct {
 	// index is nil unless a search found the sync.
-	index     *scan.Index
-	libraries memo.Map[string, []*catalog.CRD]
-	snapshots memo.Map[string, *snapshot.Snapshot]
-	written   memo.Map[string, []*catalog.CRD]
+	index      *scan.Index
+	references *reference.Loader
+	// written holds the repository's CRDs by group.
+	written memo.Map[string, []*catalog.CRD]
 }
 
-func (c *capabilities) describe(ctx context.Context, files workspace.FS, s settings.Settings) render.Cluster {
-	live := c.snapshots.Get(s.Live, func() *snapshot.Snapshot {
-		if s.Live == "" {
-			return nil
-		}
-		documents, _ := source.ReadReference(ctx, files, s.Live)
-		live, _ := snapshot.New(manifest.Objects(documents))
-		return live
-	})
+// describe passes over a reference that cannot be read. The loader keeps the error, which ends the run later.
+func (c *capabilities) describe(ctx context.Context, s settings.Settings) render.Cluster {
+	live, _ := c.references.Snapshot(ctx, s.Live)
 	cluster := render.Cluster{Version: s.KubernetesVersion, APIs: s.APIs}
 	if cluster.Version == nil && live != nil && live.Version != nil && live.Version.Check() == nil {
 		cluster.Version = live.Version
 	}
-	cluster.CustomKinds = func(group string) (kinds []schema.GroupVersionKind) {
-		crds := slices.Concat(c.inRepository(group), c.inLibrary(ctx, files, s.CRDs))
+	cluster.CustomKinds = func(group string) []schema.GroupVersionKind {
+		crds := slices.Concat(c.inRepository(group), c.inLibrary(ctx, s.CRDs))
 		for _, object := range live.OfKind(known.CRD) {
 			if strings.HasSuffix(object.Name, "."+group) {
 				crds = append(crds, catalog.NewCRD(object))
 			}
 		}
-		for _, crd := range crds {
-			for i := 0; crd != nil && crd.Kind.Group == group && i < len(crd.Served); i++ {
-				kinds = append(kinds, crd.Kind.WithVersion(crd.Served[i]))
-			}
-		}
-		return kinds
+		return servedKinds(crds, group)
 	}
 	return cluster
 }
 
-func (c *capabilities) inLibrary(ctx context.Context, files workspace.FS, paths []string) []*catalog.CRD {
-	return c.libraries.Get(strings.Join(paths, "\x00"), func() []*catalog.CRD {
-		library, err := catalog.LoadLibrary(ctx, files, paths)
-		if err != nil {
-			return nil
+func servedKinds(crds []*catalog.CRD, group string) (kinds []schema.GroupVersionKind) {
+	for _, crd := range crds {
+		if crd == nil || crd.Kind.Group != group {
+			continue
 		}
-		crds, _ := library.Definitions(nil)
-		return crds
-	})
+		for _, version := range crd.Served {
+			kinds = append(kinds, crd.Kind.WithVersion(version))
+		}
+	}
+	return kinds
+}
+
+func (c *capabilities) inLibrary(ctx context.Context, paths []string) []*catalog.CRD {
+	library, err := c.references.Library(ctx, paths)
+	if err != nil {
+		return nil
+	}
+	crds, _ := library.Definitions(nil)
+	return crds
 }
 
 func (c *capabilities) inRepository(group string) []*catalog.CRD {

@@ -56,7 +56,7 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 }
 
 // templatesDeclaring returns the templates of charts that may declare syncs of a kind. They do not parse.
-func (s *search) templatesDeclaring(kind schema.GroupKind) (templates []*manifest.File) {
+func (s *survey) templatesDeclaring(kind schema.GroupKind) (templates []*manifest.File) {
 	for _, file := range s.index.Below(s.root.dir) {
 		if s.chartOf(file) != "" && hasHeader(file.Data, kind) {
 			templates = append(templates, file)
@@ -66,7 +66,7 @@ func (s *search) templatesDeclaring(kind schema.GroupKind) (templates []*manifes
 }
 
 // chartOf returns the directory of the chart that has the file as a template, or "".
-func (s *search) chartOf(file *manifest.File) string {
+func (s *survey) chartOf(file *manifest.File) string {
 	separator := string(filepath.Separator)
 	if i := strings.LastIndex(file.Absolute, separator+"templates"+separator); i > 0 && s.index.File(filepath.Join(file.Absolute[:i], helm.MetadataName)) != nil {
 		return file.Absolute[:i]
@@ -75,7 +75,7 @@ func (s *search) chartOf(file *manifest.File) string {
 }
 
 // mayBeDeclaredByChart reports whether a chart that declares syncs has the directory's path in it.
-func (s *search) mayBeDeclaredByChart(dir string) bool {
+func (s *survey) mayBeDeclaredByChart(dir string) bool {
 	name, _ := filepath.Rel(s.root.dir, dir)
 	path := regexp.MustCompile(`(?m)[\s"'](\./)?` + regexp.QuoteMeta(filepath.ToSlash(name)) + `/?["']?\s*$`)
 	return slices.ContainsFunc(s.declaringCharts, func(chart string) bool {

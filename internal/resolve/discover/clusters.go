@@ -19,10 +19,10 @@ type cluster struct {
 	// home is the cluster of the entry point, which differs for another destination.
 	home  *cluster
 	nodes []*node
-	// beside is the directory of its loose entry points, if it has some.
-	beside string
+	// looseDir is the directory of its loose entry points, if it has some.
+	looseDir string
 
-	// The first indexed nodes are in these.
+	// byID and byKind index the objects of nodes[:indexed].
 	indexed int
 	byID    map[known.ID]*manifest.Object
 	byKind  map[schema.GroupKind][]*manifest.Object
@@ -36,31 +36,33 @@ type clusterKey struct {
 	destination string
 }
 
-func (s *search) cluster(key clusterKey, name string) *cluster {
-	if s.clusters[key] == nil {
+// cluster returns that of a key. The first call gives it its name.
+func (t *syncTree) cluster(key clusterKey, name string) *cluster {
+	if t.clusters[key] == nil {
 		c := &cluster{Cluster: Cluster{Name: name, Fleet: key.fleet}}
-		c.home, s.clusters[key] = cmp.Or(key.home, c), c
+		c.home = cmp.Or(key.home, c)
+		t.clusters[key] = c
 	}
-	return s.clusters[key]
+	return t.clusters[key]
 }
 
 func (s *search) clusterOf(e *entry) *cluster {
 	if fleet := e.layers.cluster; fleet != nil {
-		return s.cluster(clusterKey{fleet: fleet}, fleet.Name)
+		return s.tree.cluster(clusterKey{fleet: fleet}, fleet.Name)
 	}
 	path := e.path
 	if e.form == looseFile && s.bootstrapper(e) != nil {
 		path = filepath.Dir(path)
 	}
-	c := s.cluster(clusterKey{path: path}, filepath.ToSlash(e.scope.show(path)))
+	c := s.tree.cluster(clusterKey{path: path}, filepath.ToSlash(e.scope.show(path)))
 	if e.form == looseFile {
-		c.beside = filepath.Dir(e.path)
+		c.looseDir = filepath.Dir(e.path)
 	}
 	return c
 }
 
 // bootstrapper returns the applier that applies the directory of a loose file, or nil if that is done by hand.
-func (s *search) bootstrapper(e *entry) *applier.Profile {
+func (s *survey) bootstrapper(e *entry) *applier.Profile {
 	for _, object := range s.declared[e.path] {
 		if follower := followerOf(object); follower.Bootstraps {
 			return follower.Applier
@@ -70,59 +72,52 @@ func (s *search) bootstrapper(e *entry) *applier.Profile {
 }
 
 // destinationOf returns the cluster that a sync of the parent names.
-func (s *search) destinationOf(parent *node, destination string) *cluster {
+func (t *syncTree) destinationOf(parent *node, destination string) *cluster {
 	if destination == "" {
 		return parent.cluster
 	}
 	named := func(c *settings.FleetCluster) bool { return c.Name == destination }
 	if i := slices.IndexFunc(parent.layers.shared.Fleet, named); i >= 0 {
-		return s.cluster(clusterKey{fleet: parent.layers.shared.Fleet[i]}, destination)
+		return t.cluster(clusterKey{fleet: parent.layers.shared.Fleet[i]}, destination)
 	}
-	return s.cluster(clusterKey{home: parent.cluster.home, destination: destination}, destination)
+	return t.cluster(clusterKey{home: parent.cluster.home, destination: destination}, destination)
 }
 
-// forget empties the index, since a sync in it no longer counts.
-func (c *cluster) forget() { c.indexed, c.byID, c.byKind = 0, nil, nil }
+// resetIndex is for when a sync in the index is no longer active.
+func (c *cluster) resetIndex() {
+	c.indexed = 0
+	c.byID, c.byKind = nil, nil
+}
 
-// update indexes the syncs that were read since the last call.
-func (c *cluster) update() {
+// updateIndex adds the syncs that were read since the last call.
+func (c *cluster) updateIndex() {
 	if c.byID == nil {
-		c.byID, c.byKind = map[known.ID]*manifest.Object{}, map[schema.GroupKind][]*manifest.Object{}
+		c.byID = map[known.ID]*manifest.Object{}
+		c.byKind = map[schema.GroupKind][]*manifest.Object{}
 	}
 	for _, n := range c.nodes[c.indexed:] {
-		if !n.counts() {
+		if !n.isActive() {
 			continue
 		}
 		for _, object := range n.objects() {
-			id := known.ID{GroupKind: object.GroupKind(), Namespace: cmp.Or(object.Namespace, n.Settings.Namespace), Name: object.Name}
-			// An entry point may yet give way to the sync that applies it, whose objects come later.
-			c.byID[id], c.byKind[id.GroupKind] = object, append(c.byKind[id.GroupKind], object)
+			kind := object.GroupKind()
+			namespace := cmp.Or(object.Namespace, n.Settings.Namespace)
+			// The later one wins, since an entry point may yet give way to the sync that applies it.
+			c.byID[known.ID{GroupKind: kind, Namespace: namespace, Name: object.Name}] = object
+			c.byKind[kind] = append(c.byKind[kind], object)
 		}
 	}
 	c.indexed = len(c.nodes)
 }
 
-// find returns an object that a sync of the cluster applies, or that a loose file beside its entry point holds.
-func (s *search) find(c *cluster, id known.ID) *manifest.Object {
-	if c.update(); c.byID[id] != nil || c.beside == "" {
-		return c.byID[id]
-	}
-	for _, object := range s.writtenIn(c.beside, id.GroupKind) {
-		if object.Name == id.Name && object.Namespace == id.Namespace {
-			return object
-		}
-	}
-	return nil
+// find returns an object of the syncs that have been read so far, or nil.
+func (c *cluster) find(id known.ID) *manifest.Object {
+	c.updateIndex()
+	return c.byID[id]
 }
 
-// writtenIn returns the objects of a kind in the files of one directory.
-func (s *search) writtenIn(dir string, kind schema.GroupKind) []*manifest.Object {
-	if s.written[kind] == nil {
-		s.written[kind] = map[string][]*manifest.Object{}
-		for _, object := range s.index.Objects(kind) {
-			in := filepath.Dir(object.Doc.File.Absolute)
-			s.written[kind][in] = append(s.written[kind][in], object)
-		}
-	}
-	return s.written[kind][dir]
+// ofKind returns the objects of a kind in the syncs that have been read so far.
+func (c *cluster) ofKind(kind schema.GroupKind) []*manifest.Object {
+	c.updateIndex()
+	return slices.Clip(c.byKind[kind])
 }

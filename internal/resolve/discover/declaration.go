@@ -10,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -26,86 +25,72 @@ type declaration struct {
 
 	syncs []follow.Sync
 	nodes []*node
-	// missed holds what it asked for in vain, and counted how many objects of a kind it was given.
-	missed  []known.ID
+	// missing holds the objects that it asked for and that were not found.
+	missing []known.ID
+	// counted holds how many objects it was given of each kind that it asked for.
 	counted map[schema.GroupKind]int
 }
 
 // declarationsOf returns the sync's objects that declare syncs, each in the namespace that it ends up in.
 func (s *search) declarationsOf(n *node) (declarations []*declaration, err error) {
-	if !slices.ContainsFunc(n.objects(), func(o *manifest.Object) bool { return followerOf(o) != nil }) {
-		return nil, nil
-	}
-	t, err := target.Resolve(target.Input{Package: n.Package, Settings: n.Settings, Choice: n.Choice, Declaration: n.Declaration, Library: &catalog.Library{}})
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range t.Placed {
-		if followerOf(c.Object.Object) == nil || c.Name == "" || !t.Sends(c.Object) {
-			continue
-		}
-		placed := *c.Object.Object
-		placed.Namespace = c.Namespace
-		d := &declaration{search: s, parent: n, object: &placed, clusters: n.key.clusterNames()}
-		if c.On != t.Everywhere {
-			d.clusters = t.ClusterNames(c.On)
+	in := target.Input{Package: n.Package, Settings: n.Settings, Choice: n.Choice, Declaration: n.Declaration}
+	placements, err := target.PlaceOnly(in, func(o *manifest.Object) bool { return followerOf(o) != nil })
+	for _, placed := range placements {
+		d := &declaration{search: s, parent: n, object: placed.Object, clusters: placed.Clusters}
+		if d.clusters == nil {
+			d.clusters = n.key.clusterNames()
 		}
 		declarations = append(declarations, d)
 	}
-	if n.parent != nil {
-		return declarations, nil
-	}
-	// If one of them applies the entry point itself, the others are followed as that one applies them.
-	var own []*declaration
-	for _, d := range declarations {
-		if slices.ContainsFunc(s.leadsTo(n.entry.scope, d.object), func(dir string) bool { return workspace.Within(n.entry.path, dir) }) {
-			own = append(own, d)
-		} else {
-			n.postponed = append(n.postponed, d)
-		}
-	}
-	if own == nil {
-		own, n.postponed = n.postponed, nil
-	}
-	return own, nil
+	return declarations, err
 }
 
-// follow asks the object's follower, with all that is known by now.
-func (d *declaration) follow() {
-	d.missed, d.counted = nil, map[schema.GroupKind]int{}
+// evaluate asks the object's follower for its syncs, with all that is known by now.
+func (d *declaration) evaluate() {
+	d.missing = nil
+	d.counted = map[schema.GroupKind]int{}
 	d.syncs = followerOf(d.object).Follow(d, d.object)
 }
 
-// isStale reports whether the cluster would now answer otherwise.
-func (d *declaration) isStale() bool {
+func (d *declaration) isEvaluated() bool { return d.counted != nil }
+
+// isOutdated reports whether the cluster would now answer one of its questions differently.
+func (d *declaration) isOutdated() bool {
 	c := d.parent.cluster
-	c.update()
 	for kind, count := range d.counted {
-		if len(c.byKind[kind]) != count {
+		if len(c.ofKind(kind)) != count {
 			return true
 		}
 	}
-	return slices.ContainsFunc(d.missed, func(id known.ID) bool { return c.byID[id] != nil })
+	return slices.ContainsFunc(d.missing, func(id known.ID) bool { return c.find(id) != nil })
 }
 
-// unknowns counts the questions whose answers may still change.
-func (d *declaration) unknowns() int { return len(d.missed) + len(d.counted) }
+// openQuestions counts those whose answers may still change.
+func (d *declaration) openQuestions() int { return len(d.missing) + len(d.counted) }
 
 func (d *declaration) Files() workspace.FS         { return d.search.env.Files }
 func (d *declaration) Settings() settings.Settings { return d.parent.Settings }
 func (d *declaration) Parent() *target.Declaration { return d.parent.Declaration }
 
+// Find also looks in the loose files beside the cluster's entry point.
 func (d *declaration) Find(id known.ID) *manifest.Object {
-	object := d.search.find(d.parent.cluster, id)
-	if object == nil {
-		d.missed = append(d.missed, id)
+	c := d.parent.cluster
+	if object := c.find(id); object != nil {
+		return object
 	}
-	return object
+	if c.looseDir != "" {
+		for _, object := range d.search.writtenIn(c.looseDir, id.GroupKind) {
+			if object.Name == id.Name && object.Namespace == id.Namespace {
+				return object
+			}
+		}
+	}
+	d.missing = append(d.missing, id)
+	return nil
 }
 
 func (d *declaration) OfKind(kind schema.GroupKind) []*manifest.Object {
-	d.parent.cluster.update()
-	objects := slices.Clip(d.parent.cluster.byKind[kind])
+	objects := d.parent.cluster.ofKind(kind)
 	d.counted[kind] = len(objects)
 	return objects
 }
@@ -141,7 +126,7 @@ func (d *declaration) Locate(named follow.Source, sync *follow.Sync) (top, dir s
 		sync.Unchecked, sync.Field = unchecked, named.Field
 		return "", "", false
 	}
-	if fault := pathFault(d.Files(), top, named.Path); fault != nil {
+	if fault := d.search.sources.pathFault(top, named.Path); fault != nil {
 		fault.Path = named.Field
 		sync.Faults = append(sync.Faults, *fault)
 		return "", "", false

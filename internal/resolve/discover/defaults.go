@@ -8,7 +8,7 @@ import (
 )
 
 // noteDefaults records the kinds that the object's sync gives defaults to.
-func (s *search) noteDefaults(object *manifest.Object) {
+func (s *survey) noteDefaults(object *manifest.Object) {
 	if defaults := followerOf(object).Defaults; defaults != nil {
 		for _, kind := range defaults(object) {
 			s.defaulted[kind] = true

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -24,6 +25,8 @@ type Finder interface {
 type Repository struct {
 	// Files is where the syncs were read, and where the paths in their settings lead.
 	Files workspace.FS
+	// References has loaded what the settings name, as far as reading the syncs needed it.
+	References *reference.Loader
 	// Root is that of the first argument, from the working directory. The function has none.
 	Root  string
 	Syncs []*Sync
@@ -65,7 +68,8 @@ type Items struct {
 // Find implements Finder.
 func (i Items) Find(ctx context.Context) (*Repository, error) {
 	sync, err := newSync(ctx, i.Package, i.Settings)
-	return &Repository{Files: workspace.Disk{}, Syncs: []*Sync{sync}}, err
+	files := workspace.Disk{}
+	return &Repository{Files: files, References: reference.NewLoader(files), Syncs: []*Sync{sync}}, err
 }
 
 // newSync parses a package as its applier does. Unless the settings name one, that
@@ -87,3 +91,6 @@ func newSync(ctx context.Context, pkg *source.Package, s settings.Settings) (_ *
 }
 
 func (s *Sync) objects() []*manifest.Object { return manifest.Objects(s.Package.Documents) }
+
+// isUnbuilt reports whether the sync's objects are unknown.
+func (s *Sync) isUnbuilt() bool { return s.Package.Unbuilt || s.Package.RenderFailure != nil }

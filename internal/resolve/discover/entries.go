@@ -23,9 +23,9 @@ type entry struct {
 	layers layers
 	// nested holds the packages and syncs inside a plain directory, which are no part of it.
 	nested pathSet
-	// declares is set if it may declare syncs, and leadsTo holds the directories that they name.
-	declares bool
-	leadsTo  []string
+	// declares is set if it may declare syncs, and namedDirs holds the directories that they name.
+	declares  bool
+	namedDirs []string
 }
 
 // form is what kind of entry point something is.
@@ -45,19 +45,16 @@ const (
 func (s *search) entryPoints() (listed, others []*entry) {
 	seen := pathSet{}
 	for _, sc := range s.scopes {
-		found := s.fleetEntries(sc)
-		if listed = append(listed, found...); sc.isChoice {
-			continue
-		}
-		below := s.packagesBelow(sc)
-		if below = append(below, s.looseEntries(sc, below)...); len(below)+len(found) == 0 && !s.holdsChart(sc) {
-			below = []*entry{{path: sc.named, form: wholeDirectory}}
-		}
-		for _, e := range below {
-			if e.scope, e.layers = sc, sc.layers; e.marker != nil && sc.excludes(e.marker.Absolute) {
+		ofFleet := s.fleetEntries(sc)
+		listed = append(listed, ofFleet...)
+		for _, e := range s.entriesBelow(sc, len(ofFleet) > 0) {
+			e.scope, e.layers = sc, sc.layers
+			switch {
+			case e.marker != nil && sc.excludes(e.marker.Absolute):
 				s.coverage.excluded = append(s.coverage.excluded, e)
-			} else if !seen[e.path] && !s.named[e.path] && !s.scaffolds.holds(e.path) {
-				seen[e.path], others = true, append(others, e)
+			case !seen[e.path] && !s.namedAlone[e.path] && !s.scaffolds.holds(e.path):
+				seen[e.path] = true
+				others = append(others, e)
 			}
 		}
 	}
@@ -68,78 +65,92 @@ func (s *search) entryPoints() (listed, others []*entry) {
 	return joinFleet(listed, others)
 }
 
+// entriesBelow returns the packages below a DIR, and its loose files that declare syncs.
+// If there are none, and the fleet lists nothing there, DIR itself is the package.
+func (s *search) entriesBelow(sc *scope, hasListed bool) []*entry {
+	if sc.filtered {
+		return nil
+	}
+	packages := s.packagesBelow(sc)
+	entries := slices.Concat(packages, s.looseEntries(sc, packages))
+	if len(entries) == 0 && !hasListed && !s.holdsChart(sc) {
+		return []*entry{{path: sc.named, form: wholeDirectory}}
+	}
+	return entries
+}
+
 // holdsChart is for library charts, which are neither packages nor manifests.
 func (s *search) holdsChart(sc *scope) bool {
-	return slices.ContainsFunc(s.index.Below(sc.named), func(f *manifest.File) bool { return filepath.Base(f.Absolute) == helm.MetadataName })
+	return slices.ContainsFunc(s.index.Below(sc.named), func(f *manifest.File) bool {
+		return filepath.Base(f.Absolute) == helm.MetadataName
+	})
 }
 
 // looseEntries returns the files that declare syncs, and that no package holds.
 func (s *search) looseEntries(sc *scope, packages []*entry) (entries []*entry) {
 	held := pathSet{}
 	for _, e := range packages {
-		if e.form == hierarchy {
-			for _, dir := range []string{known.SystemDir, known.ClusterDir, known.ClusterRegistryDir, known.NamespacesDir} {
-				held[filepath.Join(e.path, dir)] = true
-			}
-		} else if e.form != kustomization {
-			held[e.path] = true
+		for _, dir := range e.heldDirs() {
+			held[dir] = true
 		}
 	}
 	for _, file := range s.index.Below(sc.named) {
-		if (slices.ContainsFunc(s.declared[file.Absolute], declaresSync) || s.broken[file.Absolute]) && !held.holds(file.Absolute) && !s.coverage.named[file.Absolute] {
-			entries = append(entries, &entry{path: file.Absolute, marker: file, form: looseFile})
+		path := file.Absolute
+		declares := s.broken[path] || slices.ContainsFunc(s.declared[path], declaresSync)
+		if declares && !held.holds(path) && !s.coverage.referenced[path] {
+			entries = append(entries, &entry{path: path, marker: file, form: looseFile})
 		}
 	}
 	return entries
 }
 
+// heldDirs returns the directories in which every file belongs to the package.
+func (e *entry) heldDirs() (dirs []string) {
+	switch e.form {
+	case kustomization:
+		return nil
+	case hierarchy:
+		for _, dir := range []string{known.SystemDir, known.ClusterDir, known.ClusterRegistryDir, known.NamespacesDir} {
+			dirs = append(dirs, filepath.Join(e.path, dir))
+		}
+		return dirs
+	default:
+		return []string{e.path}
+	}
+}
+
 // filesOf returns the files that an entry point may read.
-func (s *search) filesOf(e *entry) (files []*manifest.File) {
+func (s *survey) filesOf(e *entry) []*manifest.File {
 	switch e.form {
 	case looseFile:
 		return []*manifest.File{e.marker}
 	case kustomization:
 		return s.filesReachedFrom(e.path)
 	default:
-		return slices.DeleteFunc(slices.Clone(s.index.Below(e.path)), func(f *manifest.File) bool { return e.nested.holds(f.Absolute) })
+		files := slices.Clone(s.index.Below(e.path))
+		return slices.DeleteFunc(files, func(f *manifest.File) bool { return e.nested.holds(f.Absolute) })
 	}
 }
 
-// filesReachedFrom returns the files that a build of the directory would read.
-func (s *search) filesReachedFrom(dir string) (files []*manifest.File) {
-	reached := pathSet{}
-	s.index.Reach(dir, reached)
-	for path, is := range reached {
-		if file := s.index.File(path); file != nil && is {
-			files = append(files, file)
-		} else if is && s.index.File(filepath.Join(path, helm.MetadataName)) != nil {
-			files = append(files, s.index.Below(path)...)
-		}
-	}
-	return files
-}
-
-func (s *search) noteDeclarations(e *entry) {
+// noteDeclarations fills in what the files of an entry point declare.
+func (s *survey) noteDeclarations(e *entry) {
 	for _, file := range s.filesOf(e) {
 		for _, object := range s.declared[file.Absolute] {
-			e.declares, e.leadsTo = true, append(e.leadsTo, s.leadsTo(e.scope, object)...)
+			e.declares = true
+			e.namedDirs = append(e.namedDirs, s.namedDirs(e.scope, object)...)
 		}
 		// A chart's templates do not parse.
-		e.declares = e.declares || e.form == wholeDirectory && slices.ContainsFunc(followers, func(f follow.Follower) bool { return scan.Mentions(file.Data, f.Kind) })
+		if e.form == wholeDirectory && !e.declares {
+			e.declares = mentionsDeclaringKind(file.Data)
+		}
 	}
-	for _, dir := range e.leadsTo {
+	for _, dir := range e.namedDirs {
 		if e.nested != nil && dir != e.path && workspace.Within(dir, e.path) {
 			e.nested[dir] = true
 		}
 	}
 }
 
-// leadsTo returns the directories that an object names, as far as that shows from the object alone.
-func (s *search) leadsTo(sc *scope, object *manifest.Object) (dirs []string) {
-	for _, named := range followerOf(object).Sources(object) {
-		if top, unchecked := s.sources.top(named, object, sc.settings.Sources); unchecked == nil {
-			dirs = append(dirs, workspace.RealPath(s.env.Files, filepath.Join(top, named.Path)))
-		}
-	}
-	return dirs
+func mentionsDeclaringKind(text []byte) bool {
+	return slices.ContainsFunc(followers, func(f follow.Follower) bool { return scan.Mentions(text, f.Kind) })
 }

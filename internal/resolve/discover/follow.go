@@ -12,123 +12,129 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
-	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 const (
 	// maxRepeats is how often a sync's own descendants may apply its directory again, under other names.
 	maxRepeats = 1
-	// maxRounds is how often a declaration is followed anew because something that it asked for has turned up.
-	maxRounds = 3
+	// maxRetries is how often a declaration is followed again because an object that it lacked has been found.
+	maxRetries = 3
 )
 
-// syncKey is equal for two declarations of one sync, which is then followed once. That also ends a cycle.
-type syncKey struct {
-	cluster             *cluster
-	name, dir, clusters string
-}
-
-func (k syncKey) clusterNames() []string { return settings.SplitList(k.clusters) }
-
-// followAll follows declarations, and those that their syncs hold in turn.
-func (s *search) followAll(ctx context.Context, declarations []*declaration) error {
-	for round := 0; len(declarations) > 0; round++ {
-		if err := s.followWaves(ctx, declarations); err != nil || round == maxRounds {
+// follow reads the syncs of the declarations, and those that these declare in turn.
+//
+// A declaration may need an object that another sync applies, such as its source or its variables.
+// If that is found only later, the declaration's syncs are discarded and it is followed again.
+func (s *search) follow(ctx context.Context, declarations []*declaration) error {
+	for retries := 0; len(declarations) > 0; retries++ {
+		if err := s.followOnce(ctx, declarations); err != nil || retries == maxRetries {
 			return err
 		}
-		declarations = s.takeStale()
+		declarations = s.takeOutdated()
 	}
 	return nil
 }
 
-// followWaves reads first the syncs that lack the least, since they may supply what the others lack.
-func (s *search) followWaves(ctx context.Context, waiting []*declaration) error {
+// followOnce reads first the syncs that lack the least, since they may supply what the others lack.
+func (s *search) followOnce(ctx context.Context, waiting []*declaration) error {
 	for len(waiting) > 0 {
-		fewest, total := math.MaxInt, 0
-		for _, d := range waiting {
-			if d.counted == nil || d.nodes == nil && d.isStale() {
-				d.follow()
-			}
-			fewest = min(fewest, d.unknowns())
-			total += len(d.syncs)
-			if err := s.checkSyncLimit(total); err != nil {
-				return err
-			}
-		}
-		var nodes []*node
-		var syncs []follow.Sync
-		waiting = slices.DeleteFunc(waiting, func(d *declaration) bool {
-			if d.unknowns() > fewest {
-				return false
-			}
-			d.nodes = nil
-			for _, sync := range d.syncs {
-				if n := s.newNode(d, &sync); n != nil {
-					d.nodes, nodes, syncs = append(d.nodes, n), append(nodes, n), append(syncs, sync)
-				}
-			}
-			if fewest > 0 {
-				s.unsettled = append(s.unsettled, d)
-			}
-			return true
-		})
-		declared, err := s.readAll(ctx, nodes, func(i int) error { return s.readDeclared(ctx, nodes[i], syncs[i]) })
+		fewest, err := s.evaluateAll(waiting)
 		if err != nil {
 			return err
 		}
-		waiting = append(waiting, declared...)
+		ready, rest := partition(waiting, func(d *declaration) bool { return d.openQuestions() == fewest })
+		if fewest > 0 {
+			s.provisional = append(s.provisional, ready...)
+		}
+		declared, err := s.readSyncsOf(ctx, ready)
+		if err != nil {
+			return err
+		}
+		waiting = slices.Concat(rest, declared)
 	}
 	return nil
 }
 
-// takeStale follows anew the declarations whose answers have changed, and voids their syncs.
-func (s *search) takeStale() (stale []*declaration) {
-	s.unsettled = slices.DeleteFunc(s.unsettled, func(d *declaration) bool {
-		if d.parent.isVoid() {
-			return true
+// evaluateAll brings the declarations up to date, and returns the fewest open questions that any has.
+func (s *search) evaluateAll(declarations []*declaration) (fewest int, err error) {
+	fewest = math.MaxInt
+	syncs := 0
+	for _, d := range declarations {
+		if !d.isEvaluated() || (d.nodes == nil && d.isOutdated()) {
+			d.evaluate()
 		}
-		if len(d.nodes) == 0 && len(d.syncs) > 0 || !d.isStale() {
-			return false
-		}
-		// This comes first, since its own syncs may hold what it asks for.
-		d.follow()
-		stale = append(stale, d)
-		return true
-	})
-	for _, d := range stale {
-		for _, n := range d.nodes {
-			n.dropped = true
+		fewest = min(fewest, d.openQuestions())
+		syncs += len(d.syncs)
+		if err := s.checkSyncLimit(syncs); err != nil {
+			return 0, err
 		}
 	}
-	if len(stale) > 0 {
-		for _, c := range s.clusters {
-			c.forget()
-		}
-	}
-	return slices.DeleteFunc(stale, func(d *declaration) bool { return d.parent.isVoid() })
+	return fewest, nil
 }
 
-// newNode completes a sync's declaration. It returns nil for one that is excluded, or has been followed already.
-func (s *search) newNode(d *declaration, sync *follow.Sync) *node {
-	parent := d.parent
-	sync.Object, sync.Parent = d.object, parent.Declaration
-	sync.Name = cmp.Or(sync.Name, known.ID{GroupKind: d.object.GroupKind(), Namespace: d.object.Namespace, Name: d.object.Name}.String())
-	n := &node{entry: parent.entry, parent: parent, cluster: s.destinationOf(parent, sync.Destination), layers: parent.layers}
-	if n.cluster != parent.cluster {
-		n.layers.cluster, n.layers.entry, n.layers.entryConfig = n.cluster.Fleet, nil, nil
+// readSyncsOf reads the syncs of the declarations, and returns what those declare.
+func (s *search) readSyncsOf(ctx context.Context, declarations []*declaration) ([]*declaration, error) {
+	var nodes []*node
+	var syncs []follow.Sync
+	for _, d := range declarations {
+		d.nodes = nil
+		for _, sync := range d.syncs {
+			if n := s.newNode(d, &sync); n != nil {
+				d.nodes = append(d.nodes, n)
+				nodes = append(nodes, n)
+				syncs = append(syncs, sync)
+			}
+		}
 	}
-	if sc := n.entry.scope; sc.isChoice && n.cluster != parent.cluster && n.cluster.Fleet != nil && !slices.Contains(sc.fleet, n.cluster.Fleet) {
-		return nil
+	return s.readNodes(ctx, nodes, func(i int) error { return s.readDeclared(ctx, nodes[i], syncs[i]) })
+}
+
+// takeOutdated returns the provisional declarations that would now get other answers, and discards their syncs.
+func (s *search) takeOutdated() []*declaration {
+	isDiscarded := func(d *declaration) bool { return d.parent.isDiscarded() }
+	var outdated []*declaration
+	outdated, s.provisional = partition(slices.DeleteFunc(s.provisional, isDiscarded), func(d *declaration) bool {
+		isRepeat := len(d.nodes) == 0 && len(d.syncs) > 0
+		return !isRepeat && d.isOutdated()
+	})
+	var nodes []*node
+	for _, d := range outdated {
+		// This comes before its syncs are discarded, since they may hold what it asks for.
+		d.evaluate()
+		nodes = append(nodes, d.nodes...)
+	}
+	s.tree.discard(nodes)
+	return slices.DeleteFunc(outdated, isDiscarded)
+}
+
+// newNode completes a sync's declaration. It returns nil for one that is left out, or has been followed already.
+func (s *search) newNode(d *declaration, sync *follow.Sync) *node {
+	parent, sc := d.parent, d.parent.entry.scope
+	id := known.ID{GroupKind: d.object.GroupKind(), Namespace: d.object.Namespace, Name: d.object.Name}
+	sync.Name = cmp.Or(sync.Name, id.String())
+	sync.Object = d.object
+	sync.Parent = parent.Declaration
+
+	n := &node{entry: parent.entry, parent: parent, layers: parent.layers}
+	n.cluster = s.tree.destinationOf(parent, sync.Destination)
+	if n.cluster != parent.cluster {
+		if sc.leavesOut(n.cluster.Fleet) {
+			return nil
+		}
+		n.layers = n.layers.forCluster(n.cluster.Fleet)
 	}
 	if sync.Dir != "" {
 		n.dir = workspace.RealPath(s.env.Files, sync.Dir)
+		if sc.excludes(n.dir) {
+			return nil
+		}
 	}
 	n.layers.entry = cmp.Or(s.listed[listing{n.cluster.Fleet, n.dir}], n.layers.entry)
 	n.key = syncKey{n.cluster, sync.Name, n.dir, strings.Join(d.clusters, ",")}
-	if earlier := s.followed[n.key]; earlier != nil && !earlier.isVoid() || n.dir != "" && n.entry.scope.excludes(n.dir) {
+	if s.tree.has(n.key) {
 		return nil
 	}
-	s.followed[n.key] = n
+	s.tree.byKey[n.key] = n
 	if repeats(n, d.object) > maxRepeats {
 		sync.Unchecked = &diag.Unchecked{
 			Why:  "it applies the directory that declares it, and each time under a new name, which would never end",

@@ -66,7 +66,7 @@ func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilitie
 	described := s
 	env.Timeout, env.Cluster = s.BuildTimeout, func() render.Cluster {
 		asked.Store(true)
-		return clusters.describe(ctx, env.Files, described)
+		return clusters.describe(ctx, described)
 	}
 	env.Charts = func(chart render.Chart) render.Renderer { return helm.ForKustomization(env.Files, chart) }
 	pkg, err := in.Open(ctx, env, s)

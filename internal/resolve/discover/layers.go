@@ -38,7 +38,8 @@ func (p Paths) layersAt(ctx context.Context, root root, dir string) (layers, err
 		names = nil
 		for _, top := range slices.Compact([]string{root.dir, workspace.RealPath(p.Env.Files, dir)}) {
 			if name := filepath.Join(top, ConfigName); dir != "" && workspace.HasFile(p.Env.Files, name) {
-				names, l.files = append(names, root.show(name)), append(l.files, name)
+				names = append(names, root.show(name))
+				l.files = append(l.files, name)
 			}
 		}
 	}
@@ -52,6 +53,13 @@ func (p Paths) layersAt(ctx context.Context, root root, dir string) (layers, err
 		}
 	}
 	return l, nil
+}
+
+// forCluster returns the layers of a sync that goes to another cluster than its parent. member may be nil.
+func (l layers) forCluster(member *settings.FleetCluster) layers {
+	l.cluster = member
+	l.entry, l.entryConfig = nil, nil
+	return l
 }
 
 // ownConfig returns the Knvet object at the top of a package, or nil.
@@ -84,14 +92,14 @@ func (l layers) settings(own *settings.Config) (s settings.Settings, err error) 
 		err = checkPaths(l.from, s)
 	}
 	if len(l.shared.Fleet) > 0 {
-		// It has chosen among the fleet's clusters, and is no sign of Config Sync.
+		// With a fleet, the clusters setting selects from it and does not imply Config Sync.
 		s.Clusters = nil
 	}
 	return s, err
 }
 
 // fleet returns the clusters to check, and whether the clusters setting left out all else.
-func (l layers) fleet() (clusters []*settings.FleetCluster, chosen bool, err error) {
+func (l layers) fleet() (clusters []*settings.FleetCluster, filtered bool, err error) {
 	s := l.shared
 	if l.flags != nil {
 		err = l.flags(&s)
@@ -101,7 +109,8 @@ func (l layers) fleet() (clusters []*settings.FleetCluster, chosen bool, err err
 	}
 	var names []string
 	for _, cluster := range s.Fleet {
-		if names = append(names, cluster.Name); slices.Contains(s.Clusters, cluster.Name) {
+		names = append(names, cluster.Name)
+		if slices.Contains(s.Clusters, cluster.Name) {
 			clusters = append(clusters, cluster)
 		}
 	}
@@ -116,14 +125,14 @@ func (l layers) fleet() (clusters []*settings.FleetCluster, chosen bool, err err
 // unreadConfigs returns a note for each file below a DIR that looks like a shared config, and is not read as one.
 func (s *search) unreadConfigs() (notes []string) {
 	tops := pathSet{}
-	for _, n := range s.nodes {
+	for _, n := range s.tree.nodes {
 		tops[n.dir] = true
 	}
 	for _, sc := range s.scopes {
 		for _, file := range s.index.Below(sc.named) {
 			dir, name := filepath.Dir(file.Absolute), filepath.Base(file.Absolute)
 			switch {
-			case tops[dir] || sc.isChoice || sc.layers.replaced:
+			case tops[dir] || sc.filtered || sc.layers.replaced:
 			case name == ".knvet.yml":
 				notes = append(notes, file.Path+" is not read: name it "+ConfigName)
 			case name == ConfigName && dir != sc.named && !sc.excludes(file.Absolute):

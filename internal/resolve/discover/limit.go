@@ -9,7 +9,7 @@ import (
 // maxSyncs is the most that one repository may declare.
 const maxSyncs = 20_000
 
-func (s *search) checkSyncLimit(syncs int) error {
+func (s *survey) checkSyncLimit(syncs int) error {
 	if syncs <= maxSyncs {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (s *search) checkSyncLimit(syncs int) error {
 
 // countWritten counts the syncs that objects generate as they are written, until that passes the limit.
 // A few lines may generate thousands, and to follow them first would take long.
-func (s *search) countWritten() (count int) {
+func (s *survey) countWritten() (count int) {
 	for _, follower := range followers {
 		for _, object := range s.index.Objects(follower.Kind) {
 			if follower.Count != nil && count <= maxSyncs {

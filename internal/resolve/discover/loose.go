@@ -21,7 +21,7 @@ import (
 func (s *search) collectLoose(ctx context.Context, repository *Repository) error {
 	seen := pathSet{}
 	for _, sc := range s.scopes {
-		if sc.isChoice {
+		if sc.filtered {
 			continue
 		}
 		references := pathSet{}
@@ -29,7 +29,7 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 			references[workspace.RealPath(s.env.Files, path)] = true
 		}
 		files := slices.DeleteFunc(slices.Clone(s.index.Below(sc.named)), func(f *manifest.File) bool {
-			accounted := seen[f.Absolute] || s.coverage.read[f.Absolute] || s.named.holds(f.Absolute) || f.IsKptfile() ||
+			accounted := seen[f.Absolute] || s.coverage.read[f.Absolute] || s.namedAlone.holds(f.Absolute) || f.IsKptfile() ||
 				slices.Contains(sc.layers.files, f.Absolute)
 			seen[f.Absolute] = true
 			return accounted || sc.excludes(f.Absolute)
@@ -66,7 +66,7 @@ func (s *search) notePassedOver(repository *Repository) {
 	var names []string
 	for _, entry := range s.index.PassedOver {
 		inScope := slices.ContainsFunc(s.scopes, func(sc *scope) bool {
-			return !sc.isChoice && workspace.Within(entry.Absolute, sc.named) && !sc.excludes(entry.Absolute)
+			return !sc.filtered && workspace.Within(entry.Absolute, sc.named) && !sc.excludes(entry.Absolute)
 		})
 		if inScope && !entry.IsLink && !entry.IsHidden() && !reported[entry.Absolute] && !s.coverage.read[entry.Absolute] {
 			names = append(names, filepath.ToSlash(s.root.show(entry.Absolute)))
@@ -79,7 +79,8 @@ func (s *search) notePassedOver(repository *Repository) {
 
 // readLoose returns nil for a file that holds no Kubernetes object, or only one that is incomplete by design, as a patch is.
 func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
-	if file.Data == nil || file.IsHidden() || known.IsKustomization(file.Name) || s.coverage.named[file.Absolute] || s.scaffolds.holds(file.Absolute) || s.isUnusedPatch(file) {
+	isPart := known.IsKustomization(file.Name) || s.coverage.referenced[file.Absolute] || s.isUnusedPatch(file)
+	if file.Data == nil || file.IsHidden() || isPart || s.scaffolds.holds(file.Absolute) {
 		return nil
 	}
 	pkg := &source.Package{}
@@ -102,7 +103,7 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 
 // isUnusedPatch goes by the word in a path below some kustomization. Scaffolding leaves many such files, each a part of an object.
 func (s *search) isUnusedPatch(file *manifest.File) bool {
-	for dir := range upward(filepath.Dir(file.Absolute)) {
+	for dir := range workspace.Upward(filepath.Dir(file.Absolute)) {
 		if s.index.Kustomization(dir) != nil {
 			return patchName.MatchString(file.Absolute[len(dir):])
 		}

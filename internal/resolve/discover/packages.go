@@ -18,6 +18,19 @@ import (
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
+// packageSet holds packages by their directory.
+type packageSet map[string]*entry
+
+// holds reports whether a package is at the directory or above it.
+func (p packageSet) holds(dir string) bool {
+	for above := range workspace.Upward(dir) {
+		if p[above] != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // packagesBelow returns each outermost kpt package, hierarchy and chart, each
 // kustomization that no other includes, and each directory with a Knvet object.
 func (s *search) packagesBelow(sc *scope) []*entry {
@@ -25,37 +38,27 @@ func (s *search) packagesBelow(sc *scope) []*entry {
 		return strings.Contains(filepath.ToSlash(f.Absolute[len(sc.named):]), "/.")
 	})
 	whole, kpt := s.markedDirectories(sc, files)
-	isInside := func(dir string, outer map[string]*entry) bool {
-		for above := range upward(dir) {
-			if outer[above] != nil {
-				return true
-			}
-		}
-		return false
+	kustomizations := s.kustomizationsAmong(files, whole)
+	for _, k := range kustomizations {
+		s.index.Reach(k.Dir, s.coverage.referenced)
 	}
-	var kustomizations []*scan.Kustomization
-	for _, file := range files {
-		if k := s.index.Kustomization(filepath.Dir(file.Absolute)); k != nil && k.File == file && !isInside(filepath.Dir(k.Dir), whole) {
-			kustomizations = append(kustomizations, k)
-			s.index.Reach(k.Dir, s.coverage.named)
+
+	packages := packageSet{}
+	for dir, e := range kpt {
+		if !kpt.holds(filepath.Dir(dir)) {
+			packages[dir] = e
 		}
 	}
+	maps.Copy(packages, whole)
 	// What a kustomization builds or includes is no package by another sign.
-	packages := map[string]*entry{}
-	for _, e := range slices.Concat(slices.Collect(maps.Values(whole)), slices.Collect(maps.Values(kpt))) {
-		outermost := !isInside(filepath.Dir(e.path), whole) && (e.form != plainDirectory || !isInside(filepath.Dir(e.path), kpt))
-		if outermost && !s.coverage.named[e.path] && packages[e.path] == nil {
-			packages[e.path] = e
-		}
-	}
+	maps.DeleteFunc(packages, func(dir string, _ *entry) bool {
+		return whole.holds(filepath.Dir(dir)) || s.coverage.referenced[dir]
+	})
 	for _, top := range s.index.Tops(kustomizations) {
 		packages[top.Dir] = &entry{path: top.Dir, marker: top.File, form: kustomization}
 	}
-	for _, config := range s.index.Objects(known.Knvet) {
-		file := config.Doc.File
-		dir := filepath.Dir(file.Absolute)
-		isOwn := filepath.Base(file.Name) != ConfigName && !s.coverage.named[file.Absolute] && !s.coverage.named[dir]
-		if isOwn && workspace.Within(dir, sc.named) && !isInside(dir, whole) && !isInside(dir, kpt) {
+	for _, file := range s.packageConfigs(sc) {
+		if dir := filepath.Dir(file.Absolute); !whole.holds(dir) && !kpt.holds(dir) {
 			packages[dir] = &entry{path: dir, marker: file}
 		}
 	}
@@ -63,9 +66,33 @@ func (s *search) packagesBelow(sc *scope) []*entry {
 	return slices.Collect(maps.Values(packages))
 }
 
-// markedDirectories returns those that are read whole, and those that have a Kptfile.
-func (s *search) markedDirectories(sc *scope, files []*manifest.File) (whole, kpt map[string]*entry) {
-	whole, kpt = map[string]*entry{}, map[string]*entry{}
+// kustomizationsAmong leaves out those inside a package that is read whole.
+func (s *survey) kustomizationsAmong(files []*manifest.File, whole packageSet) (found []*scan.Kustomization) {
+	for _, file := range files {
+		k := s.index.Kustomization(filepath.Dir(file.Absolute))
+		if k != nil && k.File == file && !whole.holds(filepath.Dir(k.Dir)) {
+			found = append(found, k)
+		}
+	}
+	return found
+}
+
+// packageConfigs returns the files below a DIR whose Knvet object makes a package of their directory.
+func (s *search) packageConfigs(sc *scope) (files []*manifest.File) {
+	for _, config := range s.index.Objects(known.Knvet) {
+		file := config.Doc.File
+		dir := filepath.Dir(file.Absolute)
+		isReferenced := s.coverage.referenced[file.Absolute] || s.coverage.referenced[dir]
+		if filepath.Base(file.Name) != ConfigName && !isReferenced && workspace.Within(dir, sc.named) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// markedDirectories returns those that are read whole, and the others that have a Kptfile.
+func (s *search) markedDirectories(sc *scope, files []*manifest.File) (whole, kpt packageSet) {
+	whole, kpt = packageSet{}, packageSet{}
 	for _, file := range files {
 		switch dir := filepath.Dir(file.Absolute); {
 		case file.IsKptfile() && s.isForKpt(sc, dir):
@@ -74,10 +101,7 @@ func (s *search) markedDirectories(sc *scope, files []*manifest.File) (whole, kp
 			kpt[dir] = &entry{path: dir, marker: file}
 		case filepath.Base(file.Absolute) == helm.MetadataName:
 			whole[dir] = &entry{path: dir, marker: file, form: wholeDirectory}
-			s.coverage.named[dir] = s.coverage.named[dir] || isLibraryChart(file)
-			for _, part := range s.index.Below(dir) {
-				s.coverage.named[part.Absolute] = true
-			}
+			s.coverChart(file)
 		default:
 			if top, found := hierarchyOf(file, sc.named); found {
 				whole[top] = &entry{path: top, marker: file, form: hierarchy}
@@ -87,8 +111,19 @@ func (s *search) markedDirectories(sc *scope, files []*manifest.File) (whole, kp
 	return whole, kpt
 }
 
+// coverChart keeps the files of a chart from being loose, and a library chart from being a package.
+func (s *search) coverChart(metadata *manifest.File) {
+	dir := filepath.Dir(metadata.Absolute)
+	if chart, _, _ := tree.Parse(metadata.Data, tree.YAML11); chart.Get("type").Str() == "library" {
+		s.coverage.referenced[dir] = true
+	}
+	for _, part := range s.index.Below(dir) {
+		s.coverage.referenced[part.Absolute] = true
+	}
+}
+
 // isForKpt reports whether the settings name kpt as the applier of a directory. It builds no kustomization.
-func (s *search) isForKpt(sc *scope, dir string) bool {
+func (s *survey) isForKpt(sc *scope, dir string) bool {
 	var own *settings.Config
 	for _, file := range s.index.Below(dir) {
 		if filepath.Dir(file.Absolute) == dir && !sc.layers.replaced {
@@ -103,7 +138,7 @@ func (s *search) isForKpt(sc *scope, dir string) bool {
 }
 
 // setNestedAside takes the packages and kustomizations inside each plain directory out of it.
-func setNestedAside(packages map[string]*entry, kustomizations []*scan.Kustomization) {
+func setNestedAside(packages packageSet, kustomizations []*scan.Kustomization) {
 	inner := slices.Collect(maps.Keys(packages))
 	for _, k := range kustomizations {
 		inner = append(inner, k.Dir)
@@ -115,7 +150,7 @@ func setNestedAside(packages map[string]*entry, kustomizations []*scan.Kustomiza
 		}
 	}
 	for _, path := range inner {
-		for above := range upward(filepath.Dir(path)) {
+		for above := range workspace.Upward(filepath.Dir(path)) {
 			if e := packages[above]; e != nil && e.nested != nil {
 				e.nested[path] = true
 			}
@@ -123,14 +158,9 @@ func setNestedAside(packages map[string]*entry, kustomizations []*scan.Kustomiza
 	}
 }
 
-func isLibraryChart(file *manifest.File) bool {
-	chart, _, _ := tree.Parse(file.Data, tree.YAML11)
-	return chart.Get("type").Str() == "library"
-}
-
 // hierarchyOf returns the top of the hierarchy, at or below a directory, whose Repo the file holds.
 func hierarchyOf(file *manifest.File, within string) (string, bool) {
-	for dir := range upward(filepath.Dir(file.Absolute)) {
+	for dir := range workspace.Upward(filepath.Dir(file.Absolute)) {
 		if dir == within {
 			break
 		}

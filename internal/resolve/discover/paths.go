@@ -6,6 +6,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
@@ -24,7 +25,8 @@ type Paths struct {
 	Progress func(sync *Sync, total int)
 
 	// boundary lies under Env.Files, once Find has set it up.
-	boundary *workspace.Boundary
+	boundary   *workspace.Boundary
+	references *reference.Loader
 }
 
 // Find implements Finder.
@@ -33,6 +35,7 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 		return nil, err
 	}
 	p.Env.Files = p.boundary
+	p.references = reference.NewLoader(p.boundary)
 	args, err := parseArguments(p.Env.Files, p.Args, p.Stdin)
 	if err != nil {
 		return nil, err
@@ -51,7 +54,7 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 		}
 	}
 	root := rootOf(p.Env.Files, args.first)
-	repository := &Repository{Files: p.Env.Files, Root: root.show(root.dir)}
+	repository := &Repository{Files: p.Env.Files, References: p.references, Root: root.show(root.dir)}
 	for _, sync := range slices.Concat(named...) {
 		isRepository, err := all.addIfRepository(ctx, sync)
 		if err != nil {
@@ -107,7 +110,7 @@ func (p Paths) openWith(ctx context.Context, in *Input, l layers, own *settings.
 		p.Env.Files = p.boundary.Loose()
 	}
 	in.chooseRenderer(p.Env, &s, nil, l.entry != nil)
-	sync, err := in.sync(ctx, p.Env, &capabilities{}, s)
+	sync, err := in.sync(ctx, p.Env, &capabilities{references: p.references}, s)
 	if err == nil && l.cluster != nil {
 		sync.Cluster = &Cluster{Name: l.cluster.Name, Fleet: l.cluster}
 	}

@@ -120,7 +120,7 @@ func (s *search) showsApplier(e *entry) bool {
 func (s *search) readMissing(n *node, listed *settings.EntryPoint) error {
 	set, err := n.layers.settings(nil)
 	n.Sync, n.dir = unbuilt("", set, nil), ""
-	fault := missingPath(s.env.Files, "", listed.Path)
+	fault := s.sources.missingPath("", listed.Path)
 	fault.Path = listed.Field.Key("path")
 	n.Declaration = &target.Declaration{
 		Name: filepath.ToSlash(listed.Path), Object: listed.Object, Faults: []diag.Finding{*fault},

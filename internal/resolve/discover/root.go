@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"iter"
 	"path/filepath"
 
 	"github.com/knvet/knvet/internal/read/checkout"
@@ -37,19 +36,10 @@ type pathSet map[string]bool
 
 // holds reports whether the path, or a directory above it, is in the set.
 func (s pathSet) holds(path string) bool {
-	for above := range upward(path) {
+	for above := range workspace.Upward(path) {
 		if s[above] {
 			return true
 		}
 	}
 	return false
-}
-
-// upward yields a path and then each directory above it.
-func upward(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(path) && path != filepath.Dir(path) {
-			path = filepath.Dir(path)
-		}
-	}
 }

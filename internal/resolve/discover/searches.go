@@ -2,14 +2,10 @@ package discover
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/follow"
-	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
 // searches has one search for each repository that the arguments lead into.
@@ -18,43 +14,19 @@ type searches struct {
 	list  []*search
 }
 
-// scope is the DIR of one DIR/... argument.
-type scope struct {
-	root
-	layers layers
-	// settings are those of a package with no config of its own.
-	settings settings.Settings
-	// fleet holds the clusters to check. isChoice is set if the clusters setting has left out all else.
-	fleet    []*settings.FleetCluster
-	isChoice bool
-}
-
-func (sc *scope) excludes(path string) bool {
-	if len(sc.settings.Exclude) == 0 {
-		return false
-	}
-	name, _ := filepath.Rel(sc.named, path)
-	return source.MatchAny(sc.settings.Exclude, filepath.ToSlash(name), path)
-}
-
 // add has dir searched.
 func (all *searches) add(ctx context.Context, dir string) error {
 	s, sc, err := all.prepare(ctx, dir)
 	if err == nil {
-		s.add(sc)
+		s.addScope(sc)
 	}
 	return err
 }
 
-func (all *searches) prepare(ctx context.Context, dir string) (_ *search, _ *scope, err error) {
-	sc := &scope{root: rootOf(all.paths.Env.Files, dir)}
-	if sc.layers, err = all.paths.layersAt(ctx, sc.root, dir); err != nil {
-		return nil, nil, err
-	}
-	if sc.settings, err = sc.layers.settings(nil); err != nil {
-		return nil, nil, err
-	}
-	if sc.fleet, sc.isChoice, err = sc.layers.fleet(); err != nil {
+// prepare returns the scope of a directory, and the search of its repository.
+func (all *searches) prepare(ctx context.Context, dir string) (*search, *scope, error) {
+	sc, err := all.paths.newScope(ctx, dir)
+	if err != nil {
 		return nil, nil, err
 	}
 	if i := slices.IndexFunc(all.list, func(s *search) bool { return s.root.dir == sc.dir }); i >= 0 {
@@ -68,19 +40,18 @@ func (all *searches) prepare(ctx context.Context, dir string) (_ *search, _ *sco
 // addIfRepository has a directory that was named by itself searched after all,
 // if nothing names its applier and it holds syncs of Flux or Argo CD that lead into it.
 func (all *searches) addIfRepository(ctx context.Context, named *Sync) (bool, error) {
-	// Config Sync itself takes a directory of RootSyncs for one source.
-	isForeign := func(f *follow.Follower) bool { return f != nil && !f.Applier.ValidatesSource }
-	if !named.ByDefault || named.Package.Dir == "" || !slices.ContainsFunc(named.objects(), func(o *manifest.Object) bool { return isForeign(followerOf(o)) }) {
+	if !named.ByDefault || named.Package.Dir == "" || !slices.ContainsFunc(named.objects(), marksRepository) {
 		return false, nil
 	}
 	s, sc, err := all.prepare(ctx, named.Package.Dir)
 	if err != nil {
 		return false, err
 	}
+	isInside := func(dir string) bool { return workspace.Within(dir, sc.named) }
 	for _, file := range s.index.Below(sc.named) {
 		for _, object := range s.declared[file.Absolute] {
-			if isForeign(followerOf(object)) && slices.ContainsFunc(s.leadsTo(sc, object), func(dir string) bool { return workspace.Within(dir, sc.named) }) {
-				s.add(sc)
+			if marksRepository(object) && slices.ContainsFunc(s.namedDirs(sc, object), isInside) {
+				s.addScope(sc)
 				return true, nil
 			}
 		}
@@ -88,14 +59,22 @@ func (all *searches) addIfRepository(ctx context.Context, named *Sync) (bool, er
 	return false, nil
 }
 
+// marksRepository is false for a RootSync, since Config Sync takes a directory of those for one source.
+func marksRepository(object *manifest.Object) bool {
+	follower := followerOf(object)
+	return follower != nil && !follower.Applier.ValidatesSource
+}
+
 // run adds what the searches find to the repository. A package that was also named by itself is checked once.
 func (all *searches) run(ctx context.Context, repository *Repository) error {
 	named := pathSet{}
 	for _, sync := range repository.Syncs {
-		named[workspace.RealPath(repository.Files, sync.Package.Dir)] = sync.Package.Dir != ""
+		if sync.Package.Dir != "" {
+			named[workspace.RealPath(repository.Files, sync.Package.Dir)] = true
+		}
 	}
 	for _, s := range all.list {
-		s.named = named
+		s.namedAlone = named
 		if err := s.run(ctx); err != nil {
 			return err
 		}

@@ -27,6 +27,8 @@ type sources struct {
 	paths map[string]pathSet
 	// found counts, for a source and a directory, how many of those paths exist there.
 	found memo.Map[[2]string, int]
+	// subdirectories holds the names in a directory, for suggestions.
+	subdirectories memo.Map[string, *nearest.Index]
 }
 
 func newSources(files workspace.FS, boundary *workspace.Boundary, root root) *sources {
@@ -68,7 +70,7 @@ func (s *sources) top(named follow.Source, by *manifest.Object, mapped []setting
 	}
 	switch {
 	case named.Artifact:
-		for dir := range upward(filepath.Dir(by.Doc.File.Absolute)) {
+		for dir := range workspace.Upward(filepath.Dir(by.Doc.File.Absolute)) {
 			if workspace.Within(dir, s.root.dir) && s.fits(named, dir) {
 				return dir, nil
 			}
@@ -127,51 +129,57 @@ func (s *sources) fits(named follow.Source, dir string) bool {
 }
 
 // pathFault returns why a source has no directory at a path, or nil.
-func pathFault(files workspace.FS, top, path string) *diag.Finding {
+func (s *sources) pathFault(top, path string) *diag.Finding {
 	switch dir := filepath.Join(top, path); {
-	case !workspace.Within(workspace.RealPath(files, dir), top):
+	case !workspace.Within(workspace.RealPath(s.files, dir), top):
 		return &diag.Finding{
 			Rule:    target.MissingPath,
 			Message: fmt.Sprintf("the path %s leads out of the repository", path),
 			Help:    "name a directory inside it",
 		}
-	case workspace.IsDir(files, dir):
+	case workspace.IsDir(s.files, dir):
 		return nil
-	case workspace.HasFile(files, dir):
+	case workspace.HasFile(s.files, dir):
 		return &diag.Finding{
 			Rule:    target.MissingPath,
 			Message: fmt.Sprintf("the path %s is a file, not a directory", path),
 			Help:    "name the directory that holds it",
 		}
 	default:
-		return missingPath(files, top, path)
+		return s.missingPath(top, path)
 	}
 }
 
-// missingPath looks for a slip in the first part of the path that is not there.
-func missingPath(files workspace.FS, top, path string) *diag.Finding {
+// missingPath looks for a typo in the first part of the path that is not there.
+func (s *sources) missingPath(top, path string) *diag.Finding {
 	fault := &diag.Finding{
 		Rule:    target.MissingPath,
 		Message: "the repository has no directory " + path,
 		Help:    "correct the path, or commit the directory",
 	}
 	missing := filepath.Join(top, path)
-	if workspace.IsOutside(files, missing) {
+	if workspace.IsOutside(s.files, missing) {
 		fault.Message, fault.Help = "the path "+path+" leads out of the repository", settings.OutsideHelp
 		return fault
 	}
-	for missing != filepath.Dir(missing) && !workspace.IsDir(files, filepath.Dir(missing)) {
+	for missing != filepath.Dir(missing) && !workspace.IsDir(s.files, filepath.Dir(missing)) {
 		missing = filepath.Dir(missing)
 	}
-	var names []string
-	entries, _ := files.ReadDir(filepath.Dir(missing))
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	if meant, near := nearest.To(filepath.Base(missing), names); near {
+	if meant, near := s.subdirectoriesOf(filepath.Dir(missing)).To(filepath.Base(missing)); near {
 		fault.Help = fmt.Sprintf("did you mean %s in place of %s?", meant, filepath.Base(missing))
 	}
 	return fault
+}
+
+func (s *sources) subdirectoriesOf(dir string) *nearest.Index {
+	return s.subdirectories.Get(dir, func() *nearest.Index {
+		var names []string
+		entries, _ := s.files.ReadDir(dir)
+		for _, entry := range entries {
+			if entry.IsDir() {
+				names = append(names, entry.Name())
+			}
+		}
+		return nearest.NewIndex(names)
+	})
 }

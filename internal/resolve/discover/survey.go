@@ -1,0 +1,145 @@
+package discover
+
+import (
+	"context"
+	"path/filepath"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/support/memo"
+)
+
+// survey is what the files of a repository show as they are written, before anything is built.
+// It does not change during a search.
+type survey struct {
+	env     render.Env
+	root    root
+	index   *scan.Index
+	sources *sources
+	// declared holds the objects that declare syncs, by their file.
+	declared map[string][]*manifest.Object
+	// broken holds the files that would declare a sync, if they parsed.
+	broken pathSet
+	// defaulted holds the kinds of which some sync patches every object.
+	defaulted map[string]bool
+	// declaringCharts holds the directories of the charts whose templates may declare syncs.
+	declaringCharts []string
+	// scaffolds hold templates of repositories, which are no entry points and no loose files.
+	scaffolds pathSet
+	// applier is that of the repository's syncs, if they agree.
+	applier *applier.Profile
+
+	objectsByDir memo.Map[schema.GroupKind, map[string][]*manifest.Object]
+}
+
+func newSurvey(ctx context.Context, paths Paths, root root) (*survey, error) {
+	index, err := scan.New(ctx, paths.Env.Files, root.dir, root.show)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{
+		env: paths.Env, root: root, index: index,
+		sources:   newSources(paths.Env.Files, paths.boundary, root),
+		scaffolds: scaffoldsIn(index),
+		declared:  map[string][]*manifest.Object{}, broken: pathSet{}, defaulted: map[string]bool{},
+	}
+	if err := s.checkSyncLimit(s.countWritten()); err != nil {
+		return nil, err
+	}
+	appliers := s.findDeclarations()
+	// Charts show the applier only where nothing else does, as in a chart of Applications.
+	if ofCharts := s.findDeclaringCharts(); len(appliers) == 0 {
+		appliers = ofCharts
+	}
+	if len(appliers) == 1 {
+		for only := range appliers {
+			s.applier = only
+		}
+	}
+	return s, nil
+}
+
+// findDeclarations records the objects that declare syncs, and returns their appliers.
+func (s *survey) findDeclarations() map[*applier.Profile]bool {
+	appliers := map[*applier.Profile]bool{}
+	for _, follower := range followers {
+		for _, object := range s.index.Objects(follower.Kind) {
+			file := object.Doc.File.Absolute
+			s.declared[file] = append(s.declared[file], object)
+			s.sources.note(follower.Sources(object))
+			s.noteDefaults(object)
+			appliers[follower.Applier] = true
+		}
+		for _, document := range s.index.Documents(follower.Kind) {
+			parsed := s.index.Parse(document)
+			if len(parsed.Objects) == 0 && isManifest(parsed) && hasHeader(document.Data, follower.Kind) {
+				s.broken[document.File.Absolute] = true
+			}
+		}
+	}
+	return appliers
+}
+
+// findDeclaringCharts records the charts whose templates may declare syncs, and returns the appliers of those.
+func (s *survey) findDeclaringCharts() map[*applier.Profile]bool {
+	appliers := map[*applier.Profile]bool{}
+	for _, follower := range followers {
+		for _, template := range s.templatesDeclaring(follower.Kind) {
+			s.declaringCharts = append(s.declaringCharts, s.chartOf(template))
+			appliers[follower.Applier] = true
+		}
+	}
+	return appliers
+}
+
+// writtenIn returns the objects of a kind in the files of one directory.
+func (s *survey) writtenIn(dir string, kind schema.GroupKind) []*manifest.Object {
+	return s.objectsByDir.Get(kind, func() map[string][]*manifest.Object {
+		byDir := map[string][]*manifest.Object{}
+		for _, object := range s.index.Objects(kind) {
+			parent := filepath.Dir(object.Doc.File.Absolute)
+			byDir[parent] = append(byDir[parent], object)
+		}
+		return byDir
+	})[dir]
+}
+
+// namedDirs returns the directories that an object's syncs apply, as far as that shows from the object alone.
+func (s *survey) namedDirs(sc *scope, object *manifest.Object) (dirs []string) {
+	for _, named := range followerOf(object).Sources(object) {
+		if top, unchecked := s.sources.top(named, object, sc.settings.Sources); unchecked == nil {
+			dirs = append(dirs, workspace.RealPath(s.env.Files, filepath.Join(top, named.Path)))
+		}
+	}
+	return dirs
+}
+
+// filesReachedFrom returns the files that a build of the directory would read.
+func (s *survey) filesReachedFrom(dir string) (files []*manifest.File) {
+	reached := pathSet{}
+	s.index.Reach(dir, reached)
+	for path, isReached := range reached {
+		switch file := s.index.File(path); {
+		case !isReached:
+		case file != nil:
+			files = append(files, file)
+		case s.index.File(filepath.Join(path, helm.MetadataName)) != nil:
+			files = append(files, s.index.Below(path)...)
+		}
+	}
+	return files
+}
+
+// filesOfDir returns the files that a sync of the directory may read.
+func (s *survey) filesOfDir(dir string) []*manifest.File {
+	if s.index.Kustomization(dir) != nil {
+		return s.filesReachedFrom(dir)
+	}
+	return s.index.Below(dir)
+}

@@ -53,7 +53,8 @@ func checkDisplacedBinding(p *analysis.Pass) {
 		ref := c.Tree().Get("roleRef")
 		role := known.ID{GroupKind: known.Role, Namespace: c.Namespace, Name: ref.Get("name").Str()}
 		namespaces := systemRoles[role.Name]
-		if ref.Get("kind").Str() != known.Role.Kind || namespaces == nil || slices.Contains(namespaces, c.Namespace) || p.Presence(role) == target.Present {
+		if ref.Get("kind").Str() != known.Role.Kind || namespaces == nil ||
+			slices.Contains(namespaces, c.Namespace) || p.Lookup(role).Presence == target.Present {
 			continue
 		}
 		f := diag.Finding{

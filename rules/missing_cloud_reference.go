@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/configconnector"
@@ -11,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
-	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -39,21 +37,26 @@ target, or name a resource that is managed elsewhere with external.`,
 })
 
 func checkCloudReferences(p *analysis.Pass) {
-	if !p.KnowsPast() || !p.Cluster.Complete() {
+	if !p.KnowsPast() {
 		return
 	}
-	kinds, pruned := configconnector.Kinds{}, sync.OnceValue(func() map[known.ID]bool { return prunedOnCluster(p.Cluster) })
+	kinds := configconnector.Kinds{}
 	for _, c := range p.Placed {
 		if !p.Sends(c.Object) || c.PlacementUnknown {
 			continue
 		}
 		for _, reference := range kinds.References(c) {
-			i := slices.IndexFunc(reference.Targets, func(id known.ID) bool { return p.Live.Lacks(id) || pruned()[id] })
-			if i < 0 || declaresTarget(p.Cluster, reference.Targets[i]) || c.Unknown.Touches(reference.Path[:len(reference.Path)-1]) {
+			i := slices.IndexFunc(reference.Targets, func(id known.ID) bool {
+				return p.Live.Lacks(id) || p.Cluster.Prunes(id)
+			})
+			if i < 0 || p.Cluster.Lookup(reference.Targets[i]).Presence != target.Absent {
+				continue
+			}
+			if c.Unknown.Touches(reference.Path[:len(reference.Path)-1]) {
 				continue
 			}
 			id, absence := reference.Targets[i], "which no sync declares and the cluster lacks"
-			if pruned()[id] {
+			if p.Cluster.Prunes(id) {
 				absence = "which this apply prunes"
 			}
 			p.ReportPlaced(c, diag.Finding{
@@ -65,34 +68,12 @@ func checkCloudReferences(p *analysis.Pass) {
 	}
 }
 
-func prunedOnCluster(cluster *target.Cluster) map[known.ID]bool {
-	pruned := map[known.ID]bool{}
-	for _, t := range cluster.Syncs {
-		for _, candidate := range t.Pruned() {
-			pruned[candidate.ID] = true
-		}
-	}
-	return pruned
-}
-
-// declaresTarget also counts an object of that name whose namespace is not known.
-func declaresTarget(cluster *target.Cluster, id known.ID) bool {
-	return len(cluster.Find(id))+len(cluster.Find(known.ID{GroupKind: id.GroupKind, Name: id.Name})) > 0
-}
-
 // nearestTarget starts a help text with what may have been meant.
 func nearestTarget(p *analysis.Pass, id known.ID) string {
-	var names []string
-	declared := p.Cluster.OfKind(id.GroupKind)
-	for _, other := range declared[:min(len(declared), analysis.MaxCounted)] {
-		if other.Name == id.Name {
-			return fmt.Sprintf("did you mean the one in namespace %s? If not, ", other.Namespace)
-		}
-		if other.Namespace == id.Namespace {
-			names = append(names, other.Name)
-		}
+	if namespaces := p.Cluster.NamespacesOf(id.GroupKind, id.Name); len(namespaces) > 0 {
+		return fmt.Sprintf("did you mean the one in namespace %s? If not, ", namespaces[0])
 	}
-	if meant, found := nearest.To(id.Name, names); found {
+	if meant, found := p.Cluster.NearestName(id); found {
 		return "did you mean " + meant + "? If not, "
 	}
 	return ""

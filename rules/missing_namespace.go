@@ -37,14 +37,14 @@ func checkMissingNamespace(p *analysis.Pass) {
 		return
 	}
 	report := func(object *target.Object, name string, f diag.Finding) {
-		if presence := p.Presence(target.NamespaceID(name)); name != "" && presence.IsAbsent() {
+		if answer := p.Lookup(target.NamespaceID(name)); name != "" && answer.Searched {
 			f.Group, f.Absence = name, true
 			f.Message = fmt.Sprintf("the namespace %s is neither in the package nor on the cluster", name)
 			f.Help = "add the Namespace to the package, or create it first"
 			if p.Published {
 				f.Doubts = f.Doubts.With(diag.PublishedPackage, "")
 			}
-			p.Report(object, unlessUnread(presence, f))
+			p.Report(object, unlessUnread(answer, f))
 		}
 	}
 	if inventory, complete := p.Inventory(); complete && p.Applier.Inventory == applier.PackageInventory {
@@ -60,8 +60,8 @@ func checkMissingNamespace(p *analysis.Pass) {
 }
 
 // unlessUnread makes a warning of an absence that a sync which could not be read may fill.
-func unlessUnread(presence target.Presence, f diag.Finding) diag.Finding {
-	if presence == target.MaybeAbsent {
+func unlessUnread(answer target.Answer, f diag.Finding) diag.Finding {
+	if answer.Presence == target.Unknown {
 		f.Doubts = f.Doubts.With(diag.UncheckedProvider, "")
 	}
 	return f

@@ -5,6 +5,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
+	"github.com/knvet/knvet/internal/check/reference"
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
@@ -13,7 +14,7 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "missing-pod-reference", Code: "KNV2009", Severity: diag.Error, Blocks: diag.BlocksObject,
-	Doc: `A Pod names a ServiceAccount or PriorityClass that is neither applied nor on the cluster.
+	Doc: `A Pod names a ServiceAccount, PriorityClass or RuntimeClass that the cluster lacks.
 
 The server refuses it with "error looking up service account" or "no PriorityClass with name".
 For a workload this is a warning: it is stored, and never gets a Pod. Add the
@@ -36,20 +37,21 @@ func checkMissingPodReference(p *analysis.Pass) {
 		return
 	}
 	for c, pod := range newPods(p) {
-		for _, reference := range pod.References(c.Namespace) {
-			// A namespace that nothing creates is the fault, and has a rule of its own.
-			presence := p.Presence(reference.ID)
-			if !presence.IsAbsent() || c.On != p.Everywhere || reference.Namespace != "" && p.Presence(target.NamespaceID(c.Namespace)).IsAbsent() {
+		// A namespace that nothing creates is the fault, and has a rule of its own.
+		lacksNamespace := p.Lookup(target.NamespaceID(c.Namespace)).Searched
+		for _, r := range reference.ToAdmitPod(pod, c.Namespace) {
+			answer := p.Lookup(r.ID)
+			if !answer.Searched || c.On != p.Everywhere || r.Namespace != "" && lacksNamespace {
 				continue
 			}
 			f := diag.Finding{
-				Path: reference.Path, Absence: true, Message: reference.String() + " is neither applied nor on the cluster",
+				Path: r.Path, Absence: true, Message: r.ID.String() + " is neither applied nor on the cluster",
 				Help: "add it to the package, or correct the name",
 			}
 			if !c.Is(known.Pod) {
 				f.Severity, f.Message = diag.Warning, f.Message+", so "+c.String()+" would get no Pod"
 			}
-			p.ReportPlaced(c, unlessUnread(presence, f))
+			p.ReportPlaced(c, unlessUnread(answer, f))
 		}
 	}
 }

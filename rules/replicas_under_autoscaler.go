@@ -43,7 +43,7 @@ type autoscaler struct {
 }
 
 func checkReplicasUnderAutoscaler(p *analysis.Pass) {
-	byTarget := target.Shared(p.Cluster, known.Autoscaler, func() map[known.ID][]autoscaler { return autoscalersOf(p.Cluster) })
+	byTarget := autoscalers(p.Cluster)
 	if len(byTarget) == 0 {
 		return
 	}
@@ -59,6 +59,8 @@ func checkReplicasUnderAutoscaler(p *analysis.Pass) {
 		}
 	}
 }
+
+var autoscalers = target.PerCluster(autoscalersOf)
 
 func autoscalersOf(cluster *target.Cluster) map[known.ID][]autoscaler {
 	byTarget := map[known.ID][]autoscaler{}

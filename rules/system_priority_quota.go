@@ -12,10 +12,11 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/provider"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -48,7 +49,8 @@ func checkSystemPriorityQuota(p *analysis.Pass) {
 	quotas := sync.OnceValue(func() map[string][]*manifest.Object { return quotasByNamespace(p) })
 	for c, pod := range newPods(p) {
 		class := pod.Field("spec", "priorityClassName")
-		if !workload.IsSystemPriority(class.Str()) || c.Namespace == "kube-system" || p.MayHaveMissed(resourceQuota.Kind) {
+		isSystem := provider.IsBuiltin(known.ID{GroupKind: known.PriorityClass, Name: class.Str()})
+		if !isSystem || c.Namespace == "kube-system" || p.MayHaveMissed(resourceQuota.Kind) {
 			continue
 		}
 		if !slices.ContainsFunc(slices.Concat(quotas()[c.Namespace], quotas()[""]), func(quota *manifest.Object) bool { return coversPriority(quota, class.Text) }) {

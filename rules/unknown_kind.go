@@ -47,8 +47,8 @@ func checkUnknownKind(p *analysis.Pass) {
 		if !looksUp || object.Availability == catalog.Unserved || unknown && p.Settings.UnknownKinds == settings.IgnoreUnknown {
 			continue
 		}
-		if presence := p.KindPresence(object); presence.IsAbsent() {
-			reportAbsentKind(p, object, presence)
+		if answer := p.LookupKind(object); answer.Searched {
+			reportAbsentKind(p, object, answer)
 			continue
 		}
 		if !unknown || missed.Get(object.Kind, func() bool { return p.MayHaveMissed(known.CRD.Kind, object.Kind) }) {
@@ -71,7 +71,7 @@ func checkUnknownKind(p *analysis.Pass) {
 	}
 }
 
-func reportAbsentKind(p *analysis.Pass, object *target.Object, presence target.Presence) {
+func reportAbsentKind(p *analysis.Pass, object *target.Object, answer target.Answer) {
 	f := p.Applier.OnUnknownKind.Of(diag.Finding{
 		Path: diag.AtKind, Severity: diag.Error, Absence: true, Group: object.GroupKind().String(),
 		Message: fmt.Sprintf("the snapshot shows that the cluster has no kind %s in %s, and nothing applies its CRD", object.Kind, object.GVK.Group),
@@ -89,5 +89,5 @@ func reportAbsentKind(p *analysis.Pass, object *target.Object, presence target.P
 		f = p.Applier.OnUnknownVersion.Of(f)
 		f.Aliases, f.Help = diag.Codes("KNV2009"), "its CRD in "+object.CRD.Source.Where()+" has management disabled: manage it, or install it first"
 	}
-	p.Report(object, unlessUnread(presence, f))
+	p.Report(object, unlessUnread(answer, f))
 }

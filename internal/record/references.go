@@ -7,6 +7,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/exclusive"
 	"github.com/knvet/knvet/internal/check/rbac"
+	"github.com/knvet/knvet/internal/check/reference"
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
@@ -29,9 +30,9 @@ func (n *needs) wantReferences(t *target.Sync) {
 			n.wantNamed(snapshot.RoleOf(c.Tree(), id.Namespace), forUpdates)
 		case workload.IsBuiltin(c.GroupKind()):
 			for _, pod := range workload.Pods(c.GroupKind(), c.Tree()) {
-				for _, reference := range pod.References(id.Namespace) {
+				for _, needed := range reference.ToAdmitPod(pod, id.Namespace) {
 					// Only that it exists matters, as for an object that may be pruned.
-					n.wantNamed(reference.ID, forPruning)
+					n.wantNamed(needed.ID, forPruning)
 				}
 			}
 		}

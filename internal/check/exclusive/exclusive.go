@@ -45,16 +45,19 @@ type holder struct {
 	applied *target.ClusterObject
 }
 
+type clashKey struct {
+	kind schema.GroupKind
+	live *snapshot.Snapshot
+}
+
+var clusterClashes target.Shared[clashKey, map[*target.Sync][]Clash]
+
 // Clashes returns the claims of a sync's objects that a live object holds, or one that comes earlier among the cluster's syncs.
 func (k Kind) Clashes(t *target.Sync) (clashes []Clash) {
 	if len(t.OfKind(k.GroupKind)) == 0 {
 		return nil
 	}
-	type key struct {
-		kind schema.GroupKind
-		live *snapshot.Snapshot
-	}
-	return target.Shared(t.Cluster, key{k.GroupKind, t.Live}, func() map[*target.Sync][]Clash {
+	return clusterClashes.Get(t.Cluster, clashKey{k.GroupKind, t.Live}, func() map[*target.Sync][]Clash {
 		return k.clashesBySync(t)
 	})[t]
 }

@@ -61,7 +61,7 @@ func (w waiter) whyOtherSyncIsLate(n need, other *target.Sync) (why, help string
 func installsApplier(t *target.Sync) bool {
 	isOwn := func(provider target.ClusterObject) bool { return provider.By == t }
 	for d := t.Declaration; d != nil && d.Object != nil; d = d.Parent {
-		if slices.ContainsFunc(providersOf(t.Cluster, definitionOf(d.Object.GroupKind())), isOwn) ||
+		if slices.ContainsFunc(t.Cluster.Definers(d.Object.GroupKind()), isOwn) ||
 			slices.ContainsFunc(t.Cluster.Find(target.NamespaceID(d.Object.Namespace)), isOwn) {
 			return true
 		}
@@ -75,7 +75,7 @@ func (w waiter) whyStepIsLate(n need, needed string, bringer target.PlacedObject
 	switch help = order.Help; n.of {
 	case needCRD:
 		help = order.KindHelp
-	case aConsumer:
+	case needConsumer:
 		help = "apply the claim together with its Pod, since its StorageClass binds it only for a first consumer"
 	}
 	mine, theirs := order.Step(w.Object.Object), order.Step(bringer.Object.Object)

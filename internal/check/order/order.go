@@ -8,7 +8,6 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -81,8 +80,8 @@ type waiter struct {
 
 // check reports a need if every object that would meet it comes too late.
 func (w waiter) check(n need) (deadlock Deadlock, found bool) {
-	providers := providersOf(w.sync.Cluster, n)
-	if len(providers) == 0 {
+	providers := providersOf(w.sync, n)
+	if len(providers) == 0 || isMetBySnapshot(w.sync, n) {
 		return deadlock, false
 	}
 	for _, provider := range providers {
@@ -92,7 +91,7 @@ func (w waiter) check(n need) (deadlock Deadlock, found bool) {
 	}
 	deadlock.Path, deadlock.Group, deadlock.On = n.path, n.String(), w.On
 	deadlock.PlacedObject, deadlock.Proved = w.PlacedObject, w.isAbsent(n, providers[0])
-	return deadlock, !isOnCluster(w.sync, n)
+	return deadlock, true
 }
 
 func exists(provider target.ClusterObject) bool {
@@ -100,17 +99,10 @@ func exists(provider target.ClusterObject) bool {
 	return inBase || provider.By.LiveOf(provider.PlacedObject) != nil
 }
 
-func isOnCluster(t *target.Sync, n need) bool {
-	switch {
-	case n.of == needCRD:
-		return len(t.Live.OfKind(n.id.GroupKind)) > 0 || slices.ContainsFunc(t.Live.OfKind(known.CRD), func(crd *manifest.Object) bool {
-			return strings.HasSuffix(crd.Name, "."+n.id.Group) && crd.Tree().Get("spec", "names", "kind").Str() == n.id.Kind
-		})
-	case n.id.GroupKind == known.Namespace:
-		// A sync's own namespace is made for it, or it could keep no record there.
-		if n.id.Name == t.Settings.Namespace || n.id.Name == "default" || strings.HasPrefix(n.id.Name, "kube-") || t.Cluster.CreatesNamespace(n.id.Name) {
-			return true
-		}
+// isMetBySnapshot reports whether the cluster already serves the kind, or holds the claim that waits for a Pod.
+func isMetBySnapshot(t *target.Sync, n need) bool {
+	if n.of == needCRD {
+		return t.Live.HasKind(n.id.GroupKind)
 	}
 	return t.Live.Get(n.id) != nil
 }

@@ -40,23 +40,30 @@ func (index bindingIndex) add(object *manifest.Object, b Binding) {
 	}
 }
 
-// BindingsOf returns those of a sync's reconciler that t can see: in its cluster's syncs, its local config and its snapshot.
-func BindingsOf(t *target.Sync, sync known.ID) (bindings []Binding) {
-	applied := target.Shared(t.Cluster, known.RoleBinding, func() bindingIndex {
+var (
+	appliedBindings = target.PerCluster(func(c *target.Cluster) bindingIndex {
 		index := bindingIndex{}
-		for _, a := range slices.Concat(t.Cluster.OfKind(known.RoleBinding), t.Cluster.OfKind(known.ClusterRoleBinding)) {
+		for _, a := range slices.Concat(c.OfKind(known.RoleBinding), c.OfKind(known.ClusterRoleBinding)) {
 			index.add(a.Object.Object, Binding{Namespace: a.Namespace, By: a.By, On: a.On})
 		}
 		return index
 	})
-	live := target.Shared(t.Cluster, t.Live, func() bindingIndex {
+	liveBindings  target.Shared[*snapshot.Snapshot, bindingIndex]
+	otherBindings target.Shared[*target.Sync, bindingIndex]
+)
+
+// BindingsOf returns those of a sync's reconciler that t can see: in its cluster's syncs, its local config and
+// its snapshot.
+func BindingsOf(t *target.Sync, sync known.ID) (bindings []Binding) {
+	applied := appliedBindings(t.Cluster)
+	live := liveBindings.Get(t.Cluster, t.Live, func() bindingIndex {
 		index := bindingIndex{}
 		for _, object := range slices.Concat(t.Live.OfKind(known.RoleBinding), t.Live.OfKind(known.ClusterRoleBinding)) {
 			index.add(object, Binding{Namespace: object.Namespace, IsLive: true})
 		}
 		return index
 	})
-	others := target.Shared(t.Cluster, t, func() bindingIndex {
+	others := otherBindings.Get(t.Cluster, t, func() bindingIndex {
 		index := bindingIndex{}
 		for _, object := range localObjects(t) {
 			index.add(object, Binding{Namespace: cmp.Or(object.Namespace, t.Settings.Namespace)})

@@ -95,7 +95,7 @@ func (r *Rights) ofBinding(c target.PlacedObject) *Escalation {
 		}
 	}
 	switch bound := findRole(r.t, e.Role, nil); {
-	case r.t.Presence(e.Role) == target.Absent:
+	case r.t.Lookup(e.Role).IsProvedAbsent():
 		e.Cause = MissingRole
 	case bound == nil:
 		e.Cause = UnreadRole

@@ -86,7 +86,7 @@ func (r *Rights) add(b Binding, except *target.Sync) {
 	g := r.byNamespace[b.Namespace]
 	g.declared = g.declared || !b.IsLive && !b.ToEveryone
 	switch found := findRole(r.t, b.Role, except); {
-	case r.t.Presence(b.Role).IsAbsent():
+	case r.t.Lookup(b.Role).Searched:
 	case found == nil:
 		g.unread = true
 	default:

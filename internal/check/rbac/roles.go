@@ -45,6 +45,16 @@ func decode(object *manifest.Object) *rbacv1.ClusterRole {
 	return decoded
 }
 
+type roleKey struct {
+	id           known.ID
+	source, live *manifest.Object
+}
+
+var (
+	foundRoles target.Shared[roleKey, *role]
+	localRBAC  target.Shared[*target.Sync, []*manifest.Object]
+)
+
 // findRole returns a role as the cluster's syncs apply it, or else as the snapshot or
 // Kubernetes has it, or nil. It passes over what one sync, which may be nil, applies.
 func findRole(t *target.Sync, id known.ID, except *target.Sync) *role {
@@ -58,11 +68,7 @@ func findRole(t *target.Sync, id known.ID, except *target.Sync) *role {
 	if source == nil && live == nil {
 		source = localConfig(t, id)
 	}
-	type key struct {
-		id           known.ID
-		source, live *manifest.Object
-	}
-	return target.Shared(t.Cluster, key{id, source, live}, func() *role {
+	return foundRoles.Get(t.Cluster, roleKey{id, source, live}, func() *role {
 		definition := decode(cmp.Or(source, live))
 		found := &role{isDefault: source == nil && live == nil}
 		if found.isDefault && id.GroupKind == known.ClusterRole {
@@ -93,7 +99,7 @@ func localConfig(t *target.Sync, id known.ID) *manifest.Object {
 
 // localObjects returns the roles and bindings that a package holds as local config, to describe its cluster.
 func localObjects(t *target.Sync) []*manifest.Object {
-	return target.Shared(t.Cluster, t, func() (local []*manifest.Object) {
+	return localRBAC.Get(t.Cluster, t, func() (local []*manifest.Object) {
 		for _, o := range t.All {
 			if o.Local && o.GVK.Group == known.RBACGroup {
 				local = append(local, o.Object)
@@ -103,16 +109,19 @@ func localObjects(t *target.Sync) []*manifest.Object {
 	})
 }
 
+// aggregable holds the ClusterRoles that a selector may match.
+var aggregable = target.PerCluster(func(cluster *target.Cluster) (roles []*rbacv1.ClusterRole) {
+	for _, applied := range cluster.OfKind(known.ClusterRole) {
+		if decoded := decode(applied.Object.Object); decoded != nil && len(decoded.Labels) > 0 {
+			roles = append(roles, decoded)
+		}
+	}
+	return slices.AppendSeq(roles, maps.Values(defaultRoles()))
+})
+
 // aggregated gathers rules as the aggregation controller does, from what the syncs apply and, if asked, from the default roles.
 func aggregated(cluster *target.Cluster, into *rbacv1.ClusterRole, withDefaults bool) (rules []rbacv1.PolicyRule) {
-	candidates := target.Shared(cluster, known.ClusterRole, func() (roles []*rbacv1.ClusterRole) {
-		for _, applied := range cluster.OfKind(known.ClusterRole) {
-			if decoded := decode(applied.Object.Object); decoded != nil && len(decoded.Labels) > 0 {
-				roles = append(roles, decoded)
-			}
-		}
-		return slices.AppendSeq(roles, maps.Values(defaultRoles()))
-	})
+	candidates := aggregable(cluster)
 	seen := map[*rbacv1.ClusterRole]bool{into: true}
 	for todo := []*rbacv1.ClusterRole{into}; len(todo) > 0; todo = todo[1:] {
 		for _, written := range todo[0].AggregationRule.ClusterRoleSelectors {

@@ -40,14 +40,16 @@ func (s *Server) withoutDefinition(isConstraint bool) *apiserver.Definition {
 
 // hasOwnServer reports whether a group is an aggregated API: a well-known one, or one that an APIService at hand names.
 func hasOwnServer(t *target.Sync, group string) bool {
-	return known.IsAggregated(group) || target.Shared(t.Cluster, apiService, func() map[string]bool {
-		groups := map[string]bool{}
-		for _, service := range t.Cluster.OfKind(apiService) {
-			spec := service.Tree().Get("spec")
-			groups[spec.Get("group").Str()] = spec.Get("service").IsSet()
-		}
-		return groups
-	})[group]
+	return known.IsAggregated(group) || servedGroups(t.Cluster)[group]
 }
+
+var servedGroups = target.PerCluster(func(c *target.Cluster) map[string]bool {
+	groups := map[string]bool{}
+	for _, service := range c.OfKind(apiService) {
+		spec := service.Tree().Get("spec")
+		groups[spec.Get("group").Str()] = spec.Get("service").IsSet()
+	}
+	return groups
+})
 
 var apiService = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}

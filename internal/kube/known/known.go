@@ -29,6 +29,11 @@ var (
 	ServiceAccount     = schema.GroupKind{Kind: "ServiceAccount"}
 	Pod                = schema.GroupKind{Kind: "Pod"}
 	PriorityClass      = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	Claim              = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	RuntimeClass       = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	StorageClass       = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	Ingress            = schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}
+	Gateway            = schema.GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}
 	Role               = schema.GroupKind{Group: RBACGroup, Kind: "Role"}
 	CRD                = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Autoscaler         = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
@@ -136,6 +141,11 @@ func IsKustomization(name string) bool { return slices.Contains(KustomizationNam
 // IsDirective reports whether the kind only steers Config Sync, which never applies it.
 func IsDirective(kind schema.GroupKind) bool {
 	return kind == Repo || kind == HierarchyConfig || IsSelecting(kind)
+}
+
+// SteersApplier reports whether the kind is one of Flux's or Argo CD's own.
+func SteersApplier(kind schema.GroupKind) bool {
+	return strings.HasSuffix(kind.Group, ".toolkit.fluxcd.io") || kind == Application || kind == AppProject
 }
 
 // IsSelecting reports whether the kind takes part in selection, and so cannot itself be selected by cluster.

@@ -38,6 +38,7 @@ type Index struct {
 	kustomizations map[string]*Kustomization
 	documents      memo.Map[schema.GroupKind, []*manifest.Document]
 	objects        memo.Map[schema.GroupKind, []*manifest.Object]
+	named          memo.Map[schema.GroupKind, map[string][]*manifest.Object]
 	parsed         memo.Map[*manifest.Document, *manifest.Document]
 	passages       memo.Map[string, []Passage]
 }
@@ -111,6 +112,17 @@ func (x *Index) Objects(kind schema.GroupKind) []*manifest.Object {
 		parsed := parallel.Map(x.Documents(kind), x.Parse)
 		return slices.DeleteFunc(manifest.Objects(parsed), func(o *manifest.Object) bool { return !o.Is(kind) })
 	})
+}
+
+// Named is Objects for one name.
+func (x *Index) Named(kind schema.GroupKind, name string) []*manifest.Object {
+	return x.named.Get(kind, func() map[string][]*manifest.Object {
+		byName := map[string][]*manifest.Object{}
+		for _, object := range x.Objects(kind) {
+			byName[object.Name] = append(byName[object.Name], object)
+		}
+		return byName
+	})[name]
 }
 
 // Parse parses one of the index's documents, once.

@@ -103,8 +103,8 @@ func findInput(parent *target.Sync, id known.ID) *manifest.Object {
 	if applied := parent.Cluster.Find(id); len(applied) > 0 {
 		return applied[0].Object.Object
 	}
-	for _, written := range parent.Written(id.GroupKind) {
-		if written.Name == id.Name && (written.Namespace == id.Namespace || written.Namespace == "") {
+	for _, written := range parent.WrittenAs(id.GroupKind, id.Name) {
+		if written.Namespace == id.Namespace || written.Namespace == "" {
 			return written
 		}
 	}

@@ -44,11 +44,17 @@ func (e *kindEvidence) add(header Header) {
 		func(area Area) bool { return area.Kind == "ValidatingAdmissionPolicyBinding" })
 }
 
+// HasKind reports whether the snapshot holds an object of a custom kind, or its CRD.
+func (s *Snapshot) HasKind(kind schema.GroupKind) bool {
+	defines := func(crd *manifest.Object) bool {
+		return strings.HasSuffix(crd.Name, "."+kind.Group) && crd.Tree().Get("spec", "names", "kind").Str() == kind.Kind
+	}
+	return len(s.OfKind(kind)) > 0 || slices.ContainsFunc(s.OfKind(known.CRD), defines)
+}
+
 // LacksKind reports whether the cluster is known not to serve a custom kind, whose CRD would have the given name.
 func (s *Snapshot) LacksKind(kind schema.GroupKind, crd string) bool {
-	if s == nil || len(s.OfKind(kind)) > 0 || slices.ContainsFunc(s.OfKind(known.CRD), func(live *manifest.Object) bool {
-		return live.Name == crd || strings.HasSuffix(live.Name, "."+kind.Group) && live.Tree().Get("spec", "names", "kind").Str() == kind.Kind
-	}) {
+	if s == nil || s.HasKind(kind) || s.Get(known.ID{GroupKind: known.CRD, Name: crd}) != nil {
 		return false
 	}
 	if s.kinds.unserved != nil {

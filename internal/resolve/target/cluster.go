@@ -1,7 +1,7 @@
 package target
 
 import (
-	"reflect"
+	"iter"
 	"slices"
 	"sync"
 
@@ -17,11 +17,13 @@ type Cluster struct {
 	Name  string
 	Syncs []*Sync
 
-	// partial is set if some sync's objects are not all known.
-	partial bool
-	byKind  func() map[schema.GroupKind][]ClusterObject
+	byKind func() map[schema.GroupKind][]ClusterObject
 	// byID indexes a kind only once one of its objects is looked for.
-	byID   memo.Map[schema.GroupKind, map[known.ID][]ClusterObject]
+	byID              memo.Map[schema.GroupKind, map[known.ID][]ClusterObject]
+	products          func() *productIndex
+	gaps              func() *gapIndex
+	impliedNamespaces func() map[string]bool
+	// shared holds the values of every Shared.
 	shared memo.Map[any, any]
 }
 
@@ -35,21 +37,32 @@ type ClusterObject struct {
 func NewCluster(name string, syncs []*Sync) *Cluster {
 	c := &Cluster{Name: name, Syncs: syncs}
 	c.byKind = sync.OnceValue(c.groupByKind)
+	c.products = sync.OnceValue(c.indexProducts)
+	c.gaps = sync.OnceValue(c.indexGaps)
+	c.impliedNamespaces = sync.OnceValue(c.findImpliedNamespaces)
 	for _, t := range syncs {
 		t.Cluster = c
-		c.partial = c.partial || t.Declaration.Unchecked != nil || t.Package.Partial || t.MayHaveMissed()
 	}
 	return c
 }
 
-func (c *Cluster) groupByKind() map[schema.GroupKind][]ClusterObject {
-	byKind := map[schema.GroupKind][]ClusterObject{}
-	for _, t := range c.Syncs {
-		for _, object := range t.Placed {
-			if kind := object.ID().GroupKind; t.Sends(object.Object) {
-				byKind[kind] = append(byKind[kind], ClusterObject{object, t})
+// Objects yields all that the cluster's syncs apply.
+func (c *Cluster) Objects() iter.Seq[ClusterObject] {
+	return func(yield func(ClusterObject) bool) {
+		for _, t := range c.Syncs {
+			for _, object := range t.Placed {
+				if t.Sends(object.Object) && !yield(ClusterObject{object, t}) {
+					return
+				}
 			}
 		}
+	}
+}
+
+func (c *Cluster) groupByKind() map[schema.GroupKind][]ClusterObject {
+	byKind := map[schema.GroupKind][]ClusterObject{}
+	for object := range c.Objects() {
+		byKind[object.GroupKind()] = append(byKind[object.GroupKind()], object)
 	}
 	return byKind
 }
@@ -68,54 +81,46 @@ func (c *Cluster) Find(id known.ID) []ClusterObject {
 	})[id]
 }
 
-// Complete reports whether every sync was read in full. If not, an object's absence proves nothing.
-func (c *Cluster) Complete() bool { return !c.partial }
-
-// Shared builds a value once for all syncs of a cluster, so that their cost does not grow with its square.
-// Values are told apart by their type and the key.
-func Shared[T any, K comparable](c *Cluster, key K, build func() T) T {
-	type typedKey struct {
-		key K
-		of  reflect.Type
-	}
-	return c.shared.Get(typedKey{key, reflect.TypeFor[T]()}, func() any { return build() }).(T)
-}
-
-// WaitsFor reports whether a sync depends on another, however indirectly.
-func (c *Cluster) WaitsFor(sync, other *Declaration) bool {
-	if len(sync.DependsOn) == 0 {
-		return false
-	}
-	direct := Shared(c, "dependsOn", func() map[string][]string {
+var (
+	directDependencies = PerCluster(func(c *Cluster) map[string][]string {
 		byName := map[string][]string{}
 		for _, t := range c.Syncs {
 			byName[t.Declaration.Name] = append(byName[t.Declaration.Name], t.Declaration.DependsOn...)
 		}
 		return byName
 	})
-	return Shared(c, sync, func() map[string]bool {
-		awaited := map[string]bool{}
+	allDependencies Shared[*Declaration, map[string]bool]
+)
+
+// WaitsFor reports whether a sync depends on another, however indirectly.
+func (c *Cluster) WaitsFor(sync, other *Declaration) bool {
+	if len(sync.DependsOn) == 0 {
+		return false
+	}
+	return allDependencies.Get(c, sync, func() map[string]bool {
+		direct, awaited := directDependencies(c), map[string]bool{}
 		for next := slices.Clone(sync.DependsOn); len(next) > 0; next = next[1:] {
 			if !awaited[next[0]] {
-				awaited[next[0]], next = true, append(next, direct[next[0]]...)
+				awaited[next[0]] = true
+				next = append(next, direct[next[0]]...)
 			}
 		}
 		return awaited
 	})[other.Name]
 }
 
-// Prunes reports whether one of the cluster's syncs would delete the object.
-func (c *Cluster) Prunes(id known.ID) bool {
-	return Shared(c, Deleted, func() map[known.ID]bool {
-		pruned := map[known.ID]bool{}
-		for _, t := range c.Syncs {
-			for _, candidate := range t.Pruned() {
-				pruned[candidate.ID] = true
-			}
+var prunedObjects = PerCluster(func(c *Cluster) map[known.ID]bool {
+	pruned := map[known.ID]bool{}
+	for _, t := range c.Syncs {
+		for _, candidate := range t.Pruned() {
+			pruned[candidate.ID] = true
 		}
-		return pruned
-	})[id]
-}
+	}
+	return pruned
+})
+
+// Prunes reports whether one of the cluster's syncs would delete the object.
+func (c *Cluster) Prunes(id known.ID) bool { return prunedObjects(c)[id] }
 
 // SharedClusters returns the clusters where a copy of the sync is sure to meet an applied object.
 // Each sync numbers its selected clusters apart.

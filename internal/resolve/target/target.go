@@ -136,14 +136,6 @@ func (t *Sync) where(keep func(*Object) bool) iter.Seq[*Object] {
 // OfKind returns the declared objects of a kind.
 func (t *Sync) OfKind(kind schema.GroupKind) []*Object { return t.byKind[kind] }
 
-// Written returns the objects of a kind as they stand in any file of the repository, if one is searched.
-func (t *Sync) Written(kind schema.GroupKind) []*manifest.Object {
-	if t.index == nil {
-		return nil
-	}
-	return t.index.Objects(kind)
-}
-
 // Find yields the copies that have the identity: several, if clusters differ or one is declared twice.
 func (t *Sync) Find(id known.ID) iter.Seq[PlacedObject] {
 	return func(yield func(PlacedObject) bool) {

@@ -26,6 +26,8 @@ type Cluster struct {
 	Snapshot *snapshot.Snapshot
 
 	server *validate.Server
+	// sync is one that has the snapshot.
+	sync *target.Sync
 	// byKind gives the sources of each kind, strongest first.
 	byKind     map[schema.GroupKind]func() *sourceIndex
 	appliedIn  func() map[string][]Source
@@ -34,7 +36,8 @@ type Cluster struct {
 
 // NewCluster indexes what syncs apply, and then the objects of the snapshot that a sync has.
 func NewCluster(server *validate.Server, applied []Source, withSnapshot *target.Sync) *Cluster {
-	c := &Cluster{Snapshot: withSnapshot.Live, server: server, byKind: map[schema.GroupKind]func() *sourceIndex{}}
+	c := &Cluster{Snapshot: withSnapshot.Live, server: server, sync: withSnapshot}
+	c.byKind = map[schema.GroupKind]func() *sourceIndex{}
 	c.appliedIn = sync.OnceValue(func() map[string][]Source {
 		byNamespace := map[string][]Source{}
 		for _, s := range applied {
@@ -80,7 +83,8 @@ func (c *Cluster) WithLocalConfig(t *target.Sync) *Cluster {
 	if len(locals) == 0 {
 		return c
 	}
-	own := &Cluster{Snapshot: c.Snapshot, appliedIn: c.appliedIn, server: c.server, byKind: maps.Clone(c.byKind)}
+	own := &Cluster{Snapshot: c.Snapshot, appliedIn: c.appliedIn, server: c.server, sync: t}
+	own.byKind = maps.Clone(c.byKind)
 	for kind, sources := range locals {
 		own.byKind[kind] = sync.OnceValue(func() *sourceIndex {
 			applied := slices.DeleteFunc(slices.Clone(c.OfKind(kind)), func(s Source) bool { return s.Sync != t || s.Live })
@@ -126,7 +130,10 @@ func (c *Cluster) BindingIn(kind schema.GroupKind, namespace string) []Source {
 	return found
 }
 
-// Get returns the strongest source of an object.
+// Lookup says whether an object is on the cluster, also where Get has no content for it.
+func (c *Cluster) Lookup(id known.ID) target.Answer { return c.sync.Lookup(id) }
+
+// Get returns the content of an object, from its strongest source. That it finds none proves nothing: ask Lookup.
 func (c *Cluster) Get(id known.ID) (Source, bool) {
 	s, found := c.index(id.GroupKind).byID[id]
 	return s, found

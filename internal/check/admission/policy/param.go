@@ -14,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/memo"
 )
 
@@ -97,10 +98,16 @@ func (p *params) value(s plugin.Source, kind schema.GroupVersionKind) any {
 	})
 }
 
-// knownAbsent reports whether the snapshot looked for the params, and the package cannot hide them.
+// knownAbsent reports whether the snapshot looked for the params, and nothing else may bring them.
 func knownAbsent(r *plugin.Request, params known.ID) bool {
 	placed := params.Namespace != "" || r.Scope == catalog.ClusterScoped || r.Namespace != ""
-	return placed && r.Cluster.Snapshot.Looked(params) && !r.Source.Sync.MayHaveMissed(params.Kind, params.Name)
+	if !placed || !r.Cluster.Snapshot.Looked(params) {
+		return false
+	}
+	// A declared one was passed over, since it is for another cluster or namespace.
+	answer := r.Cluster.Lookup(params)
+	isGenerated := func(p target.Provider) bool { return p.Origin == target.Generated }
+	return answer.Presence != target.Unknown && !slices.ContainsFunc(answer.Providers, isGenerated)
 }
 
 func (p *policy) paramKind() schema.GroupVersionKind {

@@ -17,9 +17,6 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// Namespace is where Flux is installed by default, and the name of the Kustomization that it starts from.
-const Namespace = "flux-system"
-
 var (
 	deployment   = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 	fluxInstance = schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
@@ -28,7 +25,8 @@ var (
 // installations returns the objects that install one of Flux's controllers: its
 // Deployment, the operator's FluxInstance, or a release of either one's chart.
 func installations(ctx follow.Context, controller string) []*manifest.Object {
-	if applied := ctx.Find(known.ID{GroupKind: deployment, Namespace: Namespace, Name: controller}); applied != nil {
+	if applied := ctx.Find(known.ID{GroupKind: deployment, Namespace: known.FluxNamespace,
+		Name: controller}); applied != nil {
 		return []*manifest.Object{applied}
 	}
 	// Flux is often installed from files that no sync reads.

@@ -17,9 +17,6 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-// SourceGroup is that of GitRepository and the other sources.
-const SourceGroup = "source.toolkit.fluxcd.io"
-
 // The kinds of source.
 const (
 	gitRepository    = "GitRepository"
@@ -30,7 +27,7 @@ const (
 )
 
 func sourceID(from *manifest.Object, ref objectRef) known.ID {
-	return reference(from, schema.GroupKind{Group: SourceGroup, Kind: ref.Kind}, ref)
+	return reference(from, schema.GroupKind{Group: known.FluxSourceGroup, Kind: ref.Kind}, ref)
 }
 
 // inSource spells a path from the top of a source. Flux lets none lead outside.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
 	"github.com/knvet/knvet/test/gitrepo"
 )
@@ -43,5 +45,45 @@ func TestTheRecipesForPullRequests(t *testing.T) {
 		written, err := os.ReadFile(filepath.Join(clone, report))
 		require.NoError(t, err)
 		assert.Contains(t, string(written), "data.mode would change")
+	}
+}
+
+// A merged-results pipeline checks a merge of the request with a target branch that has moved on.
+func TestGitLabsRecipeDoesNotBlameARequestForItsTarget(t *testing.T) {
+	const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: shop}\n"
+	gitrepo.Enter(t, map[string]string{"shop/map.yaml": fmt.Sprintf(manifest, "sound")})
+	gitrepo.Git(t, "branch", "start")
+	gitrepo.Write(t, map[string]string{"shop/map.yaml": fmt.Sprintf(manifest, "Faulty")})
+	gitrepo.Commit(t)
+	gitrepo.Git(t, "switch", "--quiet", "--detach", "start")
+	require.NoError(t, os.WriteFile("README", nil, 0o644))
+	gitrepo.Commit(t)
+	gitrepo.Git(t, "merge", "--quiet", "--no-edit", "main")
+
+	for target, passes := range map[string]bool{"main": true, "": false} {
+		job := exec.CommandContext(t.Context(), "sh", "-c", gitLabCommand.FindString(pullRequestsPage))
+		job.Env = append(os.Environ(),
+			"CI_MERGE_REQUEST_DIFF_BASE_SHA=start", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+target)
+		output, err := job.CombinedOutput()
+		assert.Equal(t, passes, err == nil, "%s", output)
+	}
+}
+
+//go:embed docs/pull-requests.md
+var pullRequestsPage string
+
+var gitLabCommand = regexp.MustCompile(`knvet vet .*CI_MERGE_REQUEST.*`)
+
+// pre-commit skips a hook if none of the files that remain matches its pattern.
+func TestTheHooksRunForEveryCommit(t *testing.T) {
+	data, err := os.ReadFile(".pre-commit-hooks.yaml")
+	require.NoError(t, err)
+	var hooks []struct {
+		AlwaysRun bool `json:"always_run"`
+	}
+	require.NoError(t, yaml.Unmarshal(data, &hooks))
+	require.NotEmpty(t, hooks)
+	for _, hook := range hooks {
+		assert.True(t, hook.AlwaysRun)
 	}
 }

@@ -67,7 +67,7 @@ var contentSeed = maphash.MakeSeed()
 
 func (r *reader) open(path string) (file kustomize.File) {
 	resolved, info, err := r.resolve(path)
-	if !r.inBounds(resolved) {
+	if r.bound != "" && !workspace.Within(resolved, r.bound) {
 		return kustomize.File{FileInfo: kustomize.FileInfo{Cause: kustomize.OutsideRepository}}
 	}
 	if err == nil && !info.IsDir() {
@@ -113,11 +113,6 @@ func (r *reader) resolve(path string) (resolved string, info fs.FileInfo, err er
 		r.realDirs[path] = resolved
 	}
 	return resolved, info, err
-}
-
-func (r *reader) inBounds(resolved string) bool {
-	inside, err := filepath.Rel(r.bound, resolved)
-	return r.bound == "" || err == nil && filepath.IsLocal(inside)
 }
 
 // file returns the file of a Place, with its content if it has been read.

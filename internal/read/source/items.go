@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // placeItems gives each item of a ResourceList the file that its host names.
@@ -35,23 +36,9 @@ func outermostPackage(items []*manifest.Document) string {
 		if root == "" {
 			root = dir
 		}
-		for dir != "" && !Within(dir, root) && root != path.Dir(root) {
+		for dir != "" && !workspace.Within(dir, root) && root != path.Dir(root) {
 			root = path.Dir(root)
 		}
 	}
 	return root
-}
-
-// Within reports whether a slash-separated name is dir or lies below it.
-func Within(name, dir string) bool {
-	rest, found := strings.CutPrefix(name, dir)
-	return dir == "." || found && (rest == "" || rest[0] == '/')
-}
-
-// Below reports whether a slash-separated directory, or one of its parents, is among dirs.
-func Below(dir string, dirs map[string]bool) bool {
-	for !dirs[dir] && dir != path.Dir(dir) {
-		dir = path.Dir(dir)
-	}
-	return dirs[dir]
 }

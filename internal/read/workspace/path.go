@@ -16,11 +16,24 @@ func Within(path, dir string) bool {
 	return found && (rest == "" || rest[0] == '/')
 }
 
-// Upward yields a path and then each directory above it.
+// NameIn returns the slash-separated name of a path in a directory, and whether it is Within that.
+func NameIn(dir, path string) (name string, within bool) {
+	name, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(name), err == nil && Within(path, dir)
+}
+
+// Upward yields a clean path and then each directory above it, with the same separator.
 func Upward(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for yield(path) && path != filepath.Dir(path) {
-			path = filepath.Dir(path)
+		for yield(path) {
+			parent := filepath.Dir(path)
+			if path == filepath.ToSlash(path) {
+				parent = filepath.ToSlash(parent)
+			}
+			if parent == path {
+				return
+			}
+			path = parent
 		}
 	}
 }

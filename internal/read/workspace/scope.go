@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 )
 
-// Scope is a set of files and directories, by their absolute paths with links resolved.
+// Scope is a set of files and directories, by clean paths that are all absolute or all start at one directory.
 type Scope map[string]bool
 
-// NewScope returns the scope of a command's paths. A link to a file stands for
-// itself: whoever names it need not know where it leads.
+// NewScope returns the scope of a command's paths, absolute and with links resolved.
+// A link to a file stands for itself: whoever names it need not know where it leads.
 func NewScope(files FS, paths []string) Scope {
 	scope := Scope{}
 	for _, path := range paths {
@@ -22,14 +22,12 @@ func NewScope(files FS, paths []string) Scope {
 	return scope
 }
 
-// Has reports whether an absolute path, with links resolved, is in the scope or below a directory of it.
+// Has reports whether a path, spelt as those of the scope are, is in the scope or below a directory of it.
 func (s Scope) Has(path string) bool {
-	for !s[path] {
-		parent := filepath.Dir(path)
-		if parent == path {
-			return false
+	for dir := range Upward(path) {
+		if s[dir] {
+			return true
 		}
-		path = parent
 	}
-	return true
+	return false
 }

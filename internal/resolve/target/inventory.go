@@ -6,7 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // InventoryForm is one of the ways to declare kpt's inventory.
@@ -72,7 +72,7 @@ func (t *Sync) findInventories() {
 	for _, object := range t.All {
 		switch form := inventoryForm(object.Object); {
 		case form == 0 || form == InConfigMap && object.Local:
-		case form == InConfigMap || !source.Below(object.Doc.File.Dir(), subpackages):
+		case form == InConfigMap || !workspace.Scope(subpackages).Has(object.Doc.File.Dir()):
 			t.Inventories = append(t.Inventories, newInventory(object, form))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -105,7 +106,7 @@ func (t *Sync) collect() error {
 			document = &manifest.Document{File: document.File, Objects: document.Objects}
 		case !t.WouldRead(document.File) || skipped[document.File]:
 			continue
-		case len(unrendered) > 0 && source.Below(document.File.Dir(), unrendered):
+		case len(unrendered) > 0 && workspace.Scope(unrendered).Has(document.File.Dir()):
 			t.Unrendered += len(document.Objects)
 			continue
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
 	"github.com/knvet/knvet/internal/read/render"
-	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -56,12 +55,6 @@ func absolute(path string) string {
 	return path
 }
 
-// nameWithin returns the slash-separated name of a path that lies in an absolute directory.
-func nameWithin(dir, path string) (string, bool) {
-	name, err := filepath.Rel(dir, absolute(path))
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
-}
-
 func (c *checkout) patternsIn(dir string) []gitignore.Pattern {
 	data, _ := c.FS.ReadFile(filepath.Join(c.tops[0], dir, sourceignore.IgnoreFile))
 	var domain []string
@@ -94,7 +87,7 @@ func (c *checkout) patternsFor(dir string) []gitignore.Pattern {
 }
 
 func (c *checkout) matches(name string, isDir bool) bool {
-	if len(c.sparse) > 0 && !slices.ContainsFunc(c.sparse, func(dir string) bool { return source.Within(name, dir) }) {
+	if len(c.sparse) > 0 && !slices.ContainsFunc(c.sparse, func(dir string) bool { return workspace.Within(name, dir) }) {
 		return true
 	}
 	parts := strings.Split(name, "/")
@@ -105,9 +98,9 @@ func (c *checkout) matches(name string, isDir bool) bool {
 
 // leavesOut differs from Git in that a file can be brought back from an ignored directory.
 func (c *checkout) leavesOut(file string, isDir bool) bool {
-	name, inside := nameWithin(c.tops[0], file)
+	name, inside := workspace.NameIn(c.tops[0], absolute(file))
 	if !inside {
-		name, inside = nameWithin(c.tops[1], file)
+		name, inside = workspace.NameIn(c.tops[1], absolute(file))
 	}
 	if !inside || name == "." || !c.matches(name, isDir) {
 		return false

@@ -70,7 +70,7 @@ func (c *copies) add(name, from string, isDir, merge bool) {
 
 // entry returns nil for a path that the artifact lacks, and false for one outside it.
 func (c *copies) entry(path string) (*copied, bool) {
-	name, inside := nameWithin(c.top, path)
+	name, inside := workspace.NameIn(c.top, absolute(path))
 	return c.entries[name], inside
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -106,7 +105,7 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 	named := sourceAt(id, name, sync.Field)
 	named.URL = object.url()
 	included := includedPaths(object)
-	if slices.ContainsFunc(included, func(dir string) bool { return source.Within(named.Path, dir) }) {
+	if slices.ContainsFunc(included, func(dir string) bool { return workspace.Within(named.Path, dir) }) {
 		sync.Unchecked = fromOtherRepositories
 		return nil
 	}

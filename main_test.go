@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"github.com/knvet/knvet/internal/support/cachedir"
 	"github.com/knvet/knvet/test/gitrepo"
 )
 
@@ -33,6 +34,7 @@ func TestScripts(t *testing.T) {
 				RequireExplicitExec: true,
 				Setup: func(env *testscript.Env) error {
 					env.Vars = append(env.Vars, gitrepo.Env...)
+					env.Setenv(cachedir.Variable, t.TempDir())
 					return nil
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

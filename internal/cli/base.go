@@ -17,6 +17,7 @@ import (
 
 // runEngine checks the paths by themselves or, with --base, as a change.
 func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.Result, error) {
+	paths.Env.Files = workspace.NewCache(paths.Env.Files)
 	switch hasBase := cmd.Flags().Changed("base"); {
 	case !hasBase && v.onlyNew:
 		return nil, errors.New("--only-new needs --base, such as --base origin/main")
@@ -34,7 +35,6 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 	if v.config != "" {
 		borrowed = append(borrowed, v.config)
 	}
-	paths.Env.Files = workspace.NewCache(paths.Env.Files)
 	base, err := revision.Open(cmd.Context(), paths.Env.Files, revision.Options{
 		Path: checkedPaths(slices.Clone(paths.Args))[0], Ref: v.base, Borrowed: borrowed, MayFetch: v.allow.Remote,
 	})

@@ -35,6 +35,7 @@ func (f *packageFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.allow.Helm, "enable-helm", false, "let a kustomization run helm")
 	flags.BoolVar(&f.allow.Exec, "enable-exec", false, "let a kustomization run plugins: programs and containers")
 	flags.BoolVar(&f.allow.Remote, "enable-remote", false, "let a kustomization fetch remote bases and files")
+	flags.Bool(noCacheFlag, false, "neither use nor save the results of earlier runs")
 	flags.StringArrayVar(&f.paths, "path", nil, "a `path` to check, as nomos vet takes it")
 	flags.Bool("no-api-server-check", false, "accepted, as nomos vet takes it; no server is ever asked")
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/support/child"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 	"github.com/knvet/knvet/internal/support/worker"
 )
 
@@ -40,7 +41,12 @@ func Main() int {
 	ctx, stopWorkers := render.WithWorkers(ctx)
 	defer stopWorkers()
 	ended := make(chan int, 1)
-	go func() { ended <- run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
+	go func() {
+		results := store.Open()
+		status := RunContext(store.With(ctx, results), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+		results.Save()
+		ended <- status
+	}()
 	select {
 	case status := <-ended:
 		return status
@@ -54,12 +60,13 @@ func Main() int {
 	return diag.ExitCannotRun
 }
 
-// Run runs a command line, and returns its exit status. It starts no worker process.
+// Run runs a command line, and returns its exit status. It starts no worker process, and stores nothing on disk.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return run(context.Background(), args, stdin, stdout, stderr)
+	return RunContext(context.Background(), args, stdin, stdout, stderr)
 }
 
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// RunContext is Run with the workers and the store that the context carries.
+func RunContext(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	status := diag.ExitClean
 	root := newRoot(&status)
 	root.SetArgs(joinThreshold(args))
@@ -99,6 +106,7 @@ Exit status: 0 if nothing is at or above fail-on, 1 for findings, 2 if it could 
 			return err
 		},
 	}
+	root.PersistentPreRun = chooseStore
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newCRDs(), newExplain(), newRules())
 	root.AddCommand(newVet(status), newSyncs(), newSnapshot(), newVersion())

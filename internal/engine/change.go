@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // Comparison is a run that takes a base revision to be what the clusters have.
@@ -42,7 +43,7 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	if err != nil {
 		return nil, err
 	}
-	server := &validate.Server{}
+	server := &validate.Server{Store: store.From(ctx)}
 	base, before := c.checkBase(ctx, earlier, server)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -18,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 	_ "github.com/knvet/knvet/rules" // Each rule registers itself.
 )
 
@@ -29,7 +30,7 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 		if err != nil {
 			return err
 		}
-		all, err := checkAll(ctx, &validate.Server{}, side.Targets)
+		all, err := checkAll(ctx, &validate.Server{Store: store.From(ctx)}, side.Targets)
 		if err == nil {
 			result = combine(all, side.Repository)
 		}

@@ -15,7 +15,10 @@ func (s *Server) droppedRequiredFields(t *target.Sync, o *target.Object, faults 
 	if !slices.ContainsFunc(faults, isUnknown) || !t.DropsUnknownFields(o) {
 		return nil
 	}
-	left := slices.DeleteFunc(s.validateWithUnknowns(t, o, apiserver.CreateDropping).Faults, func(f apiserver.Fault) bool {
+	dropping := stored(s, droppingVerdicts, t, o, func() apiserver.Verdict {
+		return s.validateWithUnknowns(t, o, apiserver.CreateDropping)
+	})
+	left := slices.DeleteFunc(dropping.Faults, func(f apiserver.Fault) bool {
 		return f.Reason != apiserver.Invalid || slices.ContainsFunc(faults, func(known apiserver.Fault) bool { return slices.Equal(known.Path, f.Path) })
 	})
 	if len(left) == 0 {

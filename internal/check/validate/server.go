@@ -4,42 +4,27 @@ package validate
 import (
 	"context"
 	"slices"
-	"sync"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
-	"github.com/knvet/knvet/internal/check/configconnector"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
-// Server gives the verdicts of one run. It validates objects that are written
-// alike once, and compiles each CRD once. The zero value is ready for use.
+// Server gives the verdicts of one run, and compiles each CRD once. The zero value is ready for use.
 type Server struct {
-	// OneSync saves keeping the verdicts, as no other sync will ask for them.
-	OneSync bool
+	// Store lets objects that are written alike be validated once. It may be nil.
+	Store *store.Store
 
-	// byCRD and byContent hold *apiserver.Definition, and created the verdicts by creation.
-	byCRD, byContent, created sync.Map
-	// undefined holds the definitions that stand in for a missing one.
-	undefined sync.Map
-	// placeholders holds a []placeholder for each object with unknown values.
-	placeholders sync.Map
-}
-
-// creation is all that the verdict on a new object depends on.
-type creation struct {
-	content    tree.Packed
-	gvk        schema.GroupVersionKind
-	features   release.Features
-	method     applier.Method
-	definition *apiserver.Definition
+	byCRD     memo.Map[*catalog.CRD, definition]
+	byContent memo.Map[tree.Packed, definition]
+	// undefined holds the definitions that stand in for a missing one, by whether they are for a constraint.
+	undefined    memo.Map[bool, *apiserver.Definition]
+	placeholders memo.Map[*target.Object, []placeholder]
 }
 
 // Verdicts holds the server's answers. An applied object that it lacks has no fault.
@@ -74,20 +59,9 @@ func (s *Server) Validate(ctx context.Context, t *target.Sync) (Verdicts, error)
 
 // Create returns the answer to an object that does not exist yet.
 func (s *Server) Create(t *target.Sync, o *target.Object) apiserver.Verdict {
-	if len(o.Unknown) > 0 {
+	return stored(s, createVerdicts, t, o, func() apiserver.Verdict {
 		return s.validateWithUnknowns(t, o, apiserver.Create)
-	}
-	if s.OneSync {
-		return apiserver.Create(s.Request(t, o))
-	}
-	key := creation{o.Content(), o.GVK, t.Features, t.MethodOf(o), s.Definition(o.CRD)}
-	cached, found := s.created.Load(key)
-	if !found {
-		cached, _ = s.created.LoadOrStore(key, apiserver.Create(s.Request(t, o)))
-	}
-	verdict := cached.(apiserver.Verdict)
-	verdict.Faults = slices.Clone(verdict.Faults)
-	return verdict
+	})
 }
 
 // Request returns the object as the applier would send it, in the namespace that it names itself.
@@ -105,33 +79,5 @@ func (s *Server) asWritten(t *target.Sync, o *target.Object) apiserver.Request {
 	return apiserver.Request{
 		Features: t.Features, GVK: o.GVK, Object: o.Tree(), Definition: s.Definition(o.CRD),
 		ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate || method == applier.Replace, Replace: method == applier.Replace,
-	}
-}
-
-// Definition returns what validates the objects of a CRD, and nil for nil.
-func (s *Server) Definition(crd *catalog.CRD) *apiserver.Definition {
-	if crd == nil {
-		return nil
-	}
-	cached, found := s.byCRD.Load(crd)
-	if !found {
-		if cached = newDefinition(crd); crd.Source != nil {
-			cached, _ = s.byContent.LoadOrStore(crd.Source.Content(), cached)
-		}
-		cached, _ = s.byCRD.LoadOrStore(crd, cached)
-	}
-	return cached.(*apiserver.Definition)
-}
-
-func newDefinition(crd *catalog.CRD) *apiserver.Definition {
-	switch {
-	case crd.Manifest == nil:
-		return apiserver.SchemaOnly()
-	case crd.Source != nil && crd.Source.Is(known.ConstraintTemplate):
-		return apiserver.DefinitionFromTemplate(crd.Manifest)
-	case configconnector.Manages(crd.Kind.Group):
-		return apiserver.NewDefinition(func() *tree.Node { return configconnector.WithOptionalParent(crd.Manifest()) })
-	default:
-		return apiserver.NewDefinition(crd.Manifest)
 	}
 }

@@ -15,9 +15,11 @@ import (
 
 // createUndefined checks what every server asks of an object whose kind has no definition at hand: its metadata and size.
 func (s *Server) createUndefined(t *target.Sync, o *target.Object) apiserver.Verdict {
-	verdict := s.validateWithUnknowns(t, o, func(request apiserver.Request) apiserver.Verdict {
-		request.Definition = s.withoutDefinition(o.GVK.Group == known.ConstraintGroup)
-		return apiserver.Create(request)
+	verdict := stored(s, undefinedVerdicts, t, o, func() apiserver.Verdict {
+		return s.validateWithUnknowns(t, o, func(request apiserver.Request) apiserver.Verdict {
+			request.Definition = s.withoutDefinition(o.GVK.Group == known.ConstraintGroup)
+			return apiserver.Create(request)
+		})
 	})
 	ownNames := hasOwnServer(t, o.GVK.Group) && len(content.IsPathSegmentName(o.Name)) == 0
 	verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool {
@@ -28,14 +30,12 @@ func (s *Server) createUndefined(t *target.Sync, o *target.Object) apiserver.Ver
 
 // withoutDefinition returns what holds for any custom resource, or for any of Gatekeeper's constraints.
 func (s *Server) withoutDefinition(isConstraint bool) *apiserver.Definition {
-	cached, found := s.undefined.Load(isConstraint)
-	if !found {
-		if cached = apiserver.SchemaOnly(); isConstraint {
-			cached = apiserver.DefinitionFromTemplate(func() *tree.Node { return nil })
+	return s.undefined.Get(isConstraint, func() *apiserver.Definition {
+		if isConstraint {
+			return apiserver.DefinitionFromTemplate(func() *tree.Node { return nil })
 		}
-		cached, _ = s.undefined.LoadOrStore(isConstraint, cached)
-	}
-	return cached.(*apiserver.Definition)
+		return apiserver.SchemaOnly()
+	})
 }
 
 // hasOwnServer reports whether a group is an aggregated API: a well-known one, or one that an APIService at hand names.

@@ -33,31 +33,29 @@ const maxTrials = 6
 
 // placeholder is what takes the place of one unknown value.
 type placeholder struct {
-	path diag.Path
-	form form
-	// choices are the only values that the field takes, if it has such a list.
-	choices []string
+	Path diag.Path
+	Form form
+	// Choices are the only values that the field takes, if it has such a list.
+	Choices []string
 }
 
 // placeholdersOf returns placeholders that suit the types of their fields.
 func (s *Server) placeholdersOf(t *target.Sync, o *target.Object) []placeholder {
-	cached, found := s.placeholders.Load(o)
-	if !found {
-		cached, _ = s.placeholders.LoadOrStore(o, fitPlaceholders(s.asWritten(t, o), o))
-	}
-	return cached.([]placeholder)
+	return s.placeholders.Get(o, func() []placeholder {
+		return stored(s, fittedPlaceholders, t, o, func() []placeholder { return fitPlaceholders(s.asWritten(t, o), o) })
+	})
 }
 
 // fitPlaceholders takes for each value the first form that the server accepts, or else the first of the right type.
 func fitPlaceholders(request apiserver.Request, o *target.Object) []placeholder {
 	best, open := make([]placeholder, len(o.Unknown)), map[int]bool{}
 	for i, path := range o.Unknown {
-		best[i], open[i] = placeholder{path: path, form: asNull}, true
+		best[i], open[i] = placeholder{Path: path, Form: asNull}, true
 	}
 	for next := asWord; next < asNull && len(open) > 0; next++ {
 		tried := slices.Clone(best)
 		for i := range open {
-			tried[i].form = next
+			tried[i].Form = next
 		}
 		request.Object = withPlaceholders(o.Tree(), tried, 0)
 		faults := map[string]apiserver.Fault{}
@@ -67,12 +65,12 @@ func fitPlaceholders(request apiserver.Request, o *target.Object) []placeholder 
 			}
 		}
 		for i := range open {
-			switch fault, refused := faults[tried[i].path.String()]; {
+			switch fault, refused := faults[tried[i].Path.String()]; {
 			case !refused || len(fault.Choices) > 0:
-				best[i] = placeholder{tried[i].path, next, fault.Choices}
+				best[i] = placeholder{tried[i].Path, next, fault.Choices}
 				delete(open, i)
-			case fault.Reason == apiserver.Invalid && best[i].form == asNull:
-				best[i].form = next
+			case fault.Reason == apiserver.Invalid && best[i].Form == asNull:
+				best[i].Form = next
 			}
 		}
 	}
@@ -87,10 +85,10 @@ func withPlaceholders(root *tree.Node, placeholders []placeholder, trial int) *t
 		return ordinals[placeholder] + 50*(trial%2)
 	}
 	for _, s := range placeholders {
-		switch node := root.At(s.path); {
+		switch node := root.At(s.Path); {
 		case node == nil:
-		case slices.Equal(s.path, manifest.AtSOPS) || manifest.Placeholder.MatchString(node.Key):
-			parent := root.At(s.path[:len(s.path)-1])
+		case slices.Equal(s.Path, manifest.AtSOPS) || manifest.Placeholder.MatchString(node.Key):
+			parent := root.At(s.Path[:len(s.Path)-1])
 			*parent = *parent.Filter(func(field *tree.Node) bool { return field != node })
 		default:
 			if value, err := tree.From(s.value(node.Text, trial, ordinal)); err == nil {
@@ -116,16 +114,16 @@ func (s placeholder) value(text string, trial int, ordinal func(text string) int
 		return manifest.Placeholder.ReplaceAllStringFunc(text, spell)
 	}
 	switch {
-	case len(s.choices) > 0:
-		return s.choices[trial%len(s.choices)]
-	case s.form == asWord:
+	case len(s.Choices) > 0:
+		return s.Choices[trial%len(s.Choices)]
+	case s.Form == asWord:
 		return fill("v%03d")
-	case s.form == asNumber:
+	case s.Form == asNumber:
 		if number, err := strconv.Atoi(fill("%d")); err == nil {
 			return number
 		}
 		return fill("%d")
-	case s.form == asBoolean:
+	case s.Form == asBoolean:
 		return trial%2 == 0
 	default:
 		return nil
@@ -143,7 +141,7 @@ func (s *Server) validateWithUnknowns(
 	verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return restsOn(o.Unknown, f) })
 	placeholders, trials := s.placeholdersOf(t, o), 2
 	for _, placeholder := range placeholders {
-		trials = max(trials, min(len(placeholder.choices), maxTrials))
+		trials = max(trials, min(len(placeholder.Choices), maxTrials))
 	}
 	for trial := 1; trial < trials && len(verdict.Faults) > 0; trial++ {
 		request, again := s.asWritten(t, o), map[[2]string]bool{}

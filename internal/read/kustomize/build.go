@@ -3,6 +3,7 @@ package kustomize
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/ifc"
@@ -32,6 +33,8 @@ var errOwnSchema = errors.New("a kustomization has its own OpenAPI schema")
 
 // Build builds what the request says.
 func (builder *Builder) Build(request Request, files Files) *Result {
+	// The caller's map may be that of another Result.
+	request.PluginOutputs = maps.Collect(maps.All(request.PluginOutputs))
 	b := newBuild(builder, request, files)
 	objects, err := b.guarded()
 	if errors.Is(err, errOwnSchema) {
@@ -41,13 +44,19 @@ func (builder *Builder) Build(request Request, files Files) *Result {
 		b.ownSchema = true
 		objects, err = b.guarded()
 	}
-	if len(b.wanted) > 0 {
-		return &Result{Wanted: b.wanted}
+	result := &Result{PluginOutputs: b.PluginOutputs, External: b.isExternal}
+	for _, r := range distinct(b.reads) {
+		result.Reads = append(result.Reads, r.path)
 	}
-	if err != nil {
-		return &Result{Failure: b.failure(err)}
+	switch {
+	case len(b.wanted) > 0:
+		result.Wanted = b.wanted
+	case err != nil:
+		result.Failure = b.failure(err)
+	default:
+		result.Objects, result.Warnings = objects, b.warnings
 	}
-	return &Result{Objects: objects, Warnings: b.warnings}
+	return result
 }
 
 // build is the state of one build.
@@ -58,11 +67,13 @@ type build struct {
 	// opened holds what Files has told, and reads lists each question in order.
 	opened map[string]File
 	reads  []read
-	// external counts the programs run and the files fetched, which no cache may stand in for.
-	external  int
-	ownSchema bool
-	warnings  []Warning
-	wanted    []WantedChart
+	// external counts the charts, programs and downloads, any of which keeps a base out of the Builder's cache.
+	external int
+	// isExternal is what Result.External is to be.
+	isExternal bool
+	ownSchema  bool
+	warnings   []Warning
+	wanted     []WantedChart
 
 	// entry is what is being followed, and loaded the files read for it.
 	entry  Place
@@ -143,6 +154,8 @@ func (b *build) use(allowed bool, needs Cause, subject string) error {
 		return b.refusal
 	}
 	b.external++
+	// A chart that the caller renders is part of the request.
+	b.isExternal = b.isExternal || needs != NeedsHelm
 	return nil
 }
 

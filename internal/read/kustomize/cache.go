@@ -5,6 +5,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // cacheSize is the most bytes of packed objects that a Builder keeps. Past it, the cache starts anew.
@@ -12,7 +14,7 @@ const cacheSize = 96 << 20
 
 // cache holds the parsed files and the built bases of earlier builds.
 type cache struct {
-	files map[uint64][]packed
+	files map[store.Digest][]packed
 	bases map[baseKey]*builtBase
 	// objects holds one copy of each, since most come through several layers unchanged.
 	objects map[packed]packed
@@ -37,7 +39,7 @@ type builtBase struct {
 
 func (c *cache) makeRoom() {
 	if c.objects == nil || c.size > cacheSize {
-		*c = cache{files: map[uint64][]packed{}, bases: map[baseKey]*builtBase{}, objects: map[packed]packed{}}
+		*c = cache{files: map[store.Digest][]packed{}, bases: map[baseKey]*builtBase{}, objects: map[packed]packed{}}
 	}
 }
 
@@ -53,10 +55,10 @@ func (c *cache) keep(r *resource.Resource) packed {
 
 // parseFile parses a file of resources, unless one with the same content has been.
 func (b *build) parseFile(file File) ([]*resource.Resource, error) {
-	if file.Hash == 0 {
+	if file.Digest == (store.Digest{}) {
 		return b.parse(file.Data)
 	}
-	kept, known := b.cache.files[file.Hash]
+	kept, known := b.cache.files[file.Digest]
 	if known {
 		resources := make([]*resource.Resource, len(kept))
 		for i := range kept {
@@ -72,7 +74,7 @@ func (b *build) parseFile(file File) ([]*resource.Resource, error) {
 	for _, r := range resources {
 		kept = append(kept, b.cache.keep(r))
 	}
-	b.cache.files[file.Hash] = kept
+	b.cache.files[file.Digest] = kept
 	return resources, nil
 }
 

@@ -50,6 +50,7 @@ func (l *layer) addChart(a *accumulator, config []byte) (done bool, err error) {
 	}
 	files := slices.DeleteFunc(append(chart.AdditionalValuesFiles, chart.ValuesFile), func(name string) bool { return name == "" })
 	if !l.b.RendersCharts || l.remote != nil || chart.Name == "" || slices.ContainsFunc(files, isDownload) {
+		l.b.isExternal = true
 		return false, l.allowGenerator(chart)
 	}
 	for _, name := range files {

@@ -5,7 +5,10 @@
 // What it builds must be what krusty builds, and its tests compare the two.
 package kustomize
 
-import "github.com/knvet/knvet/internal/diag"
+import (
+	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/store"
+)
 
 // Request says what to build. It and the Result cross a pipe, so they are plain data.
 type Request struct {
@@ -18,6 +21,8 @@ type Request struct {
 	// RendersCharts is set if the caller does, and Charts are those that it has rendered so far.
 	RendersCharts bool
 	Charts        map[Chart][]Rendered
+	// PluginOutputs are those of an earlier Result. A plugin that has one there is not run again.
+	PluginOutputs map[store.Digest][]byte
 	// RootOnly refuses a file outside the directory of the kustomization that loads it.
 	RootOnly bool
 	// BuildMetadata builds as if the top had that field: it may be empty, and every object has annotations to patch.
@@ -49,15 +54,16 @@ type Files interface {
 // File is a file or directory, and the content if that was asked for.
 type File struct {
 	FileInfo
-	Data []byte
+	// Data is left out of a stored build's key, where Digest stands for it.
+	Data []byte `cbor:"-"`
 }
 
 // FileInfo is equal for as long as what is at a path stays the same.
 type FileInfo struct {
 	// Real is the path with links resolved.
-	Real  string
-	IsDir bool
-	Hash  uint64
+	Real   string
+	IsDir  bool
+	Digest store.Digest
 	// Cause is set if it cannot be read, and Error has the words for that.
 	Cause Cause
 	Error string
@@ -68,9 +74,18 @@ type Result struct {
 	Objects  []Object
 	Warnings []Warning
 	Failure  *Failure
-	// Wanted, if there are any, is all that a result holds. The caller renders them, and asks again.
+	// Wanted, if there are any, stand in place of those three. The caller renders them, and asks again.
 	Wanted []WantedChart
+	// Reads are the paths that the result depends on, whatever Files found there.
+	Reads []string
+	// PluginOutputs holds what each plugin printed, by a digest of what it was given.
+	PluginOutputs map[store.Digest][]byte
+	// External is set if the build ran a program or used the network, so that Reads are not all that it depends on.
+	External bool
 }
+
+// IsTransient implements store.Transient.
+func (r *Result) IsTransient() bool { return r.External }
 
 // Object is one object of the output.
 type Object struct {

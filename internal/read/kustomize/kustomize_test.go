@@ -3,7 +3,6 @@ package kustomize_test
 import (
 	"bytes"
 	"fmt"
-	"hash/maphash"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,12 +19,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/knvet/knvet/internal/read/kustomize"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // disk is the plainest kustomize.Files. It notes the files whose content was asked for.
 type disk struct{ read []string }
-
-var seed = maphash.MakeSeed()
 
 func (d *disk) Open(paths []string, withData bool) []kustomize.File {
 	files := make([]kustomize.File, len(paths))
@@ -35,7 +33,8 @@ func (d *disk) Open(paths []string, withData bool) []kustomize.File {
 			file.Cause = kustomize.Missing
 		} else if file.Real, file.IsDir = path, info.IsDir(); !file.IsDir {
 			data, _ := os.ReadFile(path)
-			if file.Hash = maphash.Bytes(seed, data); withData {
+			file.Digest = store.Sum(data)
+			if withData {
 				file.Data, d.read = data, append(d.read, filepath.Base(path))
 			}
 		}

@@ -40,6 +40,7 @@ func (l *layer) prefetch(entries []string) {
 	if len(paths) > 0 {
 		for i, file := range l.b.files.Open(paths, true) {
 			l.b.opened[paths[i]] = file
+			l.b.reads = append(l.b.reads, read{paths[i], file.FileInfo})
 		}
 	}
 }

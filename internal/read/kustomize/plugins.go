@@ -114,7 +114,7 @@ func (l *layer) pluginConfigs(list string, entries []string) ([]*object, error) 
 
 func (l *layer) pluginsFor(config *object) ([]resmap.Configurable, error) {
 	if config.GetApiVersion() != konfig.BuiltinPluginApiVersion {
-		return []resmap.Configurable{&program{}}, l.b.use(l.b.Allow.Exec, NeedsExec, config.GetKind())
+		return []resmap.Configurable{&program{b: l.b}}, l.b.use(l.b.Allow.Exec, NeedsExec, config.GetKind())
 	}
 	if plugins := builtinPlugins()[config.GetKind()]; plugins != nil {
 		return plugins, nil

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +21,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/runfn"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // The annotations by which kustomize and a plugin tell each other of an object.
@@ -31,6 +34,7 @@ const (
 
 // program is a plugin that is not built in: a KRM function, or an executable in the plugin home.
 type program struct {
+	b       *build
 	helpers *resmap.PluginHelpers
 	config  []byte
 }
@@ -103,7 +107,31 @@ func (p *program) transform(b *build, a *accumulator) error {
 	return nil
 }
 
+// errNotRun ends a build that must not start a plugin.
+var errNotRun = errors.New("the plugin was not run")
+
+// run starts the program only once for the same input, though a kustomization may be built several times over:
+// to find its charts, and to trace a finding.
 func (p *program) run(input []byte) (resmap.ResMap, error) {
+	key := store.Sum(fmt.Appendf(nil, "%q %q %q", p.helpers.Loader().Root(), p.config, input))
+	output, known := p.b.PluginOutputs[key]
+	if !known {
+		if len(p.b.wanted) > 0 || p.b.History != NoHistory {
+			return nil, errNotRun
+		}
+		var err error
+		if output, err = p.execute(input); err != nil {
+			return nil, err
+		}
+		p.b.PluginOutputs[key] = output
+	}
+	if err := checkLimits(output); err != nil {
+		return nil, err
+	}
+	return p.helpers.ResmapFactory().NewResMapFromBytes(output)
+}
+
+func (p *program) execute(input []byte) ([]byte, error) {
 	config, err := yaml.Parse(string(p.config))
 	if err != nil {
 		return nil, err
@@ -112,16 +140,10 @@ func (p *program) run(input []byte) (resmap.ResMap, error) {
 	if err != nil {
 		return nil, err
 	}
-	var output []byte
 	if function != nil {
-		output, err = p.runFunction(config, function, input)
-	} else {
-		output, err = p.runExecutable(config, input)
+		return p.runFunction(config, function, input)
 	}
-	if err = cmp.Or(err, checkLimits(output)); err != nil {
-		return nil, err
-	}
-	return p.helpers.ResmapFactory().NewResMapFromBytes(output)
+	return p.runExecutable(config, input)
 }
 
 func (p *program) runFunction(config *yaml.RNode, function *runtimeutil.FunctionSpec, input []byte) ([]byte, error) {

@@ -120,16 +120,13 @@ const (
 
 // Parse returns the document with its objects and defects. It never changes d,
 // and returns d itself if that was parsed to the same result.
-func (d *Document) Parse(options ParseOptions) *Document { return d.parseFrom(nil, options) }
-
-// parseFrom is Parse, given the library's node for Data if that is at hand.
-func (d *Document) parseFrom(decoded *yaml.Node, options ParseOptions) *Document {
+func (d *Document) Parse(options ParseOptions) *Document {
 	if d.isParsed(options) {
 		return d
 	}
 	parsed := d.Unparsed()
 	parsed.options = &options
-	parsed.fill(decoded)
+	parsed.fill()
 	return parsed
 }
 
@@ -144,8 +141,8 @@ func (d *Document) Unparsed() *Document {
 	return &fresh
 }
 
-func (d *Document) fill(decoded *yaml.Node) {
-	root, ambiguities, err := d.parse(decoded)
+func (d *Document) fill() {
+	root, ambiguities, err := d.parse()
 	if d.ambiguous = d.hasTextAfterDashes(); d.ambiguous && !d.options.TextAfterDashes {
 		err = &tree.SyntaxError{Position: diag.Position{Line: 1, Column: 4}, Problem: TextAfterDashes}
 	}
@@ -185,19 +182,15 @@ func (d *Document) Where() string {
 	return cmp.Or(d.File.Path, "item "+strconv.Itoa(d.Index+1))
 }
 
-func (d *Document) parse(decoded *yaml.Node) (*tree.Node, []tree.YAMLAmbiguity, error) {
+func (d *Document) parse() (*tree.Node, []tree.YAMLAmbiguity, error) {
 	switch {
 	case d.File.Err != nil:
 		return nil, nil, d.File.Err
 	case d.Node != nil:
 		return tree.FromYAML(d.Node, d.options.Dialect)
-	case decoded != nil && d.Dashed:
-		return tree.FromItem(decoded, d.options.Dialect)
-	case decoded != nil:
-		return tree.FromYAML(decoded, d.options.Dialect)
 	case d.Dashed:
 		return tree.ParseItem(d.Data, d.options.Dialect)
-	case d.File.IsJSON() && d.Line > 0:
+	case d.mustBeJSON():
 		return tree.ParseJSON(d.Data)
 	case d.hasInnerMark():
 		return tree.Parse(bytes.Replace(d.Data, []byte(byteOrderMark), nil, 1), d.options.Dialect)
@@ -205,6 +198,8 @@ func (d *Document) parse(decoded *yaml.Node) (*tree.Node, []tree.YAMLAmbiguity, 
 		return tree.Parse(d.Data, d.options.Dialect)
 	}
 }
+
+func (d *Document) mustBeJSON() bool { return d.File.IsJSON() && d.Line > 0 }
 
 // ByteOrderMark returns the position of the UTF-8 byte-order mark that the document starts with, if any.
 func (d *Document) ByteOrderMark() (at diag.Position, found bool) {

@@ -44,13 +44,16 @@ func (o *Object) identify(node *tree.Node) Defect {
 	o.GVK, o.line = groupVersion.WithKind(o.Kind), node.ValueStart.Line
 	if metadata := node.Get("metadata"); metadata != nil {
 		// A copy, so that the header does not hold on to the rest of the tree.
-		o.Metadata = new(*metadata)
+		o.setMetadata(new(*metadata))
 	}
-	o.Name, o.Namespace = o.Metadata.Get("name").Str(), o.Metadata.Get("namespace").Str()
-	o.Annotations = o.Metadata.Get("annotations")
 	status := node.Get("status")
 	o.HasStatus = status.IsSet() && (status.Kind() != tree.Map || len(status.Children) > 0)
 	return defect
+}
+
+func (o *Object) setMetadata(metadata *tree.Node) {
+	o.Metadata, o.Annotations = metadata, metadata.Get("annotations")
+	o.Name, o.Namespace = metadata.Get("name").Str(), metadata.Get("namespace").Str()
 }
 
 // Tree returns the whole object, unpacked anew for each call.

@@ -2,39 +2,99 @@ package manifest
 
 import (
 	"context"
-	"runtime"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
-
-// maxBatch is how many documents share a decoder.
-const maxBatch = 16
 
 // ParseAll parses documents in parallel. It stops early only at a limit passed
 // in input that every applier would have to read.
 func ParseAll(ctx context.Context, documents []*Document, options ParseOptions) ([]*Document, error) {
 	parsed := make([]*Document, len(documents))
-	// Few documents may be large ones, so each core gets several batches.
-	size := min(1+len(documents)/(4*runtime.GOMAXPROCS(0)), maxBatch)
-	return parsed, parallel.Each(ctx, (len(documents)+size-1)/size, func(batch int) error {
-		start, end := batch*size, min((batch+1)*size, len(documents))
-		return parseBatch(documents[start:end], parsed[start:end], options)
+	results := store.From(ctx)
+	return parsed, parallel.Each(ctx, len(documents), func(i int) error {
+		parsed[i] = documents[i].ParseStored(results, options)
+		if parsed[i].File.Explicit {
+			return parsed[i].PastLimit()
+		}
+		return nil
 	})
 }
 
-func parseBatch(documents, parsed []*Document, options ParseOptions) error {
-	texts := make([][]byte, len(documents))
-	for i, d := range documents {
-		if !d.isParsed(options) && d.Node == nil && !d.File.IsJSON() {
-			texts[i] = d.Data
-		}
+var parses = store.NewTable[parseRecipe, storedParse]("parse")
+
+// parseRecipe is all that a parse depends on.
+type parseRecipe struct {
+	Data                     []byte
+	Options                  ParseOptions
+	Dashed, FromHost, IsJSON bool
+}
+
+// storedParse is what Parse adds to a document.
+type storedParse struct {
+	Objects                       []storedObject
+	Marks                         HostMarks
+	IsList, Ambiguous, HasDefects bool
+}
+
+// IsTransient implements store.Transient. A defect holds an error, which is no plain data.
+func (p storedParse) IsTransient() bool { return p.HasDefects }
+
+type storedObject struct {
+	APIVersion, Kind string
+	// Metadata is empty if the object has none. It is kept apart so that the rest can stay packed.
+	Content, Metadata tree.Packed
+	HasStatus         bool
+	Line              int32
+	Ambiguities       []tree.YAMLAmbiguity
+}
+
+// ParseStored is Parse, by way of a store.
+func (d *Document) ParseStored(results *store.Store, options ParseOptions) *Document {
+	if results == nil || d.isParsed(options) || d.Node != nil || d.File.Err != nil {
+		return d.Parse(options)
 	}
-	for i, decoded := range tree.ParseTogether(texts) {
-		parsed[i] = documents[i].parseFrom(decoded, options)
-		if err := parsed[i].PastLimit(); err != nil && parsed[i].File.Explicit {
-			return err
-		}
+	var parsed *Document
+	recipe := parseRecipe{d.Data, options, d.Dashed, d.FromHost, d.mustBeJSON()}
+	stored := parses.Get(results, recipe, func() storedParse {
+		parsed = d.Parse(options)
+		return parsed.stored()
+	})
+	if parsed == nil {
+		parsed = d.Unparsed()
+		parsed.restore(stored, options)
 	}
-	return nil
+	return parsed
+}
+
+func (d *Document) stored() storedParse {
+	p := storedParse{Marks: d.Marks, IsList: d.IsList, Ambiguous: d.ambiguous, HasDefects: len(d.Defects) > 0}
+	for _, o := range d.Objects {
+		object := storedObject{
+			APIVersion: o.APIVersion, Kind: o.Kind, Content: o.packed,
+			HasStatus: o.HasStatus, Line: o.line, Ambiguities: o.Ambiguities,
+		}
+		if o.Metadata != nil {
+			object.Metadata = o.Metadata.Pack()
+		}
+		p.Objects = append(p.Objects, object)
+	}
+	return p
+}
+
+func (d *Document) restore(p storedParse, options ParseOptions) {
+	d.options, d.Marks, d.IsList, d.ambiguous = &options, p.Marks, p.IsList, p.Ambiguous
+	for _, o := range p.Objects {
+		object := &Object{
+			Doc: d, APIVersion: o.APIVersion, Kind: o.Kind, GVK: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind),
+			HasStatus: o.HasStatus, Ambiguities: o.Ambiguities, packed: o.Content, line: o.Line,
+		}
+		if o.Metadata != "" {
+			object.setMetadata(o.Metadata.Unpack())
+		}
+		d.Objects = append(d.Objects, object)
+	}
 }

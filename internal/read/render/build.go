@@ -19,8 +19,7 @@ type build struct {
 	Kustomize
 	*reader
 	request kustomize.Request
-	// run builds a request.
-	run func(kustomize.Request) (*kustomize.Result, error)
+	runner  Runner
 	// given are the objects of request.Input, and then those of its charts.
 	given   []*manifest.Object
 	objects []kustomize.Object
@@ -62,13 +61,9 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 }
 
 func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
-	s := sessionOf(ctx)
 	b := &build{
-		Kustomize: k, reader: newReader(env.Files, &s.contents, k.Dir, cmp.Or(k.Within, env.Root)),
+		Kustomize: k, reader: newReader(env.Files, k.Dir, cmp.Or(k.Within, env.Root)), runner: env.Runner(ctx),
 		locators: manifest.Locators{}, histories: map[kustomize.History][]kustomize.Object{},
-	}
-	b.run = func(request kustomize.Request) (*kustomize.Result, error) {
-		return s.build(ctx, env, request, b.reader)
 	}
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly, Allow: env.Allow}
@@ -80,6 +75,14 @@ func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 		b.request.Top, err = json.Marshal(k.Top.Kustomization)
 	}
 	return b, err
+}
+
+var buildJob = NewJob(kustomize.Job)
+
+func (b *build) run(ctx context.Context, request kustomize.Request) (*kustomize.Result, error) {
+	return buildJob.Run(ctx, b.runner, request, func(q kustomize.Question) []kustomize.File {
+		return b.Open(q.Paths, q.WithData)
+	})
 }
 
 // give adds the objects of documents to those that the build is given, and returns their text.
@@ -106,7 +109,7 @@ func (b *build) documents() []*manifest.Document {
 		switch source := object.Source; {
 		case source.Kind == kustomize.Given:
 			given := b.given[source.Input].Doc
-			document.File, document.FindWritten = given.File, given.FindWritten
+			document.File, document.FindWritten, document.Doubts = given.File, given.FindWritten, given.Doubts
 		case source.File == "":
 			document.File = b.topFile()
 		case source.Kind == kustomize.Read:

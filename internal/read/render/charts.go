@@ -23,9 +23,14 @@ type Chart struct {
 // The result is nil if a chart does not render, which the output then says.
 func (b *build) runWithCharts(ctx context.Context, env Env, output *Output) (*kustomize.Result, error) {
 	for {
-		result, err := b.run(b.request)
-		if err != nil || len(result.Wanted) == 0 {
-			return result, err
+		result, err := b.run(ctx, b.request)
+		if err != nil {
+			return nil, err
+		}
+		b.keepInputs(result.Reads)
+		b.request.PluginOutputs = result.PluginOutputs
+		if len(result.Wanted) == 0 {
+			return result, nil
 		}
 		for _, wanted := range result.Wanted {
 			if _, done := b.request.Charts[wanted.Chart]; done {
@@ -53,6 +58,7 @@ func (b *build) renderChart(ctx context.Context, env Env, wanted kustomize.Wante
 		return err
 	}
 	output.Inputs, output.Failure, output.Unchecked = append(output.Inputs, rendered.Inputs...), rendered.Failure, rendered.Unchecked
+	output.Warnings = append(output.Warnings, rendered.Warnings...)
 	first := len(b.given)
 	objects, err := b.give(rendered.Documents)
 	b.request.Charts[wanted.Chart] = make([]kustomize.Rendered, len(objects))

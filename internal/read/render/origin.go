@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -11,8 +12,8 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// origin finds the step of a build that set a field of one object. A build keeps no
-// record for that: where the written object does not settle it, the build is run again with one.
+// origin finds the step of a build that set a field of one object. Where the written object does not settle it,
+// it asks for the build's history. That is a second recipe, on the same files and the same outputs of plugins.
 type origin struct {
 	*build
 	index int
@@ -97,7 +98,9 @@ func (o *origin) history() []version {
 		if _, built := o.histories[scope]; !built {
 			request := o.request
 			request.History, o.histories[scope] = scope, nil
-			if result, err := o.run(request); err == nil && len(result.Objects) == len(o.objects) {
+			// The end of the run closes the pool of workers, which ends this job too.
+			result, err := o.run(context.Background(), request)
+			if err == nil && len(result.Objects) == len(o.objects) {
 				o.histories[scope] = result.Objects
 			}
 		}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"errors"
-	"hash/maphash"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -13,12 +12,12 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // reader answers the questions of one build from the workspace, and keeps what it read.
 type reader struct {
-	from     workspace.FS
-	contents *sync.Map
+	from workspace.FS
 	// dir is as the user gave it, and root is absolute with links resolved.
 	dir, root string
 	// bound is the directory that nothing is read outside of, if any.
@@ -33,9 +32,9 @@ type reader struct {
 	size   int
 }
 
-func newReader(from workspace.FS, contents *sync.Map, dir, bound string) *reader {
+func newReader(from workspace.FS, dir, bound string) *reader {
 	r := &reader{
-		from: from, contents: contents, dir: dir, root: workspace.RealPath(from, dir),
+		from: from, dir: dir, root: workspace.RealPath(from, dir),
 		opened: map[string]kustomize.File{}, realDirs: map[string]string{}, files: map[string]*manifest.File{},
 	}
 	for dir := r.root; r.realDirs[dir] == ""; dir = filepath.Dir(dir) {
@@ -63,7 +62,17 @@ func (r *reader) Open(paths []string, withData bool) []kustomize.File {
 	return files
 }
 
-var contentSeed = maphash.MakeSeed()
+// keepInputs takes the files among the paths that a build depends on.
+// It may have asked for more, to see whether a base that it built earlier is still the same.
+func (r *reader) keepInputs(paths []string) {
+	files := r.Open(paths, false)
+	r.inputs = nil
+	for i, file := range files {
+		if file.Cause == 0 && !file.IsDir {
+			r.inputs = append(r.inputs, paths[i])
+		}
+	}
+}
 
 func (r *reader) open(path string) (file kustomize.File) {
 	resolved, info, err := r.resolve(path)
@@ -87,9 +96,8 @@ func (r *reader) open(path string) (file kustomize.File) {
 	case info.IsDir():
 		file.Real, file.IsDir = resolved, true
 	default:
-		file.Real, file.Hash, r.inputs = resolved, maphash.Bytes(contentSeed, file.Data), append(r.inputs, path)
-		shared, _ := r.contents.LoadOrStore(file.Hash, file.Data)
-		file.Data = shared.([]byte)
+		file.Real, file.Digest = resolved, store.Sum(file.Data)
+		r.inputs = append(r.inputs, path)
 	}
 	return file
 }

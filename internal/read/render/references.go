@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -16,10 +18,11 @@ import (
 func (b *build) references() []*manifest.Document {
 	paths := slices.Clone(b.inputs)
 	if b.Input == nil {
+		isInput := sets.New(paths...)
 		beside, _ := b.from.ReadDir(b.root)
 		for _, entry := range beside {
 			path := filepath.Join(b.root, entry.Name())
-			if _, read := b.opened[path]; !read && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) {
+			if !isInput.Has(path) && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) {
 				paths = append(paths, path)
 			}
 		}

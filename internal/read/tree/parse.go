@@ -29,11 +29,6 @@ func ParseItem(data []byte, dialect Dialect) (*Node, []YAMLAmbiguity, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return FromItem(list, dialect)
-}
-
-// FromItem is FromYAML for a list that holds one item.
-func FromItem(list *yaml.Node, dialect Dialect) (*Node, []YAMLAmbiguity, error) {
 	if list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != 1 {
 		return nil, nil, &SyntaxError{Problem: "not one item of a list"}
 	}

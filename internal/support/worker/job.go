@@ -41,6 +41,9 @@ func Define[Request, Question, Answer, Result any](
 	return Job[Request, Question, Answer, Result]{name, newHandler}
 }
 
+// Name returns the name that the job was defined with.
+func (j Job[Request, Question, Answer, Result]) Name() string { return j.name }
+
 // order precedes each request.
 type order struct {
 	Job string

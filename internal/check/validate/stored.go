@@ -1,0 +1,43 @@
+package validate
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/knvet/knvet/internal/check/apiserver"
+	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/store"
+)
+
+// creation is all that the server's answers about a new object depend on.
+type creation struct {
+	Content  tree.Packed
+	Unknown  manifest.Unknown
+	GVK      schema.GroupVersionKind
+	Features release.Features
+	Method   applier.Method
+	// Definition is zero for a kind that has no CRD.
+	Definition store.Digest
+}
+
+var (
+	createVerdicts     = store.NewTable[creation, apiserver.Verdict]("create")
+	undefinedVerdicts  = store.NewTable[creation, apiserver.Verdict]("create without a definition")
+	droppingVerdicts   = store.NewTable[creation, apiserver.Verdict]("create without unknown fields")
+	fittedPlaceholders = store.NewTable[creation, []placeholder]("placeholders")
+)
+
+// stored returns a table's answer about an object. compute may use no more of it than a creation holds.
+func stored[T any](s *Server, table store.Table[creation, T], t *target.Sync, o *target.Object, compute func() T) T {
+	if s.Store == nil {
+		return compute()
+	}
+	recipe := creation{Content: o.Content(), Unknown: o.Unknown, GVK: o.GVK, Features: t.Features, Method: t.MethodOf(o)}
+	if o.CRD != nil {
+		recipe.Definition = s.definitionOf(o.CRD).digest()
+	}
+	return table.Get(s.Store, recipe, compute)
+}

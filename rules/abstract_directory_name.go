@@ -10,7 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -23,10 +23,10 @@ is skipped. nomos vet lets this pass. Rename the directory.`,
 	Example: example.Example{Diff: example.Repo + example.Moved("namespaces/Retail_EU/shop/namespace.yaml", "namespaces/retail-eu/shop/namespace.yaml", example.Namespace)},
 	Check: func(p *analysis.Pass) {
 		for _, namespace := range p.OfKind(known.Namespace) {
-			if !p.Sends(namespace) || !target.InTree(namespace) {
+			if !p.Sends(namespace) || !configsync.InTree(namespace) {
 				continue
 			}
-			for dir := range target.Upward(path.Dir(namespace.Doc.File.Dir())) {
+			for dir := range configsync.Upward(path.Dir(namespace.Doc.File.Dir())) {
 				if key := path.Base(dir) + known.DepthSuffix; len(validation.IsQualifiedName(key)) > 0 {
 					p.Report(namespace, diag.Finding{
 						Path: diag.AtName, Group: dir,

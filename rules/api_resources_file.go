@@ -9,7 +9,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "api-resources-file", Code: "KNV1064", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksNothing,
+	ID: "api-resources-file", Code: "KNV1064", Severity: diag.Error,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksNothing,
 	Doc: `api-resources.txt is not what kubectl api-resources prints.
 
 nomos vet and knvet read the scope of kinds from that file at the top of a

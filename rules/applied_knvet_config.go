@@ -5,6 +5,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -37,7 +38,7 @@ same, so there it belongs above the directory that is applied.`,
 			default:
 				f.Message, f.Help = object.String()+" lacks local-config, so it would be sent to a cluster that has no such kind", "annotate it with "+markLocal
 			}
-			p.Report(object, p.Applier.OnUnknownKind.Of(f))
+			p.Report(object, p.Applier.Effect(applier.UnknownKind).Of(f))
 		}
 	},
 })

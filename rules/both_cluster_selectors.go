@@ -8,7 +8,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "both-cluster-selectors", Code: "KNV1066", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "both-cluster-selectors", Code: "KNV1066", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `An object has both kinds of cluster selector annotation.
 
 Choose its clusters by name, or by a ClusterSelector, and delete the other

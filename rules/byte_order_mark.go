@@ -9,7 +9,7 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "byte-order-mark", Code: "KNV1006", Aliases: diag.Codes("KNV2001", "KNV2010"), Severity: diag.Error,
-	Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A file, or a document in it, starts with a UTF-8 byte-order mark.
 
 Some Windows editors write one. kubectl, kpt and kustomize pass over it, but

@@ -8,11 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "cannot-adopt", Code: "KNV1060", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksObject,
+	ID: "cannot-adopt", Code: "KNV1060", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksObject,
 	Doc: `kpt live apply would skip an object that its inventory does not own, and still exit 0.
 
 kpt compares the live object's config.k8s.io/owning-inventory with the
@@ -25,10 +26,10 @@ skipped object is skipped too. This needs a snapshot.`,
 +      config.k8s.io/owning-inventory: shop-1`},
 	Check: func(p *analysis.Pass) {
 		p.EachLive(func(i int, c target.PlacedObject, live *manifest.Object) {
-			if !p.NotOwned(c) {
+			if !cliutils.NotOwned(p.Sync, c) {
 				return
 			}
-			own, _ := p.Owner()
+			own := cliutils.InventoryOf(p.Sync)
 			cause := "exists without an owning-inventory annotation"
 			help := "apply with --inventory-policy adopt to take it over; removing it from the package will then delete it, whoever else relies on it"
 			if owner, owned := live.Annotation(known.OwningInventory); owned {
@@ -37,7 +38,8 @@ skipped object is skipped too. This needs a snapshot.`,
 			}
 			p.ReportPlaced(c, diag.Finding{
 				Path: diag.AtName, Help: help,
-				Message: fmt.Sprintf("the live %s %s, so under the %s policy kpt live apply would skip it%s", c.ID(), cause, p.Policy(), p.AndItsDependents(i)),
+				Message: fmt.Sprintf("the live %s %s, so under the %s policy kpt live apply would skip it%s",
+					c.ID(), cause, own.Policy, p.AndItsDependents(i)),
 			})
 		})
 	},

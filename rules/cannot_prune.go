@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -35,8 +36,9 @@ inventory, and every apply skips it again. This needs a snapshot.`,
 				cause = fmt.Sprintf("has the owning-inventory %q", owner)
 			}
 			p.ReportPackage(diag.Finding{
-				Message: fmt.Sprintf("%s is no longer in the package, but %s, so under the %s policy %s would skip pruning it", gone.ID, cause, p.Policy(), p.Applier.Title),
-				Help:    "delete it by hand if it is to go; if it is to stay, take its entry out of the live ResourceGroup",
+				Message: fmt.Sprintf("%s is no longer in the package, but %s, so under the %s policy %s would skip pruning it",
+					gone.ID, cause, cliutils.InventoryOf(p.Sync).Policy, p.Applier.Title),
+				Help: "delete it by hand if it is to go; if it is to stay, take its entry out of the live ResourceGroup",
 			})
 		}
 	},

@@ -6,10 +6,12 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "changed-inventory-id", Code: "KNV1060", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "changed-inventory-id", Code: "KNV1060", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `The cluster has an inventory of this name with another id.
 
 kpt stops with "inventory-id of inventory object in cluster doesn't match
@@ -26,12 +28,14 @@ a snapshot.`,
 -      cli-utils.sigs.k8s.io/inventory-id: shop-0
 +      cli-utils.sigs.k8s.io/inventory-id: shop-1`},
 	Check: func(p *analysis.Pass) {
-		if former, changed := p.LiveInventoryID(); changed {
-			inventory, _ := p.Inventory()
+		if live := cliutils.InventoryOf(p.Sync); live.Renamed {
+			inventory, _ := kpt.InventoryOf(p.Sync)
 			p.Report(inventory.Object, diag.Finding{
-				Path:    inventory.ID.Path,
-				Message: fmt.Sprintf("the inventory's id is %q, but on the cluster %s/%s has the id %q", inventory.ID.Value, inventory.Namespace.Value, inventory.Name.Value, former),
-				Help:    fmt.Sprintf("set the id back to %q; if that inventory is another package's, give this one another name", former),
+				Path: inventory.ID.Path,
+				Message: fmt.Sprintf("the inventory's id is %q, but on the cluster %s/%s has the id %q",
+					inventory.ID.Value, inventory.Namespace.Value, inventory.Name.Value, live.LiveID),
+				Help: fmt.Sprintf("set the id back to %q; if that inventory is another package's, "+
+					"give this one another name", live.LiveID),
 			})
 		}
 	},

@@ -7,6 +7,8 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -29,7 +31,7 @@ In a hierarchy, an object also gets a namespace from its directory.`,
 
 func checkClusterScopedNamespace(p *analysis.Pass) {
 	for object := range p.Selected() {
-		if !isWronglyNamespaced(p, object) || p.IsRepoSync() || contradictsDirectory(p, object) {
+		if !isWronglyNamespaced(p, object) || configsync.IsRepoSync(p.Sync) || contradictsDirectory(p, object) {
 			continue
 		}
 		f := diag.Finding{
@@ -38,7 +40,7 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 			Help:    "delete this field",
 			Fix:     diag.Removal,
 		}
-		if implied := p.Tree.Implied(object); implied != "" {
+		if implied := configsync.TreeOf(p.Sync).Implied(object); implied != "" {
 			f = diag.Finding{
 				Path: diag.AtKind, Aliases: append(diag.Codes("KNV1039"), olderPlacementCodes(object)...),
 				Message: fmt.Sprintf("%s is cluster-scoped, but its directory gives it the namespace %s", object.Kind, implied),
@@ -53,7 +55,7 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 			f.Severity = diag.Warning
 			if object.Doc.Rendered && p.Declaration.Searched {
 				// Charts and kustomize set it on many objects, and it does no harm here.
-				f.Group = p.Applier.Name
+				f.Group = string(p.Applier.Name)
 			}
 		} else if p.Assumed {
 			f.Doubts = f.Doubts.With(diag.ApplierAssumed, "")
@@ -64,9 +66,10 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 
 // isWronglyNamespaced leaves out the kinds that Config Sync drops before it looks at scopes.
 func isWronglyNamespaced(p *analysis.Pass, o *target.Object) bool {
-	return o.Scope == catalog.ClusterScoped && (o.Namespace != "" || p.Tree.Implied(o) != "") && !selectsClusters(p, o)
+	return o.Scope == catalog.ClusterScoped && (o.Namespace != "" || configsync.TreeOf(p.Sync).Implied(o) != "") &&
+		!selectsClusters(p, o)
 }
 
 func selectsClusters(p *analysis.Pass, o *target.Object) bool {
-	return p.Applier.SelectsObjects && (o.Is(known.Cluster) || o.Is(known.ClusterSelector))
+	return p.Applier.Is(applier.ConfigSync) && (o.Is(known.Cluster) || o.Is(known.ClusterSelector))
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "contested-field", Code: "KNV2005", Severity: diag.Warning, Requires: analysis.SourceRules, Yields: true,
+	ID: "contested-field", Code: "KNV2005", Severity: diag.Warning, Requires: analysis.ConfigSync, Yields: true,
 	Doc: `A controller on the cluster also sets a field that the source declares.
 
 Config Sync puts the declared value back each time that the controller changes
@@ -36,7 +37,7 @@ managedFields; kubectl get prints them with --show-managed-fields.`,
      ca.crt: MIIB`},
 	Check: func(p *analysis.Pass) {
 		p.EachLive(func(i int, c target.PlacedObject, live *manifest.Object) {
-			if _, contested := p.ConflictingManager(live); !contested && !p.Plan().Skips(i) &&
+			if _, contested := configsync.ConflictingManager(p.Sync, live); !contested && !p.Plan().Skipped[i] &&
 				live.Metadata.Get("managedFields") != nil {
 				reportContested(p, c, live)
 			}

@@ -13,7 +13,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "crd-name", Code: "KNV1048", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
+	ID: "crd-name", Code: "KNV1048", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `A CRD's name is not its plural and its group.
 
 The name must be spec.names.plural, a dot, and spec.group.`,

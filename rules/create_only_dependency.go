@@ -8,10 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "create-only-dependency", Code: "KNV2009", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksObject,
+	ID: "create-only-dependency", Code: "KNV2009", Severity: diag.Error,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksObject,
 	Doc: `Objects depend on one that has mutation: ignore.
 
 From 1.23, Config Sync skips such an object once it exists, and with it what
@@ -31,12 +33,12 @@ func checkCreateOnlyDependency(p *analysis.Pass) {
 		return
 	}
 	for i, c := range p.Placed {
-		if !p.IsCreateOnly(c.Object) || p.NotOwned(c) {
+		if !p.ApplyOf(c.Object).CreateOnly || configsync.NotOwned(p.Sync, c) {
 			continue
 		}
 		// One that is create-only itself would not be sent anyway.
 		skipped := slices.DeleteFunc(p.Plan().Dependents([]int{i}, analysis.MaxCounted), func(j int) bool {
-			return j == i || p.IsCreateOnly(p.Placed[j].Object) && (!p.NeverUpdates(c) || p.NeverUpdates(p.Placed[j]))
+			return j == i || p.ApplyOf(p.Placed[j].Object).CreateOnly && (!p.NeverUpdates(c) || p.NeverUpdates(p.Placed[j]))
 		})
 		if len(skipped) == 0 {
 			continue

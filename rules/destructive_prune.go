@@ -55,7 +55,7 @@ func lossOf(kind schema.GroupKind, live *manifest.Object) string {
 
 func checkDestructivePrune(p *analysis.Pass) {
 	p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Finding) {
-		if loss := lossOf(object.GroupKind(), object.Object); loss != "" && p.Forces(object) {
+		if loss := lossOf(object.GroupKind(), object.Object); loss != "" && p.ApplyOf(object).Force {
 			f.Message += fmt.Sprintf("; %s would recreate it by force, and so delete %s", p.Applier.Title, loss)
 			p.Report(object, f)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -52,8 +53,8 @@ func checkDuplicateObject(p *analysis.Pass) {
 // collide leaves out what another rule's fault explains: an object copied into
 // a Namespace that is declared twice, two Namespaces in one directory, two inventories.
 func collide(p *analysis.Pass, a, b target.PlacedObject) bool {
-	sameDirectory := p.Tree != nil && a.Is(known.Namespace) && a.Doc.File.Dir() == b.Doc.File.Dir()
-	inventories := p.Applier.Inventory == applier.PackageInventory && a.Is(known.ResourceGroup)
+	sameDirectory := configsync.IsHierarchy(p.Sync) && a.Is(known.Namespace) && a.Doc.File.Dir() == b.Doc.File.Dir()
+	inventories := p.Applier.Is(applier.Kpt) && a.Is(known.ResourceGroup)
 	return a.Object != b.Object && a.On.And(b.On) != "" && !sameDirectory && !inventories
 }
 

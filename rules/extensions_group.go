@@ -11,7 +11,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "extensions-group", Code: "KNV1050", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
+	ID: "extensions-group", Code: "KNV1050", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `An object uses the API group extensions.
 
 Its kinds moved to apps, networking.k8s.io and policy, and Kubernetes 1.22

@@ -8,7 +8,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: flux.FailedSubstitution, Severity: diag.Error, Requires: analysis.Substitution, Blocks: diag.BlocksSync, OnKey: true,
+	ID: flux.FailedSubstitution, Severity: diag.Error, Requires: analysis.Flux, Blocks: diag.BlocksSync, OnKey: true,
 	Doc: `Flux cannot substitute an object's variables.
 
 Flux takes every ${...} for a variable, also in a script or a dashboard, and

@@ -25,7 +25,7 @@ which renders no Kptfile, it is a warning.`,
 +      tag: "1.4"`},
 	Check: func(p *analysis.Pass) {
 		p.EachRenderWarning(func(f diag.Finding) diag.Finding {
-			if f.Message = "apply-setters fails: " + f.Message; !p.Applier.ReadsKptfile {
+			if f.Message = "apply-setters fails: " + f.Message; !p.Applier.Is(applier.Kpt) {
 				f.Severity = diag.Warning
 				return f
 			}

@@ -12,11 +12,13 @@ import (
 	"github.com/knvet/knvet/internal/check/rbac"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "forbidden-kind", Code: "KNV2013", Aliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksObject,
+	ID: "forbidden-kind", Code: "KNV2013", Aliases: diag.Codes("KNV2009"), Severity: diag.Error,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksObject,
 	Doc: `The cluster's RBAC does not let the reconciler manage a kind that the source declares.
 
 A reconciler watches and applies as its ServiceAccount in
@@ -44,17 +46,17 @@ roles, and a warning from the bindings in the cluster's other syncs alone.`,
 })
 
 func checkForbiddenKind(p *analysis.Pass) {
-	rights, reconciler := rbac.Of(p.Sync), known.Reconciler(p.SyncID())
+	rights, reconciler := rbac.Of(p.Sync), known.Reconciler(configsync.SyncID(p.Sync))
 	for c := range writtenByReconciler(p, rights) {
 		// Config Sync itself lets every reconciler manage its own kinds.
-		if c.GroupKind() == p.SyncID().GroupKind || c.Is(known.ResourceGroup) {
+		if c.GroupKind() == configsync.SyncID(p.Sync).GroupKind || c.Is(known.ResourceGroup) {
 			continue
 		}
 		if lacked := rights.LackedVerbs(c); len(lacked) > 0 {
 			resource := schema.GroupResource{Group: c.GVK.Group, Resource: c.Resource}
 			p.Report(c.Object, gradedByEvidence(p, rights.Evidence(c.Namespace), diag.Finding{
 				Path: diag.AtKind, Group: resource.String(),
-				Message: fmt.Sprintf("RBAC forbids %s, the reconciler of %s, to %s %s", reconciler, p.SyncID(),
+				Message: fmt.Sprintf("RBAC forbids %s, the reconciler of %s, to %s %s", reconciler, configsync.SyncID(p.Sync),
 					strings.Join(lacked, ", "), resource),
 				Help: fmt.Sprintf("bind a role that allows that to the ServiceAccount %s of namespace %s", reconciler,
 					known.ControllerNamespace),
@@ -71,7 +73,7 @@ func writtenByReconciler(p *analysis.Pass, rights *rbac.Rights) iter.Seq[target.
 		}
 		for _, c := range p.Placed {
 			if !p.Actuates(c) || c.PlacementUnknown || c.On != p.Everywhere || c.Resource == "" ||
-				p.IsRepoSync() && c.Namespace != p.Settings.Namespace {
+				configsync.IsRepoSync(p.Sync) && c.Namespace != p.Settings.Namespace {
 				continue
 			}
 			if rights.Evidence(c.Namespace) != rbac.Unknown && !yield(c) {
@@ -85,7 +87,7 @@ func gradedByEvidence(p *analysis.Pass, evidence rbac.Evidence, f diag.Finding) 
 	switch {
 	case evidence != rbac.Proved:
 		f.Doubts = f.Doubts.With(diag.BindingsIncomplete, "")
-	case p.Settings.SyncName == "" && p.Live.Lacks(p.SyncID()):
+	case p.Settings.SyncName == "" && p.Live.Lacks(configsync.SyncID(p.Sync)):
 		f.Doubts = f.Doubts.With(diag.SyncNameAssumed, "")
 	}
 	return f

@@ -9,6 +9,8 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -26,10 +28,10 @@ annotation, and make sure that the other package gives the object up.`,
 })
 
 func checkForeignOwner(p *analysis.Pass) {
-	own := []string{p.SyncID().Namespace + "_" + p.SyncID().Name}
-	if p.Applier.Inventory == applier.PackageInventory {
+	own := []string{configsync.SyncID(p.Sync).Namespace + "_" + configsync.SyncID(p.Sync).Name}
+	if p.Applier.Is(applier.Kpt) {
 		own = nil
-		for _, inventory := range p.Inventories {
+		for _, inventory := range kpt.Inventories(p.Sync) {
 			own = append(own, inventory.ID.Value)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -22,7 +23,7 @@ None of these can be inherited. Delete it from the entry.`,
 })
 
 func checkHierarchyConfigKind(p *analysis.Pass) {
-	p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
+	configsync.EachHierarchyEntry(p.Sync, func(config *target.Object, at diag.Path, entry configsync.HierarchyEntry) {
 		if len(entry.Kinds) == 0 {
 			p.Report(config, diag.Finding{
 				Path:    at.Key("kinds"),

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -31,11 +32,12 @@ an object of that kind under cluster/. Delete the kind from the entry.`,
 })
 
 func checkHierarchyConfigScope(p *analysis.Pass) {
-	p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
+	configsync.EachHierarchyEntry(p.Sync, func(config *target.Object, at diag.Path, entry configsync.HierarchyEntry) {
 		for i, kind := range entry.Kinds {
 			var on clusterset.Set
 			for _, object := range p.OfKind(schema.GroupKind{Group: entry.Group, Kind: kind}) {
-				if target.TopDir(object.Doc.File) == known.ClusterDir && object.Scope != catalog.Namespaced && !object.Is(known.Namespace) {
+				if configsync.TopDir(object.Doc.File) == known.ClusterDir && object.Scope != catalog.Namespaced &&
+					!object.Is(known.Namespace) {
 					on = on.Or(object.On)
 				}
 			}

@@ -7,18 +7,19 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "hierarchy-kind", Code: "KNV1032", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "hierarchy-kind", Code: "KNV1032", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `An unstructured source holds a Repo or a HierarchyConfig.
 
 These belong to the hierarchy format, and are left over when a source moves
 from it. Delete them.`,
 	Example: example.Example{Args: "--source-format unstructured", Diff: example.ConfigMap + example.Removed(example.Repo)},
 	Check: func(p *analysis.Pass) {
-		if p.Format == settings.Hierarchy {
+		if configsync.IsHierarchy(p.Sync) {
 			return
 		}
 		for _, object := range slices.Concat(p.OfKind(known.Repo), p.OfKind(known.HierarchyConfig)) {

@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -20,7 +21,7 @@ been withdrawn.`,
 -    hierarchyMode: hierarchicalQuota
 +    hierarchyMode: inherit`},
 	Check: func(p *analysis.Pass) {
-		p.EachHierarchyEntry(func(config *target.Object, at diag.Path, entry target.HierarchyEntry) {
+		configsync.EachHierarchyEntry(p.Sync, func(config *target.Object, at diag.Path, entry configsync.HierarchyEntry) {
 			if entry.Mode != "" && entry.Mode != "inherit" && entry.Mode != "none" {
 				p.Report(config, diag.Finding{
 					Path:    at.Key("hierarchyMode"),

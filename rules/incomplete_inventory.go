@@ -10,11 +10,12 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/check/kptfile"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "incomplete-inventory", Code: "KNV1062", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync, Preempts: true,
+	ID: "incomplete-inventory", Code: "KNV1062", Severity: diag.Error,
+	Requires: analysis.Kpt, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `The inventory lacks its name, namespace or id, or one of them is not valid.
 
 kpt live apply derives none of the three. The id must be a valid label value.
@@ -29,12 +30,13 @@ with any other, kpt no longer owns the live objects.`,
 })
 
 func checkIncompleteInventory(p *analysis.Pass) {
-	for _, inventory := range p.Inventories {
+	for _, inventory := range kpt.Inventories(p.Sync) {
 		// In a Kptfile that kpt cannot read, a misspelt field is the fault, and not that the right one is missing.
-		if inventory.Form == target.InConfigMap || inventory.Object.Doc.File.IsKptfile() && len(kptfile.Decode(inventory.Object.Object)) > 0 {
+		if inventory.Form == kpt.InConfigMap || inventory.Object.Doc.File.IsKptfile() &&
+			len(kptfile.Decode(inventory.Object.Object)) > 0 {
 			continue
 		}
-		check := func(called string, part target.InventoryField, problems []string, shape string) {
+		check := func(called string, part kpt.InventoryField, problems []string, shape string) {
 			switch {
 			case part.Value == "" && slices.Equal(part.Path, diag.AtName) && !inventory.Object.Local:
 				// Any object without a name is reported as such.

@@ -13,7 +13,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "invalid-kptfile", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "invalid-kptfile", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `kpt cannot read a Kptfile.
 
 It stops with "error reading Kptfile" at an unknown field, a value of the wrong

@@ -13,7 +13,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "invalid-name", Code: "KNV1036", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
+	ID: "invalid-name", Code: "KNV1036", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `An object's name is not a DNS subdomain.
 
 Config Sync asks that of every kind but RBAC's, whose names may be anything

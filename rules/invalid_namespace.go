@@ -9,12 +9,13 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "invalid-namespace", Code: "KNV1055", MoreAliases: diag.Codes("KNV1028", "KNV1036"), Severity: diag.Error,
-	Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `The name of a namespace is not a DNS label.
 
 That holds for metadata.namespace, for a Namespace's own name and, in a
@@ -41,7 +42,7 @@ func checkInvalidNamespace(p *analysis.Pass) {
 		if len(validation.IsDNS1123Subdomain(namespace.Name)) > 0 {
 			f.Aliases = diag.Codes("KNV1036")
 		}
-		if p.Tree != nil && namespace.Name == directoryName(namespace) {
+		if configsync.IsHierarchy(p.Sync) && namespace.Name == directoryName(namespace) {
 			f.Aliases, f.Help = append(f.Aliases, "KNV1028"), ", and rename the directory to match"
 		}
 		report(namespace, namespace.Name, f)

@@ -10,7 +10,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "invalid-pipeline", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksNothing,
+	ID: "invalid-pipeline", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksNothing,
 	Doc: `kpt fn render would refuse a Kptfile's pipeline, or what it is to run on.
 
 It says "Kptfile is invalid" unless each function has an image or an exec, and at

@@ -10,10 +10,12 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "invalid-selector", Code: "KNV1014", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "invalid-selector", Code: "KNV1014", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A ClusterSelector or NamespaceSelector is empty or invalid.
 
 spec.selector is a Kubernetes label selector, with matchLabels or
@@ -32,7 +34,7 @@ static or, outside a hierarchy, dynamic. Unused selectors count too.`,
 })
 
 func checkInvalidSelector(p *analysis.Pass) {
-	for _, selector := range p.Selectors {
+	for _, selector := range configsync.SelectorsOf(p.Sync).All {
 		if selector.Malformed != nil {
 			continue
 		}
@@ -48,7 +50,8 @@ func checkInvalidSelector(p *analysis.Pass) {
 		}
 		f := diag.Finding{Path: diag.At("spec", "mode")}
 		switch mode := selector.Spec.Mode; {
-		case !selector.Is(known.NamespaceSelector) || mode == "" || mode == "static" || mode == "dynamic" && p.Tree == nil:
+		case !selector.Is(known.NamespaceSelector) || mode == "" || mode == "static" ||
+			mode == "dynamic" && !configsync.IsHierarchy(p.Sync):
 			continue
 		case mode == "dynamic":
 			f.Message, f.Help = "a hierarchy allows no dynamic NamespaceSelector", "use the mode static, or an unstructured source"

@@ -7,12 +7,11 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "kustomization-as-manifest", Severity: diag.Error, Blocks: diag.BlocksObject,
-	Requires: &analysis.Requirement{Applier: func(p *applier.Profile) bool { return p.SendsKustomizations }},
+	Requires: analysis.Kubectl,
 	Doc: `A subdirectory has a kustomization, which kubectl apply -R -f takes for a manifest.
 
 It fails on that file, and sends bases and patches as they are written. Add a

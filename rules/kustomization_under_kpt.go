@@ -12,7 +12,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "kustomization-under-kpt", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "kustomization-under-kpt", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `A package that kpt applies holds a kustomization.
 
 kpt live apply builds nothing. It takes kustomization.yaml for a manifest, and

@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -24,7 +25,7 @@ Nothing else can be checked until it builds.`,
 		if failure := p.Package.RenderFailure; failure != nil && failure.Rule == "" {
 			p.ReportDocument(failure.Doc, diag.Finding{
 				At: failure.At, Message: "kustomize build fails: " + failure.Message, Help: failure.Help,
-				Effect: cmp.Or(p.Applier.StopsAll, "nothing of the package would be applied"),
+				Effect: cmp.Or(p.Applier.Effect(applier.Invalid).Text, "nothing of the package would be applied"),
 			})
 		}
 	},

@@ -4,11 +4,12 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "legacy-inventory", Code: "KNV1062", MoreAliases: diag.Codes("KNV1059"), Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "legacy-inventory", Code: "KNV1062", MoreAliases: diag.Codes("KNV1059"), Severity: diag.Error,
+	Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `The inventory is a ConfigMap, as kpt 0.x wrote it.
 
 kpt 1.0 takes only a ResourceGroup. kpt live migrate converts the package and
@@ -26,15 +27,15 @@ the cluster, and keeps the id, so the live objects stay owned.`,
 })
 
 func checkLegacyInventory(p *analysis.Pass) {
-	for _, inventory := range p.Inventories {
-		if inventory.Form != target.InConfigMap {
+	for _, inventory := range kpt.Inventories(p.Sync) {
+		if inventory.Form != kpt.InConfigMap {
 			continue
 		}
 		f := diag.Finding{
 			Path: inventory.ID.Path, Message: inventory.Object.String() + " is an inventory of kpt 0.x, which kpt no longer takes",
 			Help: "run kpt live migrate, which keeps the id",
 		}
-		if len(p.Inventories) > 1 {
+		if len(kpt.Inventories(p.Sync)) > 1 {
 			f.Aliases, f.Help = diag.Codes("KNV1059"), "run kpt live migrate or, if that is done, delete this ConfigMap or its label"
 		}
 		p.Report(inventory.Object, f)

@@ -8,7 +8,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "list-item-namespace", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "list-item-namespace", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `A namespaced item of a List names no namespace.
 
 kpt gives objects the default namespace before it unwraps Lists, so their items

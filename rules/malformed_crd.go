@@ -15,7 +15,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "malformed-crd", Code: "KNV1065", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
+	ID: "malformed-crd", Code: "KNV1065", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `A CRD has a value of the wrong type, at any depth.
 
 Config Sync decodes each CRD to learn its kind, and stops at one that does not

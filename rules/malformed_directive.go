@@ -14,11 +14,13 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "malformed-directive", Code: "KNV1006", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "malformed-directive", Code: "KNV1006", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A Repo, HierarchyConfig, Cluster or selector has a field of the wrong type.
 
 Config Sync decodes these objects itself, and stops at one that does not fit.`,
@@ -54,9 +56,9 @@ type clusterSpec struct {
 
 func checkMalformedDirective(p *analysis.Pass) {
 	reportUndecodable[repoSpec](p, p.OfKind(known.Repo)...)
-	reportUndecodable[target.HierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
+	reportUndecodable[configsync.HierarchySpec](p, p.OfKind(known.HierarchyConfig)...)
 	reportUndecodable[clusterSpec](p, p.OfKind(known.Cluster)...)
-	for _, selector := range p.Selectors {
+	for _, selector := range configsync.SelectorsOf(p.Sync).All {
 		if selector.Malformed != nil {
 			p.Report(selector.Object, undecodable(selector.Object, selector.Malformed))
 		}

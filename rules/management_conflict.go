@@ -8,11 +8,13 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "management-conflict", Code: "KNV1060", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksObject,
+	ID: "management-conflict", Code: "KNV1060", Severity: diag.Error,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksObject,
 	Doc: `Another RootSync, RepoSync or inventory manages a declared object.
 
 Two RootSyncs keep taking the object from each other. A RepoSync skips one that
@@ -26,8 +28,8 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 -      configsync.gke.io/resource-id: _configmap_shop_settings`},
 	Check: func(p *analysis.Pass) {
 		p.EachLive(func(i int, c target.PlacedObject, live *manifest.Object) {
-			rival, contested := p.ConflictingManager(live)
-			if !contested && !p.NotOwned(c) {
+			rival, contested := configsync.ConflictingManager(p.Sync, live)
+			if !contested && !configsync.NotOwned(p.Sync, c) {
 				return
 			}
 			manager, _ := live.Annotation(known.ManagerMark)
@@ -41,16 +43,16 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 				f.Help = "remove it from one of the two; if that inventory is gone, delete the annotation from the live object"
 			}
 			switch {
-			case p.IsRepoSync():
-				f.Message += fmt.Sprintf(", so %s would skip it%s", p.SyncID(), p.AndItsDependents(i))
+			case configsync.IsRepoSync(p.Sync):
+				f.Message += fmt.Sprintf(", so %s would skip it%s", configsync.SyncID(p.Sync), p.AndItsDependents(i))
 			case rival.GroupKind == known.RootSync:
-				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", p.SyncID())
+				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", configsync.SyncID(p.Sync))
 			default:
 				f.Severity = diag.Warning
 				f.Message += fmt.Sprintf("; %s would take it, and the RepoSync report a conflict for as long as it declares it",
-					p.SyncID())
+					configsync.SyncID(p.Sync))
 			}
-			if contested && p.Settings.SyncName == "" && rival.Namespace == p.SyncID().Namespace {
+			if contested && p.Settings.SyncName == "" && rival.Namespace == configsync.SyncID(p.Sync).Namespace {
 				f.Help += "; if this source is that sync's own, set sync-name to " + rival.Name
 			}
 			p.ReportPlaced(c, f)

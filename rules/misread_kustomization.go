@@ -8,7 +8,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: flux.MisreadField, Severity: diag.Warning, Requires: analysis.Substitution,
+	ID: flux.MisreadField, Severity: diag.Warning, Requires: analysis.Flux,
 	Doc: `Flux drops or changes a field of the kustomization at a sync's path.
 
 Flux rewrites that one file before it builds, and reads it more leniently than

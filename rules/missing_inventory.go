@@ -5,10 +5,11 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "missing-inventory", Code: "KNV1062", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "missing-inventory", Code: "KNV1062", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `kpt is the applier, and the package has no inventory.
 
 kpt live apply records what it applied in a ResourceGroup, and will not run
@@ -19,7 +20,8 @@ only when the applier is set to kpt.`,
 })
 
 func checkMissingInventory(p *analysis.Pass) {
-	if len(p.Inventories) > 0 || p.Inferred || p.MayHaveMissed(known.ResourceGroup.Kind) || p.MayHaveMissed("inventory") {
+	if len(kpt.Inventories(p.Sync)) > 0 || p.Inferred || p.MayHaveMissed(known.ResourceGroup.Kind) ||
+		p.MayHaveMissed("inventory") {
 		return
 	}
 	f := diag.Finding{

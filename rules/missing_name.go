@@ -5,6 +5,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -43,7 +44,7 @@ func checkMissingName(p *analysis.Pass) {
 				f.Path, f.Help = path, help
 			}
 		}
-		if p.Applier.SkipsNameless && object.Doc.Rendered {
+		if p.Applier.Effect(applier.MissingName).Blocks == diag.BlocksNothing && object.Doc.Rendered {
 			f.Message, f.Blocks = f.Message+"; "+p.Applier.Title+" would leave the object out in silence", diag.BlocksNothing
 		}
 		p.Report(object, f)

@@ -7,8 +7,9 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -33,7 +34,7 @@ cluster. This needs a ClusterSnapshot that records that it looked for the Namesp
 })
 
 func checkMissingNamespace(p *analysis.Pass) {
-	if p.Live == nil || p.Format == settings.Hierarchy {
+	if p.Live == nil || configsync.IsHierarchy(p.Sync) {
 		return
 	}
 	report := func(object *target.Object, name string, f diag.Finding) {
@@ -47,7 +48,7 @@ func checkMissingNamespace(p *analysis.Pass) {
 			p.Report(object, unlessUnread(answer, f))
 		}
 	}
-	if inventory, complete := p.Inventory(); complete && p.Applier.Inventory == applier.PackageInventory {
+	if inventory, complete := kpt.InventoryOf(p.Sync); complete && p.Applier.Is(applier.Kpt) {
 		report(inventory.Object, inventory.Namespace.Value, diag.Finding{
 			Path: inventory.Namespace.Path, Blocks: diag.BlocksSync,
 		})

@@ -4,11 +4,11 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: target.MissingPath, Code: "KNV2004", Severity: diag.Error, Blocks: diag.BlocksSync,
+	ID: follow.MissingPath, Code: "KNV2004", Severity: diag.Error, Blocks: diag.BlocksSync,
 	Doc: `A sync names a directory that this repository does not have.
 
 The applier fetches the repository and then fails. Correct the path, or commit

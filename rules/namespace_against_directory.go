@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -41,7 +42,7 @@ func checkNamespaceAgainstDirectory(p *analysis.Pass) {
 }
 
 func contradictsDirectory(p *analysis.Pass, o *target.Object) bool {
-	return p.Tree != nil && o.Namespace != "" && !o.Is(known.Namespace) && o.Namespace != directoryName(o)
+	return configsync.IsHierarchy(p.Sync) && o.Namespace != "" && !o.Is(known.Namespace) && o.Namespace != directoryName(o)
 }
 
 func directoryName(o *target.Object) string { return path.Base(o.Doc.File.Dir()) }

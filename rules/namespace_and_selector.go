@@ -5,12 +5,14 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "namespace-and-selector", Code: "KNV1053", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "namespace-and-selector", Code: "KNV1053", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `An object has both a namespace and a namespace selector.
 
 It can go to the one or to the others, not both. In a hierarchy, any object in
@@ -32,9 +34,9 @@ func checkNamespaceAndSelector(p *analysis.Pass) {
 			Path: diag.AtAnnotations.Key(known.SelectNamespaces), Help: "delete metadata.namespace or this annotation",
 			Message: object.String() + " has both a namespace and a namespace selector",
 		}
-		switch implied := p.Tree.Implied(object); {
+		switch implied := configsync.TreeOf(p.Sync).Implied(object); {
 		case implied == "":
-		case len(p.Tree.Declared(object.Doc.File.Dir())) == 0:
+		case len(configsync.TreeOf(p.Sync).Declared(object.Doc.File.Dir())) == 0:
 			f.Help = "its directory is called like the Namespace " + implied + ", which gives it that namespace: rename the directory"
 		default:
 			f.Help = "its directory gives it a namespace: move it up to an abstract directory, or delete this annotation"
@@ -44,5 +46,5 @@ func checkNamespaceAndSelector(p *analysis.Pass) {
 }
 
 func hasNamespace(p *analysis.Pass, o *target.Object) bool {
-	return o.Namespace != "" || p.Tree.Implied(o) != ""
+	return o.Namespace != "" || configsync.TreeOf(p.Sync).Implied(o) != ""
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -32,7 +33,7 @@ func checkNamespaceDirectoryName(p *analysis.Pass) {
 			Help: "rename the directory to " + namespace.Name + ", or the Namespace after its directory",
 		}
 		switch {
-		case !target.InTree(namespace):
+		case !configsync.InTree(namespace):
 			f.Aliases, f.Help = diag.Codes("KNV1039"), "move it to namespaces/"+namespace.Name+"/"
 		case len(validation.IsDNS1123Label(directoryName(namespace))) > 0:
 			f.Aliases, f.Help = diag.Codes("KNV1028"), "rename the directory to "+namespace.Name

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -25,8 +26,9 @@ objects up into it, or move the subdirectory beside it.`,
 func checkNamespaceSubdirectory(p *analysis.Pass) {
 	for object := range p.Selected() {
 		dir := object.Doc.File.Dir()
-		parent := p.Tree.Enclosing(dir)
-		if on := onAny(p.Tree.Declared(parent)).And(object.On); on != "" && !object.Is(known.NamespaceSelector) {
+		parent := configsync.TreeOf(p.Sync).Enclosing(dir)
+		if on := onAny(configsync.TreeOf(p.Sync).Declared(parent)).And(object.On); on != "" &&
+			!object.Is(known.NamespaceSelector) {
 			child, _, _ := strings.Cut(strings.TrimPrefix(dir, parent+"/"), "/")
 			p.Report(object, diag.Finding{
 				On: on, Group: parent + "/" + child,

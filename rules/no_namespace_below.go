@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -29,7 +30,8 @@ func checkNoNamespaceBelow(p *analysis.Pass) {
 		}
 		if _, done := served[dir]; !done {
 			// Under a namespace directory, the fault is that of the subdirectory.
-			served[dir] = onAny(p.Tree.Below(dir)).Or(onAny(p.Tree.Declared(p.Tree.Enclosing(dir))))
+			tree := configsync.TreeOf(p.Sync)
+			served[dir] = onAny(tree.Below(dir)).Or(onAny(tree.Declared(tree.Enclosing(dir))))
 		}
 		f := diag.Finding{
 			On: object.On.Without(served[dir]), Group: dir, Absence: true,

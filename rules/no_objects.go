@@ -9,7 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -27,8 +27,8 @@ ending that the applier does not read, or a command before the pipe failed.`,
 		})
 		skipped := slices.ContainsFunc(p.All, func(o *target.Object) bool { return p.Applier.Skips.Of(o.Object) })
 		// A directory that is kept for later is usual where the applier needs no file in it.
-		reserved := p.Applier.GeneratesKustomization && p.Declaration.Object != nil
-		if len(p.Declared) == 0 && !skipped && !reserved && !p.MayHaveMissed() && !unsure && p.Format != settings.Hierarchy {
+		reserved := p.Applier.Is(applier.Flux) && p.Declaration.Object != nil
+		if len(p.Declared) == 0 && !skipped && !reserved && !p.MayHaveMissed() && !unsure && !configsync.IsHierarchy(p.Sync) {
 			p.ReportPackage(diag.Finding{
 				Message: "no object to apply was found, so nothing was checked",
 				Help:    "check the path, the files' endings, exclude and local-config annotations",

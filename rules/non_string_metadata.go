@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -36,7 +37,7 @@ func checkNonStringMetadata(p *analysis.Pass) {
 				kind := entry.Kind()
 				// Config Sync drops local config unless it cannot read the annotations.
 				dropped := object.Local && (key == "labels" || kind == tree.Null)
-				dropsNull := p.Applier.DropsNullMetadata && (key == "labels" || !p.Applier.RefusesNullAnnotation)
+				dropsNull := slices.Contains(p.Applier.DropsNullIn, key)
 				if kind == tree.String || dropped || kind == tree.Null && dropsNull {
 					continue
 				}
@@ -51,8 +52,8 @@ func checkNonStringMetadata(p *analysis.Pass) {
 				case tree.List, tree.Map:
 					f.Help = "put the value in quotes, or write | after the colon to keep the lines below as text"
 				}
-				if key == "labels" && p.Applier.DropsFaultyLabels {
-					f = applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would drop all the object's labels in silence and go on"}.Of(f)
+				if key == "labels" {
+					f = p.Applier.Effect(applier.NonStringLabel).Of(f)
 				}
 				p.Report(object, f)
 			}

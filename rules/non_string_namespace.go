@@ -7,12 +7,12 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "non-string-namespace", Severity: diag.Warning,
-	Requires: &analysis.Requirement{Applier: func(p *applier.Profile) bool { return p.CleansObjects }},
+	Requires: analysis.ConfigSync,
 	Doc: `metadata.namespace is a number or a boolean, and so counts as absent.
 
 Config Sync gives no error. It puts the object where one without a namespace
@@ -22,7 +22,7 @@ goes: for a RootSync, in default. Put the name in quotes.`,
 +  namespace: "2024"`},
 	Check: func(p *analysis.Pass) {
 		for _, c := range p.Placed {
-			if p.ReplacesNamespace(c.Object) && p.Sends(c.Object) {
+			if configsync.ReplacesNamespace(c.Object) && p.Sends(c.Object) {
 				written := c.Metadata.Get("namespace")
 				p.ReportPlaced(c, diag.Finding{
 					Path: diag.AtNamespace, Help: "put the name in quotes", Fix: quoting(written),

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -26,7 +27,7 @@ namespace directory, or let its kind be inherited.`,
 
 func checkNotInheritable(p *analysis.Pass) {
 	forbiddenBy := map[schema.GroupKind]*target.Object{}
-	p.EachHierarchyEntry(func(config *target.Object, _ diag.Path, entry target.HierarchyEntry) {
+	configsync.EachHierarchyEntry(p.Sync, func(config *target.Object, _ diag.Path, entry configsync.HierarchyEntry) {
 		if entry.Mode != "none" {
 			config = nil
 		}
@@ -47,5 +48,6 @@ func checkNotInheritable(p *analysis.Pass) {
 
 // isInherited reports whether the object is in an abstract directory, and belongs under namespaces/.
 func isInherited(p *analysis.Pass, o *target.Object) bool {
-	return target.InTree(o) && len(p.Tree.Declared(o.Doc.File.Dir())) == 0 && o.Scope != catalog.ClusterScoped
+	return configsync.InTree(o) && len(configsync.TreeOf(p.Sync).Declared(o.Doc.File.Dir())) == 0 &&
+		o.Scope != catalog.ClusterScoped
 }

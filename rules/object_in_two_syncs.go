@@ -9,6 +9,8 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -34,7 +36,7 @@ func checkObjectInTwoSyncs(p *analysis.Pass) {
 	for _, c := range p.Placed {
 		own := target.ClusterObject{PlacedObject: c, By: p.Sync}
 		// A sync that manages itself is another rule's.
-		if !p.Sends(c.Object) || !claims(own) || p.Applier.ValidatesSource && c.ID() == p.SyncID() {
+		if !p.Sends(c.Object) || !claims(own) || p.Applier.Is(applier.ConfigSync) && c.ID() == configsync.SyncID(p.Sync) {
 			continue
 		}
 		for _, other := range p.Cluster.Find(c.ID()) {
@@ -53,7 +55,7 @@ func checkObjectInTwoSyncs(p *analysis.Pass) {
 func claims(a target.ClusterObject) bool {
 	return a.By.Declaration.IsKnown() && a.Name != "" && !a.PlacementUnknown && !a.Unknown.Touches(diag.AtName) &&
 		!a.Unknown.Touches(diag.AtNamespace) &&
-		(a.By.Applier.Inventory != applier.NoInventory || !a.By.Applier.CreateOnly.On(a.Object.Object))
+		(!a.By.Applier.Is(applier.Flux) || !a.By.ApplyOf(a.Object).CreateOnly)
 }
 
 // shareCluster is false if Config Sync's selectors keep the two apart.
@@ -68,7 +70,7 @@ func conflictWith(own, other target.ClusterObject) diag.Finding {
 		Path: diag.AtName, Help: "declare it in one sync only",
 		Message: fmt.Sprintf("%s is also applied by %s, from %s", own.ID(), other.By.Declaration.Name, other.Where()),
 	}
-	if own.By.Applier.Inventory == applier.NoInventory || other.By.Applier.Inventory == applier.NoInventory {
+	if !cliutils.Uses(&own.By.Applier.Profile) || !cliutils.Uses(&other.By.Applier.Profile) {
 		f.Severity, f.Group = diag.Warning, other.By.Declaration.Name
 		f.Message += ", so each would keep taking it from the other"
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
@@ -31,9 +32,9 @@ func checkOutsideNamespace(p *analysis.Pass) {
 	for object := range p.Selected() {
 		switch {
 		case selectsClusters(p, object) || object.Is(known.Repo) || object.Is(known.HierarchyConfig):
-		case p.Applier.Inventory == applier.PackageInventory && object.Is(known.ResourceGroup):
+		case p.Applier.Is(applier.Kpt) && object.Is(known.ResourceGroup):
 			// The inventory may live anywhere.
-		case object.Scope == catalog.ClusterScoped && p.IsRepoSync():
+		case object.Scope == catalog.ClusterScoped && configsync.IsRepoSync(p.Sync):
 			p.Report(object, diag.Finding{
 				Path: diag.AtKind, Help: "move it to the source of a RootSync",
 				Message: fmt.Sprintf("%s is cluster-scoped, and a RepoSync manages only objects in its namespace, %s", object.Kind, own),

@@ -11,7 +11,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "own-variable-source", Severity: diag.Warning, Requires: analysis.Substitution,
+	ID: "own-variable-source", Severity: diag.Warning, Requires: analysis.Flux,
 	Doc: `A Kustomization takes its variables from an object that only it applies.
 
 Flux reads substituteFrom before it applies anything, so on a new cluster the

@@ -14,10 +14,11 @@ import (
 	"github.com/knvet/knvet/internal/check/rbac"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "rbac-escalation", Code: "KNV2009", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksObject,
+	ID: "rbac-escalation", Code: "KNV2009", Severity: diag.Error, Requires: analysis.ConfigSync, Blocks: diag.BlocksObject,
 	Doc: `A role or binding grants rights that the sync's reconciler does not hold.
 
 The server answers that it "is attempting to grant RBAC permissions not currently held".
@@ -50,7 +51,7 @@ bindings in the cluster's other syncs or in local config alone.`,
 })
 
 func checkRBACEscalation(p *analysis.Pass) {
-	rights, reconciler := rbac.Of(p.Sync), known.Reconciler(p.SyncID())
+	rights, reconciler := rbac.Of(p.Sync), known.Reconciler(configsync.SyncID(p.Sync))
 	for c := range writtenByReconciler(p, rights) {
 		if c.GVK.Group != known.RBACGroup || p.NeverUpdates(c) || len(rights.LackedVerbs(c)) > 0 {
 			continue
@@ -67,7 +68,7 @@ func checkRBACEscalation(p *analysis.Pass) {
 				verb = "escalate"
 			}
 			f.Message = fmt.Sprintf("%s grants rights that %s, the reconciler of %s, does not hold: %s", e.Role, reconciler,
-				p.SyncID(), listRights(e.Lacked))
+				configsync.SyncID(p.Sync), listRights(e.Lacked))
 			f.Help = fmt.Sprintf("grant less, or move the object to a RootSync's source; or give the reconciler those rights, or the verb %s on this role", verb)
 		case rbac.Aggregates:
 			f.Message = fmt.Sprintf("only a cluster-admin may write an aggregationRule, and %s is none", reconciler)

@@ -27,7 +27,7 @@ a volume claim loses data. This needs a snapshot or --base.`,
      mode: safe`},
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.Immutable, func(object *target.Object, f diag.Finding) {
-			if !p.Forces(object) {
+			if !p.ApplyOf(object).Force {
 				p.Report(object, f)
 			}
 		})

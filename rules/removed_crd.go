@@ -8,11 +8,13 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "removed-crd", Code: "KNV1047", Aliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
+	ID: "removed-crd", Code: "KNV1047", Aliases: diag.Codes("KNV2009"), Severity: diag.Error,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A CRD has left the source, and objects of its kind are still there.
 
 Deleting the CRD would delete them too. Config Sync refuses the commit if its
@@ -41,10 +43,10 @@ snapshot or --base.`,
 // orphans yields the objects whose CRD Config Sync applied last time and no longer finds, whatever their clusters.
 func orphans(p *analysis.Pass) iter.Seq2[*target.Object, known.ID] {
 	return func(yield func(*target.Object, known.ID) bool) {
-		if !p.KnowsPast() || !p.Applier.ValidatesSource {
+		if !p.KnowsPast() || !p.Applier.Is(applier.ConfigSync) {
 			return
 		}
-		previous := p.Previous()
+		previous := p.Plan().Previous
 		for _, crd := range p.OfKind(known.CRD) {
 			delete(previous, known.ID{GroupKind: known.CRD, Name: crd.Name})
 		}

@@ -22,7 +22,7 @@ warning. Keep one.`,
          - {name: MODE, value: fast}`},
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.RepeatedEntry, func(object *target.Object, f diag.Finding) {
-			if p.MethodOf(object) != applier.ServerSideApply {
+			if p.ApplyOf(object).Method != applier.ServerSideApply {
 				f.Severity = diag.Warning
 			}
 			p.Report(object, f)

@@ -15,7 +15,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: diag.Warning, Requires: analysis.LikelySourceRules, Preempts: true,
+	ID: "replicas-under-autoscaler", Code: "KNV2005", Severity: diag.Warning,
+	Requires: analysis.LikelyConfigSync, Preempts: true,
 	Doc: `A workload sets replicas, and an autoscaler of the same cluster scales it.
 
 Config Sync puts the declared number back each time that the autoscaler changes

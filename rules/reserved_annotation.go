@@ -12,7 +12,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "reserved-annotation", Code: "KNV1010", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "reserved-annotation", Code: "KNV1010", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `An annotation has one of Config Sync's prefixes, and is not one that a source may set.
 
 Config Sync writes most configmanagement.gke.io/ and configsync.gke.io/

@@ -8,7 +8,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "reserved-kind", Code: "KNV1043", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "reserved-kind", Code: "KNV1043", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A source holds a Sync object, or a CRD in one of Config Sync's API groups.
 
 Config Sync installs its own CRDs, and does not sync them. Delete the object or,

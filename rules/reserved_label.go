@@ -8,7 +8,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "reserved-label", Code: "KNV1011", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "reserved-label", Code: "KNV1011", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A label has one of Config Sync's prefixes.
 
 No label of a source may start with configmanagement.gke.io/ or

@@ -10,7 +10,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "reserved-namespace", Code: "KNV1034", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "reserved-namespace", Code: "KNV1034", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A source declares one of Config Sync's own Namespaces.
 
 config-management-system, config-management-monitoring and

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -20,7 +21,7 @@ abstract one. Move it up.`,
 	Check: func(p *analysis.Pass) {
 		for _, selector := range p.OfKind(known.NamespaceSelector) {
 			dir := selector.Doc.File.Dir()
-			if on := onAny(p.Tree.Declared(dir)); on != "" {
+			if on := onAny(configsync.TreeOf(p.Sync).Declared(dir)); on != "" {
 				p.Report(selector, diag.Finding{
 					Path: diag.AtKind, On: on, Help: "move it up to " + path.Dir(dir) + "/",
 					Message: fmt.Sprintf("%s is in %s, which declares a Namespace and so has none below to select", selector, dir),

@@ -5,11 +5,13 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "selector-not-allowed", Code: "KNV1004", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "selector-not-allowed", Code: "KNV1004", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `An object has a selector annotation that cannot apply to it.
 
 Clusters and selectors are not themselves selected by cluster, and a
@@ -38,7 +40,8 @@ func checkSelectorNotAllowed(p *analysis.Pass) {
 			forbid(known.SelectClusters, " cannot itself be selected by cluster")
 			forbid(known.SelectClusterNames, " cannot itself be selected by cluster")
 		}
-		if object.Scope == catalog.ClusterScoped && object.On != "" && !p.IsRepoSync() && !selectsClusters(p, object) && !isWronglyNamespaced(p, object) {
+		if object.Scope == catalog.ClusterScoped && object.On != "" && !configsync.IsRepoSync(p.Sync) &&
+			!selectsClusters(p, object) && !isWronglyNamespaced(p, object) {
 			forbid(known.SelectNamespaces, " is cluster-scoped, so a namespace selector cannot apply to it")
 		}
 	}

@@ -7,10 +7,12 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "self-managing-sync", Code: "KNV1069", Severity: diag.Error, Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
+	ID: "self-managing-sync", Code: "KNV1069", Severity: diag.Error,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A source declares the RootSync or RepoSync that syncs it.
 
 A sync may not manage itself. Move the object to another sync's source. Without
@@ -26,7 +28,7 @@ func checkSelfManagingSync(p *analysis.Pass) {
 		// Had one of its syncs led here, the package would be checked as that sync.
 		return
 	}
-	self := p.SyncID()
+	self := configsync.SyncID(p.Sync)
 	for _, sync := range p.OfKind(self.GroupKind) {
 		if sync.Name != self.Name || self.GroupKind == known.RepoSync && sync.Namespace != self.Namespace {
 			continue

@@ -11,7 +11,8 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "server-written-field", Code: "KNV1045", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync, Preempts: true,
+	ID: "server-written-field", Code: "KNV1045", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync, Preempts: true,
 	Doc: `An object has a status, or metadata that the server writes.
 
 Manifests exported from a cluster have uid, resourceVersion and the like, and

@@ -4,11 +4,12 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "several-inventories", Code: "KNV1059", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "several-inventories", Code: "KNV1059", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `The package declares more than one inventory.
 
 kpt cannot tell which to use. Keep the one whose id the live objects carry. A
@@ -23,9 +24,9 @@ subpackage, with a Kptfile of its own, may have its own inventory.`,
 
 func checkSeveralInventories(p *analysis.Pass) {
 	var first *target.Object
-	for _, inventory := range p.Inventories {
+	for _, inventory := range kpt.Inventories(p.Sync) {
 		switch {
-		case inventory.Form == target.InConfigMap:
+		case inventory.Form == kpt.InConfigMap:
 		case first == nil:
 			first = inventory.Object
 		default:

@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -23,7 +24,7 @@ func checkSeveralNamespaces(p *analysis.Pass) {
 	taken := map[string]clusterset.Set{}
 	for _, namespace := range p.OfKind(known.Namespace) {
 		dir := namespace.Doc.File.Dir()
-		if namespace.PlacementUnknown || len(p.Tree.Declared(dir)) < 2 {
+		if namespace.PlacementUnknown || len(configsync.TreeOf(p.Sync).Declared(dir)) < 2 {
 			continue
 		}
 		if on := taken[dir].And(namespace.On); on != "" {

@@ -29,14 +29,14 @@ inventory, so there kpt's ResourceGroup must be marked as local config.`,
 func checkStrayInventoryLabel(p *analysis.Pass) {
 	for object := range p.Applied() {
 		isInventory := object.Is(known.ResourceGroup) || object.Is(known.ConfigMap)
-		if id, _ := object.Label(known.InventoryID); id == "" || isInventory && p.Applier.Inventory == applier.PackageInventory {
+		if id, _ := object.Label(known.InventoryID); id == "" || isInventory && p.Applier.Is(applier.Kpt) {
 			continue
 		}
 		f := diag.Finding{
 			Path: diag.AtLabels.Key(known.InventoryID), Help: "delete this label",
 			Message: object.String() + " has the inventory-id label, so the applier takes it for a second inventory",
 		}
-		if p.Applier.Inventory == applier.SyncInventory {
+		if p.Applier.Is(applier.ConfigSync) {
 			f.Aliases = diag.Codes("KNV2009")
 			if isInventory {
 				f.Help = "Config Sync keeps its own: delete this object, or annotate it with " + markLocal

@@ -8,11 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-auth", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true, Blocks: diag.BlocksNothing,
+	ID: "sync-auth", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Preempts: true, Blocks: diag.BlocksNothing,
 	Doc: `The auth of a RootSync or RepoSync does not fit its other fields.
 
 Some kinds of auth need secretRef.name and the others forbid it.
@@ -34,8 +35,8 @@ func authKinds(sourceType string) (withSecret, without []string) {
 }
 
 func checkSyncAuth(p *analysis.Pass) {
-	for _, sync := range p.Syncs() {
-		spec, err := specOf[target.SyncSpec](sync)
+	for _, sync := range configsync.Syncs(p.Sync) {
+		spec, err := specOf[configsync.SyncSpec](sync)
 		block, key := spec.Source()
 		if err != nil || block == nil {
 			continue

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -25,7 +26,7 @@ of that kind. Write a number and a unit, as in 90s or 1h30m. There is no unit of
 })
 
 func checkSyncDuration(p *analysis.Pass) {
-	for _, sync := range p.Syncs() {
+	for _, sync := range configsync.Syncs(p.Sync) {
 		root := sync.Tree()
 		for _, at := range []diag.Path{
 			diag.At("spec", "git", "period"), diag.At("spec", "oci", "period"), diag.At("spec", "helm", "period"),

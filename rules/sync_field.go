@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -26,7 +27,7 @@ the CRD through the crds setting or a snapshot.`,
 -    brach: main
 +    branch: main`},
 	Check: func(p *analysis.Pass) {
-		for _, sync := range p.Syncs() {
+		for _, sync := range configsync.Syncs(p.Sync) {
 			if sync.CRD.Source == nil {
 				checkSyncFields(p, sync, nil, sync.Tree().Filter(func(field *tree.Node) bool {
 					return !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, field.Key)

@@ -8,10 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-identity", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksNothing,
+	ID: "sync-identity", Code: "KNV1061", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksNothing,
 	Doc: `A RootSync or RepoSync has the wrong namespace, too long a name, or a bad deletion policy.
 
 A RootSync lives in config-management-system and a RepoSync anywhere else. The
@@ -28,7 +30,7 @@ const (
 )
 
 func checkSyncIdentity(p *analysis.Pass) {
-	for _, sync := range p.PlacedSyncs() {
+	for _, sync := range configsync.PlacedSyncs(p.Sync) {
 		report := func(at diag.Path, message, help string) {
 			p.ReportPlaced(sync, diag.Finding{Path: at, Message: message, Help: help})
 		}

@@ -8,10 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/quantity"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-override", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksNothing,
+	ID: "sync-override", Code: "KNV1061", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksNothing,
 	Doc: `The override of a RootSync or RepoSync has a Role without a namespace, or a negative resource.
 
 ` + stalls,
@@ -27,7 +29,7 @@ var _ = analysis.Register(analysis.Rule{
 
 func checkSyncOverride(p *analysis.Pass) {
 	at := diag.At("spec", "override")
-	for _, sync := range p.Syncs() {
+	for _, sync := range configsync.Syncs(p.Sync) {
 		override := sync.Tree().At(at)
 		for i, ref := range override.Get("roleRefs").Items() {
 			if sync.Is(known.RootSync) && ref.Get("kind").Str() == "Role" && ref.Get("namespace").Str() == "" {

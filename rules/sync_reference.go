@@ -13,11 +13,13 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-reference", Code: "KNV1061", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksNothing,
+	ID: "sync-reference", Code: "KNV1061", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksNothing,
 	Doc: `A Secret or ConfigMap that a RootSync or RepoSync names lacks what the sync needs.
 
 A git Secret needs the keys of its kind of auth, a CA Secret the key cert, and a
@@ -46,8 +48,8 @@ var gitSecretKeys = map[string][]string{
 }
 
 func checkSyncReference(p *analysis.Pass) {
-	for _, sync := range p.PlacedSyncs() {
-		spec, err := specOf[target.SyncSpec](sync.Object)
+	for _, sync := range configsync.PlacedSyncs(p.Sync) {
+		spec, err := specOf[configsync.SyncSpec](sync.Object)
 		block, key := spec.Source()
 		if err != nil || block == nil {
 			continue

@@ -9,11 +9,13 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "sync-source", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Preempts: true, Blocks: diag.BlocksNothing,
+	ID: "sync-source", Code: "KNV1061", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Preempts: true, Blocks: diag.BlocksNothing,
 	Doc: `A RootSync or RepoSync does not say fully where its source is.
 
 sourceType is git, oci or helm, and the block of that name must give the
@@ -31,8 +33,8 @@ func bySchema(f diag.Finding) diag.Finding {
 }
 
 func checkSyncSource(p *analysis.Pass) {
-	for _, sync := range p.Syncs() {
-		spec, err := specOf[target.SyncSpec](sync)
+	for _, sync := range configsync.Syncs(p.Sync) {
+		spec, err := specOf[configsync.SyncSpec](sync)
 		if err != nil {
 			continue // The server's verdict has the value of the wrong type.
 		}
@@ -60,7 +62,7 @@ func checkSyncSource(p *analysis.Pass) {
 	}
 }
 
-func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *target.SyncSource, key string) {
+func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *configsync.SyncSource, key string) {
 	at := diag.At("spec", key)
 	require := func(needed bool, field, value string) {
 		if needed && value == "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -30,16 +31,16 @@ The annotations that Config Sync adds count toward the 256 KiB.`,
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.TooLarge, func(object *target.Object, f diag.Finding) {
 			if f.Path.HasPrefix(diag.AtAnnotations) {
-				f.Help = cmp.Or(p.Applier.ServerSideHelp, f.Help)
+				f.Help = cmp.Or(p.ApplyOf(object).ServerSideHelp, f.Help)
 				// Each sync chooses its method, and this package's is not known.
-				if p.Applier.MethodOf != nil && p.Inferred && p.Declaration.Object == nil {
+				if p.Applier.Is(applier.ArgoCD, applier.Helm) && p.Inferred && p.Declaration.Object == nil {
 					f.Doubts = f.Doubts.With(diag.MethodUnknown, "")
 				}
 			}
 			p.Report(object, f)
 		})
 		analysis.RenderWarnings(p)
-		if p.Applier.Inventory == applier.SyncInventory {
+		if p.Applier.Is(applier.ConfigSync) {
 			checkAddedAnnotations(p)
 		}
 	},
@@ -56,7 +57,7 @@ func checkAddedAnnotations(p *analysis.Pass) {
 		if own < limit/2 || own > limit || !p.Sends(c.Object) || p.NeverUpdates(c) {
 			continue
 		}
-		if added := p.AddedAnnotationBytes(c); own+added > limit {
+		if added := configsync.AddedAnnotationBytes(p.Sync, c); own+added > limit {
 			p.ReportPlaced(c, diag.Finding{
 				Path: diag.AtAnnotations, Help: "shorten the annotations by at least a KiB, or move their bulk to a ConfigMap",
 				Message: fmt.Sprintf("the annotations take %d bytes, and Config Sync adds at least %d, which is past the limit of %d", own, added, limit),

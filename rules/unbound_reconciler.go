@@ -8,10 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/check/rbac"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unbound-reconciler", Code: "KNV2013", Aliases: diag.Codes("KNV2009"), Severity: diag.Warning, Requires: analysis.LikelySourceRules,
+	ID: "unbound-reconciler", Code: "KNV2013", Aliases: diag.Codes("KNV2009"), Severity: diag.Warning,
+	Requires: analysis.LikelyConfigSync,
 	Doc: `A source declares a RepoSync, and nothing binds a role to its reconciler.
 
 Until someone does, the reconciler may touch nothing that its source declares,
@@ -45,9 +47,9 @@ func checkUnboundReconciler(p *analysis.Pass) {
 	if len(p.OfKind(known.RepoSync)) == 0 || p.MayHaveMissed(known.RoleBinding.Kind) {
 		return
 	}
-	for _, sync := range p.PlacedSyncs() {
+	for _, sync := range configsync.PlacedSyncs(p.Sync) {
 		if !sync.Is(known.RepoSync) || sync.Namespace == "" || sync.Namespace == known.ControllerNamespace ||
-			sync.ID() == p.SyncID() {
+			sync.ID() == configsync.SyncID(p.Sync) {
 			continue
 		}
 		unbound := sync.On
@@ -56,7 +58,7 @@ func checkUnboundReconciler(p *analysis.Pass) {
 			case b.ToEveryone || b.Namespace != "" && b.Namespace != sync.Namespace:
 			case b.By == p.Sync:
 				unbound = unbound.Without(b.On)
-			case b.By == nil || !b.By.IsRepoSync() || b.By.SyncID() != sync.ID():
+			case b.By == nil || !configsync.IsRepoSync(b.By) || configsync.SyncID(b.By) != sync.ID():
 				// One in the RepoSync's own source could never be applied.
 				unbound = ""
 			}

@@ -13,7 +13,7 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "undecodable-document", Code: "KNV1006", Aliases: diag.Codes("KNV2001"), MoreAliases: diag.Codes("KNV2010"), Severity: diag.Error,
-	Requires: analysis.SourceRules, Blocks: diag.BlocksSync,
+	Requires: analysis.ConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A file holds something that kubectl takes and Config Sync cannot decode.
 
 That is a document of just null or ..., a List whose items are null, a second

@@ -41,7 +41,7 @@ func checkUnknownField(p *analysis.Pass) {
 		switch {
 		case slices.ContainsFunc(p.Verdicts[object].DroppedRequiredFields, f.Path.HasPrefix):
 			f.Message += "; " + p.Applier.Title + " would drop the field, and the server refuse what is left"
-		case p.DropsUnknownFields(object):
+		case p.ApplyOf(object).DropsUnknownFields:
 			f.Message, f.Blocks = f.Message+"; "+p.Applier.Title+" would drop the field and go on", diag.BlocksNothing
 		}
 		p.Report(object, f)
@@ -52,7 +52,8 @@ func checkUnknownField(p *analysis.Pass) {
 	}
 	for object := range p.Applied() {
 		// A SopsSecret is meant to arrive encrypted, for an operator to decrypt.
-		if object.Encrypted && !strings.HasPrefix(object.Kind, "Sops") && (p.Applier.FillsInValues || object.Availability == catalog.Served) {
+		if object.Encrypted && !strings.HasPrefix(object.Kind, "Sops") &&
+			(p.Applier.Is(applier.Flux) || object.Availability == catalog.Served) {
 			p.Report(object, stillEncrypted(p, object))
 		}
 	}
@@ -64,16 +65,16 @@ func stillEncrypted(p *analysis.Pass, object *target.Object) diag.Finding {
 		Message: object.String() + " is encrypted with SOPS, and " + p.Applier.Title + " does not decrypt",
 		Help:    "decrypt it before the apply, or leave the file out with exclude; if Flux applies it, set applier to flux",
 	}
-	if p.Applier.FillsInValues {
+	if p.Applier.Is(applier.Flux) {
 		f.Message = object.String() + " is encrypted with SOPS, and its sync does not decrypt"
 		f.Help = "set spec.decryption, with provider: sops, in " + p.Declaration.Name
 	}
 	// Ciphertext is no base64, but may stand in stringData.
 	undecodable := object.Is(known.Secret) && slices.ContainsFunc(object.Tree().Get("data").Fields(), func(value tree.Node) bool { return manifest.IsCiphertext(&value) })
 	switch {
-	case p.Applier.FillsInValues && undecodable:
+	case p.Applier.Is(applier.Flux) && undecodable:
 		return applier.Effect{Blocks: diag.BlocksSync, Text: p.Applier.Title + " would stop and apply nothing"}.Of(f)
-	case p.DropsUnknownFields(object) && !undecodable:
+	case p.ApplyOf(object).DropsUnknownFields && !undecodable:
 		return applier.Effect{Blocks: diag.BlocksNothing, Text: p.Applier.Title + " would send the ciphertext in place of the values"}.Of(f)
 	}
 	return f

@@ -11,6 +11,8 @@ import (
 	"github.com/knvet/knvet/internal/check/hint"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -43,7 +45,7 @@ func checkUnknownKind(p *analysis.Pass) {
 	for object := range p.Selected() {
 		unknown := object.Availability == catalog.Unknown
 		// Config Sync looks up the kind of an unmanaged object too.
-		looksUp := p.Sends(object) || object.Unmanaged && p.Applier.SelectsObjects
+		looksUp := p.Sends(object) || (configsync.IsUnmanaged(object) && p.Applier.Is(applier.ConfigSync))
 		if !looksUp || object.Availability == catalog.Unserved || unknown && p.Settings.UnknownKinds == settings.IgnoreUnknown {
 			continue
 		}
@@ -67,12 +69,12 @@ func checkUnknownKind(p *analysis.Pass) {
 			f.Message, f.Group = f.Message+", so it goes unchecked", a.Group
 			p.MarkUnchecked(object, "no CRD is known for its kind")
 		}
-		p.Report(object, p.Applier.OnUnknownKind.Of(f))
+		p.Report(object, p.Applier.Effect(applier.UnknownKind).Of(f))
 	}
 }
 
 func reportAbsentKind(p *analysis.Pass, object *target.Object, answer target.Answer) {
-	f := p.Applier.OnUnknownKind.Of(diag.Finding{
+	f := p.Applier.Effect(applier.UnknownKind).Of(diag.Finding{
 		Path: diag.AtKind, Severity: diag.Error, Absence: true, Group: object.GroupKind().String(),
 		Message: fmt.Sprintf("the snapshot shows that the cluster has no kind %s in %s, and nothing applies its CRD", object.Kind, object.GVK.Group),
 		Help:    "install the CRD first, or apply it with the package; if the cluster has it by now, record the snapshot again",
@@ -81,13 +83,20 @@ func reportAbsentKind(p *analysis.Pass, object *target.Object, answer target.Ans
 		if kind, near := nearest.To(object.Kind, p.Catalog.KindsIn(object.GVK.Group)); near && kind != object.Kind {
 			f.Help = "did you mean " + kind + "? If not, " + f.Help
 		}
-	} else if i := slices.IndexFunc(p.OfKind(known.CRD), func(crd *target.Object) bool { return crd.Object == object.CRD.Source && crd.On.And(object.On) != "" }); i >= 0 && p.Applier.SelectsObjects {
+	} else if p.Applier.Is(applier.ConfigSync) && declaresDefinition(p, object) {
 		// Config Sync learns the scope from an unmanaged CRD, and then finds no such resource.
 		if !p.Sends(object) {
 			return
 		}
-		f = p.Applier.OnUnknownVersion.Of(f)
+		f = p.Applier.Effect(applier.UnknownVersion).Of(f)
 		f.Aliases, f.Help = diag.Codes("KNV2009"), "its CRD in "+object.CRD.Source.Where()+" has management disabled: manage it, or install it first"
 	}
 	p.Report(object, unlessUnread(answer, f))
+}
+
+// declaresDefinition reports whether the sync declares the object's CRD on some cluster that gets the object.
+func declaresDefinition(p *analysis.Pass, object *target.Object) bool {
+	return slices.ContainsFunc(p.OfKind(known.CRD), func(crd *target.Object) bool {
+		return crd.Object == object.CRD.Source && crd.On.And(object.On) != ""
+	})
 }

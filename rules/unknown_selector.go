@@ -11,13 +11,15 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unknown-selector", Code: "KNV1013", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "unknown-selector", Code: "KNV1013", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `An annotation names a selector that the source does not declare.
 
 Declare the ClusterSelector or NamespaceSelector, or correct the name. In a
@@ -37,7 +39,7 @@ func checkUnknownSelector(p *analysis.Pass) {
 		if !known.IsSelecting(object.GroupKind()) && !object.HasAnnotation(known.SelectClusterNames) {
 			checkCluster(object)
 		}
-		inTree := p.Tree != nil && object.Scope == catalog.UnknownScope && target.InTree(object)
+		inTree := configsync.IsHierarchy(p.Sync) && object.Scope == catalog.UnknownScope && configsync.InTree(object)
 		if inTree || object.Scope == catalog.Namespaced && !hasNamespace(p, object) {
 			checkNamespace(object)
 		}
@@ -57,14 +59,15 @@ func selectorChecker(p *analysis.Pass, key string, kind schema.GroupKind) func(*
 		if !annotated {
 			return
 		}
-		switch selector := p.Selector(kind, name); {
+		switch selector := configsync.SelectorsOf(p.Sync).Get(kind, name); {
 		case selector == nil && !missed:
 			p.Report(object, diag.Finding{
 				Path: diag.AtAnnotations.Key(key), Message: fmt.Sprintf("no %s is named %q", kind.Kind, name),
 				Help: unknownSelectorHelp(p, kind, name, index), Absence: true,
 			})
 		// Config Sync compares the paths as plain strings.
-		case selector != nil && kind == known.NamespaceSelector && p.Tree != nil && target.InTree(selector.Object) && target.InTree(object) &&
+		case selector != nil && kind == known.NamespaceSelector && configsync.IsHierarchy(p.Sync) &&
+			configsync.InTree(selector.Object) && configsync.InTree(object) &&
 			!selector.Ambiguous && !strings.HasPrefix(object.Doc.File.Name, selector.Doc.File.Dir()):
 			p.Report(object, diag.Finding{
 				Path: diag.AtAnnotations.Key(key), Help: "move the selector up to a directory above both",
@@ -78,7 +81,7 @@ func unknownSelectorHelp(p *analysis.Pass, kind schema.GroupKind, name string, n
 	const help = "declare it in this source, or delete the annotation"
 	meant, near := names.To(name)
 	switch {
-	case kind == known.NamespaceSelector && p.IsRepoSync():
+	case kind == known.NamespaceSelector && configsync.IsRepoSync(p.Sync):
 		return "delete the annotation; a RepoSync has only its own namespace, and may declare no selector"
 	case strings.Contains(name, ","):
 		return "name one selector, not a list"

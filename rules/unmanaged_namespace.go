@@ -8,10 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unmanaged-namespace", Code: "KNV1056", Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "unmanaged-namespace", Code: "KNV1056", Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A managed object ends up in a Namespace whose management is disabled.
 
 Config Sync manages nothing inside such a Namespace. Disable the object too, or
@@ -29,7 +31,7 @@ manage the Namespace. Inherited and selected copies count.`,
 func checkUnmanagedNamespace(p *analysis.Pass) {
 	disabled := map[string]clusterset.Set{}
 	for _, namespace := range p.OfKind(known.Namespace) {
-		if namespace.Unmanaged && !namespace.PlacementUnknown && namespace.Name != "" {
+		if configsync.IsUnmanaged(namespace) && !namespace.PlacementUnknown && namespace.Name != "" {
 			disabled[namespace.Name] = disabled[namespace.Name].Or(namespace.On)
 		}
 	}
@@ -37,7 +39,7 @@ func checkUnmanagedNamespace(p *analysis.Pass) {
 		return
 	}
 	for _, c := range p.Placed {
-		if on := disabled[c.Namespace].And(c.On); on != "" && !c.PlacementUnknown && !c.Unmanaged {
+		if on := disabled[c.Namespace].And(c.On); on != "" && !c.PlacementUnknown && !configsync.IsUnmanaged(c.Object) {
 			p.ReportPlaced(c, diag.Finding{
 				Path: diag.AtNamespace, On: on,
 				Message: fmt.Sprintf("%s is managed, but goes to the namespace %s, which is not", c.Object, c.Namespace),

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -27,7 +28,7 @@ values file is not, move it out of the package or name it in exclude.`,
 
 // ifNotAManifest says how to keep the applier from reading a file.
 func ifNotAManifest(p *analysis.Pass) string {
-	if p.Applier.GeneratesKustomization && !p.Declaration.Loose {
+	if p.Applier.Is(applier.Flux) && !p.Declaration.Loose {
 		return "if this is not a manifest, name it in .sourceignore, or list the manifests in a kustomization.yaml"
 	}
 	return "if this is not a manifest, move it out of the package or name it in exclude"

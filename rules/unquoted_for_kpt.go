@@ -11,7 +11,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unquoted-for-kpt", Severity: diag.Error, Requires: analysis.PackageInventory, Blocks: diag.BlocksSync,
+	ID: "unquoted-for-kpt", Severity: diag.Error, Requires: analysis.Kpt, Blocks: diag.BlocksSync,
 	Doc: `A bare date or a numeric key stands where text belongs.
 
 kpt cannot turn a map with a numeric or boolean key into JSON, and stops. It

@@ -9,10 +9,12 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unrendered-kustomization", Code: "KNV1068", Aliases: diag.Codes("KNV2001", "KNV2010"), Severity: diag.Error, Requires: analysis.LikelySourceRules, Blocks: diag.BlocksSync,
+	ID: "unrendered-kustomization", Code: "KNV1068", Aliases: diag.Codes("KNV2001", "KNV2010"), Severity: diag.Error,
+	Requires: analysis.LikelyConfigSync, Blocks: diag.BlocksSync,
 	Doc: `A subdirectory has a kustomization, and the top of the source has none.
 
 Config Sync renders only a kustomization in the sync directory itself, and
@@ -34,7 +36,7 @@ func checkUnrenderedKustomization(p *analysis.Pass) {
 		return
 	}
 	for _, file := range p.Package.Kustomizations {
-		if p.Applier.Reads(file) && applier.ConfigSync.Reads(file) {
+		if p.Applier.Reads(file) && target.ApplierNamed(applier.ConfigSync).Reads(file) {
 			p.ReportDocument(&manifest.Document{File: file}, diag.Finding{
 				Message: "this kustomization is in a subdirectory, and the top of the source has none to render it",
 				Help:    "add one at the top that lists it, or check each by itself with knvet vet " + path.Join(p.Package.Path(), "..."),

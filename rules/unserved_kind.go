@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -42,7 +43,8 @@ func checkUnservedKind(p *analysis.Pass) {
 	for object := range p.Selected() {
 		// Config Sync does not apply its directives, but it knows them at one version only.
 		// It looks up the kind of an unmanaged object too.
-		looksUp := p.Sends(object) || known.IsDirective(object.GroupKind()) || object.Unmanaged && p.SkipsForItsKind(object)
+		looksUp := p.Sends(object) || known.IsDirective(object.GroupKind()) ||
+			configsync.IsUnmanaged(object) && configsync.SkipsForItsKind(p.Sync, object)
 		if object.Availability != catalog.Unserved || !looksUp {
 			continue
 		}
@@ -75,11 +77,11 @@ func checkUnservedKind(p *analysis.Pass) {
 func unservedEffect(p *analysis.Pass, o *target.Object) applier.Effect {
 	switch {
 	case p.HasUnknownKind(o):
-		return p.Applier.OnUnknownKind
+		return p.Applier.Effect(applier.UnknownKind)
 	case isVersionSwitchedOff(p, o):
 		return applier.Effect{}
 	default:
-		return p.Applier.OnUnknownVersion
+		return p.Applier.Effect(applier.UnknownVersion)
 	}
 }
 

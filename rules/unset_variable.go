@@ -8,7 +8,7 @@ import (
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: flux.UnsetVariable, Severity: diag.Error, Requires: analysis.Substitution, Blocks: diag.BlocksSync, OnKey: true,
+	ID: flux.UnsetVariable, Severity: diag.Error, Requires: analysis.Flux, Blocks: diag.BlocksSync, OnKey: true,
 	Doc: `A variable has no value and no default.
 
 Flux's build fails with "variable not set (strict mode)". Before Flux 2.9, or

@@ -5,10 +5,11 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unused-inventory", Code: "KNV1063", Severity: diag.Warning, Requires: analysis.SourceRules,
+	ID: "unused-inventory", Code: "KNV1063", Severity: diag.Warning, Requires: analysis.ConfigSync,
 	Doc: `The Kptfile in a RootSync's source declares an inventory.
 
 Config Sync never reads a Kptfile, and keeps an inventory of its own. If anyone
@@ -21,7 +22,7 @@ other. Delete the inventory.`,
 -  inventoryID: shop-1`},
 	Check: func(p *analysis.Pass) {
 		for _, object := range p.All {
-			if object.Is(known.Kptfile) && !p.IsRepoSync() && object.Tree().Get("inventory").IsSet() {
+			if object.Is(known.Kptfile) && !configsync.IsRepoSync(p.Sync) && object.Tree().Get("inventory").IsSet() {
 				p.Report(object, diag.Finding{
 					Path: diag.At("inventory"), Message: "Config Sync ignores the Kptfile's inventory and keeps its own",
 					Help: "delete it, so that nobody applies the package with kpt as well",

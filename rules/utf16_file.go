@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -40,14 +41,14 @@ func checkUTF16File(p *analysis.Pass) {
 		f := diag.Finding{Help: "save it as UTF-8; in PowerShell, use Out-File -Encoding utf8NoBOM in place of >"}
 		second := secondDocument(file)
 		switch {
-		case isReadAsSaved(document) && p.Applier.ValidatesSource:
+		case isReadAsSaved(document) && p.Applier.Is(applier.ConfigSync):
 			f.Message, f.Blocks = "the file is saved as UTF-16, which Config Sync cannot decode", diag.BlocksSync
 			p.ReportDocument(document, f)
 		case second == nil:
 		case document.Rendered:
 			f.Message, f.Severity = "the file is saved as UTF-16, so kustomize reads its first object only and skips the rest", diag.Warning
 			p.ReportDocument(second, f)
-		case isReadAsSaved(document) && p.Applier.ReadsKptfile:
+		case isReadAsSaved(document) && p.Applier.Is(applier.Kpt):
 			f.Message = "the file is saved as UTF-16, so " + p.Applier.Title + " would read its first object only and skip the rest"
 			p.ReportDocument(second, f)
 		}

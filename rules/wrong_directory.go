@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -24,10 +25,10 @@ namespaces/; and other cluster-scoped kinds in cluster/.`,
 
 func checkWrongDirectory(p *analysis.Pass) {
 	for object := range p.Selected() {
-		top, home := target.TopDir(object.Doc.File), homeDirectory(object)
+		top, home := configsync.TopDir(object.Doc.File), homeDirectory(object)
 		// The rules on namespaces have said it already.
 		said := object.Is(known.Namespace) && isInOtherDirectory(object) ||
-			p.Tree.Implied(object) != "" && isWronglyNamespaced(p, object) && !contradictsDirectory(p, object)
+			configsync.TreeOf(p.Sync).Implied(object) != "" && isWronglyNamespaced(p, object) && !contradictsDirectory(p, object)
 		if top == home || said || object.Is(known.Sync) || home == "" && (top == known.ClusterDir || top == known.NamespacesDir) {
 			continue
 		}
@@ -61,7 +62,7 @@ func homeDirectory(o *target.Object) string {
 // olderPlacementCodes returns the codes that Config Sync's error table still gives for a misplaced object.
 func olderPlacementCodes(o *target.Object) []diag.Code {
 	switch {
-	case target.TopDir(o.Doc.File) == known.SystemDir:
+	case configsync.TopDir(o.Doc.File) == known.SystemDir:
 		return diag.Codes("KNV1024")
 	case homeDirectory(o) == known.SystemDir:
 		return diag.Codes("KNV1033")

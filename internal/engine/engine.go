@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/report/locate"
 	"github.com/knvet/knvet/internal/report/suppress"
+	_ "github.com/knvet/knvet/internal/resolve/applier/all" // registers the appliers
 	"github.com/knvet/knvet/internal/resolve/change"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"

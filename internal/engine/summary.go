@@ -25,7 +25,7 @@ type outcome struct {
 func summarise(t *target.Sync) diag.Summary {
 	summary := diag.Summary{
 		Objects: len(t.Declared) + t.Unrendered,
-		Applier: t.Applier.Name, Reason: t.Reason, KubernetesVersion: t.Version.String(),
+		Applier: string(t.Applier.Name), Reason: t.Reason, KubernetesVersion: t.Version.String(),
 	}
 	if t.Package.Dir != "" && slices.ContainsFunc(t.All, hasOtherMutators) {
 		summary.Notes = []string{"a Kptfile has mutators other than apply-setters, which vet does not run; if the package is not rendered yet, run kpt fn render first"}

@@ -18,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -96,8 +97,9 @@ func (n *needs) wantPolicyInputs(t *target.Sync) {
 		n.wantInventory(t)
 	}
 	// A workload that is pruned makes room in a quota, so its spec is needed too.
-	if owner, owned := t.Owner(); owned && n.objects[owner.Group] != nil && len(n.liveAndDeclared(t, quota.Kind)) > 0 {
-		for _, id := range target.InventoryEntries(n.tree(owner.Group)) {
+	if owner := cliutils.InventoryOf(t); owner.Known && n.objects[owner.Group] != nil &&
+		len(n.liveAndDeclared(t, quota.Kind)) > 0 {
+		for _, id := range cliutils.Entries(n.tree(owner.Group)) {
 			if workload.IsBuiltin(id.GroupKind) {
 				n.want(query{ID: id})
 			}

@@ -9,6 +9,8 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -41,20 +43,20 @@ func (n *needs) ofPackage(t *target.Sync) {
 	}
 	n.wantCloudTargets(t)
 	n.wantReferences(t)
-	if owner, owned := t.Owner(); owned {
+	if owner := cliutils.InventoryOf(t); owner.Known {
 		n.want(query{ID: owner.Group})
-		if t.Applier.Inventory == applier.PackageInventory {
+		if t.Applier.Is(applier.Kpt) {
 			n.want(query{ID: target.NamespaceID(owner.Group.Namespace)})
 		}
 	}
 	n.wantAdmission(t)
-	if t.Applier.Inventory == applier.SyncInventory {
-		n.want(query{ID: t.SyncID()})
+	if t.Applier.Is(applier.ConfigSync) {
+		n.want(query{ID: configsync.SyncID(t)})
 		n.want(query{ID: known.ID{GroupKind: known.ClusterRoleBinding}, only: snapshot.ReconcilerBindings})
 	}
 	for _, namespace := range n.namespaces(t) {
 		n.want(query{ID: target.NamespaceID(namespace)})
-		if t.Applier.Inventory == applier.SyncInventory {
+		if t.Applier.Is(applier.ConfigSync) {
 			n.want(query{ID: known.ID{GroupKind: known.RoleBinding, Namespace: namespace}, only: snapshot.ReconcilerBindings})
 		}
 	}
@@ -67,7 +69,7 @@ func (n *needs) place(t *target.Sync, c target.PlacedObject) (id known.ID, place
 	case !served:
 	case !kind.namespaced:
 		id.Namespace = ""
-	case id.Namespace == "" && t.Applier.Inventory == applier.SyncInventory:
+	case id.Namespace == "" && t.Applier.Is(applier.ConfigSync):
 		id.Namespace = "default"
 	case id.Namespace == "":
 		return id, false
@@ -94,8 +96,8 @@ func (n *needs) wantCRD(kind schema.GroupKind) {
 
 // ofLiveObjects asks for what the inventory holds, the reconcilers' roles and the policies' params.
 func (n *needs) ofLiveObjects(t *target.Sync) {
-	if owner, owned := t.Owner(); owned && n.objects[owner.Group] != nil {
-		for _, id := range target.InventoryEntries(n.tree(owner.Group)) {
+	if owner := cliutils.InventoryOf(t); owner.Known && n.objects[owner.Group] != nil {
+		for _, id := range cliutils.Entries(n.tree(owner.Group)) {
 			if n.objects[id] == nil {
 				n.want(query{ID: id, use: forPruning})
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -40,7 +41,8 @@ func (n *needs) wantReferences(t *target.Sync) {
 }
 
 func hasLimitedRights(t *target.Sync) bool {
-	return t.IsRepoSync() || t.Applier.Inventory == applier.SyncInventory && t.SyncOverride().Get("roleRefs").IsSet()
+	return configsync.IsRepoSync(t) || t.Applier.Is(applier.ConfigSync) &&
+		configsync.SyncOverride(t).Get("roleRefs").IsSet()
 }
 
 // wantNamed passes over an empty name, which would ask for every object of the kind.
@@ -52,18 +54,18 @@ func (n *needs) wantNamed(id known.ID, purpose use) {
 
 // wantBoundRoles asks for the roles that the cluster, or one of its syncs, binds to the sync's reconciler.
 func (n *needs) wantBoundRoles(t *target.Sync) {
-	if t.Applier.Inventory != applier.SyncInventory {
+	if !t.Applier.Is(applier.ConfigSync) {
 		return
 	}
 	for _, binding := range slices.Concat(n.ofKind(known.RoleBinding), n.ofKind(known.ClusterRoleBinding)) {
 		namespace := binding.Get("metadata", "namespace").Str()
 		if slices.ContainsFunc(snapshot.ReconcilersOf(binding, namespace), func(name string) bool {
-			return slices.Contains(snapshot.SubjectsOf(t.SyncID()), name)
+			return slices.Contains(snapshot.SubjectsOf(configsync.SyncID(t)), name)
 		}) {
 			n.wantNamed(snapshot.RoleOf(binding, namespace), forUpdates)
 		}
 	}
-	for _, binding := range slices.Concat(rbac.BindingsOf(t, t.SyncID()), rbac.RoleRefs(t)) {
+	for _, binding := range slices.Concat(rbac.BindingsOf(t, configsync.SyncID(t)), rbac.RoleRefs(t)) {
 		n.wantNamed(binding.Role, forUpdates)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // consequence is what one cause of doubt does to a finding at or below the doubt's path.
@@ -118,7 +119,7 @@ func (p *Pass) doubtsOn(r *Report) diag.Doubts {
 	if p.isApplierInferred() {
 		doubts = doubts.With(diag.ApplierInferred, "")
 	}
-	if p.Assumed && !p.rule.Requires.MetBy(applier.Kubectl) {
+	if p.Assumed && !p.rule.Requires.MetBy(target.ApplierNamed(applier.Kubectl)) {
 		doubts = doubts.With(diag.ApplierAssumed, "")
 	}
 	if r.Absence && p.Package.Partial {
@@ -132,7 +133,7 @@ func (p *Pass) doubtsOn(r *Report) diag.Doubts {
 
 // isApplierInferred reports whether the rule runs only because Config Sync may be the applier after all.
 func (p *Pass) isApplierInferred() bool {
-	return p.rule.Requires == LikelySourceRules && !p.Applier.ValidatesSource
+	return p.rule.Requires == LikelyConfigSync && !p.Applier.Is(applier.ConfigSync)
 }
 
 // field returns nil if the report is about no object, or about a field that is missing.

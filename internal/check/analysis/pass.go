@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -100,7 +101,7 @@ func (p *Pass) add(r *Report) {
 	r.Severity = cmp.Or(r.Severity, p.rule.Severity)
 	r.Aliases = slices.Concat(p.rule.Aliases, r.Aliases)
 	if p.isApplierInferred() {
-		if slices.ContainsFunc(p.Inventories, func(i target.Inventory) bool { return i.Object == r.Object }) {
+		if slices.ContainsFunc(kpt.Inventories(p.Sync), func(i kpt.Inventory) bool { return i.Object == r.Object }) {
 			return
 		}
 		if r.Severity == diag.Error {

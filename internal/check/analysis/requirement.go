@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/settings"
+	_ "github.com/knvet/knvet/internal/resolve/applier/all" // String lists every applier
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -20,32 +22,31 @@ type Requirement struct {
 // The requirements that several rules share.
 var (
 	// Inventory comes with ordering and lifecycle annotations.
-	Inventory = &Requirement{Applier: func(p *applier.Profile) bool { return p.Inventory != applier.NoInventory }}
-	// PackageInventory is for an applier that takes its inventory from the package.
-	PackageInventory = &Requirement{Applier: func(p *applier.Profile) bool { return p.Inventory == applier.PackageInventory }}
-	// Substitution is for an applier that fills in variables.
-	Substitution = &Requirement{Applier: func(p *applier.Profile) bool { return p.FillsInValues }}
-	// SourceRules is for what means nothing unless the applier validates its source.
-	SourceRules = &Requirement{Applier: validatesSource}
-	// LikelySourceRules also holds where a Kptfile is the only sign of the
+	Inventory  = &Requirement{Applier: cliutils.Uses}
+	Kpt        = &Requirement{Applier: under(applier.Kpt)}
+	Flux       = &Requirement{Applier: under(applier.Flux)}
+	Kubectl    = &Requirement{Applier: under(applier.Kubectl)}
+	ConfigSync = &Requirement{Applier: under(applier.ConfigSync)}
+	// LikelyConfigSync also holds where a Kptfile is the only sign of the
 	// applier. Config Sync may yet sync that package, so its errors are warnings there.
-	LikelySourceRules = &Requirement{Applier: validatesSource, Note: "; a warning where kpt is inferred"}
+	LikelyConfigSync = &Requirement{Applier: under(applier.ConfigSync), Note: "; a warning where kpt is inferred"}
 	// Hierarchy is for a source in that format.
 	Hierarchy = &Requirement{
-		Applier: validatesSource, Note: "'s hierarchy format",
-		Holds: func(t *target.Sync) bool { return t.Format == settings.Hierarchy },
+		Applier: under(applier.ConfigSync), Note: "'s hierarchy format", Holds: configsync.IsHierarchy,
 	}
 )
 
-func validatesSource(p *applier.Profile) bool { return p.ValidatesSource }
+func under(name applier.Name) func(*applier.Profile) bool {
+	return func(p *applier.Profile) bool { return p.Is(name) }
+}
 
 // MetBy reports whether some package of the applier can meet the requirement, which may be nil.
-func (r *Requirement) MetBy(p *applier.Profile) bool {
-	return r == nil || r.Applier == nil || r.Applier(p)
+func (r *Requirement) MetBy(a *target.Applier) bool {
+	return r == nil || r.Applier == nil || r.Applier(&a.Profile)
 }
 
 func (r *Requirement) holds(t *target.Sync) bool {
-	if r == LikelySourceRules && t.Inferred && t.Applier.ReadsKptfile {
+	if r == LikelyConfigSync && t.Inferred && t.Applier.Is(applier.Kpt) {
 		return true
 	}
 	return r == nil || r.MetBy(t.Applier) && (r.Holds == nil || r.Holds(t))
@@ -57,12 +58,12 @@ func (r *Requirement) String() string {
 		return "every applier"
 	}
 	var titles []string
-	for _, name := range applier.Names() {
-		if p := applier.Named(name); r.MetBy(p) {
-			titles = append(titles, p.Title)
+	for _, a := range target.Appliers() {
+		if r.MetBy(a) {
+			titles = append(titles, a.Title)
 		}
 	}
-	if len(titles) == len(applier.Names()) {
+	if len(titles) == len(target.Appliers()) {
 		return "every applier" + r.Note
 	}
 	return strings.Join(titles, " and ") + r.Note

@@ -40,7 +40,7 @@ func Updates(t *target.Sync) (updates []Update) {
 		if !Manages(c.GVK.Group) {
 			continue
 		}
-		if live := t.LiveOf(c); live != nil && !t.Plan().Skips(i) && !t.IsCreateOnly(c.Object) {
+		if live := t.LiveOf(c); live != nil && !t.Plan().Skipped[i] && !t.ApplyOf(c.Object).CreateOnly {
 			updates = append(updates, Update{PlacedObject: c, Live: live, sync: t, kind: kinds.of(c.Object)})
 		}
 	}

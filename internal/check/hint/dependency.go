@@ -10,6 +10,7 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/depends"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -30,7 +31,7 @@ func whyLeftOut(t *target.Sync, id known.ID) string {
 		switch {
 		case o.Local:
 			return "the object in " + o.Where() + " is local-config: apply it, or delete the reference"
-		case t.SkipsForItsKind(o):
+		case configsync.SkipsForItsKind(t, o):
 			return "the object in " + o.Where() + " is skipped, as the cluster does not know its kind: correct that first"
 		case o.On != "" && !t.Sends(o):
 			return "the object in " + o.Where() + " is not managed by Config Sync: manage it, or delete the reference"

@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -70,7 +71,7 @@ func BindingsOf(t *target.Sync, sync known.ID) (bindings []Binding) {
 		}
 		// Someone else applies an unmanaged one.
 		for _, c := range t.Placed {
-			if c.Unmanaged {
+			if configsync.IsUnmanaged(c.Object) {
 				index.add(c.Object.Object, Binding{Namespace: c.Namespace})
 			}
 		}
@@ -84,7 +85,7 @@ func BindingsOf(t *target.Sync, sync known.ID) (bindings []Binding) {
 
 // RoleRefs returns the bindings that Config Sync makes for a RootSync's override.roleRefs.
 func RoleRefs(t *target.Sync) (bindings []Binding) {
-	for _, ref := range t.SyncOverride().Get("roleRefs").Items() {
+	for _, ref := range configsync.SyncOverride(t).Get("roleRefs").Items() {
 		b := Binding{Namespace: ref.Get("namespace").Str(), Role: known.ID{GroupKind: known.ClusterRole, Name: ref.Get("name").Str()}}
 		if ref.Get("kind").Str() == known.Role.Kind {
 			b.Role.GroupKind, b.Role.Namespace = known.Role, b.Namespace

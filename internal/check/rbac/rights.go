@@ -10,6 +10,7 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -46,14 +47,14 @@ const clusterAdmin = "cluster-admin"
 // Of returns nil for a RootSync without roleRefs, which is cluster-admin.
 func Of(t *target.Sync) *Rights {
 	var bindings []Binding
-	if !t.IsRepoSync() {
+	if !configsync.IsRepoSync(t) {
 		if bindings = RoleRefs(t); len(bindings) == 0 {
 			return nil
 		}
 	}
-	r := &Rights{t, map[string]*grants{"": {role: role{rules: ownRules(t.SyncID().GroupKind)}}}}
+	r := &Rights{t, map[string]*grants{"": {role: role{rules: ownRules(configsync.SyncID(t).GroupKind)}}}}
 	var own []Binding
-	for _, b := range append(bindings, BindingsOf(t, t.SyncID())...) {
+	for _, b := range append(bindings, BindingsOf(t, configsync.SyncID(t))...) {
 		if b.By == t {
 			own = append(own, b)
 		} else {
@@ -116,7 +117,7 @@ func (r *Rights) Evidence(namespace string) Evidence {
 		return Unknown
 	case readAll && !g.isDefault && !g.isOpen:
 		return Proved
-	case g.declared || !r.t.IsRepoSync():
+	case g.declared || !configsync.IsRepoSync(r.t):
 		return Declared
 	default:
 		return Unknown

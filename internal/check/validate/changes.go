@@ -46,7 +46,7 @@ func (s *Server) actionOn(t *target.Sync, c target.PlacedObject, verdicts Verdic
 		return ""
 	case !existed:
 		return diag.Create
-	case c.IsSameAs(earlier.PlacedObject) || t.IsCreateOnly(c.Object):
+	case c.IsSameAs(earlier.PlacedObject) || t.ApplyOf(c.Object).CreateOnly:
 		return ""
 	case t.Applier.Recreates.Of(c.Object.Object) || verdicts.Replaces(t, c.Object):
 		return diag.Replace
@@ -62,7 +62,8 @@ func (s *Server) actionOn(t *target.Sync, c target.PlacedObject, verdicts Verdic
 
 // Replaces reports whether the applier would delete and recreate an object, because the server refuses to update it.
 func (v Verdicts) Replaces(t *target.Sync, o *target.Object) bool {
-	return slices.ContainsFunc(v[o].Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable }) && t.Forces(o)
+	isImmutable := func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable }
+	return slices.ContainsFunc(v[o].Faults, isImmutable) && t.ApplyOf(o).Force
 }
 
 // isUntouched reports whether a copy is as the base has it, and sound. Most are, and a merge would only cost time.

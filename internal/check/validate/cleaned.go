@@ -5,6 +5,8 @@ import (
 
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -17,14 +19,8 @@ func withoutCleaned(t *target.Sync, o *target.Object, faults []apiserver.Fault) 
 	for key := range t.Applier.Labels {
 		cleaned = append(cleaned, diag.AtLabels.Key(key))
 	}
-	if t.Applier.CleansObjects {
-		cleaned = append(cleaned, diag.At("metadata", "managedFields"))
-		if !o.HasStatus && o.Tree().Get("status") != nil {
-			cleaned = append(cleaned, diag.At("status"))
-		}
-		if t.ReplacesNamespace(o) {
-			cleaned = append(cleaned, diag.AtNamespace)
-		}
+	if t.Applier.Is(applier.ConfigSync) {
+		cleaned = append(cleaned, configsync.RemovedFields(o)...)
 	}
 	return slices.DeleteFunc(faults, func(f apiserver.Fault) bool { return slices.ContainsFunc(cleaned, f.Path.HasPrefix) })
 }

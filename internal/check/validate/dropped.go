@@ -12,7 +12,7 @@ import (
 // them, as a misspelt image does. That fault has no finding of its own, since the cure is the same.
 func (s *Server) droppedRequiredFields(t *target.Sync, o *target.Object, faults []apiserver.Fault) (paths []diag.Path) {
 	isUnknown := func(f apiserver.Fault) bool { return f.Reason == apiserver.UnknownField && len(f.Path) > 0 }
-	if !slices.ContainsFunc(faults, isUnknown) || !t.DropsUnknownFields(o) {
+	if !slices.ContainsFunc(faults, isUnknown) || !t.ApplyOf(o).DropsUnknownFields {
 		return nil
 	}
 	dropping := stored(s, droppingVerdicts, t, o, func() apiserver.Verdict {

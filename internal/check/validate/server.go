@@ -75,7 +75,7 @@ func (s *Server) Request(t *target.Sync, o *target.Object) apiserver.Request {
 }
 
 func (s *Server) asWritten(t *target.Sync, o *target.Object) apiserver.Request {
-	method := t.MethodOf(o)
+	method := t.ApplyOf(o).Method
 	return apiserver.Request{
 		Features: t.Features, GVK: o.GVK, Object: o.Tree(), Definition: s.Definition(o.CRD),
 		ServerSide: method == applier.ServerSideApply, NoLastApplied: method == applier.CreateOrUpdate || method == applier.Replace, Replace: method == applier.Replace,

@@ -35,7 +35,8 @@ func stored[T any](s *Server, table store.Table[creation, T], t *target.Sync, o 
 	if s.Store == nil {
 		return compute()
 	}
-	recipe := creation{Content: o.Content(), Unknown: o.Unknown, GVK: o.GVK, Features: t.Features, Method: t.MethodOf(o)}
+	recipe := creation{Content: o.Content(), Unknown: o.Unknown, GVK: o.GVK, Features: t.Features}
+	recipe.Method = t.ApplyOf(o).Method
 	if o.CRD != nil {
 		recipe.Definition = s.definitionOf(o.CRD).digest()
 	}

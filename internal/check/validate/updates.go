@@ -59,10 +59,10 @@ func (s *Server) validateCopies(t *target.Sync, object *target.Object, copies []
 					}
 					return apiserver.Update(request, over)
 				})
-				if t.Plan().Skips(i) {
+				if t.Plan().Skipped[i] {
 					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable })
 				}
-				if t.Plan().Skips(i) || t.Applier.Recreates.Of(object.Object) {
+				if t.Plan().Skipped[i] || t.Applier.Recreates.Of(object.Object) {
 					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Ineffective })
 				}
 				add(verdict)
@@ -91,9 +91,10 @@ func (s *Server) Merged(t *target.Sync, o *target.Object, live *manifest.Object)
 // the CRD's webhook could bring the live object to the manifest's version.
 func asLive(t *target.Sync, o *target.Object, live *manifest.Object) (apiserver.Live, bool) {
 	needsWebhook := live.GVK != o.GVK && o.CRD != nil && o.CRD.MayNeedWebhook()
+	apply := t.ApplyOf(o)
 	return apiserver.Live{
-		GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Adopts: t.Applier.KeepsOthersFields, Applied: t.FromBase(live),
-		FoldsStringData: t.Applier.FoldsStringData, ServerSideHelp: t.Applier.ServerSideHelp,
+		GVK: live.GVK, Object: live.Tree(), Managers: t.Applier.FieldManagers, Applied: t.FromBase(live),
+		Adopts: apply.KeepsOthersFields, FoldsStringData: apply.FoldsStringData, ServerSideHelp: apply.ServerSideHelp,
 	}, !needsWebhook
 }
 

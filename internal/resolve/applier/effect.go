@@ -1,8 +1,6 @@
 package applier
 
 import (
-	"cmp"
-
 	"github.com/knvet/knvet/internal/diag"
 )
 
@@ -19,15 +17,23 @@ func (e Effect) Of(f diag.Finding) diag.Finding {
 	return f
 }
 
-// EffectOf says what an error comes to under the applier, given what its rule says that it blocks.
-// Where the apply goes through there is no effect to state, and the message tells the harm.
-func (p *Profile) EffectOf(blocks diag.Blocks) Effect {
-	switch {
-	case blocks == diag.BlocksSync && p.StopsAll != "":
-		return Effect{diag.BlocksSync, p.StopsAll}
-	case blocks == diag.BlocksSync || blocks == diag.BlocksObject:
-		return cmp.Or(p.OnRefusal, Effect{diag.BlocksObject, "the apply of this object would fail"})
-	default:
-		return Effect{Blocks: diag.BlocksNothing}
-	}
-}
+// Fault is a kind of error whose effect differs between appliers.
+type Fault uint8
+
+const (
+	// Refused is an object that the server refuses.
+	Refused Fault = iota
+	// Invalid is an error that an applier can find before it sends anything.
+	Invalid
+	// UnknownKind is a kind that the cluster does not have.
+	UnknownKind
+	// UnknownVersion is a version that a kind does not have.
+	UnknownVersion
+	// MissingName is a rendered object whose name is empty, or not a string.
+	MissingName
+	// NonStringLabel is a label whose value is not a string.
+	NonStringLabel
+)
+
+// Effects gives the effects of the faults that an applier treats in a way of its own.
+type Effects map[Fault]Effect

@@ -2,6 +2,8 @@ package applier
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 )
@@ -16,7 +18,7 @@ func (h Hooks) Unknown(o *manifest.Object) (key, value string, found bool) {
 		if values == nil {
 			continue
 		}
-		for _, item := range listIn(o, annotation.Key) {
+		for _, item := range ListIn(o, annotation.Key) {
 			if slices.Contains(values, item) {
 				return "", "", false
 			}
@@ -24,4 +26,34 @@ func (h Hooks) Unknown(o *manifest.Object) (key, value string, found bool) {
 		}
 	}
 	return key, value, found
+}
+
+// HelmHook marks a hook of Helm, which Argo CD honours too.
+const HelmHook = "helm.sh/hook"
+
+// HelmEvents are the values of HelmHook.
+var HelmEvents = []string{
+	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
+	"pre-delete", "post-delete", "test", "test-success",
+}
+
+// HelmKeep marks an object that outlives its release.
+var HelmKeep = Annotation{"helm.sh/resource-policy", "keep"}
+
+// HookWeight returns the weight of one of Helm's hooks.
+func HookWeight(o *manifest.Object) int {
+	text, _ := o.Annotation("helm.sh/hook-weight")
+	weight, _ := strconv.Atoi(text)
+	return weight
+}
+
+// ListIn returns the items of an annotation that is a list with commas.
+func ListIn(o *manifest.Object, key string) (items []string) {
+	text, _ := o.Annotation(key)
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }

@@ -16,9 +16,9 @@ type Order struct {
 	UpgradeStepOf func(*manifest.Object) Step
 	// DryRunsSteps is set if it has the server try all objects of a step before it applies any.
 	DryRunsSteps bool
-	// WaitsFor tells the objects that must be ready before the next step begins, or what depends on them.
+	// WaitsFor matches the objects that must be ready before the next step begins, or what depends on them.
 	WaitsFor Mark
-	// LooksUpKind tells the objects whose kind must be served before the steps of phase 0 begin.
+	// LooksUpKind matches the objects whose kind must be served before the steps of phase 0 begin.
 	LooksUpKind Mark
 	// SortsDefinitions is set if it applies a Namespace or a CRD before whatever needs it.
 	SortsDefinitions bool
@@ -48,9 +48,7 @@ func (s Step) Before(other Step) bool {
 	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave), cmp.Compare(s.Turn, other.Turn)) < 0
 }
 
-// runsPodsOrVolume tells the kinds that count as ready only once their Pods run or their volume is bound.
-func runsPodsOrVolume(o *manifest.Object) bool {
+// RunsPodsOrVolume matches the kinds that count as ready only once their Pods run or their volume is bound.
+func RunsPodsOrVolume(o *manifest.Object) bool {
 	return slices.Contains([]string{"Pod", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "PersistentVolumeClaim"}, o.Kind)
 }
-
-func everyObject(*manifest.Object) bool { return true }

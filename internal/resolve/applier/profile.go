@@ -1,149 +1,126 @@
-// Package applier describes each tool that sends manifests to a cluster. An
-// applier is one file with one Profile. Other code asks how an applier
-// behaves, and never which one it is.
+// Package applier holds the traits that several appliers share, as data. Each applier is a package
+// below this one, which registers a Profile and a target.Behavior.
 package applier
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 )
 
-// Profile is how one applier behaves.
+// Name is a value of the applier setting.
+type Name string
+
+// The appliers.
+const (
+	ArgoCD     Name = "argocd"
+	ConfigSync Name = "config-sync"
+	Flux       Name = "flux"
+	Helm       Name = "helm"
+	Kpt        Name = "kpt"
+	Kubectl    Name = "kubectl"
+	Server     Name = "server"
+)
+
+// Names lists the values of the applier setting.
+func Names() (names []string) {
+	for _, name := range []Name{ArgoCD, ConfigSync, Flux, Helm, Kpt, Kubectl, Server} {
+		names = append(names, string(name))
+	}
+	return names
+}
+
+// Profile holds an applier's traits. One that only a single applier has belongs in that applier's package.
 type Profile struct {
-	// Name is the value of the applier setting, and Title the subject of a sentence.
-	Name, Title string
+	Name Name
+	// Title is the subject of a sentence.
+	Title string
 
 	// Reading.
 
-	// ReadsFile tells the files of a directory that it takes for manifests.
+	// Keywords are the words of which a file has at least one if it shows that this applier applies it.
+	Keywords []string
+	// ReadsFile reports whether it takes a file in a directory for a manifest.
 	ReadsFile func(*manifest.File) bool
-	// SkipsFile, if set, tells by their text the ones among those that it passes over.
-	SkipsFile func(*manifest.File) bool
 	Parse     manifest.ParseOptions
-	// GeneratesKustomization is set if it builds a directory that has none, with those below it as bases.
-	GeneratesKustomization bool
-	// ConfiguresKustomize is set if argocd-cm holds the options of its builds.
-	ConfiguresKustomize bool
 	// RendersCharts is set if a Chart.yaml makes it run Helm.
 	RendersCharts bool
-	// InstallsCharts is set if a chart is its own kind of source, which it stores as a release.
-	InstallsCharts bool
-	// ReadsKptfile is set if a Kptfile marks a package, which is then applied as it is written.
-	ReadsKptfile bool
-	LocalConfig  LocalConfig
-	// BuildsRootOnly is set if a kustomization may load files only from its own directory.
-	BuildsRootOnly bool
-	// SendsKustomizations is set if it takes a kustomization in a subdirectory for a manifest.
-	SendsKustomizations bool
+	// MisreadsNestedKustomizations is set if it reads the files of a kustomization in a subdirectory as manifests.
+	MisreadsNestedKustomizations bool
+	Setters                      Setters
+	LocalConfig                  LocalConfig
 	// SendsLocalConfig is set if the annotation means nothing to it, outside a kustomization.
 	SendsLocalConfig bool
-	// Skips tells the objects that it reads and never applies.
+	// Skips matches the objects that it reads, and neither applies nor prunes.
 	Skips Mark
 	Hooks Hooks
 	// RefusesRepeatedKey is unset if the later value wins.
 	RefusesRepeatedKey bool
-	// DropsNullMetadata is set if a label or annotation without a value does no harm.
-	DropsNullMetadata bool
-	// RefusesNullAnnotation makes an exception of annotations.
-	RefusesNullAnnotation bool
-	// DropsFaultyLabels is set if a label that is not text costs the object all its labels, and no more.
-	DropsFaultyLabels bool
-	// FillsInValues is set if a sync can have it substitute variables and decrypt.
-	FillsInValues bool
+	// DropsNullIn lists the maps of metadata in which an entry without a value does no harm.
+	DropsNullIn []string
 
-	// Checks of its own, before it sends anything.
+	// Placing.
 
-	// ValidatesSource is set if it holds the source to Config Sync's rules.
-	ValidatesSource bool
-	// SelectsObjects is set if it has source formats, selectors and unmanaged objects.
-	SelectsObjects bool
 	// DropsStrayNamespace is set if a cluster-scoped object may have a namespace.
 	DropsStrayNamespace bool
 	// AllowsOtherNamespaces is set if the sync's namespace is only a default.
 	AllowsOtherNamespaces bool
 	// NeedsNamespace is set if it has no default for a sync that gives none.
 	NeedsNamespace bool
-	// SkipsNameless is set if it passes over a built object whose name has come out empty, or as no text.
-	SkipsNameless bool
-	// GeneratesName tells the objects that may have generateName in place of a name.
-	GeneratesName Mark
-	Duplicates    Duplicates
-	// StopsAll is the effect of a fault that it finds before it sends anything. It
-	// is empty if it sends the other objects all the same.
-	StopsAll string
+	Duplicates     Duplicates
 
 	// Applying.
 
 	// ServerSide is its default, which the setting may change unless it is AlwaysServerSide.
 	ServerSide, AlwaysServerSide bool
-	// ServerSideHelp, if set, says how to make it apply server-side.
-	ServerSideHelp string
-	// MethodOf, if set, says how it sends one object of a sync that has the given method.
-	MethodOf func(*manifest.Object, Method) Method
-	// DropsUnknownField, if set, tells when such a field is left out and the rest applied.
-	DropsUnknownField func(*manifest.Object, Method) bool
-	// FoldsStringData is set if it sends a Secret's stringData as data, so that a key can be removed.
-	FoldsStringData bool
-	Order           Order
-	// OnRefusal is the effect when the server refuses an object. By default only that object fails.
-	OnRefusal Effect
-	// OnUnknownKind is the effect of a kind that the cluster does not have, and OnUnknownVersion that
-	// of a version that the kind does not have. By default both are as OnRefusal.
-	OnUnknownKind, OnUnknownVersion Effect
+	Order                        Order
 	// FieldManagers are the names that it may have in managedFields.
 	FieldManagers []string
-	// KeepsOthersFields is set if it has only those names, and leaves an earlier manager's fields on what it adopts.
-	KeepsOthersFields bool
 	// Labels are what it adds to each object, and Annotations the keys of those that it adds.
 	Labels      map[string]string
 	Annotations []string
-	// CleansObjects is set if it drops managedFields, an empty status and a namespace that is no string.
-	CleansObjects bool
-	// CreateOnly marks an object that it creates and never updates.
-	CreateOnly Annotation
-	// OnlyInstalls tells the CRDs that it treats so with no mark.
-	OnlyInstalls Mark
-	// DiffersOnUpgrade tells the objects that an upgrade may render otherwise than a first install.
-	DiffersOnUpgrade Mark
-	// Recreates tells the objects that it deletes and creates anew on each apply, such
-	// as hooks, and Forces those that it recreates only if they cannot be updated.
-	Recreates, Forces Mark
+	// Recreates matches the objects that it deletes and creates again on each apply, such as hooks.
+	Recreates Mark
 
 	// Pruning.
 
-	Inventory Inventory
-	// Keep marks an object that it never prunes, and KeptNamespaces are those that need no mark.
-	Keep           Annotation
-	KeptNamespaces []string
-	// Orphans completes "apply the sync with ...", for one whose objects are to outlive it.
-	Orphans string
 	// AlwaysPrunes is unset if it prunes only where a sync asks for that.
 	AlwaysPrunes bool
-	// NeverPrunes tells other objects that it never prunes, and KeepsOnRemoval, if set, those that outlive their sync.
-	NeverPrunes, KeepsOnRemoval Mark
+	// Keep marks an object that it never prunes.
+	Keep Annotation
+	// Orphans completes "apply the sync with ...", for one whose objects are to outlive it.
+	Orphans string
 }
 
-// Mark tells objects by their labels or annotations. A nil one is on no object.
+// Is reports whether the applier is one of those named.
+func (p *Profile) Is(names ...Name) bool { return slices.Contains(names, p.Name) }
+
+// Reads reports whether the applier reads the file.
+func (p *Profile) Reads(file *manifest.File) bool { return file.Explicit || p.ReadsFile(file) }
+
+// ExceptKptfile is the ReadsFile of an applier that reads every YAML and JSON file.
+func ExceptKptfile(file *manifest.File) bool { return !file.IsKptfile() }
+
+// LabelsAndAnnotations is the DropsNullIn of most appliers.
+var LabelsAndAnnotations = []string{"labels", "annotations"}
+
+// Setters is what becomes of a package's apply-setters functions.
+type Setters uint8
+
+const (
+	// SettersIgnored are not looked at.
+	SettersIgnored Setters = iota
+	// SettersChecked are not run before the apply. kpt packages are made for the applier, so their faults still count.
+	SettersChecked
+	// SettersRun are run by kpt fn render, whose output is applied.
+	SettersRun
+)
+
+// Mark matches objects by their labels or annotations. A nil one is on no object.
 type Mark func(*manifest.Object) bool
 
 // Of reports whether the object has the mark.
 func (m Mark) Of(object *manifest.Object) bool { return m != nil && m(object) }
-
-// Method is how an object is sent to the server.
-type Method uint8
-
-const (
-	// ClientSideApply keeps a copy of the manifest in an annotation.
-	ClientSideApply Method = iota
-	// ServerSideApply leaves the merge to the server.
-	ServerSideApply
-	// CreateOrUpdate is validated as a client-side apply is, and keeps no copy.
-	CreateOrUpdate
-	// Replace is like CreateOrUpdate, but keeps nothing of the live object.
-	Replace
-)
 
 // LocalConfig is what an applier does with the local-config annotation.
 type LocalConfig uint8
@@ -173,19 +150,6 @@ const (
 	DuplicatesRefused
 )
 
-// Inventory is where an applier's cli-utils inventory comes from. One that has
-// it also honours depends-on, apply-time-mutation and the lifecycle annotations.
-type Inventory uint8
-
-const (
-	// NoInventory is for an applier that does not build on cli-utils.
-	NoInventory Inventory = iota
-	// PackageInventory is declared in the package.
-	PackageInventory
-	// SyncInventory is kept for each RootSync and RepoSync.
-	SyncInventory
-)
-
 // Annotation is a key with the value that counts. The zero value is on no object.
 type Annotation struct{ Key, Value string }
 
@@ -196,21 +160,3 @@ func (a Annotation) On(object *manifest.Object) bool {
 }
 
 func (a Annotation) String() string { return a.Key + ": " + a.Value }
-
-// Reads reports whether the applier reads the file. One that is not known yet, and so nil, may read any.
-func (p *Profile) Reads(file *manifest.File) bool {
-	return p == nil || file.Explicit || p.ReadsFile(file)
-}
-
-var registered = map[string]*Profile{}
-
-func register(profile Profile) *Profile {
-	registered[profile.Name] = &profile
-	return &profile
-}
-
-// Named returns the applier of a name, or nil.
-func Named(name string) *Profile { return registered[name] }
-
-// Names lists the appliers' names in order.
-func Names() []string { return slices.Sorted(maps.Keys(registered)) }

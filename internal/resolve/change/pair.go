@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/applier/kpt"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -26,7 +27,7 @@ func pair(head, base []*target.Sync) map[*target.Declaration]*target.Sync {
 		return (a.Declaration.Object == nil || b.Declaration.Object == nil) && a.Declaration.Loose == b.Declaration.Loose && mayBeOneCluster(a, b)
 	}
 	by(&p, func(t *target.Sync) key { return key{dir: cmp.Or(t.Package.Dir, t.Declaration.Name)} }, oneIsUndeclared)
-	by(&p, func(t *target.Sync) key { return key{name: t.Applier.Name} }, func(a, b *target.Sync) bool {
+	by(&p, func(t *target.Sync) key { return key{name: string(t.Applier.Name)} }, func(a, b *target.Sync) bool {
 		return oneIsUndeclared(a, b) && areAlike(a, b)
 	})
 	return p.pairs
@@ -76,8 +77,8 @@ func mayBeOneCluster(head, base *target.Sync) bool {
 
 // areAlike reports whether two syncs have the same inventory, or else share at least half of the smaller one's objects.
 func areAlike(head, base *target.Sync) bool {
-	a, aHasOne := head.Inventory()
-	if b, bHasOne := base.Inventory(); aHasOne && bHasOne {
+	a, aHasOne := kpt.InventoryOf(head)
+	if b, bHasOne := kpt.InventoryOf(base); aHasOne && bHasOne {
 		return a.ID.Value == b.ID.Value
 	}
 	shared := len(sharedCopies(head, base))

@@ -15,7 +15,7 @@ func Describe(targets []*target.Sync) []diag.Sync {
 			continue
 		}
 		sync := diag.Sync{
-			Name: d.Name, Applier: t.Applier.Name, Path: t.Package.Path(), Cluster: t.Cluster.Name,
+			Name: d.Name, Applier: string(t.Applier.Name), Path: t.Package.Path(), Cluster: t.Cluster.Name,
 			Objects: len(t.Declared) + t.Unrendered, Parent: byDeclaration[d.Parent],
 		}
 		if d.Object == nil {

@@ -13,20 +13,17 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/applier/argocd"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // chooseRenderer is for a directory that no sync declares. index is nil unless a search found it.
 func (in *Input) chooseRenderer(env render.Env, s *settings.Settings, index *scan.Index, listed bool) {
-	if in.dir == "" {
+	in.index, in.applierIsSet = index, s.Applier != ""
+	if in.dir == "" || !helm.IsChart(env.Files, in.dir) {
 		return
 	}
-	switch built := render.KustomizationFile(env.Files, in.dir) != nil; {
-	case built && s.Applier != nil && s.Applier.ConfiguresKustomize:
-		in.renderer = argocd.Build(in.dir, index)
-	case helm.IsChart(env.Files, in.dir) && (!built || s.Applier != nil && s.Applier.InstallsCharts):
+	if s.Applier == applier.Helm || render.KustomizationFile(env.Files, in.dir) == nil {
 		in.useChart(env, s, index != nil, listed)
 	}
 }
@@ -43,7 +40,7 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 		// That applier would read the templates as they are.
 		return
 	}
-	release := helm.Release{Dir: in.dir, Namespace: s.Namespace, TemplateOnly: s.Applier == nil || !s.Applier.InstallsCharts}
+	release := helm.Release{Dir: in.dir, Namespace: s.Namespace, TemplateOnly: s.Applier != applier.Helm}
 	for _, file := range s.Values {
 		release.Values = append(release.Values, helm.Values{File: file})
 	}

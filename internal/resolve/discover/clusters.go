@@ -51,7 +51,7 @@ func (s *search) clusterOf(e *entry) *cluster {
 		return s.tree.cluster(clusterKey{fleet: fleet}, fleet.Name)
 	}
 	path := e.path
-	if e.form == looseFile && s.bootstrapper(e) != nil {
+	if e.form == looseFile && s.bootstrapper(e) != "" {
 		path = filepath.Dir(path)
 	}
 	c := s.tree.cluster(clusterKey{path: path}, filepath.ToSlash(e.scope.show(path)))
@@ -61,14 +61,14 @@ func (s *search) clusterOf(e *entry) *cluster {
 	return c
 }
 
-// bootstrapper returns the applier that applies the directory of a loose file, or nil if that is done by hand.
-func (s *survey) bootstrapper(e *entry) *applier.Profile {
+// bootstrapper returns the applier that applies the directory of a loose file, or "" if that is done by hand.
+func (s *survey) bootstrapper(e *entry) applier.Name {
 	for _, object := range s.declared[e.path] {
 		if follower := followerOf(object); follower.Bootstraps {
 			return follower.Applier
 		}
 	}
-	return nil
+	return ""
 }
 
 // destinationOf returns the cluster that a sync of the parent names.

@@ -10,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -80,7 +79,7 @@ func newSync(ctx context.Context, pkg *source.Package, s settings.Settings) (_ *
 	}
 	choice, set := target.SetApplier(s)
 	if !set {
-		if pkg, err = pkg.Parse(ctx, applier.ConfigSync.Parse); err != nil {
+		if pkg, err = pkg.Parse(ctx, target.InferApplier(nil).Applier.Parse); err != nil {
 			return nil, err
 		}
 		choice = target.InferApplier(pkg.Documents)

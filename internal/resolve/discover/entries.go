@@ -152,5 +152,5 @@ func (s *survey) noteDeclarations(e *entry) {
 }
 
 func mentionsDeclaringKind(text []byte) bool {
-	return slices.ContainsFunc(followers, func(f follow.Follower) bool { return scan.Mentions(text, f.Kind) })
+	return slices.ContainsFunc(followers(), func(f follow.Follower) bool { return scan.Mentions(text, f.Kind) })
 }

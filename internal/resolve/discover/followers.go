@@ -3,27 +3,29 @@ package discover
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
-	"github.com/knvet/knvet/internal/resolve/applier/argocd"
-	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/applier/flux"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // followers has one entry for each kind that declares syncs.
-var followers = slices.Concat([]follow.Follower{
-	configsync.RootSync, configsync.RepoSync,
-	argocd.Applications, argocd.ApplicationSets,
-}, flux.Followers)
+var followers = sync.OnceValue(func() (all []follow.Follower) {
+	for _, a := range target.Appliers() {
+		all = append(all, a.Followers()...)
+	}
+	return all
+})
 
 func followerOf(object *manifest.Object) *follow.Follower {
-	for i := range followers {
-		if object.Is(followers[i].Kind) {
-			return &followers[i]
+	all := followers()
+	for i := range all {
+		if object.Is(all[i].Kind) {
+			return &all[i]
 		}
 	}
 	return nil

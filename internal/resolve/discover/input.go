@@ -8,14 +8,13 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/resourcelist"
+	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Input is where one package comes from. Its own config is read first, since
@@ -27,6 +26,9 @@ type Input struct {
 	list  *resourcelist.List
 	// renderer, if set, makes the documents in place of the directory's own files.
 	renderer render.Renderer
+	// index and applierIsSet are for the applier to choose a renderer by; see follow.Directory.
+	index        *scan.Index
+	applierIsSet bool
 	// mayBeDeclared is set if the repository has syncs that show only once a chart is rendered with the right values.
 	mayBeDeclared bool
 	// reason says why the applier is inferred, if the kind of input tells that.
@@ -111,15 +113,20 @@ func (in *Input) giveReason(sync *Sync) {
 // filesRead returns the real paths of the files that the applier takes from a package that is not rendered.
 func filesRead(from workspace.FS, sync *Sync) (paths []string) {
 	pkg := sync.Package
-	isHierarchy := target.FormatOf(sync.Applier, sync.Settings, pkg) == settings.Hierarchy
+	layout, err := sync.Applier.Layout(pkg, sync.Settings)
+	if err != nil {
+		// Resolving the sync reports it.
+		return nil
+	}
 	files := slices.Clone(pkg.Kustomizations)
 	for _, document := range pkg.Documents {
 		files = append(files, document.File)
 	}
 	dir := workspace.RealPath(from, pkg.Dir)
 	for _, file := range slices.Compact(files) {
+		isRead := (file.IsKptfile() || sync.Applier.Reads(file)) && layout.Reads(file)
 		switch {
-		case file.Absolute == "" || !file.IsKptfile() && !sync.Applier.Reads(file) || isHierarchy && !known.IsHierarchyDir(target.TopDir(file)):
+		case file.Absolute == "" || !isRead:
 		case pkg.Dir == "":
 			paths = append(paths, workspace.RealPath(from, file.Absolute))
 		default:

@@ -20,7 +20,7 @@ func (s *survey) checkSyncLimit(syncs int) error {
 // countWritten counts the syncs that objects generate as they are written, until that passes the limit.
 // A few lines may generate thousands, and to follow them first would take long.
 func (s *survey) countWritten() (count int) {
-	for _, follower := range followers {
+	for _, follower := range followers() {
 		for _, object := range s.index.Objects(follower.Kind) {
 			if follower.Count != nil && count <= maxSyncs {
 				count += follower.Count(object)

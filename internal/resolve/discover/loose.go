@@ -85,7 +85,7 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 	}
 	pkg := &source.Package{}
 	for _, document := range file.Documents() {
-		if parsed := document.Parse(applier.Server.Parse); isManifest(parsed) {
+		if parsed := document.Parse(target.ApplierNamed(applier.Server).Parse); isManifest(parsed) {
 			pkg.Documents = append(pkg.Documents, parsed)
 		}
 	}
@@ -96,7 +96,7 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 	set.Declare(applier.Server)
 	set.Live = ""
 	return &Sync{
-		Choice: target.Choice{Applier: applier.Server}, Settings: set, Package: pkg, Index: s.index,
+		Choice: target.Choice{Applier: target.ApplierNamed(applier.Server)}, Settings: set, Package: pkg, Index: s.index,
 		Declaration: &target.Declaration{Name: file.Path, Loose: true}, Cluster: &Cluster{Name: file.Path},
 	}
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/applier/flux"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Open gathers the package's documents, building its kustomization if it has one.
@@ -34,14 +36,12 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 		return nil, err
 	}
 	pkg := &source.Package{Dir: in.dir, APIResources: root.Read(apiResourcesName)}
-	// Neither kpt, on a package of its own, nor a hierarchy is ever rendered.
-	asWritten := s.SourceFormat == settings.Hierarchy || s.Applier != nil && s.Applier.ReadsKptfile && root.Has(known.KptfileName)
-	if !asWritten && root.HasKustomization() {
-		return pkg, build(ctx, env, pkg, root, s.Applier != nil && s.Applier.BuildsRootOnly)
-	}
-	if s.Applier != nil && s.Applier.GeneratesKustomization && in.omits == nil {
-		pkg.Exclude = root.Exclude
-		return pkg, pkg.Render(ctx, env, flux.Directory(root))
+	dir := follow.Directory{Directory: root, Index: in.index, ApplierIsSet: in.applierIsSet, Shared: in.omits != nil}
+	// A hierarchy is never rendered.
+	if s.SourceFormat != settings.Hierarchy {
+		if renderer := target.ApplierNamed(s.Applier).Renderer(dir); renderer != nil {
+			return pkg, build(ctx, env, pkg, root, renderer)
+		}
 	}
 	pkg.Listing = root.List()
 	return pkg, gather(ctx, env.Files, pkg, in.own(root, slices.Clone(pkg.Listing.Manifests)), s)
@@ -82,7 +82,7 @@ func (in *Input) openFiles(ctx context.Context, from workspace.FS, s settings.Se
 
 // gather reads the files that the applier may read, less those that the settings name as references.
 func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*manifest.File, s settings.Settings) error {
-	references := s.References()
+	references, reader := s.References(), target.ApplierNamed(s.Applier)
 	files = slices.DeleteFunc(files, func(f *manifest.File) bool {
 		if known.IsKustomization(f.Name) {
 			f.Load(from)
@@ -94,7 +94,8 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 			return workspace.Within(f.Absolute, reference) && len(f.Absolute)-len(reference) < len(f.Name)
 		})
 		// kpt fn render reads JSON, which kpt live apply does not.
-		return isReference || !s.Applier.Reads(f) && !f.IsKptfile() && (!s.Applier.ReadsKptfile || f.KrmIgnored)
+		isRendered := reader.Setters == applier.SettersRun && !f.KrmIgnored
+		return isReference || (!reader.Reads(f) && !f.IsKptfile() && !isRendered)
 	})
 	var err error
 	p.Documents, err = source.Documents(ctx, from, files)
@@ -102,8 +103,10 @@ func gather(ctx context.Context, from workspace.FS, p *source.Package, files []*
 	return err
 }
 
-func build(ctx context.Context, env render.Env, p *source.Package, root source.Directory, rootOnly bool) error {
-	if err := p.Render(ctx, env, render.Kustomize{Dir: root.Path, RootOnly: rootOnly}); err != nil {
+func build(
+	ctx context.Context, env render.Env, p *source.Package, root source.Directory, renderer render.Renderer,
+) error {
+	if err := p.Render(ctx, env, renderer); err != nil {
 		return err
 	}
 	p.Exclude = root.Exclude

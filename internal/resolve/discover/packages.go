@@ -16,6 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // packageSet holds packages by their directory.
@@ -134,7 +135,7 @@ func (s *survey) isForKpt(sc *scope, dir string) bool {
 	}
 	// A fault in the config shows when the package is read.
 	set, _ := sc.layers.settings(own)
-	return set.Applier != nil && set.Applier.ReadsKptfile
+	return set.Applier == applier.Kpt
 }
 
 // setNestedAside takes the packages and kustomizations inside each plain directory out of it.
@@ -166,7 +167,8 @@ func hierarchyOf(file *manifest.File, within string) (string, bool) {
 		}
 		if filepath.Base(dir) == known.SystemDir {
 			return filepath.Dir(dir), slices.ContainsFunc(file.Documents(), func(d *manifest.Document) bool {
-				return bytes.Contains(d.Data, []byte(known.Repo.Kind)) && source.HoldsRepo(d.Parse(applier.ConfigSync.Parse))
+				return bytes.Contains(d.Data, []byte(known.Repo.Kind)) &&
+					source.HoldsRepo(d.Parse(target.InferApplier(nil).Applier.Parse))
 			})
 		}
 	}

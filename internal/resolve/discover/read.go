@@ -72,13 +72,13 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 		assumed, reason = cmp.Or(s.bootstrapper(e), applier.Kubectl), "the file declares a sync"
 		if e.layers.entry == nil {
 			// What the settings say of packages is meant for those that the file leads to.
-			set.Declare(nil)
+			set.Declare("")
 		}
 	}
-	if _, isSet := target.SetApplier(set); !isSet && assumed != nil && (e.form == looseFile || !s.showsApplier(e)) {
+	if _, isSet := target.SetApplier(set); !isSet && assumed != "" && (e.form == looseFile || !s.showsApplier(e)) {
 		set.Applier = assumed
 	} else {
-		assumed = nil
+		assumed = ""
 	}
 	sync, err := in.sync(ctx, s.envFor(e.path, set, s.root.inGit), &s.capabilities, set)
 	if refused, isRefused := errors.AsType[*render.PermissionError](err); isRefused {
@@ -92,8 +92,9 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 	if sync.Package.RenderFailure != nil && !s.env.Allow.Helm && s.mayBeDeclaredByChart(e.path) {
 		sync = unbuilt(in.dir, set, &diag.Unchecked{Why: "it does not build by itself, and a chart may declare a sync of it", Help: "allow that chart with --enable-helm"})
 	}
-	if sync.Assumed = sync.ByDefault; assumed != nil {
-		sync.Choice, sync.Settings.Applier = target.Choice{Applier: assumed, Reason: reason, Inferred: true}, nil
+	if sync.Assumed = sync.ByDefault; assumed != "" {
+		sync.Settings.Applier = ""
+		sync.Choice = target.Choice{Applier: target.ApplierNamed(assumed), Reason: reason, Inferred: true}
 	}
 	// No file was left out, as it is when the user names some.
 	sync.Package.Partial = false

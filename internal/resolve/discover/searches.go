@@ -62,7 +62,7 @@ func (all *searches) addIfRepository(ctx context.Context, named *Sync) (bool, er
 // marksRepository is false for a RootSync, since Config Sync takes a directory of those for one source.
 func marksRepository(object *manifest.Object) bool {
 	follower := followerOf(object)
-	return follower != nil && !follower.Applier.ValidatesSource
+	return follower != nil && !follower.StaysInPackage
 }
 
 // run adds what the searches find to the repository. A package that was also named by itself is checked once.

@@ -12,7 +12,6 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
@@ -133,7 +132,7 @@ func (s *sources) pathFault(top, path string) *diag.Finding {
 	switch dir := filepath.Join(top, path); {
 	case !workspace.Within(workspace.RealPath(s.files, dir), top):
 		return &diag.Finding{
-			Rule:    target.MissingPath,
+			Rule:    follow.MissingPath,
 			Message: fmt.Sprintf("the path %s leads out of the repository", path),
 			Help:    "name a directory inside it",
 		}
@@ -141,7 +140,7 @@ func (s *sources) pathFault(top, path string) *diag.Finding {
 		return nil
 	case workspace.HasFile(s.files, dir):
 		return &diag.Finding{
-			Rule:    target.MissingPath,
+			Rule:    follow.MissingPath,
 			Message: fmt.Sprintf("the path %s is a file, not a directory", path),
 			Help:    "name the directory that holds it",
 		}
@@ -153,7 +152,7 @@ func (s *sources) pathFault(top, path string) *diag.Finding {
 // missingPath looks for a typo in the first part of the path that is not there.
 func (s *sources) missingPath(top, path string) *diag.Finding {
 	fault := &diag.Finding{
-		Rule:    target.MissingPath,
+		Rule:    follow.MissingPath,
 		Message: "the repository has no directory " + path,
 		Help:    "correct the path, or commit the directory",
 	}

@@ -33,7 +33,7 @@ type survey struct {
 	// scaffolds hold templates of repositories, which are no entry points and no loose files.
 	scaffolds pathSet
 	// applier is that of the repository's syncs, if they agree.
-	applier *applier.Profile
+	applier applier.Name
 
 	objectsByDir memo.Map[schema.GroupKind, map[string][]*manifest.Object]
 }
@@ -66,9 +66,9 @@ func newSurvey(ctx context.Context, paths Paths, root root) (*survey, error) {
 }
 
 // findDeclarations records the objects that declare syncs, and returns their appliers.
-func (s *survey) findDeclarations() map[*applier.Profile]bool {
-	appliers := map[*applier.Profile]bool{}
-	for _, follower := range followers {
+func (s *survey) findDeclarations() map[applier.Name]bool {
+	appliers := map[applier.Name]bool{}
+	for _, follower := range followers() {
 		for _, object := range s.index.Objects(follower.Kind) {
 			file := object.Doc.File.Absolute
 			s.declared[file] = append(s.declared[file], object)
@@ -87,9 +87,9 @@ func (s *survey) findDeclarations() map[*applier.Profile]bool {
 }
 
 // findDeclaringCharts records the charts whose templates may declare syncs, and returns the appliers of those.
-func (s *survey) findDeclaringCharts() map[*applier.Profile]bool {
-	appliers := map[*applier.Profile]bool{}
-	for _, follower := range followers {
+func (s *survey) findDeclaringCharts() map[applier.Name]bool {
+	appliers := map[applier.Name]bool{}
+	for _, follower := range followers() {
 		for _, template := range s.templatesDeclaring(follower.Kind) {
 			s.declaringCharts = append(s.declaringCharts, s.chartOf(template))
 			appliers[follower.Applier] = true

@@ -10,20 +10,23 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Follower follows the objects of one kind.
 type Follower struct {
 	Kind schema.GroupKind
 	// Applier is that of a repository with such objects.
-	Applier *applier.Profile
+	Applier applier.Name
 	// Bootstraps is set if it also applies the directory that holds loose ones, which then
 	// share a cluster. Otherwise each loose file is applied by hand, to a cluster of its own.
 	Bootstraps bool
+	// StaysInPackage is set if a directory of such objects is itself an ordinary package of the applier.
+	// Otherwise a directory that holds some is searched, even if it was named by itself.
+	StaysInPackage bool
 	// Sources returns the directories that an object names, from the object alone. Discovery
 	// tells entry points by them, and whether a source without a known URL is this repository.
 	Sources func(*manifest.Object) []Source
@@ -53,8 +56,8 @@ type Source struct {
 // Sync is one sync that an object declares.
 type Sync struct {
 	// Discovery fills in Object and Parent, and Name if it is empty.
-	target.Declaration
-	Applier *applier.Profile
+	Declaration
+	Applier applier.Name
 	// Dir is the directory that it applies, and empty if it has none here.
 	Dir string
 	// Renderer makes its objects. If it is nil, Dir is read as a package of the applier.
@@ -68,13 +71,24 @@ type Sync struct {
 	Destination string
 }
 
+// Directory is one that is applied, and for which no declaration gives a renderer.
+type Directory struct {
+	source.Directory
+	// Index is nil unless a search found the directory.
+	Index *scan.Index
+	// ApplierIsSet is unset if the applier is only assumed from the repository's syncs.
+	ApplierIsSet bool
+	// Shared is set if some of its files belong to other syncs.
+	Shared bool
+}
+
 // Context is what is known where an object is declared.
 type Context interface {
 	Files() workspace.FS
 	// Settings are those of the sync that applies the object.
 	Settings() settings.Settings
 	// Parent is that sync.
-	Parent() *target.Declaration
+	Parent() *Declaration
 
 	// Locate returns where a source's top and path lie, as paths from the working directory.
 	// If it is another repository, or lacks the path, Locate notes that in the sync and returns false.

@@ -49,7 +49,8 @@ func (d Definition) Field() string {
 
 // Definitions lists every setting that has all three spellings.
 var Definitions = []Definition{
-	{Name: "applier", Type: Text, Choices: applier.Names(), set: func(s *Settings, v Value) error { s.Applier = applier.Named(v.text()); return nil },
+	{Name: "applier", Type: Text, Choices: applier.Names(),
+		set: func(s *Settings, v Value) error { s.Applier = applier.Name(v.text()); return nil },
 		Doc: "what applies the package; inferred if unset"},
 	{Name: "kubernetes-version", Type: List, OfCluster: true, set: setKubernetesVersion,
 		Doc: "the cluster's version, as 1.30, v1.30.5 or 1.30.5-gke.1443001, or several to try an upgrade; the snapshot's or the newest if unset"},

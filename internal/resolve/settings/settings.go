@@ -71,7 +71,7 @@ const (
 
 // Settings steer one run. A zero field is unset.
 type Settings struct {
-	Applier           *applier.Profile
+	Applier           applier.Name
 	KubernetesVersion *release.Version
 	// OtherVersions are tried after KubernetesVersion.
 	OtherVersions   []release.Version
@@ -114,8 +114,8 @@ type Settings struct {
 }
 
 // Declare names the applier, and unsets all else that a sync's declaration decides.
-func (s *Settings) Declare(p *applier.Profile) {
-	s.Applier, s.SourceFormat, s.Namespace, s.SyncName, s.Values = p, "", "", "", nil
+func (s *Settings) Declare(name applier.Name) {
+	s.Applier, s.SourceFormat, s.Namespace, s.SyncName, s.Values = name, "", "", "", nil
 }
 
 // References returns the absolute paths of the files and directories that knvet is to know, and not to check.

@@ -12,7 +12,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
@@ -121,9 +120,6 @@ func (c PlacedObject) IsSameAs(other PlacedObject) bool {
 	return reflect.DeepEqual(content(c), content(other))
 }
 
-// Forces reports whether the applier would delete and recreate the object if it cannot be updated.
-func (t *Sync) Forces(o *Object) bool { return t.Declaration.Force || t.Applier.Forces.Of(o.Object) }
-
 // sharesCluster compares by name, since each revision numbers the clusters of its selectors anew.
 func sharesCluster(a, b ClusterObject) bool {
 	if a.On == a.By.Everywhere || b.On == b.By.Everywhere {
@@ -139,21 +135,16 @@ func (t *Sync) liveInBase(c PlacedObject) *manifest.Object {
 	if !found || t.Base.Refused[earlier.Object] {
 		return nil
 	}
-	if t.Applier.Recreates.Of(c.Object.Object) || t.Applier.DiffersOnUpgrade.Of(c.Object.Object) {
+	if t.Applier.Recreates.Of(c.Object.Object) || c.DiffersOnUpgrade {
 		return nil
 	}
 	return t.Base.asStored(earlier.PlacedObject)
 }
 
-// appliedInBase returns what the sync applied in the base, and may now have to prune.
-func (t *Sync) appliedInBase() map[known.ID]*manifest.Object {
+// AppliedInBase returns what the sync applied in the base, and may now have to prune.
+func (t *Sync) AppliedInBase() map[known.ID]*manifest.Object {
 	objects, b := map[known.ID]*manifest.Object{}, t.Base
 	if b == nil || b.Sync == nil || t.Package.Partial {
-		return objects
-	}
-	// Under another inventory, the applier knows nothing of them.
-	before, owned := b.Sync.Owner()
-	if now, _ := t.Owner(); owned && before != now && !t.Declaration.Removed && t.Applier.Inventory == applier.PackageInventory {
 		return objects
 	}
 	added := t.added()
@@ -184,7 +175,7 @@ func (c PlacedObject) hasOpenNamespace() bool {
 // added holds the objects that a sync has and its base has not. An unknown name is left empty.
 type added map[known.ID][]PlacedObject
 
-// added includes the objects that are now marked to be skipped, if that also keeps them from being pruned.
+// added includes the objects that are now marked to be skipped, since that also keeps them from being pruned.
 func (t *Sync) added() added {
 	all := added{}
 	add := func(c PlacedObject) {
@@ -200,7 +191,7 @@ func (t *Sync) added() added {
 		}
 	}
 	for _, o := range t.All {
-		if t.Applier.Skips.Of(o.Object) && t.Applier.NeverPrunes.Of(o.Object) {
+		if t.Applier.Skips.Of(o.Object) {
 			add(PlacedObject{Object: o, Namespace: o.Namespace})
 		}
 	}

@@ -2,7 +2,6 @@ package target
 
 import (
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -22,17 +21,6 @@ type Edit struct {
 	File   string
 	// FailedBefore is set if an error kept the objects unknown in the base too.
 	FailedBefore bool
-}
-
-// Inputs are what a sync is made from, beyond its declaring object and the files that a render read.
-// They show whether a change touches a sync that cannot be rendered.
-type Inputs struct {
-	// Generated is the object that declares the sync, if Declaration.Object only generates that.
-	Generated *manifest.Object
-	// Objects are its sources and the holders of its values, on the cluster of the declaring object.
-	Objects []known.ID
-	// Paths are files and directories.
-	Paths []string
 }
 
 // WithPasts returns copies of the targets, and of their clusters, in which each sync has its past.

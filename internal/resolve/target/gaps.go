@@ -59,7 +59,7 @@ func (c *Cluster) indexGaps() *gapIndex {
 		for _, namespace := range reach.Namespaces {
 			x.byNamespace[namespace] = append(x.byNamespace[namespace], gap)
 		}
-		if !t.IsRepoSync() {
+		if !t.NamespacedOnly {
 			x.clusterScoped = append(x.clusterScoped, gap)
 		}
 	}

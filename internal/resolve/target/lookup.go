@@ -192,7 +192,7 @@ func (c *Cluster) findImpliedNamespaces() map[string]bool {
 		if t.Declaration.CreatesNamespace {
 			implied[t.Settings.Namespace] = true
 		}
-		if t.ImpliesNamespaces() {
+		if t.ImpliesNamespaces {
 			for _, object := range t.Placed {
 				implied[object.Namespace] = true
 			}

@@ -11,11 +11,10 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
-// syncOf resolves documents, each on one line, as a package that kubectl applies.
+// syncOf resolves documents, each on one line, as a package of no particular applier.
 func syncOf(t *testing.T, declaration *Declaration, documents ...string) *Sync {
 	t.Helper()
 	file := &manifest.File{Name: "all.yaml", Data: []byte(strings.Join(documents, "\n---\n")), Explicit: true}
@@ -24,7 +23,7 @@ func syncOf(t *testing.T, declaration *Declaration, documents ...string) *Sync {
 		t.Fatal(err)
 	}
 	sync, err := Resolve(Input{
-		Package: pkg, Choice: Choice{Applier: applier.Kubectl}, Library: &catalog.Library{}, Declaration: declaration,
+		Package: pkg, Choice: Choice{Applier: undecided}, Library: &catalog.Library{}, Declaration: declaration,
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -29,15 +29,16 @@ func PlaceOnly(in Input, wanted func(*manifest.Object) bool) (placements []Place
 		return !holdsWanted(d) && !slices.ContainsFunc(d.Objects, affectsSelection)
 	})
 	t := &Sync{Choice: in.Choice, Settings: in.Settings, Declaration: in.Declaration, Package: &pkg}
-	t.Format = FormatOf(t.Applier, t.Settings, in.Package)
+	t.Catalog = &catalog.Catalog{Release: release.Newest}
+	if t.Layout, err = t.Applier.Layout(in.Package, t.Settings); err != nil {
+		return nil, err
+	}
 	if err := t.collect(); err != nil {
 		return nil, err
 	}
-	t.findSelectors()
-	t.selectClusters()
-	builtin := &catalog.Catalog{Release: release.Newest}
+	t.Layout.Select(t)
 	for _, object := range t.Declared {
-		object.Type = builtin.Lookup(object.GVK)
+		object.Type = t.Catalog.Lookup(object.GVK)
 	}
 	if err := t.place(); err != nil {
 		return nil, err

@@ -2,10 +2,7 @@ package target
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -44,15 +41,17 @@ func Resolve(in Input) (*Sync, error) {
 	t := &Sync{Choice: in.Choice, Settings: in.Settings, Package: in.Package, Library: in.Library, Live: in.Live}
 	t.Declaration, t.index = in.Declaration, in.Index
 	t.lazy = &lazyPlan{}
-	t.ServerSide = IsServerSide(t.Settings, t.Applier)
-	for _, step := range []func() error{t.chooseFormat, t.collect, t.findSnapshot, t.chooseVersion} {
+	t.ServerSide = t.Applier.ServerSide
+	if t.Settings.ServerSide != nil && !t.Applier.AlwaysServerSide {
+		t.ServerSide = *t.Settings.ServerSide
+	}
+	for _, step := range []func() error{t.chooseLayout, t.collect, t.findSnapshot, t.chooseVersion} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	t.findInventories()
-	t.findSelectors()
-	t.selectClusters()
+	t.Catalog = &catalog.Catalog{Release: t.Version.Minor, APIs: t.Settings.APIs}
+	t.Layout.Select(t)
 	if err := t.lookUpTypes(in); err != nil {
 		return nil, err
 	}
@@ -60,51 +59,26 @@ func Resolve(in Input) (*Sync, error) {
 	return t, t.place()
 }
 
-func (t *Sync) chooseFormat() error {
-	t.Format = FormatOf(t.Applier, t.Settings, t.Package)
-	if t.Format == settings.Hierarchy && slices.ContainsFunc(t.Package.Documents, func(d *manifest.Document) bool {
-		return d.File.Name == "" && len(d.Objects) > 0
-	}) {
-		return errors.New("source-format hierarchy needs to know each object's file, and this input does not say")
-	}
-	return nil
+func (t *Sync) place() error {
+	t.Placed, t.byID = make([]PlacedObject, 0, len(t.Declared)), make(map[known.ID][]int32, len(t.Declared))
+	return t.Layout.Place(t)
 }
 
-// FormatOf returns the source format in which a package is read, or "" if its applier has none.
-func FormatOf(p *applier.Profile, s settings.Settings, pkg *source.Package) settings.SourceFormat {
-	holdsRepo := func(d *manifest.Document) bool {
-		return TopDir(d.File) == known.SystemDir && !d.Rendered && source.HoldsRepo(d)
-	}
-	switch {
-	case !p.SelectsObjects:
-		return ""
-	case s.SourceFormat != "":
-		return s.SourceFormat
-	case s.Namespace == "" && slices.ContainsFunc(pkg.Documents, holdsRepo):
-		return settings.Hierarchy
-	default:
-		return settings.Unstructured
-	}
-}
-
-// TopDir returns the directory at the top of the package that holds the file, or "".
-func TopDir(file *manifest.File) string {
-	if top, _, nested := strings.Cut(file.Name, "/"); nested {
-		return top
-	}
-	return ""
+func (t *Sync) chooseLayout() (err error) {
+	t.Layout, err = t.Applier.Layout(t.Package, t.Settings)
+	return err
 }
 
 // collect gathers what the applier reads.
 func (t *Sync) collect() error {
 	t.byKind = map[schema.GroupKind][]*Object{}
-	unrendered, skipped := t.unrenderedDirs(), t.skippedFiles()
+	unrendered := t.unrenderedDirs()
 	for _, document := range t.Package.Documents {
 		switch {
-		case document.File.IsKptfile() && !t.Applier.ReadsKptfile:
+		case document.File.IsKptfile() && t.Applier.Setters != applier.SettersRun:
 			// Only kpt reads it, but it tells of the package.
 			document = &manifest.Document{File: document.File, Objects: document.Objects}
-		case !t.WouldRead(document.File) || skipped[document.File]:
+		case !t.WouldRead(document.File):
 			continue
 		case len(unrendered) > 0 && workspace.Scope(unrendered).Has(document.File.Dir()):
 			t.Unrendered += len(document.Objects)
@@ -119,15 +93,14 @@ func (t *Sync) collect() error {
 			t.Defects = append(t.Defects, document.Defects...)
 		}
 		for _, header := range document.Objects {
-			managed, _ := header.Annotation(known.Managed)
-			t.add(&Object{Object: header, Local: local || t.isLocal(header), Unmanaged: managed == "disabled"})
+			t.add(&Object{Object: header, Local: local || t.isLocal(header)})
 		}
 	}
 	return nil
 }
 
 func (t *Sync) add(object *Object) {
-	t.findUnknown(object)
+	object.findUnknown()
 	t.All = append(t.All, object)
 	if !object.Local {
 		t.Declared = append(t.Declared, object)
@@ -137,21 +110,7 @@ func (t *Sync) add(object *Object) {
 
 // WouldRead reports whether the applier would read a manifest at the file's place.
 func (t *Sync) WouldRead(file *manifest.File) bool {
-	return t.Applier.Reads(file) && (t.Format != settings.Hierarchy || known.IsHierarchyDir(TopDir(file)))
-}
-
-// skippedFiles asks the applier once of each file that it would find in a directory.
-func (t *Sync) skippedFiles() map[*manifest.File]bool {
-	if t.Applier.SkipsFile == nil {
-		return nil
-	}
-	skipped := map[*manifest.File]bool{}
-	for _, document := range t.Package.Documents {
-		if _, asked := skipped[document.File]; !asked && !document.File.Explicit && !document.Rendered {
-			skipped[document.File] = t.Applier.SkipsFile(document.File)
-		}
-	}
-	return skipped
+	return t.Applier.Reads(file) && t.Layout.Reads(file)
 }
 
 // unrenderedDirs returns the directories of the kustomizations that the applier
@@ -159,7 +118,7 @@ func (t *Sync) skippedFiles() map[*manifest.File]bool {
 func (t *Sync) unrenderedDirs() map[string]bool {
 	dirs := map[string]bool{}
 	for _, file := range t.Package.Kustomizations {
-		if (t.Applier.ValidatesSource || t.Applier.SendsKustomizations) && t.Applier.Reads(file) {
+		if t.Applier.MisreadsNestedKustomizations && t.Applier.Reads(file) {
 			dirs[file.Dir()] = true
 		}
 	}

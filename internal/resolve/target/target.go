@@ -5,7 +5,6 @@ package target
 
 import (
 	"bytes"
-	"cmp"
 	"iter"
 	"slices"
 
@@ -17,11 +16,14 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
+
+// Declaration is what the repository says of a sync.
+type Declaration = follow.Declaration
 
 // Sync is a package as its applier would see it. Rules only read it.
 type Sync struct {
@@ -31,8 +33,8 @@ type Sync struct {
 	Cluster  *Cluster
 	Settings settings.Settings
 	Package  *source.Package
-	// Format is set under Config Sync only.
-	Format     settings.SourceFormat
+	// Layout is the applier's own view of the package.
+	Layout     Layout
 	ServerSide bool
 	Version    release.Version
 	// Features are the release of Version, with the feature gates of the settings.
@@ -49,25 +51,23 @@ type Sync struct {
 	Defects   []manifest.Defect
 	// All holds every object in them, and Declared those that are not Local.
 	All, Declared []*Object
-	// Unrendered counts the objects left aside in kustomizations that Config Sync would not build.
+	// Unrendered counts the objects left aside in kustomizations that the applier would not build.
 	Unrendered int
 
-	Inventories []Inventory
 	// Clusters are those evaluated, and Everywhere is the set of them all.
 	Clusters   []NamedCluster
 	Everywhere clusterset.Set
-	// Selectors holds the ClusterSelectors and NamespaceSelectors.
-	Selectors []*Selector
-	// Tree is set for a hierarchy.
-	Tree *Tree
 	// Placed is the final set: each object once for every namespace that it ends up in.
 	Placed []PlacedObject
+	// ImpliesNamespaces is set if the applier creates the Namespaces that the objects use without declaring.
+	ImpliesNamespaces bool
+	// NamespacedOnly is set if the applier may not apply cluster-scoped objects.
+	NamespacedOnly bool
 
-	index     *scan.Index
-	byKind    map[schema.GroupKind][]*Object
-	byID      map[known.ID][]int32
-	selectors map[known.ID]*Selector
-	lazy      *lazyPlan
+	index  *scan.Index
+	byKind map[schema.GroupKind][]*Object
+	byID   map[known.ID][]int32
+	lazy   *lazyPlan
 }
 
 // Object is a manifest with what was resolved of it.
@@ -76,10 +76,13 @@ type Object struct {
 	catalog.Type
 	// Local is set on what no applier sends: local config and Kptfiles.
 	Local bool
-	// Unmanaged is set if the object tells Config Sync to leave it alone.
-	Unmanaged bool
-	// Overridden is set if the applier sends a later object of the same identity in its place.
-	Overridden bool
+	// Unsent is set on a declared object that the applier reads and does not send, such as one that a later
+	// object overrides.
+	Unsent bool
+	// IsInventory is set on the object in which the applier records what it has applied.
+	IsInventory bool
+	// DiffersOnUpgrade is set if an upgrade may render the object differently from a first install.
+	DiffersOnUpgrade bool
 	// On holds the clusters that select the object.
 	On clusterset.Set
 	// PlacementUnknown is set if a fault keeps knvet from telling where the object goes.
@@ -103,17 +106,7 @@ func (c PlacedObject) ID() known.ID {
 }
 
 // Sends reports whether the applier would send the object to some cluster.
-func (t *Sync) Sends(o *Object) bool {
-	if t.Applier.SelectsObjects && (known.IsDirective(o.GroupKind()) || o.Unmanaged) {
-		return false
-	}
-	return !o.Local && !o.Overridden && o.On != ""
-}
-
-// DropsUnknownFields reports whether the applier leaves out the fields that the object's kind lacks, and sends the rest.
-func (t *Sync) DropsUnknownFields(o *Object) bool {
-	return t.Applier.DropsUnknownField != nil && t.Applier.DropsUnknownField(o.Object, t.MethodOf(o))
-}
+func (t *Sync) Sends(o *Object) bool { return !o.Local && !o.Unsent && o.On != "" }
 
 // Selected yields the declared objects that some cluster selects.
 func (t *Sync) Selected() iter.Seq[*Object] {
@@ -169,17 +162,4 @@ func (t *Sync) MayHaveMissed(words ...string) bool {
 	}
 	return t.Package.RenderFailure != nil || t.Package.Unbuilt || t.Unrendered > 0 ||
 		slices.ContainsFunc(t.Defects, func(d manifest.Defect) bool { return hasWords(d.Doc) })
-}
-
-// IsRepoSync reports whether the source is a namespace's own.
-func (t *Sync) IsRepoSync() bool {
-	return t.Applier.Inventory == applier.SyncInventory && t.Settings.Namespace != ""
-}
-
-// SyncID identifies the RootSync or RepoSync that syncs the source. Its name may be assumed.
-func (t *Sync) SyncID() known.ID {
-	if t.IsRepoSync() {
-		return known.ID{GroupKind: known.RepoSync, Namespace: t.Settings.Namespace, Name: cmp.Or(t.Settings.SyncName, "repo-sync")}
-	}
-	return known.ID{GroupKind: known.RootSync, Namespace: known.ControllerNamespace, Name: cmp.Or(t.Settings.SyncName, "root-sync")}
 }

@@ -21,10 +21,6 @@ type variant struct {
 
 // lookUpTypes fills the catalog, strongest source first, and gives each object its type.
 func (t *Sync) lookUpTypes(in Input) error {
-	t.Catalog = &catalog.Catalog{Release: t.Version.Minor, APIs: t.Settings.APIs}
-	if listing := t.Package.APIResources; listing != nil && t.Applier.ValidatesSource {
-		t.Catalog.Listed, _ = catalog.ParseAPIResources(string(listing.Data))
-	}
 	variants := map[schema.GroupKind][]variant{}
 	var local []*catalog.CRD
 	for _, object := range t.All {

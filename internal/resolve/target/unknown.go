@@ -2,24 +2,28 @@ package target
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// findUnknown notes the values that are not judged. Under a declared sync, its renderer
-// has told of them. With none in sight, the applier may fill in every variable and decrypt every file.
-func (t *Sync) findUnknown(o *Object) {
-	mayFillIn, encrypted := t.Applier.FillsInValues && (t.Declaration == nil || t.Declaration.Object == nil), o.IsEncrypted()
-	o.Unknown, o.Encrypted = o.Doc.Unknown, encrypted && !mayFillIn
-	if encrypted || mayFillIn && strings.Contains(string(o.Content()), "${") {
+// findUnknown notes the values that are not judged: those that its renderer could not tell, and ciphertext.
+func (o *Object) findUnknown() {
+	o.Encrypted = o.IsEncrypted()
+	o.AddUnknown(o.Doc.Unknown)
+	if o.Encrypted {
 		root := o.Tree()
-		o.Unknown = slices.Concat(o.Unknown, manifest.PathsWhere(root, func(node *tree.Node) bool {
-			return encrypted && (node == root.At(manifest.AtSOPS) || manifest.IsCiphertext(node)) || mayFillIn && manifest.HasVariable(node)
+		o.AddUnknown(manifest.PathsWhere(root, func(node *tree.Node) bool {
+			return node == root.At(manifest.AtSOPS) || manifest.IsCiphertext(node)
 		}))
 	}
-	o.PlacementUnknown = o.PlacementUnknown ||
-		slices.ContainsFunc([]diag.Path{diag.AtKind, diag.AtName, diag.AtNamespace}, o.Unknown.Covers)
+}
+
+// AddUnknown has more of the object's values go unjudged.
+func (o *Object) AddUnknown(paths manifest.Unknown) {
+	o.Unknown = slices.Concat(o.Unknown, paths)
+	if slices.ContainsFunc([]diag.Path{diag.AtKind, diag.AtName, diag.AtNamespace}, o.Unknown.Covers) {
+		o.PlacementUnknown = true
+	}
 }

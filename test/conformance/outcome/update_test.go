@@ -26,6 +26,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
@@ -89,7 +90,7 @@ func (k kubectl) compare(t *testing.T, c change, before, after, created *tree.No
 		request.Definition = apiserver.NewDefinition(func() *tree.Node { return parse(t, ovens) })
 	}
 	for from, live := range map[string]apiserver.Live{
-		"the live object":   {GVK: gvk, Object: before, Managers: applier.Kubectl.FieldManagers},
+		"the live object":   {GVK: gvk, Object: before, Managers: target.ApplierNamed(applier.Kubectl).FieldManagers},
 		"the last manifest": {GVK: gvk, Object: parse(t, c.before), Applied: true},
 	} {
 		verdict, predicted := apiserver.Update(request, live), arrives

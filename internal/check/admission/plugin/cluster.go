@@ -13,7 +13,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -157,7 +157,7 @@ func (c *Cluster) Namespace(name string) *corev1.Namespace {
 // alone. If the applier may have set them, dropping one from the manifest removes it.
 func (c *Cluster) othersLabels(namespace Source) labels.Set {
 	live := c.Snapshot.Get(namespace.ID())
-	if live == nil || namespace.Sync.Applier.Inventory == applier.NoInventory ||
+	if live == nil || !cliutils.Uses(&namespace.Sync.Applier.Profile) ||
 		slices.ContainsFunc([]string{known.OwningInventory, known.Managed, corev1.LastAppliedConfigAnnotation}, live.HasAnnotation) {
 		return nil
 	}

@@ -66,7 +66,7 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 
 func (r *Request) applierAnnotations() []string {
 	keys := r.Source.Sync.Applier.Annotations
-	if r.Source.Sync.MethodOf(r.Source.Object) == applier.ClientSideApply {
+	if r.Source.Sync.ApplyOf(r.Source.Object).Method == applier.ClientSideApply {
 		keys = append(slices.Clip(keys), corev1.LastAppliedConfigAnnotation)
 	}
 	return keys

@@ -14,7 +14,6 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	plain "github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 // directory is a source of plain manifests.
@@ -48,7 +47,7 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 	if err := plain.Load(ctx, env.Files, files); err != nil {
 		return nil, err
 	}
-	files = slices.DeleteFunc(files, applier.ArgoCD.SkipsFile)
+	files = slices.DeleteFunc(files, skipsFile)
 	for _, file := range files {
 		output.Inputs = append(output.Inputs, file.Absolute)
 	}

@@ -1,4 +1,3 @@
-// Package configsync follows RootSyncs and RepoSyncs into their sources.
 package configsync
 
 import (
@@ -15,14 +14,10 @@ import (
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
-// The followers of Config Sync's two kinds.
-var (
-	RootSync = follower(known.RootSync)
-	RepoSync = follower(known.RepoSync)
-)
-
 func follower(kind schema.GroupKind) follow.Follower {
-	return follow.Follower{Kind: kind, Applier: applier.ConfigSync, Sources: sources, Follow: followSync}
+	return follow.Follower{
+		Kind: kind, Applier: applier.ConfigSync, StaysInPackage: true, Sources: sources, Follow: followSync,
+	}
 }
 
 func sourceType(spec *tree.Node) string { return cmp.Or(spec.Get("sourceType").Str(), "git") }

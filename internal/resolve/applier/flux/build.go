@@ -12,7 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
-	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
 // build renders a Kustomization in the controller's order: it builds,
@@ -87,7 +87,7 @@ func (b *build) noDirectory() *render.Finding {
 		problem, help = "the ArtifactGenerator copies nothing to "+name, "give a path in the artifact, as the to of a copy has it"
 	}
 	failure := failureAt(b.Site(atPath), problem, help)
-	failure.Rule = target.MissingPath
+	failure.Rule = follow.MissingPath
 	return failure
 }
 

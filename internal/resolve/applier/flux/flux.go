@@ -15,8 +15,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
-// Followers has one for each of Flux's kinds that names a path.
-var Followers = []follow.Follower{
+// followers has one for each of Flux's kinds that names a path.
+var followers = []follow.Follower{
 	{
 		Kind: known.FluxKustomization, Applier: applier.Flux, Bootstraps: true, Sources: kustomizationSources, Follow: followKustomization,
 		IsPatch:  func(o *manifest.Object) bool { return !specOf[kustomizationSpec](o).SourceRef.Self.IsSet() },

@@ -13,7 +13,6 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 // generate lists each YAML file below the directory, and each subdirectory that has a kustomization.
@@ -25,7 +24,7 @@ func (t *top) generate(ctx context.Context, root source.Directory) error {
 	if err != nil {
 		return err
 	}
-	if documents, err = manifest.ParseAll(ctx, documents, applier.Flux.Parse); err != nil {
+	if documents, err = manifest.ParseAll(ctx, documents, profile.Parse); err != nil {
 		return err
 	}
 	broken := map[string]bool{}
@@ -63,7 +62,7 @@ func scan(root source.Directory, dir string) (resources []string, manifests []*m
 		file := root.File(path.Join(dir, entry.Name()))
 		switch {
 		case source.MatchAny(root.Exclude, file.Name, file.Absolute):
-		case entry.Type().IsRegular() && applier.Flux.ReadsFile(file):
+		case entry.Type().IsRegular() && profile.ReadsFile(file):
 			file.Explicit = true
 			resources, manifests = append(resources, "./"+file.Name), append(manifests, file)
 		case !entry.IsDir():

@@ -15,7 +15,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var artifactGenerator = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
@@ -190,7 +189,7 @@ func (g *generator) generate(name string) *artifact {
 		if from == nil || !c.run(pattern, strings.TrimPrefix(captures.Replace(operation.To), "@artifact")) {
 			result.failure = failureAt(g.Site(operation.From.Path),
 				written+" matches no file, so Flux makes no artifact "+name, "correct the pattern, or delete this copy")
-			result.failure.Rule = target.MissingPath
+			result.failure.Rule = follow.MissingPath
 			break
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/budget"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -137,7 +136,7 @@ func (v *variables) take(o *manifest.Object) {
 // isFilledElsewhere tells a ConfigMap or Secret that the repository only creates, for something else to write to.
 func isFilledElsewhere(o *manifest.Object) bool {
 	root := o.Tree()
-	return strings.EqualFold(applyPolicy(o), "IfNotPresent") || applier.Flux.Skips.Of(o) ||
+	return strings.EqualFold(applyPolicy(o), "IfNotPresent") || profile.Skips.Of(o) ||
 		o.Is(known.Secret) && len(root.Get("data").Fields())+len(root.Get("stringData").Fields()) == 0
 }
 

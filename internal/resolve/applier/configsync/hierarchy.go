@@ -1,22 +1,25 @@
-package target
+package configsync
 
 import (
 	"iter"
 	"path"
+	"strings"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Tree is the directories under namespaces/ in a hierarchy.
 type Tree struct {
 	// declared holds the Namespaces of each namespace directory, and below
 	// those at or under each directory.
-	declared, below map[string][]*Object
+	declared, below map[string][]*target.Object
 	names           map[string]bool
 }
 
-func newTree(namespaces []*Object) *Tree {
-	tree := &Tree{declared: map[string][]*Object{}, below: map[string][]*Object{}, names: map[string]bool{}}
+func newTree(namespaces []*target.Object) *Tree {
+	tree := &Tree{declared: map[string][]*target.Object{}, below: map[string][]*target.Object{}, names: map[string]bool{}}
 	for _, namespace := range namespaces {
 		if !InTree(namespace) {
 			continue
@@ -33,8 +36,16 @@ func newTree(namespaces []*Object) *Tree {
 	return tree
 }
 
+// TopDir returns the directory at the top of the package that holds the file, or "".
+func TopDir(file *manifest.File) string {
+	if top, _, nested := strings.Cut(file.Name, "/"); nested {
+		return top
+	}
+	return ""
+}
+
 // InTree reports whether the object's file is under namespaces/.
-func InTree(o *Object) bool { return TopDir(o.Doc.File) == known.NamespacesDir }
+func InTree(o *target.Object) bool { return TopDir(o.Doc.File) == known.NamespacesDir }
 
 // Upward yields a directory and then its parents within the package.
 func Upward(dir string) iter.Seq[string] {
@@ -46,10 +57,10 @@ func Upward(dir string) iter.Seq[string] {
 }
 
 // Declared returns the Namespaces declared in a directory. One that has none is abstract.
-func (t *Tree) Declared(dir string) []*Object { return t.declared[dir] }
+func (t *Tree) Declared(dir string) []*target.Object { return t.declared[dir] }
 
 // Below returns the Namespaces declared in a directory or under it.
-func (t *Tree) Below(dir string) []*Object { return t.below[dir] }
+func (t *Tree) Below(dir string) []*target.Object { return t.below[dir] }
 
 // Enclosing returns the nearest namespace directory above dir, or "".
 func (t *Tree) Enclosing(dir string) string {
@@ -64,7 +75,7 @@ func (t *Tree) Enclosing(dir string) string {
 // Implied returns the namespace that an object takes from its directory, or "".
 // Config Sync goes by the directory's name alone, so an abstract directory that
 // is called like some namespace directory gives one too. The tree may be nil.
-func (t *Tree) Implied(o *Object) string {
+func (t *Tree) Implied(o *target.Object) string {
 	if t == nil || o.Is(known.Namespace) || o.Is(known.NamespaceSelector) || !InTree(o) {
 		return ""
 	}

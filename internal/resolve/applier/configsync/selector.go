@@ -1,4 +1,4 @@
-package target
+package configsync
 
 import (
 	"slices"
@@ -9,11 +9,12 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Selector is a ClusterSelector or a NamespaceSelector.
 type Selector struct {
-	*Object
+	*target.Object
 	Spec SelectorSpec
 	// Malformed says why the spec does not decode.
 	Malformed error
@@ -31,8 +32,22 @@ type SelectorSpec struct {
 	Mode     string               `json:"mode"`
 }
 
-func (t *Sync) findSelectors() {
-	t.selectors = map[known.ID]*Selector{}
+// Selectors holds the ClusterSelectors and NamespaceSelectors of a sync.
+type Selectors struct {
+	All   []*Selector
+	first map[known.ID]*Selector
+}
+
+// SelectorsOf returns the selectors that a sync declares, whatever its applier.
+func SelectorsOf(t *target.Sync) Selectors {
+	if own, isConfigSync := t.Layout.(*layout); isConfigSync {
+		return own.selectors
+	}
+	return findSelectors(t)
+}
+
+func findSelectors(t *target.Sync) Selectors {
+	found := Selectors{first: map[known.ID]*Selector{}}
 	for _, object := range slices.Concat(t.OfKind(known.ClusterSelector), t.OfKind(known.NamespaceSelector)) {
 		s := &Selector{Object: object}
 		spec := object.Tree().Get("spec")
@@ -45,18 +60,20 @@ func (t *Sync) findSelectors() {
 			s.Matcher = matcher
 		}
 		id := known.ID{GroupKind: object.GroupKind(), Name: object.Name}
-		if s.Earlier = t.selectors[id]; s.Earlier == nil {
-			t.selectors[id] = s
+		s.Earlier = found.first[id]
+		if s.Earlier == nil {
+			found.first[id] = s
 		} else {
 			s.Earlier.Ambiguous = true
 		}
-		t.Selectors = append(t.Selectors, s)
+		found.All = append(found.All, s)
 	}
+	return found
 }
 
-// Selector returns the first selector of the kind and name, or nil.
-func (t *Sync) Selector(kind schema.GroupKind, name string) *Selector {
-	return t.selectors[known.ID{GroupKind: kind, Name: name}]
+// Get returns the first selector of the kind and name, or nil.
+func (s Selectors) Get(kind schema.GroupKind, name string) *Selector {
+	return s.first[known.ID{GroupKind: kind, Name: name}]
 }
 
 // usable reports whether it is clear what the selector, which may be nil, selects.

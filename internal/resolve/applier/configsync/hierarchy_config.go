@@ -1,8 +1,9 @@
-package target
+package configsync
 
 import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // HierarchySpec is the spec of a HierarchyConfig.
@@ -18,7 +19,7 @@ type HierarchyEntry struct {
 }
 
 // EachHierarchyEntry visits the entries of every HierarchyConfig that decodes.
-func (t *Sync) EachHierarchyEntry(visit func(config *Object, at diag.Path, entry HierarchyEntry)) {
+func EachHierarchyEntry(t *target.Sync, visit func(config *target.Object, at diag.Path, entry HierarchyEntry)) {
 	for _, config := range t.OfKind(known.HierarchyConfig) {
 		var spec HierarchySpec
 		if config.Tree().Get("spec").Decode(&spec) == nil && config.On != "" {

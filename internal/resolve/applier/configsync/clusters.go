@@ -1,4 +1,4 @@
-package target
+package configsync
 
 import (
 	"cmp"
@@ -11,64 +11,40 @@ import (
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// NamedCluster is one cluster that the package is evaluated for. The one without a
-// name stands for every cluster that the source does not name.
-type NamedCluster struct {
-	Name   string
-	Labels labels.Set
-}
-
-// ClusterNames lists a set for a finding. It is empty if no cluster has a name.
-func (t *Sync) ClusterNames(set clusterset.Set) []string {
-	if t.Clusters[0].Name == "" {
-		return nil
-	}
-	var names []string
-	for i := range set.Indexes() {
-		names = append(names, cmp.Or(t.Clusters[i].Name, "(any other)"))
-	}
-	return names
-}
-
 // selectClusters decides which clusters get each object.
-func (t *Sync) selectClusters() {
-	t.Clusters = t.listClusters()
-	byName, everywhere := map[string]int{}, make([]int, len(t.Clusters))
+func (l *layout) selectClusters(t *target.Sync) {
+	t.SetClusters(listClusters(t))
+	byName := map[string]int{}
 	for i, cluster := range t.Clusters {
-		byName[strings.ToLower(cluster.Name)], everywhere[i] = i, i
+		byName[strings.ToLower(cluster.Name)] = i
 	}
-	t.Everywhere = clusterset.Of(everywhere...)
 	matches := map[*Selector]clusterset.Set{}
 	for _, object := range t.Declared {
-		object.On = t.Everywhere
-		if !t.Applier.SelectsObjects || known.IsSelecting(object.GroupKind()) {
+		if known.IsSelecting(object.GroupKind()) {
 			continue
 		}
 		names, inline := object.Annotation(known.SelectClusterNames)
 		name, legacy := object.Annotation(known.SelectClusters)
-		switch selector := t.Selector(known.ClusterSelector, name); {
+		switch selector := l.selectors.Get(known.ClusterSelector, name); {
 		case legacy && (inline || !selector.usable()):
 			object.PlacementUnknown = true
 		case legacy:
 			if _, done := matches[selector]; !done {
-				matches[selector] = t.clustersMatching(selector)
+				matches[selector] = clustersMatching(t, selector)
 			}
 			object.On = matches[selector]
 		case inline:
 			object.On = clustersNamed(names, byName)
 		}
 	}
-	t.dropWithNamespaces()
 }
 
-func (t *Sync) listClusters() []NamedCluster {
-	if !t.Applier.SelectsObjects {
-		return []NamedCluster{{}}
-	}
+func listClusters(t *target.Sync) []target.NamedCluster {
 	if member := t.Settings.FleetCluster; member != nil && len(t.Settings.Clusters) == 0 {
-		return []NamedCluster{t.fleetCluster(member)}
+		return []target.NamedCluster{fleetCluster(t, member)}
 	}
 	declared, named := map[string]labels.Set{}, map[string]string{}
 	note := func(names ...string) {
@@ -91,27 +67,27 @@ func (t *Sync) listClusters() []NamedCluster {
 			}
 		}
 	}
-	var clusters []NamedCluster
+	var clusters []target.NamedCluster
 	for _, name := range slices.Sorted(maps.Values(named)) {
-		clusters = append(clusters, NamedCluster{Name: name, Labels: declared[name]})
+		clusters = append(clusters, target.NamedCluster{Name: name, Labels: declared[name]})
 	}
 	if len(t.Settings.Clusters) == 0 || len(clusters) == 0 {
-		clusters = append(clusters, NamedCluster{})
+		clusters = append(clusters, target.NamedCluster{})
 	}
 	return clusters
 }
 
 // fleetCluster has the labels of its Cluster object, which is all that Config Sync sees, or else those of the setting.
-func (t *Sync) fleetCluster(member *settings.FleetCluster) NamedCluster {
+func fleetCluster(t *target.Sync, member *settings.FleetCluster) target.NamedCluster {
 	for _, cluster := range t.OfKind(known.Cluster) {
 		if cluster.Name == member.Name {
-			return NamedCluster{member.Name, cluster.Labels()}
+			return target.NamedCluster{Name: member.Name, Labels: cluster.Labels()}
 		}
 	}
-	return NamedCluster{member.Name, member.Labels}
+	return target.NamedCluster{Name: member.Name, Labels: member.Labels}
 }
 
-func (t *Sync) clustersMatching(selector *Selector) clusterset.Set {
+func clustersMatching(t *target.Sync, selector *Selector) clusterset.Set {
 	var indexes []int
 	for i, cluster := range t.Clusters {
 		if selector.Matcher.Matches(cluster.Labels) {
@@ -132,19 +108,13 @@ func clustersNamed(names string, byName map[string]int) clusterset.Set {
 }
 
 // dropWithNamespaces keeps objects from the clusters that get no declaration of their Namespace.
-func (t *Sync) dropWithNamespaces() {
-	if !t.Applier.SelectsObjects {
-		return
-	}
-	if t.Format == settings.Hierarchy {
-		t.Tree = newTree(t.OfKind(known.Namespace))
-	}
+func (l *layout) dropWithNamespaces(t *target.Sync) {
 	selected := map[string]clusterset.Set{}
 	for _, namespace := range t.OfKind(known.Namespace) {
 		selected[namespace.Name] = selected[namespace.Name].Or(namespace.On)
 	}
 	for _, object := range t.Declared {
-		name := cmp.Or(object.Namespace, t.Tree.Implied(object))
+		name := cmp.Or(object.Namespace, l.tree.Implied(object))
 		if on, declared := selected[name]; declared && name != "" && !object.Is(known.Namespace) && !known.IsSelecting(object.GroupKind()) {
 			object.On = object.On.And(on)
 		}

@@ -1,4 +1,4 @@
-package target
+package follow
 
 import (
 	"github.com/knvet/knvet/internal/diag"
@@ -51,6 +51,17 @@ type Declaration struct {
 	Inputs    Inputs
 	// Faults are those of Object that showed as it was followed. Each names its rule.
 	Faults []diag.Finding
+}
+
+// Inputs are what a sync is made from, beyond its declaring object and the files that a render read.
+// They show whether a change touches a sync that cannot be rendered.
+type Inputs struct {
+	// Generated is the object that declares the sync, if Declaration.Object only generates that.
+	Generated *manifest.Object
+	// Objects are its sources and the holders of its values, on the cluster of the declaring object.
+	Objects []known.ID
+	// Paths are files and directories.
+	Paths []string
 }
 
 // IsKnown reports whether the repository says that the sync is applied: an object declares it, or the fleet lists it.

@@ -1,4 +1,4 @@
-package target
+package kpt
 
 import (
 	"slices"
@@ -7,6 +7,8 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // InventoryForm is one of the ways to declare kpt's inventory.
@@ -22,7 +24,7 @@ const (
 
 // Inventory is a declaration of the package's inventory, complete or not.
 type Inventory struct {
-	Object              *Object
+	Object              *target.Object
 	Form                InventoryForm
 	Namespace, Name, ID InventoryField
 }
@@ -46,7 +48,7 @@ func inventoryForm(o *manifest.Object) InventoryForm {
 	}
 }
 
-func newInventory(object *Object, form InventoryForm) Inventory {
+func newInventory(object *target.Object, form InventoryForm) Inventory {
 	root := object.Tree()
 	field := func(keys ...string) InventoryField {
 		f := InventoryField{Path: diag.At(keys...)}
@@ -62,7 +64,7 @@ func newInventory(object *Object, form InventoryForm) Inventory {
 }
 
 // findInventories lists the package's own inventories. kpt passes over those of subpackages.
-func (t *Sync) findInventories() {
+func findInventories(t *target.Sync) (all []Inventory) {
 	subpackages := map[string]bool{}
 	for _, document := range t.Documents {
 		if document.File.IsKptfile() && document.File.Dir() != "." && !t.Package.Partial {
@@ -73,20 +75,59 @@ func (t *Sync) findInventories() {
 		switch form := inventoryForm(object.Object); {
 		case form == 0 || form == InConfigMap && object.Local:
 		case form == InConfigMap || !workspace.Scope(subpackages).Has(object.Doc.File.Dir()):
-			t.Inventories = append(t.Inventories, newInventory(object, form))
+			all = append(all, newInventory(object, form))
 		}
 	}
 	// Beside a real inventory, an empty id label means nothing.
-	if rest := slices.DeleteFunc(slices.Clone(t.Inventories), func(i Inventory) bool { return i.Form == InConfigMap && i.ID.Value == "" }); len(rest) > 0 {
-		t.Inventories = rest
+	isEmptyLabel := func(i Inventory) bool { return i.Form == InConfigMap && i.ID.Value == "" }
+	if rest := slices.DeleteFunc(slices.Clone(all), isEmptyLabel); len(rest) > 0 {
+		return rest
+	}
+	return all
+}
+
+// Inventories lists the inventories that the package declares, whatever its applier.
+func Inventories(t *target.Sync) []Inventory {
+	if own, isKpt := t.Layout.(*layout); isKpt {
+		return own.inventories
+	}
+	return findInventories(t)
+}
+
+// InventoryOf returns the one complete inventory that kpt would use, if there is one.
+func InventoryOf(t *target.Sync) (Inventory, bool) {
+	all := Inventories(t)
+	if len(all) != 1 {
+		return Inventory{}, false
+	}
+	only := all[0]
+	return only, only.Form != InConfigMap && only.ID.Value != "" && only.Name.Value != "" && only.Namespace.Value != ""
+}
+
+// layout is flat, and knows the package's inventories.
+type layout struct {
+	target.Flat
+	inventories []Inventory
+}
+
+func (l *layout) Select(t *target.Sync) {
+	l.Flat.Select(t)
+	l.inventories = findInventories(t)
+	for _, group := range t.OfKind(known.ResourceGroup) {
+		group.IsInventory = true
 	}
 }
 
-// Inventory returns the one complete inventory that kpt would use, if there is one.
-func (t *Sync) Inventory() (Inventory, bool) {
-	if len(t.Inventories) != 1 {
-		return Inventory{}, false
+// Inventory implements cliutils.Layout.
+func (*layout) Inventory(t *target.Sync) cliutils.Inventory {
+	declared, complete := InventoryOf(t)
+	inventory := cliutils.Inventory{
+		Group: known.ID{GroupKind: known.ResourceGroup, Namespace: declared.Namespace.Value, Name: declared.Name.Value},
+		ID:    declared.ID.Value, Policy: t.Settings.InventoryPolicy, Known: complete,
 	}
-	only := t.Inventories[0]
-	return only, only.Form != InConfigMap && only.ID.Value != "" && only.Name.Value != "" && only.Namespace.Value != ""
+	if live := t.Live.Get(inventory.Group); complete && live != nil {
+		id, labelled := live.Label(known.InventoryID)
+		inventory.LiveID, inventory.Renamed = id, labelled && id != inventory.ID
+	}
+	return inventory
 }

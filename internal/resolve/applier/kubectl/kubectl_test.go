@@ -1,0 +1,41 @@
+package kubectl
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/appliertest"
+	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
+)
+
+func resolve(t *testing.T, declaration follow.Declaration, files ...string) *target.Sync {
+	t.Helper()
+	return appliertest.Resolve(t, settings.Settings{Applier: applier.Kubectl}, declaration, strings.Join(files, ""))
+}
+
+func TestSendsLocalConfigAndPrunesNothing(t *testing.T) {
+	local := appliertest.ConfigMap("a.yaml", `name: a, annotations: {config.kubernetes.io/local-config: "true"}`)
+	before := resolve(t, follow.Declaration{}, local)
+	assert.Equal(t, []string{"/a"}, appliertest.Sent(before))
+	assert.Empty(t, appliertest.Pruned(before, resolve(t, follow.Declaration{})))
+}
+
+func TestBuildsOnlyFromTheRoot(t *testing.T) {
+	dir, err := source.NewDirectory(workspace.Disk{}, t.TempDir(), nil)
+	require.NoError(t, err)
+	assert.Nil(t, behavior{}.Renderer(follow.Directory{Directory: dir}))
+
+	require.NoError(t, os.WriteFile(filepath.Join(dir.Path, "kustomization.yaml"), nil, 0o600))
+	assert.Equal(t, render.Kustomize{Dir: dir.Path, RootOnly: true}, behavior{}.Renderer(follow.Directory{Directory: dir}))
+}

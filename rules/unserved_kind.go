@@ -58,6 +58,11 @@ func checkUnservedKind(p *analysis.Pass) {
 			}
 		case len(crd.Served) == 0:
 			f.Message, f.Help = "the CRD of "+object.Kind+" serves no version", "set served: true on one of its versions"
+		case crd.Retired != "":
+			f.Message = fmt.Sprintf("%s is no longer served at version %s", object.Kind, object.GVK.Version)
+			f.Help = fmt.Sprintf("use %s/%s, or name the cluster's older release in crdSources and run "+
+				"knvet crds pull --update", object.GVK.Group, crd.Served[0])
+			f.Doubts = f.Doubts.With(diag.ForeignDefinition, crd.Origin)
 		default:
 			f.Message = fmt.Sprintf("%s is not served at version %s", object.Kind, object.GVK.Version)
 			f.Help = fmt.Sprintf("use %s/%s", object.GVK.Group, strings.Join(crd.Served, " or "))

@@ -106,7 +106,11 @@ func writePins(stdout io.Writer, path string, before, after catalog.Pins) error 
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	for _, gvk := range changed {
-		say(stdout, "pinned %s (%s) from %s", gvk.Kind, gvk.GroupVersion(), after[gvk].Provenance)
+		if pin := after[gvk]; pin.CRD.Retired != "" {
+			say(stdout, "pinned that %s (%s) is no longer served by %s", gvk.Kind, gvk.GroupVersion(), pin.Provenance)
+		} else {
+			say(stdout, "pinned %s (%s) from %s", gvk.Kind, gvk.GroupVersion(), pin.Provenance)
+		}
 	}
 	say(stdout, "wrote %s to %s (%d KiB); commit it", format.Count(len(after), "definition"), path, (len(text)+1023)>>10)
 	return nil

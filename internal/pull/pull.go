@@ -53,14 +53,17 @@ type Failure struct {
 // Run looks in the user's sources, the makers' repositories and the public
 // catalogue, in that order. Its only error is that ctx is done.
 func Run(ctx context.Context, request Request) (*Result, error) {
-	p := &puller{Request: request, found: catalog.Pins{}, wanted: slices.Clone(request.Missing)}
+	p := &puller{Request: request, found: catalog.Pins{}, retired: catalog.Pins{}}
+	p.wanted = slices.Clone(request.Missing)
 	if request.Update {
 		p.wanted = append(p.wanted, request.Pins.Sorted()...)
 	}
 	for _, source := range request.Sources {
 		p.ask(ctx, repository{CRDSource: source, configured: true})
 	}
+	p.pinRetired()
 	p.ask(ctx, makers()...)
+	p.pinRetired()
 	p.ask(ctx, publicCatalogue())
 
 	result := &Result{Pins: catalog.Pins{}, Failures: p.failures}
@@ -75,9 +78,24 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 
 type puller struct {
 	Request
-	wanted   []schema.GroupVersionKind
-	found    catalog.Pins
+	wanted []schema.GroupVersionKind
+	found  catalog.Pins
+	// retired holds the versions that some source no longer serves. Another of the same rank still may.
+	retired  catalog.Pins
 	failures []Failure
+}
+
+// pinRetired keeps weaker sources from being asked for a version that a stronger one has retired.
+func (p *puller) pinRetired() {
+	var wanted []schema.GroupVersionKind
+	for _, gvk := range p.wanted {
+		if pin := p.retired[gvk]; pin != nil {
+			p.found[gvk] = pin
+		} else {
+			wanted = append(wanted, gvk)
+		}
+	}
+	p.wanted = wanted
 }
 
 // ask fetches from several repositories at once. The first that has a kind wins.
@@ -108,6 +126,8 @@ func (p *puller) ask(ctx context.Context, repositories ...repository) {
 	for i, s := range searches {
 		if errs[i] != nil {
 			p.failures = append(p.failures, Failure{URL: s.from.URL, Err: errs[i], Harmless: !s.configured, asked: s.wanted})
+		} else {
+			s.addRetired(p.retired)
 		}
 		p.wanted = slices.DeleteFunc(p.wanted, func(gvk schema.GroupVersionKind) bool {
 			if errs[i] != nil {

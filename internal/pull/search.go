@@ -29,11 +29,11 @@ type search struct {
 
 	found catalog.Pins
 	// defined holds the kinds whose CRD was seen, whichever versions it serves.
-	defined map[schema.GroupKind]bool
+	defined map[schema.GroupKind]servedVersions
 }
 
 func (s *search) run(ctx context.Context) error {
-	s.found, s.defined = catalog.Pins{}, map[schema.GroupKind]bool{}
+	s.found, s.defined = catalog.Pins{}, map[schema.GroupKind]servedVersions{}
 	clone, err := newClone(ctx, s.address())
 	if err != nil {
 		return err
@@ -68,7 +68,8 @@ func (s *search) address() string {
 }
 
 func (s *search) lacks(gvk schema.GroupVersionKind) bool {
-	return s.found[gvk] == nil && !s.defined[gvk.GroupKind()]
+	_, isDefined := s.defined[gvk.GroupKind()]
+	return s.found[gvk] == nil && !isDefined
 }
 
 // sort returns the files whose names suggest a wanted kind, and the others that may hold a CRD.
@@ -137,7 +138,7 @@ func (s *search) takeCRD(object *manifest.Object, from catalog.Provenance) {
 	if crd == nil || object.GVK != known.CRD.WithVersion("v1") {
 		return
 	}
-	s.defined[crd.Kind] = true
+	s.defined[crd.Kind] = servedVersions{append(s.defined[crd.Kind].versions, crd.Served...), from}
 	for _, version := range crd.Served {
 		if gvk := crd.Kind.WithVersion(version); slices.Contains(s.wanted, gvk) {
 			s.keep(gvk, object.Tree(), from)

@@ -46,6 +46,9 @@ func makers() []repository {
 	const kubebuilder = "config/crd/bases"
 	connector := maker("GoogleCloudPlatform/k8s-config-connector", "config/crds/resources", "*.cnrm.cloud.google.com")
 	connector.Paths = append(connector.Paths, "operator/"+kubebuilder)
+	// OpenShift has a branch for each release, and no tags.
+	openShift := maker("openshift/api", "*/v*/zz_generated.crd-manifests", "*.openshift.io")
+	openShift.released = false
 	return []repository{
 		maker("fluxcd/kustomize-controller", kubebuilder, "kustomize.toolkit.fluxcd.io"),
 		maker("fluxcd/source-controller", kubebuilder, "source.toolkit.fluxcd.io"),
@@ -78,7 +81,10 @@ func makers() []repository {
 		maker("metallb/metallb", kubebuilder, "metallb.io"),
 		maker("open-policy-agent/gatekeeper", "charts/gatekeeper/crds",
 			"templates.gatekeeper.sh", "config.gatekeeper.sh", "mutations.gatekeeper.sh", "expansion.gatekeeper.sh", "externaldata.gatekeeper.sh", "syncset.gatekeeper.sh"),
+		maker("kyverno/kyverno", "config/crds", "kyverno.io", "policies.kyverno.io"),
+		maker("rook/rook", "deploy/examples/crds.yaml", "ceph.rook.io", "objectbucket.io"),
 		connector,
+		openShift,
 	}
 }
 

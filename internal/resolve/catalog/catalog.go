@@ -72,6 +72,11 @@ func (c *Catalog) Add(crds ...*CRD) {
 		case crd == nil || c.crds[crd.Kind] != nil:
 		case crd.Origin == "":
 			c.crds[crd.Kind] = crd
+		case crd.Retired != "":
+			// A catalogue keeps the schema of every version that there ever was.
+			if gvk := crd.Kind.WithVersion(crd.Retired); c.versions[gvk] == nil || c.versions[gvk].FromCatalog {
+				c.versions[gvk] = crd
+			}
 		default:
 			gvk := crd.Kind.WithVersion(crd.Served[0])
 			c.versions[gvk] = cmp.Or(c.versions[gvk], crd)

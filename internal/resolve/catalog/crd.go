@@ -28,6 +28,8 @@ type CRD struct {
 	Scope    Scope
 	// Served lists the versions that can be applied.
 	Served []string
+	// Retired is set on a CRD with an Origin that only records that this version is no longer served.
+	Retired string
 	// Malformed is set if the versions could not be read, which is the CRD's own fault.
 	Malformed bool
 	// Manifest returns the CRD or template. It is nil if only the objects' metadata can be checked.

@@ -22,8 +22,8 @@ import (
 // PinsName is the file, at the root of a repository, that knvet crds pull writes.
 const PinsName = ".knvet-crds"
 
-// pinsFormat is the newest format that knvet reads, and the one it writes.
-const pinsFormat = 1
+// pinsFormat is the newest format that knvet reads. It adds retired versions to format 1.
+const pinsFormat = 2
 
 const pinsHeader = "# Definitions of custom kinds, written by knvet crds pull. Commit this file.\n"
 
@@ -52,13 +52,50 @@ func (p Provenance) String() string {
 
 // Add pins a CRD manifest that has a single version, in place of any earlier pin of that.
 func (p Pins) Add(definition *tree.Node, from Provenance) error {
-	crd := oneVersion(definition, fmt.Sprintf("%s (%s)", PinsName, from))
+	crd := oneVersion(definition, from.origin())
 	if crd.Kind.Group == "" || crd.Kind.Kind == "" || crd.Malformed || len(crd.Served) != 1 {
 		return errors.New("the definition is no CRD that serves one version")
 	}
 	// A catalogue names each schema KIND_VERSION.json.
 	crd.FromCatalog = strings.HasSuffix(from.Path, "_"+crd.Served[0]+".json")
 	p[crd.Kind.WithVersion(crd.Served[0])] = &Pin{Provenance: from, CRD: crd}
+	return nil
+}
+
+// retirement is the stored form of a version that a kind's CRD no longer serves.
+type retirement struct {
+	Group   string `json:"group" yaml:"group"`
+	Kind    string `json:"kind" yaml:"kind"`
+	Version string `json:"version" yaml:"version"`
+	// Served lists the versions that the CRD does serve.
+	Served []string `json:"served" yaml:"served,flow"`
+}
+
+// Retire pins that a kind's CRD serves other versions, and not this one.
+func (p Pins) Retire(gvk schema.GroupVersionKind, served []string, from Provenance) {
+	crd := &CRD{Kind: gvk.GroupKind(), Origin: from.origin(), Served: served, Retired: gvk.Version}
+	p[gvk] = &Pin{Provenance: from, CRD: crd}
+}
+
+func (p Provenance) origin() string { return fmt.Sprintf("%s (%s)", PinsName, p) }
+
+// addStored adds the pin that one document of the file holds.
+func (p Pins) addStored(document *tree.Node) error {
+	var from Provenance
+	if err := document.Get("from").Decode(&from); err != nil {
+		return err
+	}
+	if !document.Get("retired").IsSet() {
+		return p.Add(document.Get("definition"), from)
+	}
+	var r retirement
+	if err := document.Get("retired").Decode(&r); err != nil {
+		return err
+	}
+	if r.Group == "" || r.Kind == "" || r.Version == "" || len(r.Served) == 0 {
+		return errors.New("a retired version needs a group, a kind, a version and the served versions")
+	}
+	p.Retire(schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind}, r.Served, from)
 	return nil
 }
 
@@ -80,14 +117,13 @@ func ReadPins(files workspace.FS, path string) (Pins, error) {
 		p.root, _, p.err = tree.Parse(d.Data, tree.YAML12)
 		return p
 	}) {
-		var from Provenance
 		switch format, err := document.root.Get("formatVersion").Int(), document.err; {
 		case i == 0 && format > pinsFormat:
 			return nil, fmt.Errorf("%s has formatVersion %d, and this knvet reads up to %d; upgrade knvet", path, format, pinsFormat)
 		case i == 0 && format < 1:
 			document.err = cmp.Or(err, errors.New("formatVersion is missing"))
 		case i > 0 && err == nil:
-			document.err = cmp.Or(document.root.Get("from").Decode(&from), pins.Add(document.root.Get("definition"), from))
+			document.err = pins.addStored(document.root)
 		}
 		if document.err != nil {
 			return nil, fmt.Errorf("%s: %w; restore the file, or delete it and run knvet crds pull", documents[i].Where(), document.err)
@@ -108,17 +144,29 @@ func CompareKinds(a, b schema.GroupVersionKind) int {
 
 // Marshal returns the file: a header and a YAML document for each pin. The same pins give the same bytes.
 func (p Pins) Marshal() ([]byte, error) {
-	text := bytes.NewBufferString(fmt.Sprintf("%sformatVersion: %d\n", pinsHeader, pinsFormat))
+	// A file that needs nothing newer stays readable to the releases that know only format 1.
+	format := 1
+	var documents bytes.Buffer
 	for _, gvk := range p.Sorted() {
-		text.WriteString("---\n")
-		encoder := yaml.NewEncoder(text)
+		stored := storedPin{From: p[gvk].Provenance}
+		if crd := p[gvk].CRD; crd.Retired == "" {
+			stored.Definition = compactYAML(crd.Manifest())
+		} else {
+			stored.Retired = &retirement{Group: gvk.Group, Kind: gvk.Kind, Version: gvk.Version, Served: crd.Served}
+			format = pinsFormat
+		}
+		documents.WriteString("---\n")
+		encoder := yaml.NewEncoder(&documents)
 		encoder.SetIndent(2)
-		if err := errors.Join(encoder.Encode(struct {
-			From       Provenance `yaml:"from"`
-			Definition *yaml.Node `yaml:"definition"`
-		}{p[gvk].Provenance, compactYAML(p[gvk].CRD.Manifest())}), encoder.Close()); err != nil {
+		if err := errors.Join(encoder.Encode(stored), encoder.Close()); err != nil {
 			return nil, fmt.Errorf("%s: %w", gvk.Kind, err)
 		}
 	}
-	return text.Bytes(), nil
+	return fmt.Appendf(nil, "%sformatVersion: %d\n%s", pinsHeader, format, &documents), nil
+}
+
+type storedPin struct {
+	From       Provenance  `yaml:"from"`
+	Definition *yaml.Node  `yaml:"definition,omitempty"`
+	Retired    *retirement `yaml:"retired,omitempty"`
 }

@@ -54,10 +54,12 @@ func newDefinitions(syncs []*discover.Sync) *definitions {
 
 func (d *definitions) ofCluster(cluster *discover.Cluster) catalog.Finder {
 	return func(kind schema.GroupKind) *catalog.CRD {
-		if found := d.defining(kind, d.applied[cluster][kind.Group]); len(found) > 0 {
-			return found[0]
+		found := d.defining(kind, d.applied[cluster][kind.Group])
+		if len(found) == 0 {
+			return nil
 		}
-		return nil
+		// Several charts may bring a copy, and Helm never overwrites one from crds/.
+		return cmp.Or(mostComplete(slices.Clone(found)), found[0])
 	}
 }
 

@@ -62,6 +62,7 @@ func reportDuplicate(p *analysis.Pass, first, later target.PlacedObject, on clus
 	f := diag.Finding{
 		Path: diag.AtName, On: on, Help: "rename one of them, or delete it",
 		Message: fmt.Sprintf("%s is already declared in %s", later.ID(), first.Where()),
+		Related: first.Related("the first declaration"),
 	}
 	if p.Assumed {
 		f.Doubts = f.Doubts.With(diag.ApplierAssumed, "")

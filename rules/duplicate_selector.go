@@ -24,6 +24,7 @@ Annotations find a selector by name alone, wherever it is declared. Rename one.`
 				p.Report(selector.Object, diag.Finding{
 					Path: diag.AtName, Help: "rename one of them, or delete it",
 					Message: fmt.Sprintf("%s is already declared in %s", selector, selector.Earlier.Where()),
+					Related: selector.Earlier.Related("the first declaration"),
 				})
 			}
 		}

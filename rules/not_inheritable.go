@@ -40,6 +40,7 @@ func checkNotInheritable(p *analysis.Pass) {
 			p.Report(object, diag.Finding{
 				Path: diag.AtKind, On: config.On.And(object.On),
 				Message: fmt.Sprintf("%s has hierarchyMode none in %s, so it cannot be in an abstract directory", object.Kind, config.Where()),
+				Related: config.Related("the HierarchyConfig"),
 				Help:    "move it into a namespace directory, or set the mode to inherit",
 			})
 		}

@@ -69,6 +69,7 @@ func conflictWith(own, other target.ClusterObject) diag.Finding {
 	f := diag.Finding{
 		Path: diag.AtName, Help: "declare it in one sync only",
 		Message: fmt.Sprintf("%s is also applied by %s, from %s", own.ID(), other.By.Declaration.Name, other.Where()),
+		Related: other.Related("the other declaration"),
 	}
 	if !cliutils.Uses(&own.By.Applier.Profile) || !cliutils.Uses(&other.By.Applier.Profile) {
 		f.Severity, f.Group = diag.Warning, other.By.Declaration.Name

@@ -39,16 +39,10 @@ delete the field so that the server picks one.`,
 	Check: func(p *analysis.Pass) {
 		for _, clash := range exclusive.Services.Clashes(p.Sync) {
 			p.ReportPlaced(clash.PlacedObject, diag.Finding{
-				Path: clash.Path, Message: fmt.Sprintf("%s is already taken by %s", clash.What, holderOf(clash)),
-				Help: "choose another, or delete the field so that the server picks a free one",
+				Path: clash.Path, Message: fmt.Sprintf("%s is already taken by %s", clash.What, clash.DescribeHolder()),
+				Related: clash.Related,
+				Help:    "choose another, or delete the field so that the server picks a free one",
 			})
 		}
 	},
 })
-
-func holderOf(clash exclusive.Clash) string {
-	if clash.Where == "" {
-		return "the live " + clash.Holder.String()
-	}
-	return clash.Holder.String() + " in " + clash.Where
-}

@@ -32,8 +32,10 @@ The other may be in any sync of the cluster, or in the snapshot. Keep one.`,
 	Check: func(p *analysis.Pass) {
 		for _, clash := range exclusive.PriorityClasses.Clashes(p.Sync) {
 			p.ReportPlaced(clash.PlacedObject, diag.Finding{
-				Path: clash.Path, Message: fmt.Sprintf("%s already has globalDefault: true, and a cluster has one default", holderOf(clash)),
-				Help: "delete globalDefault from one of the two",
+				Path:    clash.Path,
+				Message: fmt.Sprintf("%s already has globalDefault: true, and a cluster has one default", clash.DescribeHolder()),
+				Related: clash.Related,
+				Help:    "delete globalDefault from one of the two",
 			})
 		}
 	},

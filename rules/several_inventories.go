@@ -32,7 +32,8 @@ func checkSeveralInventories(p *analysis.Pass) {
 		default:
 			p.Report(inventory.Object, diag.Finding{
 				Path: inventory.Name.Path, Message: "this is a second inventory; the first is in " + first.Where(),
-				Help: "keep the one whose id the live objects carry, and delete the other",
+				Related: first.Related("the first inventory"),
+				Help:    "keep the one whose id the live objects carry, and delete the other",
 			})
 		}
 	}

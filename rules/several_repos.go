@@ -20,6 +20,7 @@ It takes exactly one, in system/. Delete the others.`,
 			if i > 0 {
 				p.Report(repo, diag.Finding{
 					Path: diag.AtKind, Message: "this is a second Repo; the first is in " + p.OfKind(known.Repo)[0].Where(), Help: "delete one of them",
+					Related: p.OfKind(known.Repo)[0].Related("the first Repo"),
 				})
 			}
 		}

@@ -59,7 +59,8 @@ func checkSyncReference(p *analysis.Pass) {
 			for _, other := range p.Cluster.Find(known.ID{GroupKind: kind, Namespace: sync.Namespace, Name: name}) {
 				if missing, on := lacks(other.Tree()), p.SharedClusters(sync, other); len(missing) > 0 && on != "" && name != "" {
 					p.ReportPlaced(sync, diag.Finding{
-						Path: at, On: on, Help: "put that right in " + other.Where(),
+						Path: at, On: on, Help: "fix it in " + other.Where(),
+						Related: other.Related("the object that is referred to"),
 						Message: fmt.Sprintf("%s must have %s", other.Object, strings.Join(missing, " and ")),
 					})
 				}

@@ -39,7 +39,7 @@ func (v *vetCommand) preview(cmd *cobra.Command, result *diag.Result, check func
 	if err != nil {
 		return err
 	}
-	lines, masked := v.repairs.Diff()
+	lines, masked := v.repairs.Diff(result.Secrets)
 	if err := format.WriteDiff(cmd.OutOrStdout(), lines, optionsFor(cmd.OutOrStdout())); err != nil {
 		return err
 	}

@@ -109,9 +109,8 @@ func (v *vetCommand) run(cmd *cobra.Command, args []string) error {
 		return v.preview(cmd, result, check)
 	case v.fix:
 		result, err = v.repair(result, check)
-	case chosen.Name == format.Formats[0].Name:
-		// This format offers --fix, so it must know which repairs would be declined.
-		(&fix.Plan{Within: v.repairs.Within}).Add(result.Findings)
+	case chosen.OffersFixes:
+		fix.Offer(result.Findings, v.repairs.Within)
 	}
 	if err == nil && v.writeBaseline != "" {
 		err = v.record(result)

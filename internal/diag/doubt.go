@@ -66,6 +66,8 @@ const (
 	MayBeMutated DoubtCause = "may-be-mutated"
 	// ForeignDefinition is for a fault by a definition that the cluster does not get from here. Detail is its origin.
 	ForeignDefinition DoubtCause = "foreign-definition"
+	// UnappliedDefinition is for a repair that rests on a CRD which no sync gives this cluster. Detail is its place.
+	UnappliedDefinition DoubtCause = "unapplied-definition"
 	// CatalogMayLag is for a field that a catalogue's schema lacks, and the cluster's CRD may have. Detail names it.
 	CatalogMayLag DoubtCause = "catalog-may-lag"
 )

@@ -48,6 +48,8 @@ type Finding struct {
 	// On holds the clusters where the fault shows, if not all that get the object.
 	On  clusterset.Set
 	Fix *Fix
+	// Related holds the other places that take part in the fault, and each that the message names.
+	Related []Related
 
 	// Doubts are those that the check itself has. Grading leaves all that bear on the finding.
 	Doubts Doubts
@@ -65,8 +67,6 @@ type Finding struct {
 	// The report stage fills in the rest.
 
 	Location
-	// Related holds the other places that take part in the fault.
-	Related         []Related
 	Resource        *Resource
 	Clusters, Syncs []string
 	// Members counts the objects of the Group.
@@ -164,6 +164,8 @@ type Excerpt struct {
 	Lines []string
 	// Start and End delimit the bytes of the last line to underline.
 	Start, End int
+	// IsInput is set if the last line gives a value to a chart or a variable, and so perhaps to a Secret.
+	IsInput bool
 }
 
 // Sort orders findings by file, line, column and rule, so that every run prints the same.

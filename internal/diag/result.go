@@ -14,6 +14,16 @@ type Result struct {
 	Summary Summary  `json:"summary"`
 	// Incomplete is set if an internal fault left an object's outcome unknown.
 	Incomplete bool `json:"-"`
+	// Secrets is for what shows source beside the findings, as a diff does.
+	Secrets Secrets `json:"-"`
+}
+
+// Secrets knows the values of a run's Secrets.
+type Secrets interface {
+	// InLine reports whether a line of a file shows one.
+	InLine(line string) bool
+	// Hide returns a text with a mark in place of each of them, and of the password of any URL.
+	Hide(text string) string
 }
 
 // Sync is one sync of a run. Its JSON form is part of the command's contract.

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/revision"
 	"github.com/knvet/knvet/internal/report/compare"
+	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/change"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -44,7 +45,10 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 		return nil, err
 	}
 	server := &validate.Server{Store: store.From(ctx)}
-	base, before := c.checkBase(ctx, earlier, server)
+	base := c.resolveBase(ctx, earlier)
+	// A Secret's earlier value is the one in use, so both sides hide those of both.
+	redactor := redact.New(head.Targets, base.Targets)
+	before := checkBase(ctx, &base, server, redactor)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -52,9 +56,9 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	if err != nil {
 		return nil, err
 	}
-	after, err := checkAll(ctx, server, compared.Head)
+	after, err := checkAll(ctx, server, redactor, compared.Head)
 	if err != nil {
-		return nil, err
+		return nil, redactor.Error(err)
 	}
 	result := combine(after, head.Repository)
 	if c.OnlyNew {
@@ -65,32 +69,39 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	result.Changes = changesOf(after.outcomes)
 	result.Summary.Base, result.Summary.Compared = c.Base.Commit, compared.Coverage
 	result.Summary.Notes = append(result.Summary.Notes, compared.Notes...)
+	redactor.Result(result)
 	return result, nil
 }
 
-// checkBase is a plain run. What keeps it from finishing is no fault of the change.
-func (c Comparison) checkBase(ctx context.Context, paths discover.Paths, s *validate.Server) (change.Base, checked) {
+// resolveBase keeps its error in the base, since that is no fault of the change.
+func (c Comparison) resolveBase(ctx context.Context, paths discover.Paths) change.Base {
 	base := change.Base{Revision: c.Base, Refused: map[*target.Object]bool{}}
 	base.Repository = &discover.Repository{}
 	if len(paths.Args) == 0 {
-		return base, checked{}
+		return base
 	}
 	side, err := resolve(ctx, paths)
-	var before checked
-	if err == nil {
-		before, err = checkAll(ctx, s, side.Targets)
-	}
 	if err != nil {
 		base.Err = err
-		return base, checked{}
+		return base
 	}
 	base.Side = side
+	return base
+}
+
+// checkBase is a plain run, and tells the base what it refuses. If it cannot finish, the base is left empty.
+func checkBase(ctx context.Context, base *change.Base, server *validate.Server, redactor *redact.Redactor) checked {
+	before, err := checkAll(ctx, server, redactor, base.Targets)
+	if err != nil {
+		base.Side, base.Err = change.Side{Repository: &discover.Repository{}}, err
+		return checked{}
+	}
 	for _, o := range before.outcomes {
 		for _, object := range o.refused {
 			base.Refused[object] = true
 		}
 	}
-	return base, before
+	return before
 }
 
 func refusedObjects(reports []*analysis.Report) (refused []*target.Object) {

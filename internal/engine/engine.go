@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/report/locate"
+	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/report/suppress"
 	_ "github.com/knvet/knvet/internal/resolve/applier/all" // registers the appliers
 	"github.com/knvet/knvet/internal/resolve/change"
@@ -31,11 +32,14 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 		if err != nil {
 			return err
 		}
-		all, err := checkAll(ctx, &validate.Server{Store: store.From(ctx)}, side.Targets)
-		if err == nil {
-			result = combine(all, side.Repository)
+		redactor := redact.New(side.Targets)
+		all, err := checkAll(ctx, &validate.Server{Store: store.From(ctx)}, redactor, side.Targets)
+		if err != nil {
+			return redactor.Error(err)
 		}
-		return err
+		result = combine(all, side.Repository)
+		redactor.Result(result)
+		return nil
 	})
 	return result, err
 }
@@ -61,11 +65,14 @@ type checker struct {
 	server     *validate.Server
 	controller *admission.Controller
 	ignores    suppress.Ignores
+	locator    *locate.Finder
 }
 
 // checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
-func checkAll(ctx context.Context, server *validate.Server, targets []*target.Sync) (checked, error) {
-	c := &checker{server: server, controller: admission.New(server)}
+func checkAll(
+	ctx context.Context, server *validate.Server, redactor *redact.Redactor, targets []*target.Sync,
+) (checked, error) {
+	c := &checker{server: server, controller: admission.New(server), locator: locate.New(redactor)}
 	byFeatures := map[release.Features][]int{}
 	for i, t := range targets {
 		byFeatures[t.Features] = append(byFeatures[t.Features], i)
@@ -82,7 +89,7 @@ func checkAll(ctx context.Context, server *validate.Server, targets []*target.Sy
 	}
 	err := parallel.Each(ctx, len(outcomes), func(i int) error {
 		o := &outcomes[i]
-		o.findings = append(o.findings, findingsIn(o.target, o.filter.UnusedAnnotations(o.target))...)
+		o.findings = append(o.findings, c.findingsIn(o.target, o.filter.UnusedAnnotations(o.target))...)
 		o.summary.Suppressed = o.filter.Hidden
 		return nil
 	})
@@ -102,13 +109,13 @@ func (c *checker) check(ctx context.Context, t *target.Sync) (outcome, error) {
 	reports, unchecked := analysis.Run(t, verdicts, admitted)
 	reports = filter.Apply(t, reports)
 	o := outcome{target: t, filter: filter, refused: refusedObjects(reports), changes: c.server.Changes(t, verdicts)}
-	o.findings, o.summary, o.unchecked = findingsIn(t, reports), summarise(t), uncheckedOf(t, verdicts, unchecked)
+	o.findings, o.summary, o.unchecked = c.findingsIn(t, reports), summarise(t), uncheckedOf(t, verdicts, unchecked)
 	return o, nil
 }
 
-func findingsIn(t *target.Sync, reports []*analysis.Report) []diag.Finding {
+func (c *checker) findingsIn(t *target.Sync, reports []*analysis.Report) []diag.Finding {
 	if t.Declaration.Loose {
 		reports = analysis.OfLooseFile(reports)
 	}
-	return locate.Findings(t, reports)
+	return c.locator.Findings(t, reports)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
 	"github.com/knvet/knvet/internal/resolve/reference"
@@ -97,7 +98,7 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 	broken := targets[0].Declared[1].CRD
 	broken.Source, broken.Manifest = nil, func() *tree.Node { panic("boom") }
 
-	outcomes, err := checkAll(t.Context(), &validate.Server{}, targets)
+	outcomes, err := checkAll(t.Context(), &validate.Server{}, redact.New(), targets)
 	require.NoError(t, err)
 	result := combine(outcomes, &discover.Repository{})
 	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())

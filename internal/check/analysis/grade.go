@@ -19,6 +19,8 @@ type consequence struct {
 	onWarnings bool
 	// help takes the place of the finding's, which it may include as HELP. DETAIL is the doubt's.
 	help string
+	// withholdsFix leaves the repair to the user.
+	withholdsFix bool
 	// groups makes one finding of all that have the same kind and field.
 	groups bool
 	// when narrows the findings that the doubt bears on. It may be nil.
@@ -77,6 +79,10 @@ var consequences = map[diag.DoubtCause]consequence{
 	},
 	diag.MayBeMutated:      {lowers: true, help: "HELP"},
 	diag.ForeignDefinition: {onWarnings: true, help: "HELP; the definition comes from DETAIL"},
+	diag.UnappliedDefinition: {
+		onWarnings: true, withholdsFix: true,
+		help: "if the cluster's CRD agrees with the one in DETAIL, which nothing applies to it, HELP",
+	},
 	diag.CatalogMayLag: {
 		lowers: true,
 		help: "the definition comes from DETAIL, and a catalogue may lag behind the cluster; " +
@@ -105,6 +111,9 @@ func (p *Pass) grade(r *Report, doubts diag.Doubts) {
 		if c.lowers {
 			r.Severity = diag.Warning
 		}
+		if c.withholdsFix {
+			r.Fix = nil
+		}
 		if c.groups {
 			r.Group = r.Object.Kind + " " + r.Path.String()
 		}
@@ -125,6 +134,9 @@ func (p *Pass) doubtsOn(r *Report) diag.Doubts {
 	if r.Absence && p.Package.Partial {
 		doubts = doubts.With(diag.PartialPackage, "")
 	}
+	if r.fixRestsOnCRD() && p.IsUnapplied(r.Object.CRD) {
+		doubts = doubts.With(diag.UnappliedDefinition, r.Object.CRD.Source.Where())
+	}
 	if r.Doc != nil {
 		doubts = slices.Concat(doubts, r.Doc.Doubts)
 	}
@@ -134,6 +146,17 @@ func (p *Pass) doubtsOn(r *Report) diag.Doubts {
 // isApplierInferred reports whether the rule runs only because Config Sync may be the applier after all.
 func (p *Pass) isApplierInferred() bool {
 	return p.rule.Requires == LikelyConfigSync && !p.Applier.Is(applier.ConfigSync)
+}
+
+// fixRestsOnCRD reports whether the repair is right only if the object's CRD is: by its scope, or a field's type.
+func (r *Report) fixRestsOnCRD() bool {
+	if r.Fix == nil || r.Object == nil {
+		return false
+	}
+	if r.Fix.Action == diag.Remove {
+		return slices.Equal(r.Path, diag.AtNamespace)
+	}
+	return !r.Path.HasPrefix(diag.At("metadata"))
 }
 
 // field returns nil if the report is about no object, or about a field that is missing.

@@ -26,6 +26,7 @@ type Pass struct {
 	reports   []*Report
 	copies    map[copyKey]*Report
 	unchecked Unchecked
+	locators  manifest.Locators
 }
 
 // Report is a finding with its subject: an object, a document, a path or nothing.

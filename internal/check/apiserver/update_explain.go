@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/cause"
 	"github.com/knvet/knvet/internal/check/apiserver/merge"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -174,15 +175,10 @@ func (c *comparison) describe(one change) string {
 // isSecretValue reports whether a path leads into a Secret's content, or to something that holds a Secret.
 func (c *comparison) isSecretValue(path diag.Path) bool {
 	if api.IsSecret(c.Request) {
-		return len(path) == 0 || path[0].Key != "type" && path[0].Key != "immutable"
+		return !secret.IsPublic(path)
 	}
 	return slices.ContainsFunc([]*tree.Node{c.old, c.merged.Object}, func(root *tree.Node) bool {
-		for length := range path {
-			if root.At(path[:length]).Get("kind").Str() == "Secret" && (path[length].Key == "data" || path[length].Key == "stringData") {
-				return true
-			}
-		}
-		return api.HoldsSecret(root.At(path))
+		return secret.IsEmbedded(root, path) || secret.HoldsValues(root.At(path))
 	})
 }
 

@@ -34,9 +34,18 @@ type Kind struct {
 type Clash struct {
 	Claim
 	PlacedObject target.PlacedObject
-	// Holder has the thing already. Where is its manifest's place, and empty for a live object.
-	Holder known.ID
-	Where  string
+	// Holder has the thing already. Where and Related give its manifest's place, and are empty for a live object.
+	Holder  known.ID
+	Where   string
+	Related []diag.Related
+}
+
+// DescribeHolder names the holder and its place.
+func (c Clash) DescribeHolder() string {
+	if c.Where == "" {
+		return "the live " + c.Holder.String()
+	}
+	return c.Holder.String() + " in " + c.Where
 }
 
 // holder is an object with a claim. It is live if it is not applied.
@@ -80,7 +89,7 @@ func (k Kind) clashesBySync(t *target.Sync) map[*target.Sync][]Clash {
 			}
 			clash := Clash{Claim: claim, PlacedObject: applied.PlacedObject, Holder: holders[claim.What][i].id}
 			if other := holders[claim.What][i].applied; other != nil {
-				clash.Where = other.Where()
+				clash.Where, clash.Related = other.Where(), other.Related("the object that has it")
 			}
 			clashes[applied.By] = append(clashes[applied.By], clash)
 		}

@@ -59,7 +59,10 @@ func TestAMissingFieldIsPlacedAtItsParent(t *testing.T) {
 	object := Objects(read("# é\u2028\n---\n# \u0085#\n"+account, ParseOptions{}))[0]
 	locator := object.Doc.Locator()
 	place := locator.Place(locator.Find(object, diag.At("metadata", "labels", "app")).Start)
-	assert.Equal(t, Place{Line: 6, Column: 1, Excerpt: &diag.Excerpt{Lines: []string{"kind: ServiceAccount", "metadata:"}, End: 9}}, place)
+	assert.Equal(t, Place{
+		Range:   diag.Range{Line: 6, Column: 1, EndLine: 6, EndColumn: 10},
+		Excerpt: &diag.Excerpt{Lines: []string{"kind: ServiceAccount", "metadata:"}, End: 9},
+	}, place)
 }
 
 func TestColumnsCountTheJSONObjectsBeforeOnTheLine(t *testing.T) {
@@ -137,3 +140,21 @@ func FuzzPositions(f *testing.F) {
 }
 
 var atKind = diag.At("kind")
+
+func TestARangeEndsWithItsEntry(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: b, c # why":         "a: b, c",
+		`a: "b # c"`:            `a: "b # c"`,
+		"a: it's # why":         "a: it's",
+		"m: {a: [1, 2], b: 3}":  "a: [1, 2]",
+		"m: {é: 1, a: 'x, y' }": "a: 'x, y'",
+		"m:\n- a:\n    b: 1":    "a:",
+	} {
+		lines := strings.Split(text, "\n")
+		line := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "a:") })
+		before, _, _ := strings.Cut(lines[line], "a:")
+		at := diag.Position{Line: int32(line + 1), Column: int32(utf8.RuneCountInString(before) + 1)}
+		place := (&File{Data: []byte(text)}).Documents()[0].Locator().Place(at)
+		assert.Equal(t, want, string([]rune(lines[line])[place.Column-1:place.EndColumn-1]))
+	}
+}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -125,4 +126,14 @@ func (o *Object) String() string {
 func (o *Object) Embedded(node *tree.Node) (*Object, bool) {
 	inner := &Object{Doc: o.Doc, APIVersion: node.Get("apiVersion").Str(), Kind: node.Get("kind").Str(), packed: node.Pack()}
 	return inner, inner.identify(node).Cause == 0
+}
+
+// Related gives the place that Where names, for a finding on another object.
+func (o *Object) Related(message string) []diag.Related {
+	written := cmp.Or(o.Doc.Written(), o)
+	related := diag.Related{Message: message, Location: diag.Location{File: written.Doc.File.Path}}
+	if written.Doc.Line > 0 {
+		related.Line, related.Column = written.Doc.Line+max(int(written.line), 1)-1, 1
+	}
+	return []diag.Related{related}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Origin knows which patch, variable or values file gave a rendered object's
@@ -27,21 +28,34 @@ type Site struct {
 }
 
 // Site returns the line to edit for a field, wherever that was set. A missing field gives its nearest parent.
-func (o *Object) Site(path diag.Path) Site { return Locators{}.Site(o, path) }
+func (o *Object) Site(path diag.Path) Site { return new(Locators).Site(o, path) }
 
-// Locators keeps a Locator for each document, for finding many sites.
-type Locators map[*Document]*Locator
+// Locators keeps a Locator for each document, for finding many sites. It is for one goroutine.
+type Locators struct {
+	// Large keeps those of large documents, for all who share it. It may be nil.
+	Large *memo.Map[*Document, *Locator]
+	own   map[*Document]*Locator
+}
+
+// largeDocument is the size in bytes from which a Locator is worth its memory for a whole run.
+const largeDocument = 4 << 10
 
 // Of returns the document's Locator.
-func (ls Locators) Of(d *Document) *Locator {
-	if ls[d] == nil {
-		ls[d] = d.Locator()
+func (ls *Locators) Of(d *Document) *Locator {
+	if ls.Large != nil && len(d.Data) >= largeDocument {
+		return ls.Large.Get(d, d.Locator)
 	}
-	return ls[d]
+	if ls.own == nil {
+		ls.own = map[*Document]*Locator{}
+	}
+	if ls.own[d] == nil {
+		ls.own[d] = d.Locator()
+	}
+	return ls.own[d]
 }
 
 // Site is like Object.Site.
-func (ls Locators) Site(o *Object, path diag.Path) Site {
+func (ls *Locators) Site(o *Object, path diag.Path) Site {
 	if o.Doc.Origin != nil {
 		if site, found := o.Doc.Origin.Find(o, path); found {
 			return site

@@ -21,11 +21,11 @@ const (
 func (l *Locator) Trace(rendered *Object, path diag.Path) (*tree.Node, Trace) {
 	after, before := l.Tree(rendered), l.Tree(rendered.Doc.Written())
 	for _, step := range path {
-		child := l.index.Child(after, step)
+		child := l.child(after, step)
 		if child == nil {
 			return before, Kept
 		}
-		original := l.index.Child(before, step)
+		original := l.child(before, step)
 		if name := child.Get("name").Str(); step.InList && name != "" && original.Get("name").Str() != name {
 			// Patches merge lists by name, and move what they touch to the front.
 			original = itemNamed(before, name)

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/child"
 )
@@ -64,7 +65,7 @@ func (b *build) explain(f *kustomize.Failure) (*Finding, error) {
 		problem = strings.Replace(problem, "FILE", filepath.Base(f.Loaded[0]), 1)
 	}
 	if problem = strings.Replace(problem, "FILE", "this entry", 1); !found {
-		problem, help = b.withoutSecrets(words), "mend that; kustomize build "+b.Dir+" prints the whole error"
+		problem, help = b.withoutSecrets(words), "fix this; kustomize build "+b.Dir+" prints the whole error"
 	}
 	return failureAt(site, problem, help), nil
 }
@@ -178,9 +179,9 @@ func (b *build) withShownPaths(message string) string {
 
 // mayHoldSecret goes by the text of all that the build has read.
 func (b *build) mayHoldSecret() bool {
-	secret := regexp.MustCompile(`(?i)kind\W+\w*secret|secretGenerator`)
-	return secret.Match(b.request.Top) || slices.ContainsFunc(b.request.Input, secret.Match) ||
-		slices.ContainsFunc(b.inputs, func(path string) bool { return secret.Match(b.file(path).Data) })
+	mentions := func(path string) bool { return secret.IsMentioned(b.file(path).Data) }
+	return secret.IsMentioned(b.request.Top) || slices.ContainsFunc(b.request.Input, secret.IsMentioned) ||
+		slices.ContainsFunc(b.inputs, mentions)
 }
 
 // withoutSecrets cuts the message where it starts to quote content, if the build may hold a secret.
@@ -189,9 +190,5 @@ func (b *build) withoutSecrets(message string) string {
 	if b.request.Allow == (Permissions{}) && !b.mayHoldSecret() {
 		return strings.Join(strings.Fields(message), " ")
 	}
-	quoting := regexp.MustCompile("\n|map\\[|\\[patch|[{`\"]|literal sources|env source files|file sources|key name|(?i:\\bvalue\\b)|anchor|!!|near |number |bytes|illegal")
-	if at := quoting.FindStringIndex(message); at != nil {
-		return strings.TrimRight(message[:at[1]], " \n[{`!\"") + " … (the rest is withheld, as it may quote a Secret)"
-	}
-	return message
+	return secret.CutAtContent(message)
 }

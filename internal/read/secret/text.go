@@ -62,3 +62,6 @@ func IsFragment(document []byte) bool { return !signs().whole.Match(document) }
 func IsDeclaredIn(document []byte) bool {
 	return bytes.Contains(document, []byte("Secret")) && signs().declared.Match(document)
 }
+
+// IsConfigMap reports whether a document says that it is a ConfigMap.
+func IsConfigMap(document []byte) bool { return signs().configMap.Match(document) }

@@ -42,7 +42,11 @@ func IsPublic(path diag.Path) bool {
 	if len(path) == 1 {
 		return slices.Contains(publicFields, path[0].Key)
 	}
-	return len(path) > 1 && path[0].Key == "metadata" && (path[1].Key == "labels" || len(path) == 2 && slices.Contains(publicMetadata, path[1].Key))
+	if len(path) == 0 || path[0].Key != "metadata" {
+		return false
+	}
+	key := path[1].Key
+	return key == "labels" || key == "finalizers" || len(path) == 2 && slices.Contains(publicMetadata, key)
 }
 
 // Parts are the texts of an object that may be a Secret's values.
@@ -59,46 +63,85 @@ func Within(node *tree.Node) (parts Parts) {
 
 // Of returns the parts of a node that is taken for a Secret, whatever its kind.
 func Of(node *tree.Node) (parts Parts) {
-	parts.add(node, nil)
+	parts.add(node)
 	return parts
 }
 
-func (p *Parts) search(node *tree.Node) {
-	switch {
-	case node.Kind() < tree.List:
-	case Is(node):
-		p.add(node, nil)
-	case node.Key == "secretGenerator":
-		for _, generator := range node.Items() {
-			for _, literal := range generator.Get("literals").Items() {
-				p.Values = append(p.Values, literal.Text[strings.Index(literal.Text, "=")+1:])
+func (p *Parts) search(root *tree.Node) {
+	root.Walk(func(_ diag.Path, node *tree.Node) bool {
+		switch {
+		case node.Kind() < tree.List:
+		case Is(node):
+			p.add(node)
+		case node.Key == "secretGenerator":
+			for _, generator := range node.Items() {
+				p.Values = append(p.Values, literalsOf(&generator)...)
 			}
+		default:
+			return true
 		}
-	default:
-		for i := range node.Children {
-			p.search(&node.Children[i])
+		return false
+	})
+}
+
+func literalsOf(generator *tree.Node) (values []string) {
+	for _, literal := range generator.Get("literals").Items() {
+		values = append(values, assignedValue(literal.Text))
+	}
+	return values
+}
+
+// assignedValue returns the VALUE of KEY=VALUE.
+func assignedValue(entry string) string {
+	return strings.Trim(entry[strings.Index(entry, "=")+1:], `"'`)
+}
+
+func (p *Parts) add(root *tree.Node) {
+	for path, node := range root.All() {
+		// Labels and annotations are often empty, and checks quote the annotations that they read.
+		inMetadata := len(path) > 2 && (path.HasPrefix(diag.AtLabels) || path.HasPrefix(diag.AtAnnotations))
+		isField := len(path) > 0 && !path[len(path)-1].InList
+		if isField && !IsKey(node) && (!inMetadata || strings.ContainsAny(node.Key, ":=")) {
+			p.Keys = append(p.Keys, node.Key)
+		}
+		switch {
+		case node.Kind() >= tree.List:
+		case inMetadata && !strings.Contains(node.Text, `"`):
+		case !IsPublic(path) || strings.ContainsAny(node.Text, " \n"):
+			// A line that has lost its key continues the value above it, after a space.
+			p.Values = append(p.Values, node.Text)
 		}
 	}
 }
 
-func (p *Parts) add(node *tree.Node, path diag.Path) {
-	// Labels and annotations are often empty, and checks quote the annotations that they read.
-	inMetadata := len(path) > 2 && path[0].Key == "metadata" && (path[1].Key == "labels" || path[1].Key == "annotations")
-	if len(path) > 0 && !path[len(path)-1].InList && !IsKey(node) && (!inMetadata || strings.ContainsAny(node.Key, ":=")) {
-		p.Keys = append(p.Keys, node.Key)
-	}
-	switch {
-	case node.Kind() == tree.List:
-		for i := range node.Children {
-			p.add(&node.Children[i], path.Index(i))
+// HoldsValues reports whether a Secret with content is at or inside the node.
+func HoldsValues(root *tree.Node) bool {
+	for _, node := range root.All() {
+		if node.Get("kind").Str() == "Secret" && (node.Get("data") != nil || node.Get("stringData") != nil) {
+			return true
 		}
-	case node.Kind() == tree.Map:
-		for i := range node.Children {
-			p.add(&node.Children[i], path.Key(node.Children[i].Key))
-		}
-	case inMetadata && !strings.Contains(node.Text, `"`):
-	case !IsPublic(path) || strings.ContainsAny(node.Text, " \n"):
-		// A line that has lost its key continues the value above it, after a space.
-		p.Values = append(p.Values, node.Text)
 	}
+	return false
+}
+
+// IsEmbedded reports whether a path leads into the values of a Secret that an object embeds.
+func IsEmbedded(root *tree.Node, path diag.Path) bool {
+	for length, step := range path {
+		if isValuesKey(step.Key) && root.At(path[:length]).Get("kind").Str() == "Secret" {
+			return true
+		}
+	}
+	return false
+}
+
+func isValuesKey(key string) bool { return key == "data" || key == "stringData" }
+
+// Scalars returns the texts at or below a node, less booleans.
+func Scalars(root *tree.Node) (scalars []string) {
+	for _, node := range root.All() {
+		if node.Kind() > tree.Bool && node.Kind() < tree.List {
+			scalars = append(scalars, node.Text)
+		}
+	}
+	return scalars
 }

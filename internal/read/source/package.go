@@ -40,6 +40,8 @@ type Package struct {
 	Doubts diag.Doubts
 	// Inputs are the files that it was read from, as absolute paths with links resolved.
 	Inputs []string
+	// Files is where a render read them. It is nil if there was none.
+	Files workspace.FS
 
 	// Exclude leaves out hosts' items and rendered objects, by the files that they came from.
 	Exclude []Glob
@@ -60,6 +62,7 @@ func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Re
 		return err
 	}
 	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
+	p.Files = env.Files
 	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, inRealDirectories(env.Files, output.Inputs)
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 
 // Diff returns the lines of a unified diff of all repairs, without their line
 // feeds. If masked is set, some of their text is hidden, so it is no patch.
-func (p *Plan) Diff() (lines []string, masked bool) {
+func (p *Plan) Diff(secrets diag.Secrets) (lines []string, masked bool) {
 	for _, f := range p.sorted() {
 		lines = append(lines, "--- "+f.name, "+++ "+f.name)
 		before, after := f.masks(f.original), f.masks(f.text)
@@ -31,6 +31,9 @@ func (p *Plan) Diff() (lines []string, masked bool) {
 			case '+':
 				mask, newLine = after[newLine], newLine+1
 			}
+			if mask == "" && line[0] != '@' && mayShowValue(line[1:], secrets) {
+				mask = maskLine(line[1:], nil)
+			}
 			if mask != "" {
 				line, masked = line[:1]+mask, true
 			}
@@ -40,16 +43,24 @@ func (p *Plan) Diff() (lines []string, masked bool) {
 	return lines, masked
 }
 
+func mayShowValue(line string, secrets diag.Secrets) bool {
+	return secret.HasCredential(line) || secrets != nil && secrets.InLine(line)
+}
+
 // masks returns what to show in place of each line that may hold a Secret's value.
 func (f *file) masks(text []byte) map[int]string {
 	masks := map[int]string{}
 	for _, document := range f.documents(text) {
-		if !document.MayHoldSecret() {
+		isSecret, inputs := document.MayHoldSecret(), secret.InputLines(document.Data)
+		if !isSecret && inputs == nil {
 			continue
 		}
 		fields, number := fieldsByLine(document.Data), 0
 		for line := range strings.Lines(string(document.Data)) {
 			number++
+			if !isSecret && !inputs[number-1] {
+				continue
+			}
 			if mask := maskLine(strings.TrimRight(line, "\r\n"), fields[int32(number)]); mask != "" {
 				masks[document.Line+number-1] = mask
 			}
@@ -67,11 +78,11 @@ type lineField struct {
 func fieldsByLine(data []byte) map[int32][]lineField {
 	fields := map[int32][]lineField{}
 	if s := parse(data); s != nil {
-		walk(s.root, nil, func(node *tree.Node, path diag.Path) {
+		for path, node := range s.root.All() {
 			if len(path) > 0 && (!path[len(path)-1].InList || node.Kind() < tree.List) {
 				fields[node.Start.Line] = append(fields[node.Start.Line], lineField{node, node.Kind() >= tree.List || isPublic(path)})
 			}
-		})
+		}
 	}
 	return fields
 }

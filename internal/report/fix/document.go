@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -46,8 +47,37 @@ func repairDocument(data []byte, line int, findings []*diag.Finding) ([]byte, in
 		decline(findings)
 		return data, 0
 	}
-	r.apply(changesFor(r.root, line, findings))
+	changes := changesFor(r.root, line, findings)
+	r.offerEdits(changes, line)
+	r.apply(changes)
 	return r.data, r.made
+}
+
+// offerEdits gives each finding the edits that would make its change alone.
+func (r *repairer) offerEdits(changes []*change, line int) {
+	var index tree.Index
+	for _, c := range changes {
+		r.findField(c, &index)
+		splices := r.splices(c)
+		// A comment that is moved may hold anything, and a report must not repeat it.
+		if slices.ContainsFunc(splices, func(s splice) bool { return strings.Contains(s.with, "#") }) {
+			continue
+		}
+		var edits []diag.Edit
+		for _, s := range splices {
+			edits = append(edits, diag.Edit{Range: r.rangeOf(s, line), Text: s.with})
+		}
+		for _, f := range c.findings {
+			f.Fix = &diag.Fix{Action: f.Fix.Action, Text: f.Fix.Text, Edits: edits}
+		}
+	}
+}
+
+func (r *repairer) findField(c *change, index *tree.Index) {
+	c.node = r.root
+	for _, step := range c.path {
+		c.parent, c.node = c.node, index.Child(c.node, step)
+	}
 }
 
 // changesFor finds the field that each finding points at.
@@ -59,11 +89,11 @@ func changesFor(root *tree.Node, line int, findings []*diag.Finding) (changes []
 	for _, f := range findings {
 		written[positionOf(f)] = nil
 	}
-	walk(root, nil, func(node *tree.Node, path diag.Path) {
+	for path, node := range root.All() {
 		if paths, wanted := written[node.Start]; wanted && len(path) > 0 {
 			written[node.Start] = append(paths, slices.Clone(path))
 		}
-	})
+	}
 	type key struct {
 		at     diag.Position
 		action diag.Action
@@ -97,18 +127,6 @@ func solePath(paths []diag.Path, field diag.Path) diag.Path {
 	return paths[0]
 }
 
-// walk visits a node and all below it. visit must not keep the path.
-func walk(node *tree.Node, path diag.Path, visit func(*tree.Node, diag.Path)) {
-	visit(node, path)
-	for i := range node.Children {
-		step := diag.Step{Key: node.Children[i].Key}
-		if node.Kind() == tree.List {
-			step = diag.Step{Index: i, InList: true}
-		}
-		walk(&node.Children[i], append(path, step), visit)
-	}
-}
-
 func (r *repairer) apply(changes []*change) {
 	for len(changes) > 0 {
 		var batch []*change
@@ -132,10 +150,7 @@ func (r *repairer) independent(changes []*change) (batch, later []*change) {
 	var index tree.Index
 	var possible []*change
 	for _, c := range changes {
-		c.node = r.root
-		for _, step := range c.path {
-			c.parent, c.node = c.node, index.Child(c.node, step)
-		}
+		r.findField(c, &index)
 		if c.node == nil {
 			continue // It went with a field around it.
 		}

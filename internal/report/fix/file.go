@@ -3,7 +3,6 @@ package fix
 import (
 	"bytes"
 	"errors"
-	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -81,8 +80,6 @@ func (f *file) repair(findings []*diag.Finding) (fixes int) {
 	return fixes
 }
 
-// write changes the file in place. A new one that took its name would lose its
-// owner, its extended attributes and its hard links.
 func (f *file) write() error {
 	present, err := workspace.Disk{}.ReadFile(f.path)
 	if err != nil {
@@ -91,21 +88,5 @@ func (f *file) write() error {
 	if !bytes.Equal(present, f.saved) {
 		return errors.New("it changed while knvet ran")
 	}
-	handle, err := os.OpenFile(f.path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if err = overwrite(handle, f.encode(f.text)); err != nil {
-		// The old bytes need no more room than they had.
-		err = errors.Join(err, overwrite(handle, f.saved))
-	}
-	return errors.Join(err, handle.Close())
-}
-
-// overwrite never leaves the file empty, as truncating it first would for a moment.
-func overwrite(handle *os.File, data []byte) error {
-	if _, err := handle.WriteAt(data, 0); err != nil {
-		return err
-	}
-	return handle.Truncate(int64(len(data)))
+	return replace(f.path, f.encode(f.text))
 }

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,7 @@ func offers(data []byte) (findings []*diag.Finding) {
 	if root == nil {
 		return nil
 	}
-	walk(root, nil, func(node *tree.Node, path diag.Path) {
+	for path, node := range root.All() {
 		f := &diag.Finding{Path: path.Key()}
 		f.Line, f.Column = int(node.Start.Line), int(node.Start.Column)
 		if strings.HasPrefix(node.Key, "x") {
@@ -33,7 +34,7 @@ func offers(data []byte) (findings []*diag.Finding) {
 		if f.Fix != nil {
 			findings = append(findings, f)
 		}
-	})
+	}
 	return findings
 }
 
@@ -149,20 +150,49 @@ func TestModeAndLinkAreKept(t *testing.T) {
 	assert.EqualValues(t, len("q: \"1\"\n"), info.Size())
 }
 
-// The owner and the extended attributes belong to the inode, as hard links do.
-func TestTheInodeIsKeptAndNothingIsLeft(t *testing.T) {
+// A reader, or a run that is killed, must never see part of the new text in the old file.
+func TestTheOldFileIsNeverWrittenAndNothingIsLeft(t *testing.T) {
+	const text = "x: 100000\nq: 1\n"
 	dir := t.TempDir()
-	path, twin := filepath.Join(dir, "app.yaml"), filepath.Join(dir, "twin.yaml")
-	require.NoError(t, os.WriteFile(path, []byte("x: 100000\nq: 1\n"), 0o644))
-	require.NoError(t, os.Link(path, twin))
-	require.NoError(t, planFor(t, path, "x: 100000\nq: 1\n").Write())
+	path := filepath.Join(dir, "app.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+	old, err := os.Open(path)
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, old.Close()) }()
+	require.NoError(t, planFor(t, path, text).Write())
 
-	got, err := os.ReadFile(twin)
+	kept, err := io.ReadAll(old)
+	require.NoError(t, err)
+	assert.Equal(t, text, string(kept))
+	got, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, "q: \"1\"\n", string(got))
 	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)
-	assert.Len(t, entries, 2)
+	assert.Len(t, entries, 1)
+}
+
+func TestOffersHaveEditsWithoutTheFilesText(t *testing.T) {
+	const text = "a: 1\n---\nm: {é: 1, q: 1.10}\nx: 2\nxx: 3 # why\n"
+	path := filepath.Join(t.TempDir(), "app.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+	at := func(line, column int, action diag.Action, keys ...string) diag.Finding {
+		f := diag.Finding{Index: 1, Path: diag.At(keys...), Fix: &diag.Fix{Action: action}}
+		f.File, f.Line, f.Column = path, line, column
+		return f
+	}
+	findings := []diag.Finding{at(3, 11, diag.Quote, "m", "q"), at(4, 1, diag.Remove, "x"), at(5, 1, diag.Remove, "xx")}
+	Offer(findings, workspace.NewScope(workspace.Disk{}, []string{path}))
+
+	assert.Equal(t, []diag.Edit{
+		{Range: diag.Range{Line: 3, Column: 14, EndLine: 3, EndColumn: 14}, Text: `"`},
+		{Range: diag.Range{Line: 3, Column: 18, EndLine: 3, EndColumn: 18}, Text: `"`},
+	}, findings[0].Fix.Edits)
+	assert.Equal(t, []diag.Edit{{Range: diag.Range{Line: 4, Column: 1, EndLine: 5, EndColumn: 1}}}, findings[1].Fix.Edits)
+	assert.Empty(t, findings[2].Fix.Edits, "the edit would repeat the comment")
+	got, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, text, string(got))
 }
 
 func TestAnEditMadeMeanwhileIsKept(t *testing.T) {

@@ -39,6 +39,12 @@ func (p *Plan) Notes() (notes []string) {
 // Files counts the files that changed.
 func (p *Plan) Files() int { return len(p.files) }
 
+// Offer leaves a fix, with its edits, only on the findings that --fix would repair. It only reads.
+func Offer(findings []diag.Finding, within workspace.Scope) {
+	trial := Plan{Within: within}
+	trial.Add(findings)
+}
+
 // Add makes the repairs that the findings offer, and takes the offer from those
 // that it declines. The findings must be of the files as Overlay shows them.
 // It reports whether anything changed.
@@ -93,16 +99,15 @@ func (p *Plan) mayWrite(path string) error {
 	if !p.Within.Has(path) {
 		return errors.New("it lies outside the checked paths, or links to a file that does")
 	}
-	// The superuser could write it all the same.
-	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
-		return errors.New("it is read-only")
-	}
-	// Opening a file changes nothing in it.
-	handle, err := os.OpenFile(path, os.O_WRONLY, 0)
+	info, err := os.Stat(path)
 	if err != nil {
 		return workspace.WithoutPath(err)
 	}
-	return handle.Close()
+	// The superuser could write it all the same.
+	if info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
+	return checkReplaceable(path, info)
 }
 
 func decline(findings []*diag.Finding) {

@@ -3,7 +3,6 @@ package fix
 import (
 	"strings"
 
-	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -20,14 +19,14 @@ type entry struct {
 // that is what tells a quote or bracket from the same character in plain text.
 func (s *source) scan(field *tree.Node, inFlow bool) entry {
 	starts := map[int]*tree.Node{}
-	walk(field, nil, func(node *tree.Node, _ diag.Path) {
+	for _, node := range field.All() {
 		if key := s.content(node.Start); starts[key] == nil {
 			starts[key] = node
 		}
 		if node.IsSet() || node.Text != "" || !node.Bare {
 			starts[s.content(node.ValueStart)] = node
 		}
-	})
+	}
 	e := entry{start: s.offset(field.Start)}
 	var pending []string
 	depth, inWord := 0, false

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -43,18 +44,40 @@ func (s *source) offset(at diag.Position) int {
 	if at.Line < 1 || int(at.Line) >= len(s.lines) {
 		return len(s.data)
 	}
-	columns := s.columns[at.Line]
-	if columns == nil {
-		start := s.lines[at.Line-1]
-		for i := range string(s.data[start:s.lines[at.Line]]) {
-			columns = append(columns, start+i)
-		}
-		s.columns[at.Line] = columns
-	}
+	columns := s.columnsOf(at.Line)
 	if at.Column < 1 || int(at.Column) > len(columns) {
 		return len(s.data)
 	}
 	return columns[at.Column-1]
+}
+
+// columnsOf returns the offset of each character of a line.
+func (s *source) columnsOf(line int32) []int {
+	if s.columns[line] == nil {
+		start := s.lines[line-1]
+		for i := range string(s.data[start:s.lines[line]]) {
+			s.columns[line] = append(s.columns[line], start+i)
+		}
+	}
+	return s.columns[line]
+}
+
+// rangeOf returns what a splice replaces, in a file where the document starts on the given line.
+func (s *source) rangeOf(cut splice, firstLine int) (r diag.Range) {
+	r.Line, r.Column = s.position(cut.start)
+	r.EndLine, r.EndColumn = s.position(cut.end)
+	r.Line += firstLine - 1
+	r.EndLine += firstLine - 1
+	return r
+}
+
+func (s *source) position(offset int) (line, column int) {
+	line, startsLine := slices.BinarySearch(s.lines, offset)
+	if startsLine && s.at(offset-1) == '\n' {
+		return line + 1, 1
+	}
+	before, _ := slices.BinarySearch(s.columnsOf(int32(line)), offset)
+	return line, before + 1
 }
 
 // at returns the byte at i, and a line feed beyond either end.

@@ -13,7 +13,8 @@ func (s *source) quote(node *tree.Node) []splice {
 	if !node.Bare || node.Text == "" || !bytes.HasPrefix(s.data[start:], []byte(node.Text)) {
 		return nil
 	}
-	return []splice{{start, start + len(node.Text), `"` + node.Text + `"`}}
+	end := start + len(node.Text)
+	return []splice{{start, start, `"`}, {end, end, `"`}}
 }
 
 // remove takes a field out of its map, and leaves its comments where it stood.

@@ -20,6 +20,8 @@ type Format struct {
 	Name string
 	// HasSummary is set if the output holds the summary's notes.
 	HasSummary bool
+	// OffersFixes is set if it tells of repairs, and so must know which would be declined.
+	OffersFixes bool
 	// write may leave errors to the writer, which keeps the first.
 	write func(w *bufio.Writer, result *diag.Result, options Options) error
 	// writeFailure is nil if the message on stderr is enough.
@@ -28,10 +30,10 @@ type Format struct {
 
 // Formats lists them all, the default first.
 var Formats = []Format{
-	{Name: "text", HasSummary: true, write: writeText},
+	{Name: "text", HasSummary: true, OffersFixes: true, write: writeText},
 	{Name: "short", write: writeShort},
 	{Name: "json", HasSummary: true, write: writeResultJSON},
-	{Name: "sarif", write: writeSARIF, writeFailure: writeSARIFFailure},
+	{Name: "sarif", OffersFixes: true, write: writeSARIF, writeFailure: writeSARIFFailure},
 	{Name: "junit", write: writeJUnit, writeFailure: writeJUnitFailure},
 	{Name: "github", write: writeGitHub, writeFailure: writeGitHubFailure},
 	{Name: "markdown", HasSummary: true, write: writeComment, writeFailure: writeCommentFailure},

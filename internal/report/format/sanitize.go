@@ -7,15 +7,18 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/knvet/knvet/internal/read/secret"
 )
 
 // Sanitize makes users' text safe to print on one line of a terminal or a CI log.
 // Control characters, those that reorder text, and what starts a CI runner's
-// command are written as escapes.
+// command are written as escapes, and the password of a URL is hidden.
 func Sanitize(text string) string { return sanitizeExcept(text, "") }
 
 // sanitizeExcept is Sanitize, but keeps the given control characters.
 func sanitizeExcept(text, kept string) string {
+	text = secret.WithoutPasswords(text)
 	// GitHub's runner trims a line before it looks for ::.
 	command := -1
 	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {

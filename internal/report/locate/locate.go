@@ -15,24 +15,34 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
+// Finder serves one run. It is safe for concurrent use.
+type Finder struct {
+	redactor *redact.Redactor
+	// large lets the syncs that one document declares share the work on it.
+	large memo.Map[*manifest.Document, *manifest.Locator]
+}
+
+// New returns a Finder whose findings have passed through the redactor.
+func New(redactor *redact.Redactor) *Finder { return &Finder{redactor: redactor} }
+
 // Findings turns reports into findings. Only now are positions looked for, and
 // each document that has findings is parsed once for all of them.
-func Findings(t *target.Sync, reports []*analysis.Report) []diag.Finding {
+func (l *Finder) Findings(t *target.Sync, reports []*analysis.Report) []diag.Finding {
 	byDocument := map[*manifest.Document][]int{}
 	reports = collapseGroups(reports)
 	for i, r := range reports {
 		byDocument[r.Doc] = append(byDocument[r.Doc], i)
 	}
-	findings, redactor := make([]diag.Finding, len(reports)), redact.New(t)
-	parallel.Map(slices.Collect(maps.Keys(byDocument)), func(document *manifest.Document) (_ struct{}) {
-		locators := manifest.Locators{}
-		for _, i := range byDocument[document] {
-			findings[i] = redactor.Finding(findingOf(t, reports[i], locators), reports[i])
+	findings := make([]diag.Finding, len(reports))
+	parallel.Do(slices.Collect(maps.Values(byDocument)), func(indexes []int) {
+		locators := &manifest.Locators{Large: &l.large}
+		for _, i := range indexes {
+			findings[i] = l.redactor.Finding(t, reports[i], findingOf(t, reports[i], locators))
 		}
-		return
 	})
 	return findings
 }
@@ -74,7 +84,7 @@ func clustersOf(r *analysis.Report) clusterset.Set {
 	return r.On
 }
 
-func findingOf(t *target.Sync, r *analysis.Report, locators manifest.Locators) diag.Finding {
+func findingOf(t *target.Sync, r *analysis.Report, locators *manifest.Locators) diag.Finding {
 	f := r.Finding
 	f.Clusters, f.Fails = t.ClusterNames(clustersOf(r)), t.Settings.FailOn.Fails(r.Severity)
 	if r.Doc == nil {
@@ -105,7 +115,7 @@ func findingOf(t *target.Sync, r *analysis.Report, locators manifest.Locators) d
 }
 
 // isSetElsewhere reports whether a setter gives the faulty value of a document that is otherwise as written.
-// A fault that has a fix, such as missing quotes, is mended in the document all the same.
+// A fault that has a fix, such as missing quotes, is fixed in the document all the same.
 func isSetElsewhere(r *analysis.Report) bool {
 	if r.Doc.Origin == nil || r.Fix != nil {
 		return false
@@ -115,11 +125,11 @@ func isSetElsewhere(r *analysis.Report) bool {
 }
 
 func place(f *diag.Finding, at manifest.Place) {
-	f.Line, f.Column, f.Excerpt = at.Line, at.Column, at.Excerpt
+	f.Range, f.Excerpt = at.Range, at.Excerpt
 }
 
 // placeRendered points at the line that set the field, in whichever file that is.
-func placeRendered(f *diag.Finding, r *analysis.Report, locators manifest.Locators) {
+func placeRendered(f *diag.Finding, r *analysis.Report, locators *manifest.Locators) {
 	// Other overlays may rely on the original as it is.
 	f.Fix = nil
 	site := locators.Site(r.Object.Object, r.Path)
@@ -130,13 +140,22 @@ func placeRendered(f *diag.Finding, r *analysis.Report, locators manifest.Locato
 		// What has changed is the file that a generator reads.
 		site = site.Within(diag.Position{Line: 1, Column: 1})
 	}
+	if site.Key != nil {
+		relate(f, "the value is used here", *site.Key, locators)
+	}
 	if r.Conflict != nil {
 		if other := locators.Site(r.Object.Object, r.Conflict); other.Doc != site.Doc && other.Doc.Line > 0 && site.Doc.Line > 0 {
 			other.Note = fmt.Sprintf("this line conflicts with %s:%d", site.Doc.File.Path, locators.Of(site.Doc).Place(site.At).Line)
+			relate(f, "the field that it conflicts with", site, locators)
 			site = other
 		}
 	}
 	placeAt(f, site, locators)
+}
+
+func relate(f *diag.Finding, message string, site manifest.Site, locators *manifest.Locators) {
+	at := diag.Location{File: site.Doc.File.Path, Range: locators.Of(site.Doc).Place(site.At).Range}
+	f.Related = append(slices.Clip(f.Related), diag.Related{Location: at, Message: message})
 }
 
 // documentOrigin is a manifest.Origin that can also trace a rendered document that is no object.
@@ -144,7 +163,7 @@ type documentOrigin interface {
 	FindDocument(*manifest.Document) manifest.Site
 }
 
-func placeAt(f *diag.Finding, site manifest.Site, locators manifest.Locators) {
+func placeAt(f *diag.Finding, site manifest.Site, locators *manifest.Locators) {
 	f.File, f.Index = site.Doc.File.Path, site.Doc.Index
 	place(f, locators.Of(site.Doc).Place(site.At))
 	if site.Note != "" {

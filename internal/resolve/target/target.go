@@ -68,6 +68,8 @@ type Sync struct {
 	byKind map[schema.GroupKind][]*Object
 	byID   map[known.ID][]int32
 	lazy   *lazyPlan
+
+	unappliedCRDs []*catalog.CRD
 }
 
 // Object is a manifest with what was resolved of it.

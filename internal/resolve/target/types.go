@@ -53,6 +53,7 @@ func (t *Sync) lookUpTypes(in Input) error {
 	t.Catalog.Add(others...)
 	last := t.missingFrom(in.RepositoryCRDs, unknown)
 	t.Catalog.Add(last...)
+	t.unappliedCRDs = last
 	others = append(others, last...)
 	// A cluster that gets no variant of a CRD knows its kind only from elsewhere.
 	elsewhere := sync.OnceValue(func() *catalog.Catalog {
@@ -78,6 +79,11 @@ func (t *Sync) lookUpTypes(in Input) error {
 		}
 	}
 	return nil
+}
+
+// IsUnapplied reports whether a definition was only found in the repository, and no sync gives it to this cluster.
+func (t *Sync) IsUnapplied(crd *catalog.CRD) bool {
+	return crd != nil && slices.Contains(t.unappliedCRDs, crd)
 }
 
 // unknownKinds returns the kinds of the package that the catalog does not know yet.

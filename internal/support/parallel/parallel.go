@@ -71,3 +71,11 @@ func Guard(work func() error) (err error) {
 type PanicError string
 
 func (e PanicError) Error() string { return "internal fault: " + string(e) }
+
+// Do is Map for work that returns nothing.
+func Do[T any](items []T, work func(T)) {
+	Map(items, func(item T) struct{} {
+		work(item)
+		return struct{}{}
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/decode"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -213,10 +214,5 @@ func typeOfSchema(s *structural.Structural) release.Type {
 
 // isInSecret reports whether a path leads into a Secret that the object embeds.
 func (o *object) isInSecret(path diag.Path) bool {
-	for length := 1; length < len(path); length++ {
-		if key := path[length].Key; (key == "data" || key == "stringData") && o.nodeAt(path[:length]).Get("kind").Str() == "Secret" {
-			return true
-		}
-	}
-	return false
+	return secret.IsEmbedded(o.Object, path)
 }

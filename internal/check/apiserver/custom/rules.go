@@ -18,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/explain"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/quantity"
+	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -42,7 +43,7 @@ func (o *object) runRules(old *object, options ...schemacel.Option) []cause.Erro
 	}
 	broken, _ := o.kind.rules.Validate(context.Background(), nil, nil, o.content.Object, oldContent, celconfig.RuntimeCELCostBudget, options...)
 	errs := cause.ClassifyRules(broken)
-	if len(errs) > 0 && (api.HoldsSecret(o.Object) || old != nil && api.HoldsSecret(old.Object)) {
+	if len(errs) > 0 && (secret.HoldsValues(o.Object) || old != nil && secret.HoldsValues(old.Object)) {
 		o.withholdComputedText(errs)
 	}
 	return errs

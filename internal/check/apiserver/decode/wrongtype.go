@@ -61,7 +61,7 @@ func WrongTypeFault(path diag.Path, n *tree.Node, wanted release.Type, hidden bo
 	fault := api.Fault{Reason: api.WrongType, Finding: diag.Finding{Path: path}}
 	switch {
 	case wanted == release.String && api.IsScalar(n):
-		return unquotedFault(path, n, hidden)
+		return Unquoted(path, n, hidden)
 	case wanted == release.Quantity && quantity.IsTooLong(strings.Trim(n.Str(), " ")):
 		fault.Message = name + " " + quantity.ErrTooLong.Error()
 	case wanted == release.Bytes:
@@ -79,7 +79,8 @@ func WrongTypeFault(path diag.Path, n *tree.Node, wanted release.Type, hidden bo
 	return fault
 }
 
-func unquotedFault(path diag.Path, n *tree.Node, hidden bool) api.Fault {
+// Unquoted returns the fault of a number or a boolean that must be a string. If hidden is set, it quotes no value.
+func Unquoted(path diag.Path, n *tree.Node, hidden bool) api.Fault {
 	fault := api.Fault{Reason: api.WrongType, Finding: diag.Finding{Path: path, Help: "put the value in quotes"}}
 	written, read := "value", n.Kind().String()
 	if !hidden {

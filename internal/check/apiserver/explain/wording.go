@@ -69,7 +69,7 @@ func Subject(request api.Request, c Error) (name, value string) {
 	switch {
 	case len(c.Path) > 1 && text == name && c.Node != nil && c.Node.Text != text:
 		return theKey, api.Quote(text)
-	case api.HidesValue(request, c.Path) && name != "type":
+	case api.HidesValue(request, c.Path):
 		return name, ""
 	case api.IsScalar(c.Node):
 		return name, api.Show(c.Node)

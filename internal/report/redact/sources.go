@@ -1,0 +1,125 @@
+package redact
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/secret"
+	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/snapshot"
+	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
+	"github.com/knvet/knvet/internal/support/parallel"
+)
+
+// valuesOf returns the values of the Secrets that syncs give, that their builds read, and that their snapshots hold.
+func valuesOf(targets []*target.Sync) []string {
+	var c collector
+	return slices.Concat(parallel.Map(targets, c.ofSync)...)
+}
+
+// collector serves one revision. It reads each file and snapshot once, however many syncs share it.
+type collector struct {
+	files     memo.Map[string, bool]
+	snapshots memo.Map[*snapshot.Snapshot, bool]
+}
+
+func (c *collector) ofSync(t *target.Sync) (values []string) {
+	for _, object := range manifest.Objects(t.Package.Documents) {
+		values = append(values, valuesIn(object)...)
+	}
+	// A build may copy a value from a Secret that it then patches or leaves out, or it may fail.
+	for _, path := range t.Package.Inputs {
+		c.files.Get(path, func() bool {
+			values = append(values, valuesAt(t.Package.Files, path)...)
+			return true
+		})
+	}
+	if t.Live != nil {
+		c.snapshots.Get(t.Live, func() bool {
+			for _, object := range t.Live.OfKind(known.Secret) {
+				values = append(values, valuesIn(object)...)
+			}
+			return true
+		})
+	}
+	return values
+}
+
+func valuesIn(object *manifest.Object) []string {
+	content := string(object.Content())
+	embeds := strings.Contains(content, "Secret") && strings.Contains(content, "ata")
+	if object.Is(known.CRD) || !embeds && !strings.Contains(content, "stringData") {
+		return nil
+	}
+	return secret.Collect(object.Tree(), func(string) string { return "" })
+}
+
+func valuesAt(files workspace.FS, path string) (values []string) {
+	if files == nil || !source.IsManifestName(path) && !known.IsKustomization(path) {
+		return nil
+	}
+	// What cannot be read now gave the build nothing.
+	load := func(name string) string {
+		data, _ := files.ReadFile(filepath.Join(filepath.Dir(path), name))
+		return string(data)
+	}
+	text := load(filepath.Base(path))
+	if !secret.MayDefine(text) {
+		return nil
+	}
+	for _, document := range (&manifest.File{Data: []byte(text)}).Documents() {
+		text := string(document.Data)
+		if secret.MayDefine(text) && !strings.Contains(text, "openAPIV3Schema") {
+			root, _, _ := tree.Parse(document.Data, tree.YAML12)
+			values = append(values, secret.Collect(root, load)...)
+		}
+	}
+	return values
+}
+
+// renders says which declared syncs have shown where their inputs end.
+type renders struct {
+	succeeded map[known.ID]bool
+	// holders names the ConfigMaps that syncs take values from, and failedHolders those of the syncs that failed.
+	holders, failedHolders map[string]bool
+}
+
+func (r *Redactor) rendersOf(syncs []*target.Sync) renders {
+	all := renders{succeeded: map[known.ID]bool{}, holders: map[string]bool{}, failedHolders: map[string]bool{}}
+	failed := map[*manifest.Object]bool{}
+	for _, t := range syncs {
+		if declaring := t.Declaration.Object; declaring != nil {
+			all.succeeded[idOf(declaring)] = true
+			failed[declaring] = failed[declaring] || r.hasUnknownSecrets(t)
+		}
+	}
+	for declaring, hasFailed := range failed {
+		if hasFailed {
+			all.succeeded[idOf(declaring)] = false
+		}
+		for _, name := range secret.InputHolders(declaring.Tree()) {
+			all.holders[name] = true
+			all.failedHolders[name] = all.failedHolders[name] || hasFailed
+		}
+	}
+	return all
+}
+
+// idOf leaves out the namespace, which a declaration may get only as it is followed.
+func idOf(o *manifest.Object) known.ID { return known.ID{GroupKind: o.GroupKind(), Name: o.Name} }
+
+// hasUnknownSecrets reports whether the sync may have Secrets whose values did not come out.
+func (r *Redactor) hasUnknownSecrets(t *target.Sync) bool {
+	return r.incomplete.Get(t, func() bool {
+		if t.Package.RenderFailure != nil || t.Package.Unbuilt || t.Declaration.Unchecked != nil {
+			return true
+		}
+		return slices.ContainsFunc(t.OfKind(known.Secret), func(o *target.Object) bool { return len(o.Doc.Faults) > 0 })
+	})
+}

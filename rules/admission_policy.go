@@ -23,22 +23,3 @@ Change the object, or narrow the binding's matchResources.`,
 +  replicas: 2`},
 	Check: analysis.Denials(plugin.AdmissionPolicy),
 })
-
-const examplePolicy = `
- apiVersion: admissionregistration.k8s.io/v1
- kind: ValidatingAdmissionPolicyBinding
- metadata:
-   name: redundancy
- spec:
-   policyName: redundancy
-   validationActions: [Deny]
- ---
- apiVersion: admissionregistration.k8s.io/v1
- kind: ValidatingAdmissionPolicy
- metadata:
-   name: redundancy
- spec:
-   matchConstraints:
-     resourceRules:
-     - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
-   validations:`

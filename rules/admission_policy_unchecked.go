@@ -12,7 +12,7 @@ var _ = analysis.Register(analysis.Rule{
 	Doc: `knvet cannot tell what a policy, constraint or quota would say to an object.
 
 The verdict depends on the caller, a call to another server, or an object that
-is not at hand, so the object counts as unchecked. Add what is missing as local
+is not available, so the object counts as unchecked. Add what is missing as local
 config or in a snapshot, or ask the cluster with a server-side dry run. This is
 also reported for a local-config policy that is invalid or has no binding.`,
 	Example: example.Example{Diff: examplePolicy + `

@@ -30,11 +30,3 @@ rules out, and put those permissions in a ClusterRole that a selector matches.`,
 		}
 	},
 })
-
-const exampleAggregatedRole = `
- apiVersion: rbac.authorization.k8s.io/v1
- kind: ClusterRole
- metadata:
-   name: shop-admin
- aggregationRule:
-   clusterRoleSelectors:`

@@ -2,16 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -53,29 +49,3 @@ the last. This needs a snapshot or --base.`,
 		}
 	},
 })
-
-// allNamespacesRemoved returns the Namespaces of the last commit, if Config Sync would refuse to lose them.
-func allNamespacesRemoved(p *analysis.Pass) (names []string) {
-	if !p.KnowsPast() || p.Declaration.Removed || !p.Applier.Is(applier.ConfigSync) || len(p.Plan().Implied) > 0 ||
-		p.MayHaveMissed() ||
-		slices.ContainsFunc(p.Placed, func(c target.PlacedObject) bool { return c.Is(known.Namespace) }) {
-		return nil
-	}
-	for id := range p.Plan().Previous {
-		if id.GroupKind == known.Namespace {
-			names = append(names, id.Name)
-		}
-	}
-	if p.Base != nil && p.Base.Sync != nil {
-		// Config Sync counts the unmanaged ones too, which no inventory lists.
-		for _, namespace := range p.Base.Sync.OfKind(known.Namespace) {
-			if configsync.IsUnmanaged(namespace) && namespace.On != "" {
-				names = append(names, namespace.Name)
-			}
-		}
-	}
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) < 2 {
-		return nil
-	}
-	return names
-}

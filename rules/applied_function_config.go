@@ -27,8 +27,6 @@ setters lands there as junk, and any other kind fails the apply.`,
 	Check: checkAppliedFunctionConfig,
 })
 
-const markLocal = known.LocalConfig + `: "true"`
-
 func checkAppliedFunctionConfig(p *analysis.Pass) {
 	configs := map[string]bool{}
 	for _, object := range p.All {

@@ -56,7 +56,7 @@ func checkBlockedPrune(p *analysis.Pass) {
 			p.Report(first.Object, f)
 		case gone.Action == target.HoldsInventory:
 			p.ReportPackage(diag.Finding{
-				Severity: diag.Warning, Help: "put it back, or move the inventory to another namespace",
+				Accepted: true, Help: "put it back, or move the inventory to another namespace",
 				Message: fmt.Sprintf("%s is no longer in the package, but the inventory is in it, so it would not be pruned (namespace still in use)", gone.ID),
 			})
 		}

@@ -4,7 +4,6 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -34,8 +33,3 @@ the file as UTF-8 without it. It does no harm in a file that a kustomization ren
 		}
 	},
 })
-
-// isReadAsSaved reports whether the applier would meet the document's own bytes, and not a tool's output.
-func isReadAsSaved(d *manifest.Document) bool {
-	return d.File.Absolute != "" && !d.Rendered && !d.File.IsKptfile()
-}

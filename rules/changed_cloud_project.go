@@ -48,7 +48,8 @@ func describeProjectChange(change configconnector.ProjectChange) diag.Finding {
 	if change.Refused {
 		f.Message += ", and Config Connector's webhook refuses that"
 	} else {
-		f.Severity, f.Message = diag.Warning, f.Message+", and Config Connector cannot move a resource to another project"
+		f.Accepted = true
+		f.Message += ", and Config Connector cannot move a resource to another project"
 	}
 	return f
 }

@@ -6,11 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -52,7 +48,7 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 				// kustomize gives its namespace to every kind that it does not know, which does no harm.
 				continue
 			}
-			f.Severity = diag.Warning
+			f.Accepted = true
 			if object.Doc.Rendered && p.Declaration.Searched {
 				// Charts and kustomize set it on many objects, and it does no harm here.
 				f.Group = string(p.Applier.Name)
@@ -62,14 +58,4 @@ func checkClusterScopedNamespace(p *analysis.Pass) {
 		}
 		p.Report(object, f)
 	}
-}
-
-// isWronglyNamespaced leaves out the kinds that Config Sync drops before it looks at scopes.
-func isWronglyNamespaced(p *analysis.Pass, o *target.Object) bool {
-	return o.Scope == catalog.ClusterScoped && (o.Namespace != "" || configsync.TreeOf(p.Sync).Implied(o) != "") &&
-		!selectsClusters(p, o)
-}
-
-func selectsClusters(p *analysis.Pass, o *target.Object) bool {
-	return p.Applier.Is(applier.ConfigSync) && (o.Is(known.Cluster) || o.Is(known.ClusterSelector))
 }

@@ -50,7 +50,7 @@ func checkCreateOnlyDependency(p *analysis.Pass) {
 			Help: "delete this annotation, and leave out the fields that others change; or end the dependency",
 		}
 		if !p.NeverUpdates(c) {
-			f.Severity = diag.Warning
+			f.Accepted = true
 			f.Message = fmt.Sprintf("%s has mutation: ignore, so once it exists Config Sync skips it and "+
 				"what depends on it: %s", c.ID(), p.ListPlaced(skipped))
 		}

@@ -69,9 +69,10 @@ func reportDuplicate(p *analysis.Pass, first, later target.PlacedObject, on clus
 	}
 	switch p.Applier.Duplicates {
 	case applier.DuplicatesUnordered:
-		f.Severity, f.Message, f.Blocks = diag.Warning, f.Message+", and either one may win", diag.BlocksNothing
+		f.Accepted = true
+		f.Message += ", and either one may win"
 	case applier.DuplicatesAllowed, applier.DuplicatesOverride:
-		f.Severity = diag.Warning
+		f.Accepted = true
 		fallthrough
 	case applier.DuplicatesLost:
 		f.Message, f.Blocks = f.Message+", and only the later one would count", diag.BlocksNothing

@@ -1,13 +1,11 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -28,8 +26,3 @@ a selector, and an Ingress has another form of backend.`,
 		}
 	},
 })
-
-func isExtensionsKind(o *target.Object) bool {
-	return o.GVK.Group == "extensions" &&
-		slices.Contains([]string{"Deployment", "DaemonSet", "ReplicaSet", "StatefulSet", "Ingress", "NetworkPolicy", "PodSecurityPolicy"}, o.Kind)
-}

@@ -26,7 +26,7 @@ which renders no Kptfile, it is a warning.`,
 	Check: func(p *analysis.Pass) {
 		p.EachRenderWarning(func(f diag.Finding) diag.Finding {
 			if f.Message = "apply-setters fails: " + f.Message; !p.Applier.Is(applier.Kpt) {
-				f.Severity = diag.Warning
+				f.Accepted = true
 				return f
 			}
 			return applier.Effect{Blocks: diag.BlocksSync, Text: "kpt fn render would fail, and write nothing"}.Of(f)

@@ -23,26 +23,3 @@ the constraint's message says, or narrow the constraint's match.`,
 +  labels: {owner: sales}`},
 	Check: analysis.Denials(plugin.GatekeeperConstraint),
 })
-
-const exampleTemplate = `
- apiVersion: constraints.gatekeeper.sh/v1beta1
- kind: NeedsOwner
- metadata:
-   name: config-maps
- spec:
-   match:
-     kinds:
-     - {apiGroups: [""], kinds: [ConfigMap]}
- ---
- apiVersion: templates.gatekeeper.sh/v1
- kind: ConstraintTemplate
- metadata:
-   name: needsowner
- spec:
-   crd:
-     spec:
-       names: {kind: NeedsOwner}
-   targets:
-   - target: admission.k8s.gatekeeper.sh
-     rego: |
-       package needsowner`

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"cmp"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -28,12 +26,6 @@ var _ = analysis.RegisterFamily(onGKE, func() (rules []*analysis.Rule) {
 var onGKE = &analysis.Requirement{Note: ", on GKE", Holds: func(t *target.Sync) bool {
 	return len(gkeAdvisories(t)) > 0
 }}
-
-func gkeCluster(t *target.Sync) gke.Cluster {
-	return gke.Cluster{ControlPlane: t.Version, Nodes: *cmp.Or(t.Settings.NodeVersion, &t.Version), Features: t.Settings.GKEFeatures}
-}
-
-func gkeAdvisories(t *target.Sync) []gke.ApplicableAdvisory { return gkeCluster(t).Applicable() }
 
 func checkAdvisory(p *analysis.Pass, advisory *gke.Advisory) {
 	for _, applicable := range gkeAdvisories(p.Sync) {

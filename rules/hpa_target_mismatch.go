@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
-	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/check/gke"
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 const hpaTargetMismatch = "hpa-target-mismatch"
@@ -64,9 +62,4 @@ func checkHPATargetMismatch(p *analysis.Pass) {
 			})
 		}
 	}
-}
-
-// refuses reports whether the API server already has a fault with the field or one within it.
-func refuses(p *analysis.Pass, object *target.Object, path diag.Path) bool {
-	return slices.ContainsFunc(p.Verdicts[object].Faults, func(f apiserver.Fault) bool { return f.Path.HasPrefix(path) })
 }

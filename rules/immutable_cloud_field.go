@@ -66,10 +66,8 @@ func describeImmutableChange(update configconnector.Update, change configconnect
 		Help:    restore + "; " + replaceCloudResource,
 	}
 	if !change.Refused {
-		f.Severity = diag.Warning
+		f.Accepted = true
 		f.Message = fmt.Sprintf("%s %s, and is immutable in %s; if the update is accepted, Config Connector fails to make it", change.Path, verb, update.Kind)
 	}
 	return f
 }
-
-const replaceCloudResource = "for a resource that differs, declare a new object under another name, since deleting this one deletes the cloud resource"

@@ -12,6 +12,6 @@ var _ = analysis.Register(analysis.Rule{
 
 This is a defect of knvet or of a Kubernetes library, not proof of one in the
 object. The rest of the package is still checked, and the run exits 2. Leave
-the file out with exclude until the defect is mended.`,
+the file out with exclude until the defect is fixed.`,
 	Check: analysis.ServerFaults(apiserver.Internal),
 })

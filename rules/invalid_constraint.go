@@ -9,9 +9,9 @@ import (
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -34,8 +34,8 @@ that is a warning.`,
 	Check: func(p *analysis.Pass) {
 		for object := range p.Applied() {
 			if object.GVK.Group == known.ConstraintGroup {
-				spec := workload.Part{Node: object.Tree()}.Field("spec")
-				for _, f := range slices.Concat(enforcementFaults(spec), matchFaults(spec.Field("match"))) {
+				spec := manifest.Field{Node: object.Tree()}.Child("spec")
+				for _, f := range slices.Concat(enforcementFaults(spec), matchFaults(spec.Child("match"))) {
 					p.Report(object, f)
 				}
 			}
@@ -43,13 +43,13 @@ that is a warning.`,
 	},
 })
 
-func enforcementFaults(spec workload.Part) (faults []diag.Finding) {
-	if action := spec.Field("enforcementAction"); action.Str() == "" {
+func enforcementFaults(spec manifest.Field) (faults []diag.Finding) {
+	if action := spec.Child("enforcementAction"); action.Str() == "" {
 		return nil
 	} else if action.Text != "scoped" {
 		return unlessAmong(action, "an enforcement action", "deny", "dryrun", "warn", "scoped")
 	}
-	if scoped := spec.Field("scopedEnforcementActions"); scoped.Node == nil {
+	if scoped := spec.Child("scopedEnforcementActions"); scoped.Node == nil {
 		return []diag.Finding{
 			{
 				Path:    scoped.Path,
@@ -59,8 +59,9 @@ func enforcementFaults(spec workload.Part) (faults []diag.Finding) {
 		}
 	}
 	for entry := range spec.Each("scopedEnforcementActions") {
-		faults = append(faults, unlessAmong(entry.Field("action"), "a scoped action", "deny", "dryrun", "warn")...)
-		if points := entry.Field("enforcementPoints"); len(points.Items()) == 0 && (!points.IsSet() || points.Kind() == tree.List) {
+		faults = append(faults, unlessAmong(entry.Child("action"), "a scoped action", "deny", "dryrun", "warn")...)
+		if points := entry.Child("enforcementPoints"); len(points.Items()) == 0 &&
+			(!points.IsSet() || points.Kind() == tree.List) {
 			faults = append(faults, diag.Finding{
 				Path:    points.Path,
 				Message: "this action has no enforcement point",
@@ -68,17 +69,18 @@ func enforcementFaults(spec workload.Part) (faults []diag.Finding) {
 			})
 		}
 		for point := range entry.Each("enforcementPoints") {
-			faults = append(faults, unlessAmong(point.Field("name"), "an enforcement point",
+			faults = append(faults, unlessAmong(point.Child("name"), "an enforcement point",
 				"validation.gatekeeper.sh", "audit.gatekeeper.sh", "gator.gatekeeper.sh", "vap.k8s.io", "*")...)
 		}
 	}
 	return faults
 }
 
-func matchFaults(match workload.Part) (faults []diag.Finding) {
-	if scope := match.Field("scope"); scope.Str() != "" {
+func matchFaults(match manifest.Field) (faults []diag.Finding) {
+	if scope := match.Child("scope"); scope.Str() != "" {
 		for _, f := range unlessAmong(scope, "a scope", "Cluster", "Namespaced", "*") {
-			f.Severity, f.Message = diag.Warning, f.Message+", so the constraint matches objects of every scope"
+			f.Accepted = true
+			f.Message += ", so the constraint matches objects of every scope"
 			faults = append(faults, f)
 		}
 	}
@@ -102,7 +104,7 @@ func matchFaults(match workload.Part) (faults []diag.Finding) {
 }
 
 // unlessAmong returns the fault of a field that has none of the values. A wrong type is the schema's to report.
-func unlessAmong(field workload.Part, what string, values ...string) []diag.Finding {
+func unlessAmong(field manifest.Field, what string, values ...string) []diag.Finding {
 	if field.IsSet() && field.Kind() != tree.String || slices.Contains(values, field.Str()) {
 		return nil
 	}

@@ -8,8 +8,6 @@ import (
 	"github.com/knvet/knvet/internal/check/kptfile"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -44,13 +42,6 @@ func inKptfile(file *manifest.File, f diag.Finding) diag.Finding {
 		return stopsRender.Of(f)
 	}
 	return f
-}
-
-// stopsRender is the effect of what only kpt fn render looks at.
-var stopsRender = applier.Effect{Blocks: diag.BlocksNothing, Text: "kpt fn render would refuse the package"}
-
-func kptfiles(p *analysis.Pass) []*target.Object {
-	return slices.DeleteFunc(slices.Clone(p.All), func(o *target.Object) bool { return !o.Doc.File.IsKptfile() })
 }
 
 func emptyKptfiles(p *analysis.Pass) []*manifest.File {

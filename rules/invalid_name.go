@@ -28,11 +28,6 @@ without a slash or a percent sign.`,
 	Check: checkInvalidName,
 })
 
-const (
-	subdomainShape = "at most 253 lower-case letters, digits, dashes and dots, with a letter or digit at each end and around each dot"
-	labelShape     = "at most 63 lower-case letters, digits and dashes, with a letter or digit at each end"
-)
-
 func checkInvalidName(p *analysis.Pass) {
 	for _, object := range p.Declared {
 		shape, problems := subdomainShape, validation.IsDNS1123Subdomain

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -60,11 +59,4 @@ func checkInvalidSelector(p *analysis.Pass) {
 		}
 		p.Report(selector.Object, f)
 	}
-}
-
-const validSelector = "use valid label keys and values, with In or NotIn and values, or Exists or DoesNotExist and none"
-
-func selectorProblem(err error) string {
-	problem, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "values: Invalid value: null: "), " (e.g.")
-	return problem
 }

@@ -48,7 +48,7 @@ only. This needs a snapshot, and sync-name unless the sync has the usual name.`,
 			case rival.GroupKind == known.RootSync:
 				f.Message += fmt.Sprintf(", so that and %s would keep taking it from each other", configsync.SyncID(p.Sync))
 			default:
-				f.Severity = diag.Warning
+				f.Accepted = true
 				f.Message += fmt.Sprintf("; %s would take it, and the RepoSync report a conflict for as long as it declares it",
 					configsync.SyncID(p.Sync))
 			}

@@ -16,8 +16,8 @@ var _ = analysis.Register(analysis.Rule{
 	ID: "missing-cloud-reference", Severity: diag.Warning,
 	Doc: `A Config Connector object refers to an object that will not exist.
 
-No sync of the cluster declares the target, and either the snapshot looked for
-it in vain or this apply prunes it. The object is accepted, and then waits with
+No sync of the cluster declares the target, and either the snapshot did not
+find it or this apply prunes it. The object is accepted, and then waits with
 the reason DependencyNotFound. Correct the name or the namespace, declare the
 target, or name a resource that is managed elsewhere with external.`,
 	Example: example.Example{Diff: example.Bucket + `

@@ -74,11 +74,3 @@ func strayName(object *tree.Node) (path diag.Path, help string, found bool) {
 	}
 	return diag.At("name"), "move it under metadata", object.Get("name") != nil
 }
-
-// quoting returns the fix that makes a string of a bare number or boolean, if the node is one.
-func quoting(node *tree.Node) *diag.Fix {
-	if !node.IsSet() || !node.Bare {
-		return nil
-	}
-	return &diag.Fix{Action: diag.Quote, Text: node.Text}
-}

@@ -59,11 +59,3 @@ func checkMissingNamespace(p *analysis.Pass) {
 		}
 	}
 }
-
-// unlessUnread makes a warning of an absence that a sync which could not be read may fill.
-func unlessUnread(answer target.Answer, f diag.Finding) diag.Finding {
-	if answer.Presence == target.Unknown {
-		f.Doubts = f.Doubts.With(diag.UncheckedProvider, "")
-	}
-	return f
-}

@@ -1,12 +1,9 @@
 package rules
 
 import (
-	"iter"
-
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/check/reference"
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -49,26 +46,10 @@ func checkMissingPodReference(p *analysis.Pass) {
 				Help: "add it to the package, or correct the name",
 			}
 			if !c.Is(known.Pod) {
-				f.Severity, f.Message = diag.Warning, f.Message+", so "+c.String()+" would get no Pod"
+				f.Accepted = true
+				f.Message += ", so " + c.String() + " would get no Pod"
 			}
 			p.ReportPlaced(c, unlessUnread(answer, f))
-		}
-	}
-}
-
-// newPods yields each Pod that the apply would create, and each template of a built-in workload.
-func newPods(p *analysis.Pass) iter.Seq2[target.PlacedObject, workload.Pod] {
-	return func(yield func(target.PlacedObject, workload.Pod) bool) {
-		for _, c := range p.Placed {
-			if !workload.IsBuiltin(c.GroupKind()) || c.Kind == "PodTemplate" || !p.Sends(c.Object) || c.PlacementUnknown ||
-				p.NeverUpdates(c) || c.Is(known.Pod) && p.LiveOf(c) != nil {
-				continue
-			}
-			for _, pod := range workload.Pods(c.GroupKind(), c.Tree()) {
-				if !yield(c, pod) {
-					return
-				}
-			}
 		}
 	}
 }

@@ -20,7 +20,7 @@ var _ = analysis.Register(analysis.Rule{
 
 Deleting the object deletes its cloud resource, unless it has exactly the
 annotation cnrm.cloud.google.com/deletion-policy: abandon. Nothing on the
-cluster checks the key or the value, so the slip shows only once the resource
+cluster checks the key or the value, so the typo shows only once the resource
 is gone.`,
 	Example: example.Example{Diff: example.Bucket + `
    annotations:

@@ -57,7 +57,7 @@ func checkMisspeltLifecycle(p *analysis.Pass) {
 	}
 }
 
-// lifecycleMeantBy recognises a key, a slip in its name, and its name under another prefix of Kubernetes'.
+// lifecycleMeantBy recognises a key, a typo in its name, and its name under another prefix of Kubernetes'.
 func lifecycleMeantBy(key string) (lifecycleAnnotation, bool) {
 	prefix, name := path.Split(strings.ToLower(key))
 	ownPrefix := strings.Contains(prefix, "cli-util") || strings.Contains(prefix, "lifecycle.config.")

@@ -89,8 +89,9 @@ func targetFault(content map[string]any, s depends.Substitution) diag.Finding {
 		}
 	case !strings.Contains(text, s.Token):
 		return diag.Finding{
-			Severity: diag.Warning, Message: fmt.Sprintf("%s does not hold the token %s, so nothing would be substituted", name, s.Token),
-			Help: "spell the token alike in both places, or delete it to replace the whole value",
+			Accepted: true,
+			Message:  fmt.Sprintf("%s does not hold the token %s, so nothing would be substituted", name, s.Token),
+			Help:     "spell the token alike in both places, or delete it to replace the whole value",
 		}
 	}
 	return diag.Finding{}

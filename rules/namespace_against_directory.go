@@ -2,15 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"path"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -40,9 +36,3 @@ func checkNamespaceAgainstDirectory(p *analysis.Pass) {
 		p.Report(object, f)
 	}
 }
-
-func contradictsDirectory(p *analysis.Pass, o *target.Object) bool {
-	return configsync.IsHierarchy(p.Sync) && o.Namespace != "" && !o.Is(known.Namespace) && o.Namespace != directoryName(o)
-}
-
-func directoryName(o *target.Object) string { return path.Base(o.Doc.File.Dir()) }

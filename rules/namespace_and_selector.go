@@ -7,7 +7,6 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -43,8 +42,4 @@ func checkNamespaceAndSelector(p *analysis.Pass) {
 		}
 		p.Report(object, f)
 	}
-}
-
-func hasNamespace(p *analysis.Pass, o *target.Object) bool {
-	return o.Namespace != "" || configsync.TreeOf(p.Sync).Implied(o) != ""
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -40,9 +39,4 @@ func checkNamespaceDirectoryName(p *analysis.Pass) {
 		}
 		p.Report(namespace, f)
 	}
-}
-
-func isInOtherDirectory(namespace *target.Object) bool {
-	dir := directoryName(namespace)
-	return namespace.Name != "" && namespace.Name != dir && dir != known.NamespacesDir
 }

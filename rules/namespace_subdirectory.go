@@ -7,10 +7,8 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -37,12 +35,4 @@ func checkNamespaceSubdirectory(p *analysis.Pass) {
 			})
 		}
 	}
-}
-
-// onAny returns the clusters that select any of the objects.
-func onAny(objects []*target.Object) (on clusterset.Set) {
-	for _, object := range objects {
-		on = on.Or(object.On)
-	}
-	return on
 }

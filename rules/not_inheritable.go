@@ -9,7 +9,6 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -45,10 +44,4 @@ func checkNotInheritable(p *analysis.Pass) {
 			})
 		}
 	}
-}
-
-// isInherited reports whether the object is in an abstract directory, and belongs under namespaces/.
-func isInherited(p *analysis.Pass, o *target.Object) bool {
-	return configsync.InTree(o) && len(configsync.TreeOf(p.Sync).Declared(o.Doc.File.Dir())) == 0 &&
-		o.Scope != catalog.ClusterScoped
 }

@@ -72,7 +72,7 @@ func conflictWith(own, other target.ClusterObject) diag.Finding {
 		Related: other.Related("the other declaration"),
 	}
 	if !cliutils.Uses(&own.By.Applier.Profile) || !cliutils.Uses(&other.By.Applier.Profile) {
-		f.Severity, f.Group = diag.Warning, other.By.Declaration.Name
+		f.Accepted, f.Group = true, other.By.Declaration.Name
 		f.Message += ", so each would keep taking it from the other"
 	}
 	return f

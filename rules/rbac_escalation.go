@@ -77,14 +77,15 @@ func checkRBACEscalation(p *analysis.Pass) {
 			f.Message = fmt.Sprintf("%s is neither applied nor on the cluster, so %s may not bind it", e.Role, reconciler)
 			f.Help = "add the role, or correct its name"
 		case rbac.UnreadRole:
-			p.MarkUnchecked(c.Object, "the role that it binds is not at hand")
-			f.Severity, f.Group = diag.Warning, e.Role.String()
-			f.Message = fmt.Sprintf("%s is not at hand, so it goes unchecked whether %s may bind it", e.Role, reconciler)
+			p.MarkUnchecked(c.Object, "the role that it binds is not available")
+			f.Doubts, f.Group = f.Doubts.With(diag.Undecided, ""), e.Role.String()
+			f.Message = fmt.Sprintf("%s was not found, so knvet cannot check that %s may bind it", e.Role, reconciler)
 			f.Help = "add the role as local config, or record a snapshot with knvet snapshot"
 		case rbac.TooWide:
 			p.MarkUnchecked(c.Object, "its role grants more rights than knvet compares")
-			f.Severity = diag.Warning
-			f.Message = fmt.Sprintf("%s grants more than the limit of %d rights, so it goes unchecked whether %s holds them", e.Role, rbac.MaxRights, reconciler)
+			f.Doubts = f.Doubts.With(diag.Undecided, "")
+			f.Message = fmt.Sprintf("%s grants more than the limit of %d rights, "+
+				"so knvet cannot check that %s holds them", e.Role, rbac.MaxRights, reconciler)
 			f.Help = "split the role"
 		}
 		if f.Severity == "" {

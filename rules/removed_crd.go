@@ -2,14 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/resolve/applier"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -39,22 +35,3 @@ snapshot or --base.`,
 		}
 	},
 })
-
-// orphans yields the objects whose CRD Config Sync applied last time and no longer finds, whatever their clusters.
-func orphans(p *analysis.Pass) iter.Seq2[*target.Object, known.ID] {
-	return func(yield func(*target.Object, known.ID) bool) {
-		if !p.KnowsPast() || !p.Applier.Is(applier.ConfigSync) {
-			return
-		}
-		previous := p.Plan().Previous
-		for _, crd := range p.OfKind(known.CRD) {
-			delete(previous, known.ID{GroupKind: known.CRD, Name: crd.Name})
-		}
-		for _, object := range p.Declared {
-			crd, custom := p.CRDID(object)
-			if _, removed := previous[crd]; custom && removed && !p.MayHaveMissed(crd.Name) && !yield(object, crd) {
-				return
-			}
-		}
-	}
-}

@@ -23,7 +23,7 @@ warning. Keep one.`,
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.RepeatedEntry, func(object *target.Object, f diag.Finding) {
 			if p.ApplyOf(object).Method != applier.ServerSideApply {
-				f.Severity = diag.Warning
+				f.Accepted = true
 			}
 			p.Report(object, f)
 		})

@@ -41,7 +41,8 @@ func checkRepeatedKey(p *analysis.Pass) {
 				Help:    "merge the two, or delete one",
 			}
 			if !p.Applier.RefusesRepeatedKey {
-				f.Severity, f.Message = diag.Warning, f.Message+", and "+p.Applier.Title+" drops its earlier value"
+				f.Accepted = true
+				f.Message += ", and " + p.Applier.Title + " drops its earlier value"
 			}
 			joined := slices.Equal(ambiguity.Path, diag.AtAPIVersion) || slices.Equal(ambiguity.Path, diag.AtKind)
 			if joined {

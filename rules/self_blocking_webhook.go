@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/admission"
 	webhookrules "k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 
+	"github.com/knvet/knvet/internal/check/admission/match"
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -107,7 +108,7 @@ func matchesNewPods(rule admissionv1.RuleWithOperations) bool {
 	return (&webhookrules.Matcher{Rule: rule, Attr: request}).Matches()
 }
 
-// selectsNamespace is false if the answer depends on labels of a Namespace that is not at hand.
+// selectsNamespace is false if the answer depends on labels of a Namespace that is not available.
 func selectsNamespace(p *analysis.Pass, selector *metav1.LabelSelector, name string) bool {
 	own, found := labels.Set{}, false
 	if live := p.Live.Get(target.NamespaceID(name)); live != nil {
@@ -116,9 +117,12 @@ func selectsNamespace(p *analysis.Pass, selector *metav1.LabelSelector, name str
 	for _, applied := range p.Cluster.Find(target.NamespaceID(name)) {
 		own, found = labels.Merge(own, applied.Labels()), true
 	}
+	if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && selector != nil && !found {
+		selected, unknown := match.NamespaceByName(parsed, name)
+		return selected && unknown == ""
+	}
 	own[corev1.LabelMetadataName] = name
-	onlyByName := selector == nil || !slices.ContainsFunc(selector.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool { return e.Key != corev1.LabelMetadataName })
-	return (found || onlyByName) && selects(selector, own)
+	return selects(selector, own)
 }
 
 func selects(selector *metav1.LabelSelector, set labels.Set) bool {

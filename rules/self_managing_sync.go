@@ -39,8 +39,8 @@ func checkSelfManagingSync(p *analysis.Pass) {
 			Help:    "move it to the source of another sync",
 		}
 		if p.Settings.SyncName == "" {
-			f.Severity, f.Message = diag.Warning, "if "+sync.String()+" is what syncs this source, it may not manage itself"
-			f.Help += ", or set sync-name to the one that does sync this"
+			f.Message = "if " + sync.String() + " is what syncs this source, it may not manage itself"
+			f.Doubts = f.Doubts.With(diag.SyncNameUnset, "")
 		}
 		p.Report(sync, f)
 	}

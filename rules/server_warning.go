@@ -27,9 +27,23 @@ deprecated fields and labels, and of values that do not do what they seem to.`,
 				f.Group = f.Message
 			}
 			// The server dislikes the names of Argo CD's finalizers, which no user can change.
-			if !f.Path.HasPrefix(diag.At("metadata", "finalizers")) || !strings.Contains(f.Message, `.argocd.argoproj.io"`) {
+			if !isArgoCDFinalizer(object, f.Path) {
 				p.Report(object, f)
 			}
 		})
 	},
 })
+
+// isArgoCDFinalizer reports whether a path leads to such a name, or to a list that has no other without a domain.
+func isArgoCDFinalizer(object *target.Object, path diag.Path) bool {
+	if !path.HasPrefix(diag.At("metadata", "finalizers")) {
+		return false
+	}
+	for _, finalizer := range object.Tree().At(path).All() {
+		name := finalizer.Str()
+		if name != "" && !strings.Contains(name, "/") && !strings.HasSuffix(name, ".argocd.argoproj.io") {
+			return false
+		}
+	}
+	return true
+}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -33,8 +31,6 @@ Take one of the entries out of dependsOn.`,
 		}
 	},
 })
-
-var kindsWithDependsOn = []schema.GroupKind{known.FluxKustomization, known.HelmRelease}
 
 // reportSyncCycles leaves each cycle to the sync that applies its first member.
 func reportSyncCycles(p *analysis.Pass, all []target.ClusterObject) {

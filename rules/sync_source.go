@@ -26,12 +26,6 @@ these faults at once, as KNV2009. With the rest the new sync stays Stalled.`,
 	Check: checkSyncSource,
 })
 
-// bySchema marks what the CRD of a sync refuses before Config Sync's own checks run.
-func bySchema(f diag.Finding) diag.Finding {
-	f.Aliases, f.Blocks = diag.Codes("KNV2009"), diag.BlocksObject
-	return f
-}
-
 func checkSyncSource(p *analysis.Pass) {
 	for _, sync := range configsync.Syncs(p.Sync) {
 		spec, err := specOf[configsync.SyncSpec](sync)
@@ -101,7 +95,3 @@ func checkSyncBlock(p *analysis.Pass, sync *target.Object, block *configsync.Syn
 		}
 	}
 }
-
-// stalls is what Config Sync does with a sync that fails its checks.
-const stalls = `The parent sync applies the object without complaint, and the new sync then
-stays Stalled.`

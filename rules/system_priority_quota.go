@@ -48,7 +48,7 @@ var resourceQuota = schema.GroupKind{Kind: "ResourceQuota"}
 func checkSystemPriorityQuota(p *analysis.Pass) {
 	quotas := sync.OnceValue(func() map[string][]*manifest.Object { return quotasByNamespace(p) })
 	for c, pod := range newPods(p) {
-		class := pod.Field("spec", "priorityClassName")
+		class := pod.Child("spec", "priorityClassName")
 		isSystem := provider.IsBuiltin(known.ID{GroupKind: known.PriorityClass, Name: class.Str()})
 		if !isSystem || c.Namespace == "kube-system" || p.MayHaveMissed(resourceQuota.Kind) {
 			continue

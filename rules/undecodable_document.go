@@ -59,24 +59,7 @@ func checkUndecodableDocument(p *analysis.Pass) {
 	}
 }
 
-var separator = []byte("---")
-
 func isLooseJSON(document *manifest.Document) bool {
 	text := bytes.TrimSpace(bytes.TrimPrefix(document.Data, separator))
 	return bytes.HasPrefix(text, []byte("{")) && !json.Valid(text)
-}
-
-func firstValue(document *manifest.Document) *tree.Node {
-	root, _, _ := tree.Parse(document.Data, tree.YAML11)
-	return root
-}
-
-// hasContent reports whether a document is more than its separator, blanks and comments.
-func hasContent(data []byte) bool {
-	for line := range bytes.Lines(bytes.TrimPrefix(data, separator)) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
-			return true
-		}
-	}
-	return false
 }

@@ -22,14 +22,14 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "unknown-kind", Code: "KNV1021", MoreAliases: diag.Codes("KNV2009"), Severity: diag.Warning, Blocks: diag.BlocksObject, Yields: true,
-	Doc: `No CRD is at hand for a custom kind, so its objects go unchecked.
+	Doc: `No CRD is available for a custom kind, so its objects go unchecked.
 
 If the cluster has no such CRD either, the apply fails. knvet crds pull fetches
 the definitions of public kinds. Give knvet any other CRD in the package, as a
 local-config item, through the crds setting or in a snapshot. The unknown-kinds
 setting makes this an error, or silences it. It is an error too where a snapshot
 proves that the cluster lacks the kind and no sync applies its CRD, even if the
-CRD is at hand.`,
+CRD is available.`,
 	Example: example.Example{Diff: `
  apiVersion: example.com/v1
  kind: Widget

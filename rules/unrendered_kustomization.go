@@ -2,7 +2,6 @@ package rules
 
 import (
 	"path"
-	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
@@ -44,12 +43,4 @@ func checkUnrenderedKustomization(p *analysis.Pass) {
 			return
 		}
 	}
-}
-
-// topKustomization returns the one at the top of a package that is read as it is written, or nil.
-func topKustomization(p *analysis.Pass) *manifest.File {
-	if i := slices.IndexFunc(p.Package.Kustomizations, func(file *manifest.File) bool { return file.Dir() == "." }); i >= 0 {
-		return p.Package.Kustomizations[i]
-	}
-	return nil
 }

@@ -11,7 +11,7 @@ var _ = analysis.Register(analysis.Rule{
 	ID: analysis.UnusedSuppression, Severity: diag.Warning,
 	Doc: `A knvet/ignore annotation or an ignore entry hides nothing.
 
-The fault has been mended, or the name is misspelt. Left there, it would hide
+The fault has been fixed, or the name is misspelt. Left there, it would hide
 the next such fault. Delete it.`,
 	Example: example.Example{Diff: example.ConfigMap + `
 -  annotations:

@@ -46,7 +46,8 @@ func checkUTF16File(p *analysis.Pass) {
 			p.ReportDocument(document, f)
 		case second == nil:
 		case document.Rendered:
-			f.Message, f.Severity = "the file is saved as UTF-16, so kustomize reads its first object only and skips the rest", diag.Warning
+			f.Accepted = true
+			f.Message = "the file is saved as UTF-16, so kustomize reads its first object only and skips the rest"
 			p.ReportDocument(second, f)
 		case isReadAsSaved(document) && p.Applier.Is(applier.Kpt):
 			f.Message = "the file is saved as UTF-16, so " + p.Applier.Title + " would read its first object only and skip the rest"

@@ -8,8 +8,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
-	"github.com/knvet/knvet/internal/resolve/catalog"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var _ = analysis.Register(analysis.Rule{
@@ -40,33 +38,5 @@ func checkWrongDirectory(p *analysis.Pass) {
 			f.Aliases, f.Help = append(f.Aliases, "KNV9998"), "move it under cluster/ if it is cluster-scoped, and otherwise under namespaces/"
 		}
 		p.Report(object, f)
-	}
-}
-
-// homeDirectory returns the top directory for the object's kind, or "" if its scope is unknown.
-func homeDirectory(o *target.Object) string {
-	switch kind := o.GroupKind(); {
-	case kind == known.Repo || kind == known.HierarchyConfig:
-		return known.SystemDir
-	case kind == known.Cluster || kind == known.ClusterSelector:
-		return known.ClusterRegistryDir
-	case kind == known.Namespace || kind == known.NamespaceSelector || o.Scope == catalog.Namespaced:
-		return known.NamespacesDir
-	case o.Scope == catalog.ClusterScoped:
-		return known.ClusterDir
-	default:
-		return ""
-	}
-}
-
-// olderPlacementCodes returns the codes that Config Sync's error table still gives for a misplaced object.
-func olderPlacementCodes(o *target.Object) []diag.Code {
-	switch {
-	case configsync.TopDir(o.Doc.File) == known.SystemDir:
-		return diag.Codes("KNV1024")
-	case homeDirectory(o) == known.SystemDir:
-		return diag.Codes("KNV1033")
-	default:
-		return nil
 	}
 }

@@ -116,7 +116,7 @@ func writePins(stdout io.Writer, path string, before, after catalog.Pins) error 
 	return nil
 }
 
-// reportGaps tells of what is still missing. A failed source is an error, unless others made up for it.
+// reportGaps describes what is still missing. A failed source is an error, unless others made up for it.
 func reportGaps(stderr io.Writer, result *pull.Result) error {
 	for _, gvk := range result.NotFound {
 		say(stderr, "not found: %s (%s)", gvk.Kind, gvk.GroupVersion())

@@ -17,8 +17,8 @@ func newExplain() *cobra.Command {
 		Short: "Give the cause and cure of a code, a rule or a pasted error",
 		Long: `Give the cause of a fault, an example with its repair, and what knvet needs to
 catch it beforehand. It takes a KNV code in any spelling, a rule id, or the text
-of an error from Config Sync, kpt or the API server. With no argument, or -, it
-reads the text from stdin.`,
+of an error from Flux, Argo CD, Helm, kustomize, Config Sync, kpt, kubectl or
+the API server. With no argument, or -, it reads the text from stdin.`,
 		Example: `  knvet explain KNV1052
   knvet explain unknown-field
   knvet explain "inventory policy prevented actuation"

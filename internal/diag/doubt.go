@@ -40,6 +40,8 @@ const (
 	PatchedByParent DoubtCause = "patched-by-parent"
 	// UnsubstitutedVariable is for a ${VARIABLE} that reaches the server as written. Detail says what to do.
 	UnsubstitutedVariable DoubtCause = "unsubstituted-variable"
+	// SecretMayHaveMore is for a variable that is unset, unless the cluster's Secret has keys that the repository's lacks.
+	SecretMayHaveMore DoubtCause = "secret-may-have-more"
 	// SubstitutedVariable is for a field whose value, and so its type, comes from a variable.
 	SubstitutedVariable DoubtCause = "substituted-variable"
 )
@@ -62,6 +64,10 @@ const (
 	BindingsIncomplete DoubtCause = "bindings-incomplete"
 	// SyncNameAssumed is for a fault of the default sync, which the cluster does not have.
 	SyncNameAssumed DoubtCause = "sync-name-assumed"
+	// SyncNameUnset is for a fault of one sync, where no setting says that it is this one.
+	SyncNameUnset DoubtCause = "sync-name-unset"
+	// Undecided is for a check that could not finish, as the message says.
+	Undecided DoubtCause = "undecided"
 	// MayBeMutated is for a fault that a mutator may remove before validation. Detail names the mutator.
 	MayBeMutated DoubtCause = "may-be-mutated"
 	// ForeignDefinition is for a fault by a definition that the cluster does not get from here. Detail is its origin.

@@ -53,6 +53,8 @@ type Finding struct {
 
 	// Doubts are those that the check itself has. Grading leaves all that bear on the finding.
 	Doubts Doubts
+	// Accepted is set by a rule of errors for a case that the applier and the server let through. It only warns.
+	Accepted bool
 	// Absence is set if the fault is that something is missing from the package.
 	// That only warns when files are given one by one.
 	Absence bool

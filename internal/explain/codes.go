@@ -9,7 +9,7 @@ type Code struct {
 	Title, Text string
 	// Main is the rule to show in full if many have the code.
 	Main string
-	// Unseen tells of the cases that no rule catches.
+	// Unseen describes the cases that no rule catches.
 	Unseen string
 	// Now holds the codes that took the place of a retired one.
 	Now []diag.Code

@@ -9,7 +9,7 @@ type Message struct {
 	Text    string
 	// Rules catch it.
 	Rules []string
-	// Unseen tells of the cases that no rule catches.
+	// Unseen describes the cases that no rule catches.
 	Unseen string
 }
 

@@ -18,7 +18,7 @@ type Topic struct {
 	Name, Title, Text string
 	// Shown are the rules to give in full, and Others those to list.
 	Shown, Others []*analysis.Rule
-	// Unseen tells of the cases that no rule catches.
+	// Unseen describes the cases that no rule catches.
 	Unseen string
 	// plain is set if the topic is no more than its one rule.
 	plain bool

@@ -65,7 +65,7 @@ func owner(m manifest, path diag.Path) string {
 	return ""
 }
 
-// mutator makes slips of the kinds that people make.
+// mutator makes mistakes of the kinds that people make.
 type mutator struct {
 	*rand.Rand
 	// donors holds the fields of the whole corpus, by the owner of their map.

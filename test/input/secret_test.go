@@ -63,7 +63,7 @@ var plantings = [][]string{
 	{"a.yaml", secretHead + "stringData:\n  password: $\n", "kustomization.yaml", "resources: [a.yaml]\n"},
 }
 
-// damage makes one of the slips that editing and merging make. It keeps $, which stands for the value, whole.
+// damage makes one of the mistakes that editing and merging make. It keeps $, which stands for the value, whole.
 func damage(random *rand.Rand, text string) string {
 	lines := strings.SplitAfter(strings.ReplaceAll(text, encodedPlanted, "\x00"), "\n")
 	i := random.IntN(len(lines))

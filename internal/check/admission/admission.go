@@ -44,7 +44,7 @@ func (c *Controller) Review(t *target.Sync, verdicts validate.Verdicts) ([]Findi
 			f.On = group.on
 			findings = append(findings, Finding{Finding: f, Object: s.Object})
 		})
-		if !chain.mayDeny && (len(verdicts) == 0 || !chain.mayMend) {
+		if !chain.mayDeny && (len(verdicts) == 0 || !chain.mayFix) {
 			continue
 		}
 		sources := sent(t, group.on)

@@ -26,8 +26,8 @@ type chain struct {
 	cluster    *plugin.Cluster
 	mutators   []plugin.Mutator
 	validators []plugin.Validator
-	// mayDeny is set if a plugin may refuse a valid object, and mayMend if one may make an invalid object valid.
-	mayDeny, mayMend bool
+	// mayDeny is set if a plugin may refuse a valid object, and mayFix if one may make an invalid object valid.
+	mayDeny, mayFix bool
 }
 
 // newChain lists the plugins in the server's order.
@@ -44,7 +44,7 @@ func (c *Controller) newChain(cluster *plugin.Cluster, podSecurityDefault psa.Le
 		kyvernoPolicies,
 		quota.New(cluster, func(r *plugin.Request) { ch.mutate(r) }),
 	)
-	ch.mayDeny, ch.mayMend = len(ch.validators) > 0 || policies != nil, webhooks != nil
+	ch.mayDeny, ch.mayFix = len(ch.validators) > 0 || policies != nil, webhooks != nil
 	return ch
 }
 
@@ -146,7 +146,7 @@ func allowForMutation(r *plugin.Request, f plugin.Finding) plugin.Finding {
 	if r.Uncertain != "" {
 		return plugin.Undecided(f.Plugin, cmp.Or(f.Policy, "admission"), r.Uncertain)
 	}
-	if mutator := r.MayMend(f.Path, f.Missing); mutator != "" {
+	if mutator := r.MayFix(f.Path, f.Missing); mutator != "" {
 		f.Outcome, f.Message = plugin.Warned, f.Message+unless(mutator)
 	}
 	return f

@@ -17,7 +17,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// inputs tells the objects that a plugin may read while it reviews another.
+// inputs matches the objects that a plugin may read while it reviews another.
 type inputs struct {
 	kinds map[schema.GroupKind]bool
 	// quotas holds the namespaces that have one, where every object counts. It holds "" for one that may be in any.

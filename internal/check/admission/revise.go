@@ -28,7 +28,7 @@ func revise(r *plugin.Request, faults []apiserver.Fault) revision {
 			continue
 		}
 		missing := r.Lacks(f.Path)
-		mutator := r.MayMend(f.Path, missing)
+		mutator := r.MayFix(f.Path, missing)
 		if mutator == "" && missing && r.Uncertain != "" {
 			mutator = "a MutatingAdmissionPolicy"
 		}

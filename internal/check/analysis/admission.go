@@ -20,14 +20,12 @@ func Denials(name plugin.Name) func(*Pass) {
 // ReportAdmission records a plugin's finding. It is an error only if the object itself is refused.
 func (p *Pass) ReportAdmission(f admission.Finding) {
 	d := f.Finding.Finding
-	if f.Outcome != plugin.Denied || f.OfTemplate {
-		d.Severity = diag.Warning
-	}
+	d.Accepted = f.Outcome == plugin.Warned || f.Outcome == plugin.Ineffective || f.OfTemplate
 	if f.Local {
 		d.Blocks = diag.BlocksNothing
 	}
 	if f.Outcome == plugin.Unchecked {
-		d.Group = f.Message
+		d.Group, d.Doubts = f.Message, d.Doubts.With(diag.Undecided, "")
 		p.MarkUnchecked(f.Object, f.Reason)
 	}
 	p.Report(f.Object, d)

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -77,6 +78,9 @@ var consequences = map[diag.DoubtCause]consequence{
 	diag.SyncNameAssumed: {
 		lowers: true, help: "HELP; the cluster has no such sync, so set sync-name if it has another name",
 	},
+	diag.SyncNameUnset:     {lowers: true, help: "HELP, or set sync-name to the one that does sync this"},
+	diag.SecretMayHaveMore: {lowers: true, help: "HELP"},
+	diag.Undecided:         {lowers: true, help: "HELP"},
 	diag.MayBeMutated:      {lowers: true, help: "HELP"},
 	diag.ForeignDefinition: {onWarnings: true, help: "HELP; the definition comes from DETAIL"},
 	diag.UnappliedDefinition: {
@@ -88,6 +92,14 @@ var consequences = map[diag.DoubtCause]consequence{
 		help: "the definition comes from DETAIL, and a catalogue may lag behind the cluster; " +
 			"to be sure, name the maker's CRDs in crdSources or crds",
 	},
+}
+
+// severityOf returns the severity of a finding before any doubt.
+func (p *Pass) severityOf(f diag.Finding) diag.Severity {
+	if f.Accepted {
+		return diag.Warning
+	}
+	return cmp.Or(f.Severity, p.rule.Severity)
 }
 
 // grade gives a report its severity, help and effect, by all the doubts that bear on it.

@@ -99,7 +99,7 @@ func (p *Pass) add(r *Report) {
 		return
 	}
 	r.rule, r.Rule, r.Code = p.rule, p.rule.ID, p.rule.Code
-	r.Severity = cmp.Or(r.Severity, p.rule.Severity)
+	r.Severity = p.severityOf(r.Finding)
 	r.Aliases = slices.Concat(p.rule.Aliases, r.Aliases)
 	if p.isApplierInferred() {
 		if slices.ContainsFunc(kpt.Inventories(p.Sync), func(i kpt.Inventory) bool { return i.Object == r.Object }) {

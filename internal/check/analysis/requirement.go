@@ -12,9 +12,9 @@ import (
 
 // Requirement is what must hold for a rule to run. The docs and explain read it too.
 type Requirement struct {
-	// Applier tells the appliers that meet it. If it is nil, all do.
+	// Applier matches the appliers that meet it. If it is nil, all do.
 	Applier func(*applier.Profile) bool
-	// Holds tells the packages that meet it, and Note says so in words. If it is nil, all do.
+	// Holds matches the packages that meet it, and Note says so in words. If it is nil, all do.
 	Holds func(*target.Sync) bool
 	Note  string
 }

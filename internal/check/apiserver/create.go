@@ -8,7 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/custom"
 )
 
-// Create tells what the server says when the object is applied and does not exist yet.
+// Create returns what the server says when the object is applied and does not exist yet.
 // A built-in kind that the release does not have is unchecked.
 func Create(request Request) Verdict {
 	verdict := withKind(request, func(k api.Kind) Verdict { return k.Create(request) })

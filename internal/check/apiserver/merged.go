@@ -34,7 +34,8 @@ func Stored(request Request, live Live) (content map[string]any) {
 	return content
 }
 
-// TypeConverter tells how the lists and maps of the request's kind are merged. Without a schema, lists are replaced whole.
+// TypeConverter says how the lists and maps of the request's kind are merged. Without a schema, lists are
+// replaced whole.
 func TypeConverter(request Request) managedfields.TypeConverter {
 	converter := managedfields.NewDeducedTypeConverter()
 	withKind(request, func(k api.Kind) Verdict {

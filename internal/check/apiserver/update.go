@@ -13,7 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// Update tells what the server says when the object is applied over a live one.
+// Update returns what the server says when the object is applied over a live one.
 // What would be refused in a new object stands only if the update is refused for it too.
 func Update(request Request, live Live) Verdict {
 	created := Create(request)

@@ -50,7 +50,7 @@ func (u Update) ProjectChange() (ProjectChange, bool) {
 	return change, u.differs(AtProject, before, after)
 }
 
-// defaultProject returns what the webhook would write in a new object, or "" if the Namespace is not at hand.
+// defaultProject returns what the webhook would write in a new object, or "" if the Namespace is not available.
 func (u Update) defaultProject() string {
 	id := target.NamespaceID(u.Namespace)
 	namespace := u.sync.Live.Get(id)

@@ -5,9 +5,9 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -30,16 +30,16 @@ var PriorityClasses = Kind{
 }
 
 func addresses(service *tree.Node) (claims []Claim) {
-	spec := workload.Part{Node: service}.Field("spec")
-	for _, ip := range append([]workload.Part{spec.Field("clusterIP")}, slices.Collect(spec.Each("clusterIPs"))...) {
+	spec := manifest.Field{Node: service}.Child("spec")
+	for _, ip := range append([]manifest.Field{spec.Child("clusterIP")}, slices.Collect(spec.Each("clusterIPs"))...) {
 		if address, err := netip.ParseAddr(ip.Str()); err == nil {
 			claims = append(claims, Claim{"the cluster IP " + address.String(), ip.Path})
 		}
 	}
 	if hasNodePorts(service) {
-		ports := []workload.Part{spec.Field("healthCheckNodePort")}
+		ports := []manifest.Field{spec.Child("healthCheckNodePort")}
 		for port := range spec.Each("ports") {
-			ports = append(ports, port.Field("nodePort"))
+			ports = append(ports, port.Child("nodePort"))
 		}
 		for _, port := range ports {
 			if port.Int() > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -46,7 +47,7 @@ var (
 
 type refusals []Refusal
 
-func (r *refusals) add(at workload.Part, what, help string) {
+func (r *refusals) add(at manifest.Field, what, help string) {
 	*r = append(*r, Refusal{at.Path, what, help})
 }
 
@@ -55,7 +56,7 @@ func AutopilotRefusals(o Object, minor release.Minor) []Refusal {
 	var r refusals
 	switch kind := o.GroupKind(); {
 	case kind == known.Service:
-		if ips := rootOf(o).Field("spec", "externalIPs"); len(ips.Items()) > 0 {
+		if ips := rootOf(o).Child("spec", "externalIPs"); len(ips.Items()) > 0 {
 			r.add(ips, "a Service with externalIPs", "use a Service of type LoadBalancer, with a reserved address if it must be fixed")
 		}
 	case kind.Group == "admissionregistration.k8s.io":
@@ -75,21 +76,21 @@ func AutopilotRefusals(o Object, minor release.Minor) []Refusal {
 	return r
 }
 
-func rootOf(o Object) workload.Part { return workload.Part{Node: o.Tree()} }
+func rootOf(o Object) manifest.Field { return manifest.Field{Node: o.Tree()} }
 
 const deleteField = "delete this field"
 
 func (r *refusals) ofPod(pod workload.Pod) {
-	spec := pod.Field("spec")
+	spec := pod.Child("spec")
 	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
 		if spec.Get(key).Bool() {
-			r.add(spec.Field(key), "a Pod with "+key, deleteField)
+			r.add(spec.Child(key), "a Pod with "+key, deleteField)
 		}
 	}
 	r.ofHostProcess(spec)
 	for sysctl := range spec.Each("securityContext", "sysctls") {
 		if name := sysctl.Get("name").Str(); name != "" && !slices.Contains(safeSysctls, strings.ReplaceAll(name, "/", ".")) {
-			r.add(sysctl.Field("name"), "the unsafe sysctl "+name+" on newer clusters", "delete this entry")
+			r.add(sysctl.Child("name"), "the unsafe sysctl "+name+" on newer clusters", "delete this entry")
 		}
 	}
 	for volume := range spec.Each("volumes") {
@@ -97,15 +98,17 @@ func (r *refusals) ofPod(pod workload.Pod) {
 			switch {
 			case source.Kind() != tree.Map || slices.Contains(allowedVolumes, source.Key):
 			case source.Key != "hostPath":
-				r.add(volume.Field(source.Key), "a volume of type "+source.Key, "mount it through a CSI driver and a PersistentVolumeClaim")
+				r.add(volume.Child(source.Key), "a volume of type "+source.Key,
+					"mount it through a CSI driver and a PersistentVolumeClaim")
 			case !readsOnlyLogs(pod, volume):
-				r.add(volume.Field(source.Key), "a hostPath volume, unless it is under /var/log and mounted read-only", "use an emptyDir or a PersistentVolumeClaim, or set readOnly on each mount of the logs")
+				r.add(volume.Child(source.Key), "a hostPath volume, unless it is under /var/log and mounted "+
+					"read-only", "use an emptyDir or a PersistentVolumeClaim, or set readOnly on each mount of the logs")
 			}
 		}
 	}
 }
 
-func readsOnlyLogs(pod workload.Pod, volume workload.Part) bool {
+func readsOnlyLogs(pod workload.Pod, volume manifest.Field) bool {
 	if !strings.HasPrefix(path.Clean(volume.Get("hostPath", "path").Str())+"/", "/var/log/") {
 		return false
 	}
@@ -119,19 +122,19 @@ func readsOnlyLogs(pod workload.Pod, volume workload.Part) bool {
 	return true
 }
 
-func (r *refusals) ofHostProcess(holder workload.Part) {
-	if hostProcess := holder.Field("securityContext", "windowsOptions", "hostProcess"); hostProcess.Bool() {
+func (r *refusals) ofHostProcess(holder manifest.Field) {
+	if hostProcess := holder.Child("securityContext", "windowsOptions", "hostProcess"); hostProcess.Bool() {
 		r.add(hostProcess, "a HostProcess container", deleteField)
 	}
 }
 
-func (r *refusals) ofContainer(container workload.Part, minor release.Minor) {
-	context := container.Field("securityContext")
-	if privileged := context.Field("privileged"); privileged.Bool() {
+func (r *refusals) ofContainer(container manifest.Field, minor release.Minor) {
+	context := container.Child("securityContext")
+	if privileged := context.Child("privileged"); privileged.Bool() {
 		r.add(privileged, "a privileged container", deleteField)
 	}
 	r.ofHostProcess(container)
-	if mount := context.Field("procMount"); mount.Str() == "Unmasked" && minor >= firstWithMaskedProc {
+	if mount := context.Child("procMount"); mount.Str() == "Unmasked" && minor >= firstWithMaskedProc {
 		r.add(mount, "procMount: Unmasked", deleteField)
 	}
 	for capability := range context.Each("capabilities", "add") {
@@ -143,13 +146,13 @@ func (r *refusals) ofContainer(container workload.Part, minor release.Minor) {
 		}
 	}
 	for port := range container.Each("ports") {
-		if hostPort := port.Field("hostPort"); hostPort.Int() != 0 {
+		if hostPort := port.Child("hostPort"); hostPort.Int() != 0 {
 			r.add(hostPort, fmt.Sprint("the fixed hostPort ", hostPort.Int()), "delete this field, and reach the Pod through a Service")
 		}
 	}
 }
 
-func (r *refusals) ofAdmissionRules(root workload.Part) {
+func (r *refusals) ofAdmissionRules(root manifest.Field) {
 	rules := slices.Collect(root.Each("spec", "matchConstraints", "resourceRules"))
 	for webhook := range root.Each("webhooks") {
 		rules = slices.AppendSeq(rules, webhook.Each("rules"))
@@ -164,6 +167,6 @@ func (r *refusals) ofAdmissionRules(root workload.Part) {
 }
 
 // namesBuiltinGroup tells Kubernetes' own nodes from those of a storage operator.
-func namesBuiltinGroup(rule workload.Part) bool {
+func namesBuiltinGroup(rule manifest.Field) bool {
 	return slices.ContainsFunc(rule.Get("apiGroups").Items(), func(group tree.Node) bool { return group.Text == "*" || release.IsBuiltinGroup(group.Text) })
 }

@@ -41,7 +41,7 @@ type Match struct {
 
 type parsed struct {
 	Object
-	root workload.Part
+	root manifest.Field
 }
 
 type pod struct {
@@ -84,7 +84,7 @@ func (p *Package) where(keep func(Object) bool) []Object {
 
 func mayRunPods(o Object) bool { return workload.Possible(o.GroupKind()) }
 
-func parse(o Object) parsed { return parsed{o, workload.Part{Node: o.Tree()}} }
+func parse(o Object) parsed { return parsed{o, manifest.Field{Node: o.Tree()}} }
 
 func (o parsed) pods() []pod {
 	var pods []pod

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 // trigger is what in a package meets a defect.
@@ -78,7 +79,7 @@ var triggers = sync.OnceValue(func() map[string]trigger {
 })
 
 // probe returns the path of the field that shows a trigger, or nil.
-type probe func(workload.Part) diag.Path
+type probe func(manifest.Field) diag.Path
 
 // matchList keeps the first field of each object. An object's fields arrive together.
 type matchList []Match
@@ -133,7 +134,7 @@ func anyOf(finders ...finder) finder {
 	}
 }
 
-func first(parts iter.Seq[workload.Part], look probe) diag.Path {
+func first(parts iter.Seq[manifest.Field], look probe) diag.Path {
 	for part := range parts {
 		if path := look(part); path != nil {
 			return path
@@ -143,14 +144,14 @@ func first(parts iter.Seq[workload.Part], look probe) diag.Path {
 }
 
 func has(keys ...string) probe {
-	return func(part workload.Part) diag.Path { return when(part.Get(keys...).IsSet(), part, keys...) }
+	return func(part manifest.Field) diag.Path { return when(part.Get(keys...).IsSet(), part, keys...) }
 }
 
-func equals(part workload.Part, value string, keys ...string) diag.Path {
+func equals(part manifest.Field, value string, keys ...string) diag.Path {
 	return when(part.Get(keys...).Str() == value, part, keys...)
 }
 
-func when(shown bool, part workload.Part, keys ...string) diag.Path {
+func when(shown bool, part manifest.Field, keys ...string) diag.Path {
 	if !shown {
 		return nil
 	}

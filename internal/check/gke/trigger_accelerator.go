@@ -6,6 +6,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 const (
@@ -14,7 +15,7 @@ const (
 )
 
 func asksFor(resources ...string) probe {
-	return func(container workload.Part) diag.Path {
+	return func(container manifest.Field) diag.Path {
 		for _, list := range []string{"limits", "requests"} {
 			for _, resource := range resources {
 				if amount, known := quantityOf(container.Get("resources", list, resource)); known && !amount.IsZero() {
@@ -28,16 +29,16 @@ func asksFor(resources ...string) probe {
 
 // selects finds where a Pod requires its node to have a label with the value.
 func selects(pod workload.Pod, label, value string) diag.Path {
-	if path := equals(pod.Part, value, "spec", "nodeSelector", label); path != nil {
+	if path := equals(pod.Field, value, "spec", "nodeSelector", label); path != nil {
 		return path
 	}
 	terms := pod.Each("spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
-	return first(terms, func(term workload.Part) diag.Path {
-		return first(term.Each("matchExpressions"), func(expression workload.Part) diag.Path {
+	return first(terms, func(term manifest.Field) diag.Path {
+		return first(term.Each("matchExpressions"), func(expression manifest.Field) diag.Path {
 			if expression.Get("key").Str() != label || expression.Get("operator").Str() != "In" {
 				return nil
 			}
-			return first(expression.Each("values"), func(item workload.Part) diag.Path { return equals(item, value) })
+			return first(expression.Each("values"), func(item manifest.Field) diag.Path { return equals(item, value) })
 		})
 	})
 }
@@ -68,7 +69,7 @@ func a4xMax(pod workload.Pod) diag.Path {
 }
 
 // tcpx goes by the image's last name, which a mirror keeps. TCPXO's images have the same names under their own directory.
-func tcpx(container workload.Part) diag.Path {
+func tcpx(container manifest.Field) diag.Path {
 	image := container.Get("image").Str()
 	isTCPX := strings.Contains(image, "tcpgpudmarxd") || strings.Contains(image, "nccl-plugin-gpudirecttcpx") || strings.Contains(image, "/gpudirect-tcpx/")
 	return when(isTCPX && !strings.Contains(image, "tcpxo"), container, "image")

@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 
 // hostPort finds a container's host port of the protocol, or of any if that is empty.
 func hostPort(protocol string) probe {
-	return func(container workload.Part) diag.Path {
-		return first(container.Each("ports"), func(port workload.Part) diag.Path {
+	return func(container manifest.Field) diag.Path {
+		return first(container.Each("ports"), func(port manifest.Field) diag.Path {
 			return when(port.Get("hostPort").Int() != 0 && (protocol == "" || port.Get("protocol").Str() == protocol), port, "hostPort")
 		})
 	}
@@ -25,7 +25,7 @@ func hostPort(protocol string) probe {
 
 func isIngress(o Object) bool { return o.GVK.Group == "networking.k8s.io" && o.Kind == "Ingress" }
 
-func googleCertificate(gateway workload.Part) diag.Path {
+func googleCertificate(gateway manifest.Field) diag.Path {
 	if path := has("metadata", "annotations", "networking.gke.io/certmap")(gateway); path != nil {
 		return path
 	}
@@ -40,14 +40,15 @@ func alphaGatewayCRDs(p *Package) []Match {
 	for _, crd := range p.where(func(o Object) bool {
 		return o.Kind == "CustomResourceDefinition" && strings.HasSuffix(o.Name, "."+gatewayGroup)
 	}) {
-		found.add(crd, first(workload.Part{Node: crd.Tree()}.Each("spec", "versions"), func(version workload.Part) diag.Path {
-			return equals(version, "v1alpha2", "name")
-		}))
+		found.add(crd, first(manifest.Field{Node: crd.Tree()}.Each("spec", "versions"),
+			func(version manifest.Field) diag.Path {
+				return equals(version, "v1alpha2", "name")
+			}))
 	}
 	return found
 }
 
-func longDeviceName(network workload.Part) diag.Path {
+func longDeviceName(network manifest.Field) diag.Path {
 	return when(network.Get("spec", "type").Str() == "Device" && len(network.Get("metadata", "name").Str()) > 41, network, "metadata", "name")
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -20,15 +21,18 @@ const (
 	backendServicesClass = gkeClassPrefix + "regional-external"
 )
 
-func annotation(object workload.Part, key string) string {
+func annotation(object manifest.Field, key string) string {
 	return object.Get("metadata", "annotations", key).Str()
 }
 
-func udpServicePort(service workload.Part) diag.Path {
-	return first(service.Each("spec", "ports"), func(port workload.Part) diag.Path { return equals(port, "UDP", "protocol") })
+func udpServicePort(service manifest.Field) diag.Path {
+	return first(service.Each("spec", "ports"), func(port manifest.Field) diag.Path {
+		return equals(port, "UDP",
+			"protocol")
+	})
 }
 
-func staleNEGPort(service workload.Part) diag.Path {
+func staleNEGPort(service manifest.Field) diag.Path {
 	const key = "cloud.google.com/neg"
 	var neg struct {
 		ExposedPorts map[int64]struct{} `json:"exposed_ports"`
@@ -42,31 +46,31 @@ func staleNEGPort(service workload.Part) diag.Path {
 	return when(len(neg.ExposedPorts) > 0, service, "metadata", "annotations", key)
 }
 
-func balancerClass(service workload.Part) string {
+func balancerClass(service manifest.Field) string {
 	return service.Get("spec", "loadBalancerClass").Str()
 }
 
 // loadBalancer leaves out a Service whose class hands it to another controller than GKE's.
-func loadBalancer(service workload.Part) diag.Path {
+func loadBalancer(service manifest.Field) diag.Path {
 	if class := balancerClass(service); class != "" && !strings.HasPrefix(class, gkeClassPrefix) {
 		return nil
 	}
 	return equals(service, "LoadBalancer", "spec", "type")
 }
 
-func isInternal(service workload.Part) bool {
+func isInternal(service manifest.Field) bool {
 	written := cmp.Or(annotation(service, "networking.gke.io/load-balancer-type"), annotation(service, "cloud.google.com/load-balancer-type"))
 	return strings.EqualFold(written, "Internal") || strings.HasPrefix(balancerClass(service), internalClass)
 }
 
-func internalWithoutSubsetting(service workload.Part) diag.Path {
+func internalWithoutSubsetting(service manifest.Field) diag.Path {
 	if !isInternal(service) || balancerClass(service) == internalClass {
 		return nil
 	}
 	return loadBalancer(service)
 }
 
-func onInstanceGroups(service workload.Part) diag.Path {
+func onInstanceGroups(service manifest.Field) diag.Path {
 	switch {
 	case isInternal(service) && annotation(service, "gke.googleapis.com/subsetting") == "true":
 		return nil
@@ -139,7 +143,7 @@ func ingressPolicies(p *Package) map[string][]labels.Selector {
 }
 
 func remappedOn(pod workload.Pod) probe {
-	return func(port workload.Part) diag.Path {
+	return func(port manifest.Field) diag.Path {
 		target := port.Get("targetPort")
 		number := target.Int()
 		for _, container := range pod.Containers() {

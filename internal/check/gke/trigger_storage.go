@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/quantity"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -26,12 +27,12 @@ func quantityOf(node *tree.Node) (amount resource.Quantity, known bool) {
 	return amount, err == nil
 }
 
-func storageRequest(claim workload.Part) workload.Part {
-	return claim.Field("spec", "resources", "requests", "storage")
+func storageRequest(claim manifest.Field) manifest.Field {
+	return claim.Child("spec", "resources", "requests", "storage")
 }
 
 func csiDriver(driver string, keys ...string) probe {
-	return func(volume workload.Part) diag.Path { return equals(volume.Field(keys...), driver, "csi", "driver") }
+	return func(volume manifest.Field) diag.Path { return equals(volume.Child(keys...), driver, "csi", "driver") }
 }
 
 func nfsPersistentVolumes(p *Package) []Match {
@@ -42,7 +43,7 @@ func inlineNFS(pod workload.Pod) diag.Path { return first(pod.Each("spec", "volu
 
 // pinsFuseSidecar is false for the image "auto", which stands for the cluster's own.
 func pinsFuseSidecar(pod workload.Pod) bool {
-	return slices.ContainsFunc(pod.Containers(), func(container workload.Part) bool {
+	return slices.ContainsFunc(pod.Containers(), func(container manifest.Field) bool {
 		return container.Get("name").Str() == "gke-gcsfuse-sidecar" && container.Get("image").Str() != "auto"
 	})
 }
@@ -56,7 +57,7 @@ func unpinnedInlineFuse(pod workload.Pod) diag.Path {
 
 // unpinnedFusePersistentVolumes spares a volume that the package mounts, and only with a pinned sidecar.
 func unpinnedFusePersistentVolumes(p *Package) []Match {
-	return inKind("", "PersistentVolume", func(volume workload.Part) diag.Path {
+	return inKind("", "PersistentVolume", func(volume manifest.Field) diag.Path {
 		path := csiDriver(fuseDriver, "spec")(volume)
 		if path == nil {
 			return nil
@@ -69,7 +70,7 @@ func unpinnedFusePersistentVolumes(p *Package) []Match {
 	})(p)
 }
 
-func podsMounting(p *Package, volume workload.Part) []pod {
+func podsMounting(p *Package, volume manifest.Field) []pod {
 	type claimName struct{ namespace, name string }
 	reserved := volume.Get("spec", "claimRef")
 	bound := map[claimName]bool{{reserved.Get("namespace").Str(), reserved.Get("name").Str()}: reserved.IsSet()}
@@ -85,7 +86,7 @@ func podsMounting(p *Package, volume workload.Part) []pod {
 	})
 }
 
-func dynamicDiskType(class workload.Part) diag.Path {
+func dynamicDiskType(class manifest.Field) diag.Path {
 	if class.Get("provisioner").Str() != "pd.csi.storage.gke.io" {
 		return nil
 	}
@@ -114,7 +115,7 @@ func growingClaims(p *Package) []Match {
 	return found
 }
 
-func lustreProvisioner(class workload.Part) diag.Path {
+func lustreProvisioner(class manifest.Field) diag.Path {
 	return equals(class, lustreDriver, "provisioner")
 }
 
@@ -138,7 +139,7 @@ func lustreClaims(look probe) finder {
 	}
 }
 
-func smallestLustre(claim workload.Part) diag.Path {
+func smallestLustre(claim manifest.Field) diag.Path {
 	request := storageRequest(claim)
 	size, _ := quantityOf(request.Node)
 	return when(size.CmpInt64(9000<<30) == 0, request)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 // firstWorkload parses no further than it must.
@@ -20,7 +21,7 @@ func firstWorkload(p *Package) []Match {
 	return nil
 }
 
-func googleAccount(account workload.Part) diag.Path {
+func googleAccount(account manifest.Field) diag.Path {
 	return has("metadata", "annotations", "iam.gke.io/gcp-service-account")(account)
 }
 
@@ -37,17 +38,17 @@ func unlimitedContainers(p *Package) []Match {
 	return slices.DeleteFunc(inContainers(noMemoryLimit)(p), func(s Match) bool { return defaulted[s.Object.Namespace] })
 }
 
-func noMemoryLimit(container workload.Part) diag.Path {
+func noMemoryLimit(container manifest.Field) diag.Path {
 	limit := []string{"resources", "limits", "memory"}
 	return when(!container.Get(limit...).IsSet(), container, limit...)
 }
 
 func gvisor(pod workload.Pod) diag.Path {
-	return equals(pod.Part, "gvisor", "spec", "runtimeClassName")
+	return equals(pod.Field, "gvisor", "spec", "runtimeClassName")
 }
 
 func extendedDuration(pod workload.Pod) diag.Path {
-	return equals(pod.Part, "false", "metadata", "annotations", "cluster-autoscaler.kubernetes.io/safe-to-evict")
+	return equals(pod.Field, "false", "metadata", "annotations", "cluster-autoscaler.kubernetes.io/safe-to-evict")
 }
 
 func isRay(o Object) bool { return o.GVK.Group == "ray.io" }

@@ -18,7 +18,7 @@ type KindAdvice struct {
 	Help, Group string
 }
 
-// Kind returns the advice for a kind that no CRD at hand defines.
+// Kind returns the advice for a kind that no available CRD defines.
 func Kind(t *target.Sync, gvk schema.GroupVersionKind) KindAdvice {
 	const provide = "run knvet crds pull, or name the CRD's file or directory in crds"
 	var names, versions []string

@@ -8,22 +8,21 @@ import (
 
 	"github.com/distribution/reference"
 
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 // Functions returns the mutators and validators of a Kptfile.
-func Functions(kptfile *manifest.Object) []workload.Part {
-	pipeline := workload.Part{Node: kptfile.Tree()}.Field("pipeline")
+func Functions(kptfile *manifest.Object) []manifest.Field {
+	pipeline := manifest.Field{Node: kptfile.Tree()}.Child("pipeline")
 	functions := slices.AppendSeq(slices.Collect(pipeline.Each("mutators")), pipeline.Each("validators"))
 	// kpt drops a null item.
-	return slices.DeleteFunc(functions, func(function workload.Part) bool { return !function.IsSet() })
+	return slices.DeleteFunc(functions, func(function manifest.Field) bool { return !function.IsSet() })
 }
 
 // Check returns what kpt fn render has against a function. If its configPath is well-formed,
 // Check returns that too, cleaned, for the caller to look for in the package.
-func Check(function workload.Part) (faults []diag.Finding, configPath string) {
+func Check(function manifest.Field) (faults []diag.Finding, configPath string) {
 	text := func(key string) string {
 		if value := function.Get(key); value.IsSet() {
 			return value.Text

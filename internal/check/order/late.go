@@ -9,7 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// whyTooLate says why the provider does not come in time, and how to mend that. Both are empty if it does.
+// whyTooLate says why the provider does not come in time, and how to fix that. Both are empty if it does.
 func (w waiter) whyTooLate(n need, provider target.ClusterObject) (why, help string) {
 	t, order := w.sync, w.order
 	needed := n.String()
@@ -45,7 +45,7 @@ func (w waiter) whyOtherSyncIsLate(n need, other *target.Sync) (why, help string
 		}
 		if dependsOnIt {
 			return fmt.Sprintf("this %s needs %s, but %s waits for %s", w.Kind, needed(), d.Name, t.Declaration.Name),
-				"turn the dependsOn round, or move this object to a sync that depends on " + other.Declaration.Name
+				"reverse the dependsOn, or move this object to a sync that depends on " + other.Declaration.Name
 		}
 		for _, declaring := range t.Placed {
 			if declaring.Doc == d.Object.Doc && declaring.Name == d.Object.Name {

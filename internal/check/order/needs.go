@@ -78,7 +78,7 @@ func needsOf(t *target.Sync, c target.PlacedObject, waited bool) []need {
 // needsOfClaims lists what it takes to bind the claims that an object is or makes.
 func needsOfClaims(t *target.Sync, c target.PlacedObject, root *tree.Node) (needs []need) {
 	for _, volume := range workload.Claims(c.GroupKind(), root) {
-		class := volume.Field("spec", "storageClassName")
+		class := volume.Child("spec", "storageClassName")
 		if class.Str() == "" || volume.Get("spec", "volumeName").Str() != "" {
 			continue
 		}

@@ -33,7 +33,7 @@ const (
 	Aggregates
 	// MissingRole is a binding to a role that the snapshot proves absent.
 	MissingRole
-	// UnreadRole is a binding to a role that is not at hand, and TooWide a role past MaxRights. Neither is checked.
+	// UnreadRole is a binding to a role that is not available, and TooWide a role past MaxRights. Neither is checked.
 	UnreadRole
 	TooWide
 )

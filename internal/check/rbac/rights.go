@@ -19,7 +19,7 @@ import (
 type Evidence uint8
 
 const (
-	// Unknown is no evidence: nothing is known to bind the reconciler, or a bound role is not at hand.
+	// Unknown is no evidence: nothing is known to bind the reconciler, or a bound role is not available.
 	Unknown Evidence = iota
 	// Declared rests on the repository's bindings. The cluster may have more.
 	Declared
@@ -38,7 +38,7 @@ type Rights struct {
 type grants struct {
 	role
 	roles []known.ID
-	// declared is set if the repository binds the reconciler, and unread if a bound role is not at hand.
+	// declared is set if the repository binds the reconciler, and unread if a bound role is not available.
 	declared, unread bool
 }
 
@@ -107,7 +107,7 @@ func (r *Rights) in(namespace string) grants {
 	return all
 }
 
-// Evidence tells of the rights in a namespace or, for "", on the whole cluster.
+// Evidence describes the rights in a namespace or, for "", on the whole cluster.
 func (r *Rights) Evidence(namespace string) Evidence {
 	g, live := r.in(namespace), r.t.Live
 	readAll := live.LookedFor(known.ID{GroupKind: known.ClusterRoleBinding}, snapshot.ReconcilerBindings) &&
@@ -124,7 +124,7 @@ func (r *Rights) Evidence(namespace string) Evidence {
 	}
 }
 
-// Allows reports whether the reconciler may make a request, or may well be allowed by a role that is not at hand.
+// Allows reports whether the reconciler may make a request, or may well be allowed by a role that is not available.
 func (r *Rights) Allows(verb string, resource schema.GroupResource, namespace, name string) bool {
 	g := r.in(namespace)
 	return r.mayBeAggregated(g, resource.Group) || slices.ContainsFunc(g.rules, func(rule rbacv1.PolicyRule) bool {

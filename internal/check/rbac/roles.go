@@ -23,7 +23,7 @@ type role struct {
 	rules []rbacv1.PolicyRule
 	// isDefault is set if the rules are those of the newest Kubernetes, and not read from the cluster.
 	isDefault bool
-	// isOpen is set if roles that are not at hand may be aggregated into it.
+	// isOpen is set if roles that are not available may be aggregated into it.
 	isOpen bool
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/provider"
 )
@@ -56,8 +57,8 @@ type row struct {
 
 // OfPod returns what a Pod in a namespace requires, less what every cluster has.
 func OfPod(pod workload.Pod, namespace string) (references []Reference) {
-	var walk func(part workload.Part)
-	walk = func(part workload.Part) {
+	var walk func(part manifest.Field)
+	walk = func(part manifest.Field) {
 		if i := slices.IndexFunc(podRows, func(r row) bool { return r.at == part.Key }); i >= 0 {
 			references = append(references, podRows[i].read(part, namespace)...)
 		}
@@ -65,13 +66,13 @@ func OfPod(pod workload.Pod, namespace string) (references []Reference) {
 			walk(item)
 		}
 		for _, field := range part.Fields() {
-			walk(part.Field(field.Key))
+			walk(part.Child(field.Key))
 		}
 	}
-	spec := pod.Field("spec")
+	spec := pod.Child("spec")
 	walk(spec)
 	if spec.Get("serviceAccountName").Str() == "" {
-		references = append(references, podRows[0].read(spec.Field("serviceAccount"), namespace)...)
+		references = append(references, podRows[0].read(spec.Child("serviceAccount"), namespace)...)
 	}
 	mounted := map[string]bool{}
 	for _, container := range pod.Containers() {
@@ -96,12 +97,12 @@ func ToAdmitPod(pod workload.Pod, namespace string) []Reference {
 	})
 }
 
-func (r row) read(field workload.Part, namespace string) []Reference {
+func (r row) read(field manifest.Field, namespace string) []Reference {
 	name := field
 	if field.Kind() == tree.Map {
 		for _, key := range []string{"name", "secretName", "claimName"} {
 			if field.Get(key) != nil {
-				name = field.Field(key)
+				name = field.Child(key)
 			}
 		}
 	}

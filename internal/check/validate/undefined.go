@@ -13,7 +13,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// createUndefined checks what every server asks of an object whose kind has no definition at hand: its metadata and size.
+// createUndefined checks what every server asks of an object whose kind has no available definition: its
+// metadata and size.
 func (s *Server) createUndefined(t *target.Sync, o *target.Object) apiserver.Verdict {
 	verdict := stored(s, undefinedVerdicts, t, o, func() apiserver.Verdict {
 		return s.validateWithUnknowns(t, o, func(request apiserver.Request) apiserver.Verdict {
@@ -38,7 +39,8 @@ func (s *Server) withoutDefinition(isConstraint bool) *apiserver.Definition {
 	})
 }
 
-// hasOwnServer reports whether a group is an aggregated API: a well-known one, or one that an APIService at hand names.
+// hasOwnServer reports whether a group is an aggregated API: a well-known one, or one that an available
+// APIService names.
 func hasOwnServer(t *target.Sync, group string) bool {
 	return known.IsAggregated(group) || servedGroups(t.Cluster)[group]
 }

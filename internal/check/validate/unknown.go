@@ -154,7 +154,7 @@ func (s *Server) validateWithUnknowns(
 	return verdict
 }
 
-// restsOn reports whether other values in the unknown fields could mend the fault.
+// restsOn reports whether other values in the unknown fields could fix the fault.
 func restsOn(unknown manifest.Unknown, f apiserver.Fault) bool {
 	switch f.Reason {
 	case apiserver.UnknownField, apiserver.Dropped, apiserver.TooLarge, apiserver.Internal:

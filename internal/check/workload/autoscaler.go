@@ -2,6 +2,7 @@ package workload
 
 import (
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -20,9 +21,9 @@ type Target struct {
 func MismatchedTargets(hpa *tree.Node) []Target {
 	fieldOfType := map[string]string{"Utilization": "averageUtilization", "AverageValue": "averageValue", "Value": "value"}
 	var targets []Target
-	for metric := range (Part{Node: hpa}).Each("spec", "metrics") {
+	for metric := range (manifest.Field{Node: hpa}).Each("spec", "metrics") {
 		for _, source := range metric.Fields() {
-			target := metric.Field(source.Key, "target")
+			target := metric.Child(source.Key, "target")
 			kind := target.Get("type").Str()
 			needs, known := fieldOfType[kind]
 			if !known || target.Get(needs).IsSet() {

@@ -2,53 +2,31 @@
 package workload
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// Part is a piece of an object, with the path that leads to it.
-type Part struct {
-	*tree.Node
-	Path diag.Path
-}
-
-// Field follows keys through maps.
-func (p Part) Field(keys ...string) Part { return Part{p.Get(keys...), p.Path.Key(keys...)} }
-
-// Each yields the items of the list that the keys lead to.
-func (p Part) Each(keys ...string) iter.Seq[Part] {
-	return func(yield func(Part) bool) {
-		items := p.Get(keys...).Items()
-		for i := range items {
-			if !yield(Part{&items[i], p.Path.Key(keys...).Index(i)}) {
-				return
-			}
-		}
-	}
-}
-
 // Pod is a Pod or the template of one: both have metadata and a spec.
-type Pod struct{ Part }
+type Pod struct{ manifest.Field }
 
 // Containers returns the Pod's containers, then its init containers.
-func (p Pod) Containers() []Part {
+func (p Pod) Containers() []manifest.Field {
 	return slices.AppendSeq(slices.Collect(p.Each("spec", "containers")), p.Each("spec", "initContainers"))
 }
 
 // Container returns the container of a name. For one that is not written it returns only the path of the list.
-func (p Pod) Container(name string) Part {
+func (p Pod) Container(name string) manifest.Field {
 	for _, container := range p.Containers() {
 		if container.Get("name").Str() == name {
 			return container
 		}
 	}
-	return Part{Path: p.Path.Key("spec", "containers")}
+	return manifest.Field{Path: p.Path.Key("spec", "containers")}
 }
 
 func templateKeys(kind schema.GroupKind) (keys []string, found bool) {
@@ -80,18 +58,18 @@ func Possible(kind schema.GroupKind) bool {
 // such as a JobSet or a Rollout, has one wherever a field whose name ends in
 // "template" holds spec.containers.
 func Pods(kind schema.GroupKind, object *tree.Node) []Pod {
-	root := Part{Node: object}
+	root := manifest.Field{Node: object}
 	if keys, found := templateKeys(kind); found {
-		if template := root.Field(keys...); template.Get("spec").IsSet() {
+		if template := root.Child(keys...); template.Get("spec").IsSet() {
 			return []Pod{{template}}
 		}
 	} else if Possible(kind) {
-		return search(root.Field("spec"))
+		return search(root.Child("spec"))
 	}
 	return nil
 }
 
-func search(part Part) []Pod {
+func search(part manifest.Field) []Pod {
 	if part.Get("spec", "containers").Kind() == tree.List && strings.HasSuffix(strings.ToLower(part.Key), "template") {
 		return []Pod{{part}}
 	}
@@ -99,9 +77,9 @@ func search(part Part) []Pod {
 	for item := range part.Each() {
 		pods = append(pods, search(item)...)
 	}
-	for i, field := range part.Fields() {
+	for _, field := range part.Entries() {
 		if len(field.Children) > 0 {
-			pods = append(pods, search(Part{&part.Children[i], part.Path.Key(field.Key)})...)
+			pods = append(pods, search(field)...)
 		}
 	}
 	return pods
@@ -109,18 +87,18 @@ func search(part Part) []Pod {
 
 // Claims returns the PersistentVolumeClaim that an object is, or the templates
 // from which claims are made for its Pods. Each has a spec.
-func Claims(kind schema.GroupKind, object *tree.Node) []Part {
-	root := Part{Node: object}
-	var claims []Part
+func Claims(kind schema.GroupKind, object *tree.Node) []manifest.Field {
+	root := manifest.Field{Node: object}
+	var claims []manifest.Field
 	switch kind {
 	case schema.GroupKind{Kind: "PersistentVolumeClaim"}:
-		return []Part{root}
+		return []manifest.Field{root}
 	case schema.GroupKind{Group: "apps", Kind: "StatefulSet"}:
 		claims = slices.Collect(root.Each("spec", "volumeClaimTemplates"))
 	}
 	for _, pod := range Pods(kind, object) {
 		for volume := range pod.Each("spec", "volumes") {
-			if template := volume.Field("ephemeral", "volumeClaimTemplate"); template.IsSet() {
+			if template := volume.Child("ephemeral", "volumeClaimTemplate"); template.IsSet() {
 				claims = append(claims, template)
 			}
 		}

@@ -108,7 +108,7 @@ func (m Minor) Kinds() []Kind {
 	return slices.DeleteFunc(slices.Clone(builtin().kinds), func(kind Kind) bool { return !kind.Served.Has(m) })
 }
 
-// Scope tells whether a built-in kind of any release is namespaced.
+// Scope reports whether a built-in kind of any release is namespaced.
 func Scope(gk schema.GroupKind) (namespaced, known bool) {
 	namespaced, known = builtin().namespaced[gk]
 	return namespaced, known

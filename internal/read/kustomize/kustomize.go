@@ -47,7 +47,7 @@ const (
 
 // Files is where a build reads.
 type Files interface {
-	// Open tells what is at each absolute path.
+	// Open says what is at each absolute path.
 	Open(paths []string, withData bool) []File
 }
 

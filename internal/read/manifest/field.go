@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"iter"
 	"reflect"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 // Field is a part of an object, present or not, with the path that leads to it.
 type Field struct {
 	*tree.Node
+	// Owner is nil for a tree that is not an object as it was read.
 	Owner *Object
 	Path  diag.Path
 }
@@ -31,6 +33,18 @@ func (f Field) Elements() []Field {
 		items[i] = Field{&f.Children[i], f.Owner, f.Path.Index(i)}
 	}
 	return items
+}
+
+// Each yields the items of the list that the keys lead to.
+func (f Field) Each(keys ...string) iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		items := f.Get(keys...).Items()
+		for i := range items {
+			if !yield(Field{&items[i], f.Owner, f.Path.Key(keys...).Index(i)}) {
+				return
+			}
+		}
+	}
 }
 
 // Entries returns the fields of a map.

@@ -48,20 +48,12 @@ func HasVariable(node *tree.Node) bool {
 
 // PathsWhere returns the paths of the outermost nodes below root that match.
 func PathsWhere(root *tree.Node, matches func(*tree.Node) bool) (paths []diag.Path) {
-	var search func(node *tree.Node, at diag.Path)
-	search = func(node *tree.Node, at diag.Path) {
-		for i := range node.Children {
-			child, step := &node.Children[i], diag.Step{Key: node.Children[i].Key}
-			if node.Kind() == tree.List {
-				step = diag.Step{Index: i, InList: true}
-			}
-			if path := append(at, step); matches(child) { //nolint:gocritic // The path is copied where it is kept.
-				paths = append(paths, slices.Clone(path))
-			} else {
-				search(child, path)
-			}
+	root.Walk(func(path diag.Path, node *tree.Node) bool {
+		found := len(path) > 0 && matches(node)
+		if found {
+			paths = append(paths, slices.Clone(path))
 		}
-	}
-	search(root, make(diag.Path, 0, 16))
+		return !found
+	})
 	return paths
 }

@@ -100,7 +100,7 @@ func equal(a, b *tree.Node) bool {
 	}
 	var index tree.Index
 	for i := range a.Children {
-		if !equal(&a.Children[i], index.Child(b, stepTo(a, i))) {
+		if !equal(&a.Children[i], index.Child(b, a.StepTo(i))) {
 			return false
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // config is YAML that steers a build, such as an entry or a patch, and knows where its fields are written.
 type config struct {
-	// node is nil if the text is not at hand.
+	// node is nil if the text is not available.
 	node *tree.Node
 	// site gives the nearest parent of a field that is missing.
 	site func(diag.Path) manifest.Site
@@ -73,17 +73,10 @@ func (c config) embedded() (configs []config) {
 // search returns the path of the last node that scores highest, if any scores.
 func (c config) search(score func(node *tree.Node) int) (best diag.Path, found bool) {
 	highest := 0
-	var visit func(node *tree.Node, path diag.Path)
-	visit = func(node *tree.Node, path diag.Path) {
+	for path, node := range c.node.All() {
 		if points := score(node); points > 0 && points >= highest {
-			best, highest = path, points
+			best, highest = slices.Clone(path), points
 		}
-		for i := range node.Children {
-			visit(&node.Children[i], append(slices.Clip(path), stepTo(node, i)))
-		}
-	}
-	if c.node != nil {
-		visit(c.node, nil)
 	}
 	return best, highest > 0
 }
@@ -99,13 +92,6 @@ func points(earned bool, worth int) int {
 		return worth
 	}
 	return 0
-}
-
-func stepTo(parent *tree.Node, child int) diag.Step {
-	if parent.Kind() == tree.List {
-		return diag.Step{Index: child, InList: true}
-	}
-	return diag.Step{Key: parent.Children[child].Key}
 }
 
 // parses keeps what has been parsed of a build's files. Nothing is until a finding or a warning needs it.

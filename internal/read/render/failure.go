@@ -22,7 +22,7 @@ func failureAt(site manifest.Site, problem, help string) *Finding {
 	return &Finding{Doc: site.Doc, Finding: diag.Finding{At: site.At, Message: problem, Help: help}}
 }
 
-// ended tells of a build whose worker had to be ended, or ended by itself.
+// ended describes a build whose worker had to be ended, or ended by itself.
 func (b *build) ended(cause error) *Finding {
 	help := "look for an entry that refers to itself or multiplies objects; kustomize build " + b.Dir + " is likely to do the same"
 	if limit, _ := errors.AsType[*child.LimitError](cause); limit != nil && limit.Time > 0 {
@@ -57,7 +57,12 @@ func (b *build) explain(f *kustomize.Failure) (*Finding, error) {
 		}
 	}
 	if wording, known := wordings[f.Cause]; known {
-		return failureAt(site, strings.NewReplacer("SUBJECT", subject, "WORDS", f.Words).Replace(wording.problem), wording.help), nil
+		problem := strings.NewReplacer("SUBJECT", subject, "WORDS", f.Words).Replace(wording.problem)
+		failure := failureAt(site, problem, wording.help)
+		if f.Cause == kustomize.Missing {
+			failure.Missing = subject
+		}
+		return failure, nil
 	}
 	words := b.withShownPaths(f.Words)
 	problem, help, found := inPlainWords(words)

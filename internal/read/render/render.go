@@ -66,7 +66,7 @@ type Output struct {
 	Unchecked *diag.Unchecked
 	// Inputs are the absolute paths of the files that it read, also if it failed.
 	Inputs []string
-	// Warnings tell of what builds, though not as its author meant.
+	// Warnings describe what builds, though not as its author meant.
 	Warnings []Finding
 	// Outside lists the files that a kustomization loads from outside its own directory.
 	Outside []OutsideFile
@@ -77,6 +77,8 @@ type Output struct {
 type Finding struct {
 	diag.Finding
 	Doc *manifest.Document
+	// Missing is the path, as its entry gives it, of a file that a build did not find.
+	Missing string
 }
 
 // Failure and Warning are the former names of Finding.

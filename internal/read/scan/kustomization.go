@@ -58,23 +58,13 @@ func (x *Index) readKustomization(file *manifest.File) *Kustomization {
 	for _, chart := range root.Get("helmCharts").Items() {
 		name(filepath.Join(cmp.Or(root.Get("helmGlobals", "chartHome").Str(), types.HelmDefaultHome), chart.Get("name").Str()))
 	}
-	eachText(root, func(text string) {
-		if source.IsManifestName(text) {
+	for _, node := range root.All() {
+		if text := node.Str(); source.IsManifestName(text) {
 			// A generator's file may be given as KEY=PATH.
 			name(text[strings.IndexByte(text, '=')+1:])
 		}
-	})
+	}
 	return k
-}
-
-func eachText(node *tree.Node, visit func(string)) {
-	if node == nil {
-		return
-	}
-	visit(node.Str())
-	for i := range node.Children {
-		eachText(&node.Children[i], visit)
-	}
 }
 
 // resolve returns where an entry of a kustomization in dir leads, through any links. It is empty for inline YAML.

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
-
-	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // Nearness says how likely some values are to be in a text, and so how short and plain a one is looked for.
@@ -268,13 +266,3 @@ func (v *Values) InLine(line string, public Public) bool {
 }
 
 var scalarInLine = regexp.MustCompile(`(?:: +|=|^\s*- +|\[)([^\s,\]}]+)`)
-
-// Without takes all the scalars of some trees out of the words of a program that was given them and failed.
-// public is the program's own text, such as the template with the message.
-func Without(words string, values []*tree.Node, public []byte) string {
-	var scalars []string
-	for _, root := range values {
-		scalars = append(scalars, Scalars(root)...)
-	}
-	return WithoutPasswords(NewValues(Quoted, scalars).Hide(words, Public{Source: public}))
-}

@@ -75,13 +75,6 @@ func TestTheCredentialsOfAURLAreHidden(t *testing.T) {
 	}
 }
 
-func TestAFailedProgramShowsNoneOfItsValues(t *testing.T) {
-	values := []*tree.Node{parse(t, "db: {word: sesame, pin: 4711}\nmode: required\non: true")}
-	template := []byte(`{{ fail (printf "a longer one is required, not %s" .Values.db.word) }}`)
-	assert.Equal(t, "a longer one is required, not (hidden) or (hidden); true",
-		Without("a longer one is required, not sesame or 4711; true", values, template))
-}
-
 func TestCollectFindsEverySourceOfValues(t *testing.T) {
 	files := map[string]string{"key.txt": "from-file", "db.env": "A=from-env\n"}
 	values := Collect(parse(t, `

@@ -31,7 +31,7 @@ type Package struct {
 	APIResources *manifest.File
 	// RenderFailure is set if the package's kustomization does not build.
 	RenderFailure *render.Finding
-	// RenderWarnings tell of what builds, though not as its author meant.
+	// RenderWarnings describe what builds, though not as its author meant.
 	RenderWarnings []render.Finding
 	// Unbuilt is set if its objects are unknown. Unchecked says why, unless a finding does.
 	Unbuilt   bool

@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// CheckLimits tells whether a document is safe to hand to another parser. Its error is
+// CheckLimits reports whether a document is safe to hand to another parser. Its error is
 // a LimitError, or a *SyntaxError for an alias cycle. Other faults are left to that parser.
 func CheckLimits(data []byte) error {
 	if err := checkSize(data); err != nil {

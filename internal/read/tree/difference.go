@@ -14,22 +14,15 @@ func FirstDifference(before, after *Node) (path diag.Path, differs bool) {
 	}
 	var index Index
 	for i := range after.Children {
-		step := after.stepTo(i)
-		if below, differs := FirstDifference(index.Child(before, step[0]), &after.Children[i]); differs {
-			return append(step, below...), true
+		step := after.StepTo(i)
+		if below, differs := FirstDifference(index.Child(before, step), &after.Children[i]); differs {
+			return append(diag.Path{step}, below...), true
 		}
 	}
 	for i := range before.Children {
-		if step := before.stepTo(i); index.Child(after, step[0]) == nil {
-			return step, true
+		if step := before.StepTo(i); index.Child(after, step) == nil {
+			return diag.Path{step}, true
 		}
 	}
 	return nil, false
-}
-
-func (n *Node) stepTo(child int) diag.Path {
-	if n.Kind() == List {
-		return diag.Path{}.Index(child)
-	}
-	return diag.At(n.Children[child].Key)
 }

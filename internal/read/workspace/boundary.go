@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // ErrOutside is the answer to any question about a path beyond a Boundary, whether or not it exists.
@@ -26,7 +28,7 @@ type Boundary struct {
 // grants are what a Boundary lets through.
 type grants struct {
 	working  string
-	realDirs sync.Map
+	realDirs memo.Map[string, string]
 
 	mutex sync.RWMutex
 	// repositories and named have their links resolved. typed holds the named paths as they were given.
@@ -108,11 +110,8 @@ func (b *Boundary) entry(path string) string {
 	if dir == path {
 		return path
 	}
-	resolved, known := b.realDirs.Load(dir)
-	if !known {
-		resolved, _ = b.realDirs.LoadOrStore(dir, b.resolve(dir))
-	}
-	return filepath.Join(resolved.(string), filepath.Base(path))
+	resolved := b.realDirs.Get(dir, func() string { return b.resolve(dir) })
+	return filepath.Join(resolved, filepath.Base(path))
 }
 
 // check returns why an absolute path that leads to resolved may not be read.

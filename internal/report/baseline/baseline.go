@@ -105,7 +105,7 @@ func (b *Baseline) Hide(result *diag.Result, checked []string) {
 	}
 	result.Summary.Baselined, result.Findings = len(result.Findings)-len(fresh), fresh
 	result.Recount()
-	b.noteMended(result, left, covers)
+	b.noteFixed(result, left, covers)
 }
 
 func (b *Baseline) isGone(e entry) bool {
@@ -124,15 +124,16 @@ func (b *Baseline) coverage(checked []string) func(entry) bool {
 	}
 }
 
-func (b *Baseline) noteMended(result *diag.Result, left []entry, covers func(entry) bool) {
-	mended := 0
+func (b *Baseline) noteFixed(result *diag.Result, left []entry, covers func(entry) bool) {
+	fixed := 0
 	for _, e := range left {
 		if e.Count > 0 && covers(e) {
-			mended += e.Count
+			fixed += e.Count
 		}
 	}
-	if mended > 0 {
+	if fixed > 0 {
 		result.Summary.Notes = append(result.Summary.Notes,
-			fmt.Sprintf("%s records findings that are gone (%d); write it again with --write-baseline, or they could return unseen", b.name, mended))
+			fmt.Sprintf("%s records findings that are gone (%d); write it again with --write-baseline, "+
+				"or they could return unseen", b.name, fixed))
 	}
 }

@@ -61,7 +61,7 @@ func readText(name string) ([]byte, error) {
 }
 
 // Write stores the baseline with one entry a line, which keeps diffs and merges small.
-// It replaces no file but a baseline, since a slip of the hand could name a manifest.
+// It replaces no file but a baseline, since a typo could name a manifest.
 func (b *Baseline) Write() error {
 	present, err := readText(b.name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -28,7 +28,7 @@ type Plan struct {
 	passedOver map[string]error
 }
 
-// Notes tells of the files that have repairs, and may not be written.
+// Notes describes the files that have repairs, and may not be written.
 func (p *Plan) Notes() (notes []string) {
 	for _, name := range slices.Sorted(maps.Keys(p.passedOver)) {
 		notes = append(notes, fmt.Sprintf("%s is not fixed: %v", name, p.passedOver[name]))

@@ -32,7 +32,7 @@ func scopeOf(namespaced bool) Scope {
 type Availability uint8
 
 const (
-	// Unknown is a custom kind for which no CRD is at hand.
+	// Unknown is a custom kind for which no CRD is available.
 	Unknown Availability = iota
 	// Served is a kind and version that can be checked.
 	Served

@@ -19,6 +19,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // schemaFiles is a schema catalogue: JSON schemas laid out as GROUP/KIND_VERSION.json.
@@ -27,7 +28,7 @@ type schemaFiles struct {
 	// byGroup is keyed as SchemaAt spells kinds.
 	byGroup map[string]map[schema.GroupVersionKind]*manifest.File
 	// read maps a schema.GroupVersionKind to a func() (*CRD, error).
-	read sync.Map
+	read memo.Results[schema.GroupVersionKind, *CRD]
 }
 
 var versionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v\d+[a-z\d]*$`) })
@@ -84,7 +85,7 @@ func (s *schemaFiles) find(gvk schema.GroupVersionKind) (*CRD, error) {
 	if listed == nil {
 		return nil, nil
 	}
-	read, _ := s.read.LoadOrStore(gvk, sync.OnceValues(func() (*CRD, error) {
+	return s.read.Get(gvk, func() (*CRD, error) {
 		file := *listed
 		if file.Load(s.from); file.Err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, file.Err)
@@ -99,8 +100,7 @@ func (s *schemaFiles) find(gvk schema.GroupVersionKind) (*CRD, error) {
 		crd := oneVersion(definition, file.Path)
 		crd.FromCatalog = true
 		return crd, nil
-	}))
-	return read.(func() (*CRD, error))()
+	})
 }
 
 // DefinitionFromSchema returns a CRD, without a scope, that holds objects to a JSON schema.

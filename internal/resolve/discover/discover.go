@@ -33,7 +33,7 @@ type Repository struct {
 	Loose []*Sync
 	// OtherFiles counts the YAML files that nothing reads, and that hold no Kubernetes object.
 	OtherFiles int
-	// Notes tell of what a search passed over.
+	// Notes describe what a search passed over.
 	Notes []string
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
-// sources tells where the repositories and artifacts that syncs name lie on this machine.
+// sources says where the repositories and artifacts that syncs name lie on this machine.
 type sources struct {
 	files    workspace.FS
 	boundary *workspace.Boundary

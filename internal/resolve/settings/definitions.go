@@ -76,7 +76,7 @@ var Definitions = []Definition{
 		func(s *Settings) *InventoryPolicy { return &s.InventoryPolicy }, Strict, Adopt, ForceAdopt),
 	{Name: "crds", Type: List, OfCluster: true, set: addCRDs,
 		Doc: "files and directories of CRDs to know but not to check; those in KNVET_CRDS if unset"},
-	choice("unknown-kinds", "what a kind without a CRD is worth; warn if unset",
+	choice("unknown-kinds", "how to report a kind that has no CRD; warn if unset",
 		func(s *Settings) *UnknownKinds { return &s.UnknownKinds }, WarnOfUnknown, RefuseUnknown, IgnoreUnknown),
 	{Name: "live", Type: Text, OfCluster: true, set: func(s *Settings, v Value) error { s.Live = v.path(v.text()); return nil },
 		Doc: "a snapshot of the cluster, from knvet snapshot or kubectl get -o yaml"},

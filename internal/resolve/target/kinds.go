@@ -50,7 +50,7 @@ type liveKind struct {
 	crd  string
 }
 
-// crdName is a guess unless the kind's definition is at hand.
+// crdName is a guess unless the kind's definition is available.
 func (o *Object) crdName() string {
 	if o.CRD != nil && o.CRD.Resource != "" {
 		return o.CRD.Resource + "." + o.GVK.Group

@@ -102,7 +102,7 @@ func (p *Plan) Matches(id known.ID) (found []int) {
 // NamespaceID identifies the Namespace of a name.
 func NamespaceID(name string) known.ID { return known.ID{GroupKind: known.Namespace, Name: name} }
 
-// CRDID identifies the CRD of a custom resource. Without the CRD at hand, its name is a guess.
+// CRDID identifies the CRD of a custom resource. Without the CRD, its name is a guess.
 func (t *Sync) CRDID(o *Object) (known.ID, bool) {
 	if o.Availability == catalog.Unknown && t.Base != nil && t.Base.Sync != nil {
 		if crd := t.Base.Sync.Catalog.CRD(o.GroupKind()); crd != nil && crd.Source != nil {

@@ -111,7 +111,7 @@ func (t *Sync) missingFrom(find catalog.Finder, kinds []schema.GroupVersionKind)
 	return crds
 }
 
-// KindsIn lists the kinds of a group that have a definition at hand, used or not.
+// KindsIn lists the kinds of a group that have an available definition, used or not.
 // Those of a schema catalogue are in lower case.
 func (t *Sync) KindsIn(group string) []schema.GroupVersionKind {
 	kinds := t.Library.SchemasIn(group)

@@ -22,6 +22,7 @@ import (
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )
@@ -193,7 +194,7 @@ func children(t *testing.T, root *tree.Node) (manifests []string) {
 	if spec.Get("suspend").Bool() {
 		return nil
 	}
-	add := func(kind string, template workload.Part) {
+	add := func(kind string, template manifest.Field) {
 		for i := int64(0); i < count && len(template.Path) > 0; i++ {
 			data, err := json.Marshal(map[string]any{
 				"apiVersion": "v1", "kind": kind, "spec": template.Get("spec").Plain(),
@@ -208,7 +209,7 @@ func children(t *testing.T, root *tree.Node) (manifests []string) {
 		}
 	}
 	for _, pod := range workload.Pods(kind, root) {
-		add("Pod", pod.Part)
+		add("Pod", pod.Field)
 	}
 	for _, claim := range workload.Claims(kind, root) {
 		add("PersistentVolumeClaim", claim)

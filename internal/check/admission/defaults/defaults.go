@@ -28,7 +28,7 @@ const (
 	tolerationSeconds   = 300
 )
 
-// defaults gives the name of each default class, or "" if none is at hand.
+// defaults gives the name of each default class, or "" if none is available.
 type defaults struct{ priorityClass, storageClass, ingressClass func() string }
 
 // New returns the plugins as one.

@@ -22,7 +22,7 @@ var (
 // Field guesses which field a failure is about, for a finding to point at.
 func (p *Program) Field(f Failure) diag.Path { return fieldRead(f.Expression, p.Variables) }
 
-// WantsField reports whether the expression may have failed for want of a field.
+// WantsField reports whether the expression may have failed because a field is missing.
 func (f Failure) WantsField() bool {
 	return f.Errored || presenceTest().MatchString(f.Expression)
 }

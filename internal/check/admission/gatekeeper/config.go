@@ -32,10 +32,10 @@ const (
 
 type config struct {
 	exclusions []exclusion
-	// synced are the kinds of the inventory. declared is set if a Config or SyncSet is at hand to list them.
+	// synced are the kinds of the inventory. declared is set if a Config or SyncSet is available to list them.
 	synced   []schema.GroupVersionKind
 	declared bool
-	// webhook is nil if it is not at hand. The stock one is then assumed.
+	// webhook is nil if it is not available. The stock one is then assumed.
 	webhook *admissionv1.MatchResources
 }
 
@@ -88,7 +88,8 @@ func (c *config) excludes(namespace, process string) bool {
 	})
 }
 
-// exempts reports whether no constraint is asked about a request. A Namespace that is not at hand is taken not to be exempt.
+// exempts reports whether no constraint is asked about a request. A Namespace that is not available is taken
+// not to be exempt.
 func (c *config) exempts(r *plugin.Request) bool {
 	if c.excludes(namespaceOf(r), "webhook") {
 		return true

@@ -14,7 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-// inventory is what is known of data.inventory: the objects at hand of the kinds that Gatekeeper syncs.
+// inventory is what is known of data.inventory: the available objects of the kinds that Gatekeeper syncs.
 type inventory struct {
 	cluster *plugin.Cluster
 	config  *config
@@ -90,7 +90,7 @@ type coverage uint8
 const (
 	// complete holds all that the cluster has there.
 	complete coverage = iota
-	// unlisted is a kind that the Config at hand does not sync. Only a SyncSet that is not at hand could.
+	// unlisted is a kind that the available Config does not sync. Only a SyncSet that is not available could.
 	unlisted
 	partial
 )

@@ -50,7 +50,7 @@ func (c criteria) matches(s *subject) (matches bool, unknown string) {
 	if scopeKnown := namespaced || s.Scope == catalog.ClusterScoped; scopeKnown && (c.Scope == "Cluster" && namespaced || c.Scope == "Namespaced" && !namespaced) {
 		return false, ""
 	} else if !scopeKnown && c.Scope != "" && c.Scope != "*" {
-		unknown = "the scope of a kind whose CRD is not at hand"
+		unknown = "the scope of a kind whose CRD is not available"
 	}
 	switch namespace := namespaceOf(s.Request); {
 	case len(c.Namespaces)+len(c.ExcludedNamespaces) == 0 || namespace == "" && s.Scope == catalog.ClusterScoped:

@@ -11,7 +11,6 @@ import (
 	"github.com/knvet/knvet/internal/check/admission/expression"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/admission/rego"
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -28,7 +27,7 @@ type template struct {
 	name string
 	// applied is set if a sync sends it, so that a fault in it is reported there.
 	applied bool
-	// unknown is set if it is not at hand, or not known in full.
+	// unknown is set if it is not available, or not known in full.
 	unknown string
 }
 
@@ -70,12 +69,12 @@ func (p *Plugin) codeOf(template *manifest.Object) *code {
 
 func readCode(root *tree.Node) *code {
 	path := diag.At("spec", "targets").Index(0)
-	target, c := workload.Part{Node: root.At(path), Path: path}, &code{path: path}
+	target, c := manifest.Field{Node: root.At(path), Path: path}, &code{path: path}
 	// What does not decode is left empty, and then does not compile.
 	_ = target.Get("operations").Decode(&c.operations)
 	_ = target.Filter(func(field *tree.Node) bool { return field.Key != "version" }).Decode(&c.rego)
 	for engine := range target.Each("code") {
-		switch source := engine.Field("source"); {
+		switch source := engine.Child("source"); {
 		case engine.Get("engine").Str() == "K8sNativeValidation":
 			c.cel, c.path = readCEL(source.Node), source.Path
 		case engine.Get("engine").Str() == "Rego" && c.rego.Rego == "":

@@ -42,7 +42,7 @@ type filter struct {
 		Selector          *metav1.LabelSelector `json:"selector"`
 		NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
 	} `json:"resources"`
-	// These tell the caller, who is not known.
+	// These name the caller, who is not known.
 	Subjects     []struct{} `json:"subjects"`
 	Roles        []string   `json:"roles"`
 	ClusterRoles []string   `json:"clusterRoles"`

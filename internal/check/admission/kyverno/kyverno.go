@@ -31,7 +31,7 @@ var Kinds = []schema.GroupKind{
 	{Group: celGroup, Kind: "MutatingPolicy"}, {Group: celGroup, Kind: "NamespacedMutatingPolicy"},
 }
 
-// policy tells the requests that it may refuse, and those that it may change.
+// policy matches the requests that it may refuse, and those that it may change.
 type policy struct {
 	source            plugin.Source
 	enforces, mutates func(*plugin.Request) bool

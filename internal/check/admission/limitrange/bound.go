@@ -8,12 +8,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/knvet/knvet/internal/check/workload"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 // checkBounds hands the plugin one bound at a time, since its errors name no field.
 // It keeps the first breach of each resource.
-func checkBounds(ranges []*corev1.LimitRange, kind corev1.LimitType, resources workload.Part, validate func(*corev1.LimitRange) error) []breach {
+func checkBounds(
+	ranges []*corev1.LimitRange, kind corev1.LimitType, resources manifest.Field, validate func(*corev1.LimitRange) error,
+) []breach {
 	var breaches []breach
 	broken := map[corev1.ResourceName]bool{}
 	for _, limitRange := range ranges {

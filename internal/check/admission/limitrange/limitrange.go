@@ -18,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/support/memo"
 )
 
@@ -80,7 +81,7 @@ func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
 	var breaches []breach
 	switch object := r.Decode().(type) {
 	case *corev1.Pod:
-		r.Source.Emulate(func() { breaches = certainBreaches(ranges, workload.Pod{Part: r.Manifest()}, object) })
+		r.Source.Emulate(func() { breaches = certainBreaches(ranges, workload.Pod{Field: r.Manifest()}, object) })
 	case *corev1.PersistentVolumeClaim:
 		breaches = claimBreaches(ranges, r.Manifest(), object)
 	}
@@ -129,20 +130,22 @@ func podBreaches(ranges []*corev1.LimitRange, template workload.Pod, written *co
 	for i, container := range containers {
 		place := template.Container(container.Name)
 		alone := &core.Pod{Spec: core.PodSpec{Containers: containers[i : i+1]}}
-		found := checkBounds(ranges, corev1.LimitTypeContainer, place.Field("resources"), func(bound *corev1.LimitRange) error {
-			return limitranger.PodValidateLimitFunc(bound, alone)
-		})
+		found := checkBounds(ranges, corev1.LimitTypeContainer, place.Child("resources"),
+			func(bound *corev1.LimitRange) error {
+				return limitranger.PodValidateLimitFunc(bound, alone)
+			})
 		if len(found) == 0 {
-			found = requestsOverDefaults(ranges, container, place.Field("resources"))
+			found = requestsOverDefaults(ranges, container, place.Child("resources"))
 		}
 		breaches = append(breaches, found...)
 	}
 	if len(breaches) > 0 {
-		return breaches // The Pod's totals change once its containers are mended.
+		return breaches // The Pod's totals change once its containers are fixed.
 	}
-	breaches = checkBounds(ranges, corev1.LimitTypePod, template.Field("spec", "resources"), func(bound *corev1.LimitRange) error {
-		return limitranger.PodValidateLimitFunc(bound, pod)
-	})
+	breaches = checkBounds(ranges, corev1.LimitTypePod, template.Child("spec", "resources"),
+		func(bound *corev1.LimitRange) error {
+			return limitranger.PodValidateLimitFunc(bound, pod)
+		})
 	for i := range breaches {
 		if !template.Get("spec", "resources").IsSet() {
 			breaches[i].path = template.Path.Key("spec", "containers")
@@ -153,7 +156,7 @@ func podBreaches(ranges []*corev1.LimitRange, template workload.Pod, written *co
 }
 
 // requestsOverDefaults finds a request above a limit that only a default sets, which makes the Pod invalid.
-func requestsOverDefaults(ranges []*corev1.LimitRange, container core.Container, resources workload.Part) []breach {
+func requestsOverDefaults(ranges []*corev1.LimitRange, container core.Container, resources manifest.Field) []breach {
 	var breaches []breach
 	for _, name := range slices.Sorted(maps.Keys(container.Resources.Requests)) {
 		request, limit := container.Resources.Requests[name], container.Resources.Limits[name]
@@ -175,11 +178,11 @@ func requestsOverDefaults(ranges []*corev1.LimitRange, container core.Container,
 	return breaches
 }
 
-func claimBreaches(ranges []*corev1.LimitRange, written workload.Part, claim *corev1.PersistentVolumeClaim) []breach {
+func claimBreaches(ranges []*corev1.LimitRange, written manifest.Field, claim *corev1.PersistentVolumeClaim) []breach {
 	if len(claim.Spec.Resources.Requests) == 0 {
 		return nil
 	}
-	resources, internal := written.Field("spec", "resources"), &core.PersistentVolumeClaim{}
+	resources, internal := written.Child("spec", "resources"), &core.PersistentVolumeClaim{}
 	utilruntime.Must(corev1conversion.Convert_v1_PersistentVolumeClaim_To_core_PersistentVolumeClaim(claim, internal, nil))
 	return checkBounds(ranges, corev1.LimitTypePersistentVolumeClaim, resources, func(bound *corev1.LimitRange) error {
 		return limitranger.PersistentVolumeClaimValidateLimitFunc(bound, internal)

@@ -94,7 +94,7 @@ func Labels(r *plugin.Request, selector *metav1.LabelSelector) bool {
 }
 
 // Namespace reports whether a selector, which may be nil, selects the object's Namespace.
-// If that is not at hand, it decides what it can by the name alone.
+// If that is not available, it decides what it can by the name alone.
 func Namespace(r *plugin.Request, selector *metav1.LabelSelector) (selected bool, unknown string) {
 	if selectsAll(selector) {
 		return true, ""
@@ -110,11 +110,16 @@ func Namespace(r *plugin.Request, selector *metav1.LabelSelector) (selected bool
 	case namespace != nil:
 		return parsed.Matches(labels.Set(namespace.Labels)), ""
 	}
-	requirements, _ := parsed.Requirements()
+	return NamespaceByName(parsed, r.Namespace)
+}
+
+// NamespaceByName is Namespace for one whose labels are not known. Its name may be empty.
+func NamespaceByName(selector labels.Selector, name string) (selected bool, unknown string) {
+	requirements, _ := selector.Requirements()
 	for _, requirement := range requirements {
-		if requirement.Key() != corev1.LabelMetadataName || r.Namespace == "" {
+		if requirement.Key() != corev1.LabelMetadataName || name == "" {
 			unknown = plugin.UnknownNamespace
-		} else if !requirement.Matches(labels.Set{corev1.LabelMetadataName: r.Namespace}) {
+		} else if !requirement.Matches(labels.Set{corev1.LabelMetadataName: name}) {
 			return false, ""
 		}
 	}

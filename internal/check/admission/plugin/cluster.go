@@ -139,7 +139,7 @@ func (c *Cluster) Get(id known.ID) (Source, bool) {
 	return s, found
 }
 
-// Namespace returns a Namespace with its defaults, or nil if it is not at hand.
+// Namespace returns a Namespace with its defaults, or nil if it is not available.
 func (c *Cluster) Namespace(name string) *corev1.Namespace {
 	return c.namespaces.Get(name, func() *corev1.Namespace {
 		namespace := &corev1.Namespace{}

@@ -16,7 +16,7 @@ type Finding struct {
 	Policy string
 	// Reason is set if the request is unchecked, and says why.
 	Reason string
-	// Missing is set if adding a field would mend the fault, as a webhook might.
+	// Missing is set if adding a field would fix the fault, as a webhook might.
 	Missing bool
 	// Errored is set if the policy ended in an error, as it may on an object that is not valid.
 	Errored bool

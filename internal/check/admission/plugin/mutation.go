@@ -44,8 +44,8 @@ type OpaqueMutator struct {
 // MayBeMutated notes how to find opaque mutators. They are looked for only if the request has a fault.
 func (r *Request) MayBeMutated(find func() []OpaqueMutator) { r.opaque = append(r.opaque, find) }
 
-// MayMend names an opaque mutator that may mend a fault at a path of the manifest, or is empty.
-func (r *Request) MayMend(path diag.Path, missing bool) string {
+// MayFix names an opaque mutator that may fix a fault at a path of the manifest, or is empty.
+func (r *Request) MayFix(path diag.Path, missing bool) string {
 	var keys []string
 	for _, step := range path[min(len(r.Manifest().Path), len(path)):] {
 		if !step.InList {
@@ -61,7 +61,7 @@ func (r *Request) MayMend(path diag.Path, missing bool) string {
 		}
 	}
 	if r.Parent != nil {
-		return r.Parent.MayMend(path, missing)
+		return r.Parent.MayFix(path, missing)
 	}
 	return ""
 }

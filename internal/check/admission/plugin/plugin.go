@@ -12,7 +12,7 @@ type Validator interface {
 	Validate(*Request) []Finding
 }
 
-// Name tells which plugin a finding comes from.
+// Name says which plugin a finding comes from.
 type Name uint8
 
 // The plugins that have findings.

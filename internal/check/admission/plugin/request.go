@@ -13,7 +13,6 @@ import (
 	"k8s.io/apiserver/pkg/admission"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
-	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -50,7 +49,7 @@ type Request struct {
 
 	// sent gives the manifest as the applier sends it, and template is the part of it that a controller uses.
 	sent     func() apiserver.Request
-	template workload.Part
+	template manifest.Field
 	opaque   []func() []OpaqueMutator
 	// load gives the content before defaults, and tree holds it.
 	load     func() *tree.Node
@@ -120,11 +119,11 @@ func (r *Request) Attributes() admission.Attributes {
 }
 
 // Manifest returns what is written of the object: the whole manifest, or a template in it.
-func (r *Request) Manifest() workload.Part {
+func (r *Request) Manifest() manifest.Field {
 	if r.Parent != nil {
 		return r.template
 	}
-	return workload.Part{Node: r.sent().Object}
+	return manifest.Field{Node: r.sent().Object}
 }
 
 // Lacks reports whether the manifest leaves out a field of the object. The path starts at the top of the manifest.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/workload"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -25,7 +26,7 @@ func (r *Request) Children() []*Request {
 	var children []*Request
 	if !r.Is(Pod) {
 		for _, template := range workload.Pods(kind, r.Tree()) {
-			children = append(children, r.child(Pod, template.Part, r.podName(), r.completePod))
+			children = append(children, r.child(Pod, template.Field, r.podName(), r.completePod))
 		}
 	}
 	for _, template := range workload.Claims(kind, r.Tree()) {
@@ -35,12 +36,12 @@ func (r *Request) Children() []*Request {
 	return children
 }
 
-func (r *Request) child(kind schema.GroupKind, template workload.Part, name string, complete func(Content)) *Request {
+func (r *Request) child(kind schema.GroupKind, template manifest.Field, name string, complete func(Content)) *Request {
 	gvk := kind.WithVersion("v1")
 	return &Request{
 		Cluster: r.Cluster, Source: r.Source, Parent: r, Uncertain: r.Uncertain,
 		GVK: gvk, Type: r.Source.Sync.Catalog.Lookup(gvk), Namespace: r.Namespace, Name: name,
-		sent: r.sent, template: workload.Part{Node: r.Manifest().At(template.Path), Path: template.Path},
+		sent: r.sent, template: manifest.Field{Node: r.Manifest().At(template.Path), Path: template.Path},
 		load: func() *tree.Node {
 			metadata := template.Get("metadata").Filter(func(field *tree.Node) bool {
 				return slices.Contains([]string{"labels", "annotations", "finalizers"}, field.Key)

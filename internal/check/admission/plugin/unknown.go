@@ -17,7 +17,7 @@ const (
 	unknownValue      = "a value that the server or the applier fills in"
 	unknownSecret     = "the values of a live Secret"
 	unknownWithheld   = "a live value that the snapshot leaves out, since it may be a credential"
-	unknownDefaults   = "the defaults of a kind whose CRD is not at hand"
+	unknownDefaults   = "the defaults of a kind whose CRD is not available"
 	unknownConversion = "how a webhook converts the object to the policy's version"
 )
 

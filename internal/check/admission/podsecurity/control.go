@@ -7,9 +7,10 @@ import (
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
-// control adds to one of Pod Security's checks what the library leaves out: the field and how to mend it.
+// control adds to one of Pod Security's checks what the library leaves out: the field and how to fix it.
 type control struct {
 	// reason starts the library's own name for a violation.
 	reason string
@@ -43,7 +44,7 @@ func controlFor(reason string) control {
 			return c
 		}
 	}
-	return control{reason: reason, hint: "mend " + reason}
+	return control{reason: reason, hint: "fix " + reason}
 }
 
 func hints(reasons []string) string {
@@ -56,9 +57,9 @@ func hints(reasons []string) string {
 
 // locate finds a violation's field by the container or volume that its detail names first.
 func locate(pod workload.Pod, reason, detail string) diag.Path {
-	place := pod.Field("spec")
+	place := pod.Child("spec")
 	subject, _, _ := strings.Cut(detail, " ")
-	var candidates []workload.Part
+	var candidates []manifest.Field
 	switch strings.TrimSuffix(subject, "s") {
 	case "container":
 		candidates = pod.Containers()
@@ -72,7 +73,7 @@ func locate(pod workload.Pod, reason, detail string) diag.Path {
 	}
 	fields := controlFor(reason).fields
 	for _, field := range fields {
-		if written := place.Field(strings.Split(field, ".")...); written.IsSet() && written.Text != "false" {
+		if written := place.Child(strings.Split(field, ".")...); written.IsSet() && written.Text != "false" {
 			return written.Path
 		}
 	}

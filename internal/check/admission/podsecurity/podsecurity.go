@@ -17,6 +17,7 @@ import (
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -88,7 +89,7 @@ func (p podSecurity) Validate(r *plugin.Request) []plugin.Finding {
 	}
 	paths := make([]diag.Path, len(violations.ForbiddenReasons))
 	for i, reason := range violations.ForbiddenReasons {
-		paths[i] = locate(workload.Pod{Part: r.Manifest()}, reason, violations.ForbiddenDetails[i])
+		paths[i] = locate(workload.Pod{Field: r.Manifest()}, reason, violations.ForbiddenDetails[i])
 	}
 	return []plugin.Finding{{
 		Plugin:  plugin.PodSecurity,
@@ -115,8 +116,8 @@ func keepsImages(r *plugin.Request) bool {
 	if r.Old == nil {
 		return false
 	}
-	pod, running := workload.Pod{Part: r.Manifest()}, workload.Pod{Part: workload.Part{Node: r.Old.Tree()}}
-	return slices.EqualFunc(pod.Containers(), running.Containers(), func(a, b workload.Part) bool {
+	pod, running := workload.Pod{Field: r.Manifest()}, workload.Pod{Field: manifest.Field{Node: r.Old.Tree()}}
+	return slices.EqualFunc(pod.Containers(), running.Containers(), func(a, b manifest.Field) bool {
 		return a.Get("image").Str() == b.Get("image").Str()
 	})
 }

@@ -67,13 +67,15 @@ func CheckLocal(c *plugin.Cluster, report func(plugin.Source, plugin.Finding)) {
 		}
 		for _, s := range locals {
 			if err := validateLocal(s); err != nil {
-				ineffective(s, diag.At("spec"), "is not valid: "+expression.OneLine(err.Error()), "mend it as you would for a server")
+				ineffective(s, diag.At("spec"), "is not valid: "+expression.OneLine(err.Error()),
+					"fix it as you would for a server")
 			}
 			switch name := policyName(s); {
 			case s.Is(kind) && !bound[s.Name]:
 				ineffective(s, diag.AtName, "has no binding, so it checks nothing", "add a local-config "+BindingKind(kind).Kind+" with policyName: "+s.Name)
 			case name != "" && !slices.ContainsFunc(policies, func(p plugin.Source) bool { return p.Name == name }):
-				ineffective(s, diag.At("spec", "policyName"), "names the policy "+name+", which is not at hand", "add that policy to the package, or correct the name")
+				ineffective(s, diag.At("spec", "policyName"), "names the policy "+name+", which is not available",
+					"add that policy to the package, or correct the name")
 			}
 		}
 	}

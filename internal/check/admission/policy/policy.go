@@ -65,7 +65,7 @@ type bindings struct {
 	params *params
 }
 
-// load returns the bindings whose policy is at hand, in the order of the policies' names.
+// load returns the bindings whose policy is available, in the order of the policies' names.
 func load(c *plugin.Cluster, kind schema.GroupKind, programs *Programs) bindings {
 	policies := map[string]*policy{}
 	for _, s := range c.OfKind(kind) {

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/manifest"
 )
 
 // unstatedResources finds a Pod whose containers leave out the CPU or memory that a quota limits.
@@ -33,7 +34,7 @@ func unstatedResources(a *account, c *consumer) (f plugin.Finding, found bool) {
 		found, f = true, plugin.Finding{
 			Plugin: plugin.ResourceQuota, Outcome: plugin.Denied, Missing: true,
 			Finding: diag.Finding{
-				Path:    workload.Pod{Part: c.Manifest()}.Container(containers[first].Name).Path.Key("resources"),
+				Path:    workload.Pod{Field: c.Manifest()}.Container(containers[first].Name).Path.Key("resources"),
 				Message: fmt.Sprintf("%s %s: it %v", c.Subject("breaks"), a.source, err),
 				Help: "set those under resources in each container that is named, " +
 					"or give the namespace a LimitRange with defaults",
@@ -86,14 +87,14 @@ func fieldOf(c *consumer, name corev1.ResourceName) diag.Path {
 }
 
 func podField(c *consumer, name string) diag.Path {
-	pod, sides := workload.Pod{Part: c.Manifest()}, []string{"requests", "limits"}
+	pod, sides := workload.Pod{Field: c.Manifest()}, []string{"requests", "limits"}
 	name = strings.TrimPrefix(name, corev1.DefaultResourceRequestsPrefix)
 	if limited, isLimit := strings.CutPrefix(name, "limits."); isLimit {
 		name, sides = limited, sides[1:]
 	}
-	for _, holder := range append([]workload.Part{pod.Field("spec")}, pod.Containers()...) {
+	for _, holder := range append([]manifest.Field{pod.Child("spec")}, pod.Containers()...) {
 		for _, side := range sides {
-			if field := holder.Field("resources", side, name); field.IsSet() {
+			if field := holder.Child("resources", side, name); field.IsSet() {
 				return field.Path
 			}
 		}

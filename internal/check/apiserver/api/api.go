@@ -38,12 +38,12 @@ type Definition struct {
 
 // Kind is a built-in or custom kind on one release. Content is in the version of the request.
 type Kind interface {
-	// Create tells what the server says when the object does not exist yet.
+	// Create returns what the server says when the object does not exist yet.
 	Create(Request) Verdict
 	// Stored returns a live object as the server holds it, with its defaults, or nil if that cannot be told.
 	Stored(Request, Live) map[string]any
 	MergeRules() MergeRules
-	// ValidateUpdate tells what the server says when one object replaces another.
+	// ValidateUpdate returns what the server says when one object replaces another.
 	ValidateUpdate(request Request, object, old *tree.Node) Assessment
 	// WhereWritten leads from a field that the server fills in to the one that it fills it from.
 	WhereWritten(Request, diag.Path) diag.Path

@@ -36,7 +36,7 @@ func (k *Kind) Defaulted(request api.Request) (runtime.Object, bool) {
 	return external, err == nil
 }
 
-// Create tells what the server says when the object does not exist yet.
+// Create returns what the server says when the object does not exist yet.
 func (k *Kind) Create(request api.Request) api.Verdict {
 	verdict := api.Verdict{Faults: k.create(request)}
 	if k.table.Appliable && k.strategy == nil && k.table.Kind != podSecurityPolicy {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/decode"
 	"github.com/knvet/knvet/internal/check/apiserver/registry"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Kind is all that it takes to handle one built-in kind on one release.
@@ -22,7 +22,7 @@ type Kind struct {
 	table  release.Kind
 	shape  *decode.Shape
 	scheme *runtime.Scheme
-	// strategy is nil for a kind whose code is not at hand.
+	// strategy is nil for a kind whose code is not available.
 	strategy registry.Strategy
 	// external is the version whose Go type stands for the kind's.
 	external schema.GroupVersion
@@ -33,16 +33,18 @@ type kindKey struct {
 	gvk     schema.GroupVersionKind
 }
 
-var kinds sync.Map
+var kinds memo.Map[kindKey, *Kind]
 
 // Lookup returns false unless the release has the kind, if only as an API that is off by default.
 func Lookup(m release.Minor, gvk schema.GroupVersionKind) (*Kind, bool) {
-	if cached, found := kinds.Load(kindKey{m, gvk}); found {
-		return cached.(*Kind), true
-	}
+	k := kinds.Get(kindKey{m, gvk}, func() *Kind { return newKind(m, gvk) })
+	return k, k != nil
+}
+
+func newKind(m release.Minor, gvk schema.GroupVersionKind) *Kind {
 	kind, exists := m.Has(gvk)
 	if !exists {
-		return nil, false
+		return nil
 	}
 	k := &Kind{table: kind, scheme: registry.Scheme(gvk.Group), strategy: registry.StrategyOf(gvk.Kind), external: gvk.GroupVersion()}
 	// A version that has lost its Go type borrows its successor's, field by field. An alpha version is too unlike it.
@@ -56,8 +58,7 @@ func Lookup(m release.Minor, gvk schema.GroupVersionKind) (*Kind, bool) {
 		k.strategy = nil
 	}
 	k.shape = decode.ShapeOf(m, kind.Type, goType)
-	kinds.Store(kindKey{m, gvk}, k)
-	return k, true
+	return k
 }
 
 // decodeExternal returns the request's object in its external version, without defaults.

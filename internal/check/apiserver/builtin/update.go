@@ -29,7 +29,7 @@ import (
 // builtinTypes takes over 100 ms to load, which only an update pays.
 var builtinTypes = sync.OnceValue(func() managedfields.TypeConverter { return applyconfigurations.NewTypeConverter(legacyscheme.Scheme) })
 
-// MergeRules tells how the kind's lists and maps are merged.
+// MergeRules says how the kind's lists and maps are merged.
 func (k *Kind) MergeRules() api.MergeRules {
 	rules := api.MergeRules{GVK: k.external.WithKind(k.table.Kind), Types: builtinTypes, Patching: strategicpatch.PatchMetaFromStruct{T: k.shape.GoType}}
 	if k.scheme != legacyscheme.Scheme {
@@ -116,7 +116,7 @@ func assumeSameValues(live, wanted *core.Secret) {
 	}
 }
 
-// ValidateUpdate tells what the server says when one object replaces another.
+// ValidateUpdate returns what the server says when one object replaces another.
 func (k *Kind) ValidateUpdate(request api.Request, object, old *tree.Node) api.Assessment {
 	after, d := k.read(request, object)
 	before, _ := k.read(request, old)

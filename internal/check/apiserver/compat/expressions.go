@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/check/apiserver/api"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // pinCompiler has the server make its one compiler for admission expressions under the newest
@@ -61,7 +62,7 @@ func expressionsOf(request api.Request) []expression {
 	return expressions
 }
 
-var compilers sync.Map
+var compilers memo.Map[release.Minor, plugincel.Compiler]
 
 // olderLanguageErrors finds the expressions that need a later release's CEL.
 func olderLanguageErrors(request api.Request) field.ErrorList {
@@ -69,14 +70,13 @@ func olderLanguageErrors(request api.Request) field.ErrorList {
 	if request.Release == release.Newest || request.Release < firstWithExpressions || !hasExpressions(request) {
 		return nil
 	}
-	compiler, found := compilers.Load(request.Release)
-	if !found {
-		compiler, _ = compilers.LoadOrStore(request.Release, plugincel.NewCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())))
-	}
+	compiler := compilers.Get(request.Release, func() plugincel.Compiler {
+		return plugincel.NewCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	})
 	var errs field.ErrorList
 	declared := plugincel.OptionalVariableDeclarations{HasParams: true, HasAuthorizer: true}
 	for _, e := range expressionsOf(request) {
-		if result := compiler.(plugincel.Compiler).CompileCELExpression(e, declared, environment.NewExpressions); result.Error != nil {
+		if result := compiler.CompileCELExpression(e, declared, environment.NewExpressions); result.Error != nil {
 			errs = append(errs, field.Invalid(e.path, e.text, result.Error.Detail))
 		}
 	}

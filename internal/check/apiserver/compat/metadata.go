@@ -10,7 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 )
 
-// ValidateMetadata checks the metadata of a kind whose own validation is not at hand.
+// ValidateMetadata checks the metadata of a kind whose own validation is not available.
 func ValidateMetadata(request api.Request, validName validation.ValidateNameFunc) field.ErrorList {
 	var meta metav1.ObjectMeta
 	decode.New(request).At(diag.At("metadata"), decode.ObjectMeta, &meta)

@@ -41,7 +41,7 @@ type object struct {
 	unchecked string
 }
 
-// Create tells what the server says when the object does not exist yet.
+// Create returns what the server says when the object does not exist yet.
 func (k *Kind) Create(request api.Request) api.Verdict {
 	o := k.read(request)
 	ctx := context.Background()

@@ -19,6 +19,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 type kindKey struct {
@@ -57,27 +58,22 @@ func openObject() *apiextensions.JSONSchemaProps {
 // lazily returns a definition that compiles each version when an object first needs it.
 // The function define says why if a version has no usable schema.
 func lazily(define func(version string) (*definedVersion, error)) *api.Definition {
-	// kinds maps a kindKey to a func() (api.Kind, error).
-	var kinds sync.Map
+	var kinds memo.Results[kindKey, api.Kind]
 	return &api.Definition{Kind: func(request api.Request) (api.Kind, error) {
 		if request.Object.Kind() != tree.Map {
 			return nil, errors.New("it is not a map")
 		}
 		key := kindKey{request.Features, request.GVK}
-		compiled, found := kinds.Load(key)
-		if !found {
-			compiled, _ = kinds.LoadOrStore(key, sync.OnceValues(func() (api.Kind, error) {
-				defined, err := define(key.gvk.Version)
-				if err != nil {
-					return nil, err
-				}
-				if kind := compileKind(key.features, key.gvk, defined); kind != nil {
-					return kind, nil
-				}
-				return nil, errors.New(defined.invalidSchema())
-			}))
-		}
-		return compiled.(func() (api.Kind, error))()
+		return kinds.Get(key, func() (api.Kind, error) {
+			defined, err := define(key.gvk.Version)
+			if err != nil {
+				return nil, err
+			}
+			if kind := compileKind(key.features, key.gvk, defined); kind != nil {
+				return kind, nil
+			}
+			return nil, errors.New(defined.invalidSchema())
+		})
 	}}
 }
 

@@ -57,7 +57,7 @@ openAPIV3Schema:
         source: {type: string, enum: [All, Generated, Original]}
 `
 
-// constraintsOf takes a nil template for one that is not at hand.
+// constraintsOf takes a nil template for one that is not available.
 func constraintsOf(template *tree.Node) *definedVersion {
 	holder, _, err := tree.Parse([]byte(constraintSpec), tree.YAML12)
 	utilruntime.Must(err)

@@ -121,7 +121,7 @@ func (o *object) similarRequired(parent, n *tree.Node, s *structural.Structural)
 	return "", false
 }
 
-// neighbours lists the map around the one in hand and those inside it: where a slip of indentation comes from.
+// neighbours lists the map around the one in hand and those inside it: where a mistake of indentation comes from.
 func (o *object) neighbours(n *tree.Node, s *structural.Structural) []diag.Path {
 	var places []diag.Path
 	for length, step := range slices.Backward(o.path) {
@@ -136,7 +136,7 @@ func (o *object) neighbours(n *tree.Node, s *structural.Structural) []diag.Path 
 		case s.Properties[name].Items == nil:
 			places = append(places, o.path.Key(name))
 		default:
-			// A field that slips out of a list leaves its last item.
+			// A field that is indented out of a list leaves its last item.
 			places = append(places, o.path.Key(name).Index(max(len(o.index.Get(n, name).Items())-1, 0)))
 		}
 	}

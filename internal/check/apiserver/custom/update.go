@@ -20,7 +20,7 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
-// MergeRules tells how the kind's lists and maps are merged.
+// MergeRules says how the kind's lists and maps are merged.
 func (k *Kind) MergeRules() api.MergeRules { return api.MergeRules{GVK: k.gvk, Types: k.types} }
 
 func typeConverter(gvk schema.GroupVersionKind, structure *structural.Structural) managedfields.TypeConverter {
@@ -47,7 +47,7 @@ func (k *Kind) Stored(request api.Request, live api.Live) map[string]any {
 // WhereWritten returns the path: the server fills no field of a custom resource from another.
 func (*Kind) WhereWritten(_ api.Request, path diag.Path) diag.Path { return path }
 
-// ValidateUpdate tells what the server says when one object replaces another.
+// ValidateUpdate returns what the server says when one object replaces another.
 func (k *Kind) ValidateUpdate(request api.Request, updated, old *tree.Node) api.Assessment {
 	after, before := k.readMerged(request, updated), k.readMerged(request, old)
 	api.KeepSystemFields(&after.content, &before.content, after.strategy.NamespaceScoped())

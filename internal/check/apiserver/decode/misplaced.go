@@ -24,7 +24,7 @@ type placement struct {
 }
 
 // likelier prefers the nearer placement, then one that is written and lacks the field.
-// Of those, a slip of indentation comes from the last that starts before the field.
+// Of those, a mistake of indentation comes from the last that starts before the field.
 func (p placement) likelier(other placement, field *tree.Node) bool {
 	rank := func(p placement) []int {
 		switch start := p.holder.Position(); {
@@ -57,7 +57,7 @@ func (d *Decoder) placementOf(n *tree.Node) (best placement, found bool) {
 	var search func(path diag.Path, at *tree.Node, s *Shape, distance int)
 	search = func(path diag.Path, at *tree.Node, s *Shape, distance int) {
 		if s.Is(List) {
-			// A field that slips out of a list leaves its last item.
+			// A field that is indented out of a list leaves its last item.
 			last := max(len(at.Items())-1, 0)
 			path, at, s = path.Index(last), at.At(diag.Path{}.Index(last)), s.Element
 		}

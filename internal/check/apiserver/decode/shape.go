@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Shape pairs a type of one release's table, which says what a manifest may
@@ -21,7 +22,7 @@ type Shape struct {
 	Members func() map[string]*Member
 }
 
-// Form tells the ways in which a type can hold others.
+// Form names the ways in which a type can hold others.
 type Form uint8
 
 // The forms.
@@ -46,17 +47,17 @@ type shapeKey struct {
 	goType  reflect.Type
 }
 
-var shapes sync.Map
+var shapes memo.Map[shapeKey, *Shape]
 
 // ShapeOf returns the shape of a type. The Go type may be nil.
 func ShapeOf(m release.Minor, name release.Type, goType reflect.Type) *Shape {
 	if goType != nil && goType.Kind() == reflect.Pointer {
 		goType = goType.Elem()
 	}
-	key := shapeKey{m, name, goType}
-	if cached, found := shapes.Load(key); found {
-		return cached.(*Shape)
-	}
+	return shapes.Get(shapeKey{m, name, goType}, func() *Shape { return newShape(m, name, goType) })
+}
+
+func newShape(m release.Minor, name release.Type, goType reflect.Type) *Shape {
 	s := &Shape{release: m, Name: name, GoType: goType}
 	if element, is := name.ListOf(); is {
 		s.Form, s.Element = List, ShapeOf(m, element, elementType(goType))
@@ -65,8 +66,7 @@ func ShapeOf(m release.Minor, name release.Type, goType reflect.Type) *Shape {
 	} else if name.IsStructure() {
 		s.Form, s.Members = Structure, sync.OnceValue(s.loadMembers)
 	}
-	cached, _ := shapes.LoadOrStore(key, s)
-	return cached.(*Shape)
+	return s
 }
 
 func elementType(collection reflect.Type) reflect.Type {

@@ -132,7 +132,7 @@ func (e *cascade) restsOnUnusable(c Error) bool {
 	return false
 }
 
-// valueKey tells the errors that may be about copies of one value.
+// valueKey is equal for the errors that may be about copies of one value.
 func valueKey(c Error) string {
 	value, _ := c.Value()
 	if _, isText := c.BadValue.(string); isText {

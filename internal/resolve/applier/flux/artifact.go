@@ -21,7 +21,7 @@ type artifact struct {
 	failure *render.Finding
 	// topIsGuessed is set if more of the repository may have been pushed.
 	topIsGuessed bool
-	// incomplete is set if the source has files that are not at hand.
+	// incomplete is set if the source has files that are not available.
 	incomplete bool
 }
 

@@ -48,7 +48,8 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 	})
 }
 
-// isOfInheritedPatch tells a default that another file gives to many Kustomizations, and that need not match in each.
+// isOfInheritedPatch recognizes a default that another file gives to many Kustomizations, and that need not
+// match in each.
 func (b *build) isOfInheritedPatch(warning render.Finding) bool {
 	if warning.Rule != render.UnmatchedPatch || warning.Doc.File.Path == b.Doc.File.Path {
 		return false

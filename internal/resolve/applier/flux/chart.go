@@ -16,7 +16,7 @@ import (
 // someRevision stands for the start of the commit or digest that Flux adds to a chart's version.
 const someRevision = "0123456789ab"
 
-// findChart says where the chart is. If it is not at hand, it notes that in the sync and returns false.
+// findChart says where the chart is. If it is not available, it notes that in the sync and returns false.
 func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 	sync.Inputs.Objects = holderIDs(r.Object, r.spec.ValuesFrom)
 	ref := r.spec.ChartRef

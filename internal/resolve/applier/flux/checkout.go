@@ -14,6 +14,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // checkout shows a repository without the files that source-controller leaves out of its artifact.
@@ -25,7 +26,7 @@ type checkout struct {
 	own    []gitignore.Pattern
 	sparse []string
 	// inherited holds, for each directory, the patterns of the .sourceignore files in and above it.
-	inherited sync.Map
+	inherited memo.Map[string, []gitignore.Pattern]
 	// hasPatterns is costly, and is asked only of a file that is left out by default.
 	hasPatterns func() bool
 	// missed holds the names, without directory, of the files that were asked for and are left out.
@@ -75,15 +76,13 @@ func (c *checkout) hasPatternsBelow(dir string) bool {
 }
 
 func (c *checkout) patternsFor(dir string) []gitignore.Pattern {
-	patterns, found := c.inherited.Load(dir)
-	if !found {
+	return c.inherited.Get(dir, func() []gitignore.Pattern {
 		above := alwaysIgnored
 		if dir != "." {
 			above = c.patternsFor(path.Dir(dir))
 		}
-		patterns, _ = c.inherited.LoadOrStore(dir, slices.Concat(above, c.patternsIn(dir)))
-	}
-	return patterns.([]gitignore.Pattern)
+		return slices.Concat(above, c.patternsIn(dir))
+	})
 }
 
 func (c *checkout) matches(name string, isDir bool) bool {
@@ -131,9 +130,8 @@ func (c *checkout) describe(path string, stat func(string) (fs.FileInfo, error))
 
 // explain corrects the help of a failure over a file that exists, but is left out.
 func (c *checkout) explain(f *render.Finding) {
-	name, missing := strings.CutSuffix(f.Message, " does not exist")
-	if _, leftOut := c.missed.Load(path.Base(name)); missing && leftOut {
-		f.Message, f.Help = "the source leaves "+name+" out of its artifact", bringItBack
+	if _, leftOut := c.missed.Load(path.Base(f.Missing)); f.Missing != "" && leftOut {
+		f.Message, f.Help = "the source leaves "+f.Missing+" out of its artifact", bringItBack
 	}
 }
 

@@ -68,7 +68,7 @@ func prunesOnRemoval(k kustomization) bool {
 	}
 }
 
-// lacksItsParent tells a Kustomization that is written to be built by another, though none does now, as
+// lacksItsParent recognizes a Kustomization that is written to be built by another, though none does now, as
 // that of an application that is switched off. It has no namespace, or lies apart from those that patch their children.
 func lacksItsParent(ctx follow.Context, k kustomization) bool {
 	if ctx.Parent().Object != nil {

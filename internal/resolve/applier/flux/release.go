@@ -36,7 +36,7 @@ type release struct {
 	from *artifact
 	// placeholders stand for the values that are unknown one by one.
 	placeholders []string
-	// missing names an entry of valuesFrom that is not at hand, and so may set any value.
+	// missing names an entry of valuesFrom that is not available, and so may set any value.
 	missing string
 }
 

@@ -84,7 +84,7 @@ func (d sourceObject) url() string {
 }
 
 // openSource returns the files of a source that has the given path. If they are
-// not at hand, it notes that in the sync and returns nil.
+// not available, it notes that in the sync and returns nil.
 func openSource(ctx follow.Context, id known.ID, name string, sync *follow.Sync) *artifact {
 	sync.Inputs.Objects = append(sync.Inputs.Objects, id)
 	switch id.Kind {

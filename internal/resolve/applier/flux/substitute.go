@@ -39,7 +39,7 @@ func (e *edit) substitute(v *variables) error {
 	if v.pay(string(text)) != nil {
 		return errTooManyVariables
 	}
-	s.inspect(e.root, nil)
+	s.inspect(e.root)
 	if v.budget.Spend(0) != nil {
 		return errTooManyVariables
 	}
@@ -74,17 +74,12 @@ type substitution struct {
 }
 
 // inspect tries each text by itself, since Flux stops at the first fault and gives no place.
-func (s *substitution) inspect(node *tree.Node, at diag.Path) {
-	for _, text := range []string{node.Key, node.Str()} {
-		if strings.Contains(text, "${") {
-			s.inspectText(text, at)
-		}
-	}
-	for i := range node.Children {
-		if child := &node.Children[i]; node.Kind() == tree.List {
-			s.inspect(child, at.Index(i))
-		} else {
-			s.inspect(child, at.Key(child.Key))
+func (s *substitution) inspect(root *tree.Node) {
+	for path, node := range root.All() {
+		for _, text := range []string{node.Key, node.Str()} {
+			if strings.Contains(text, "${") {
+				s.inspectText(text, slices.Clone(path))
+			}
 		}
 	}
 }
@@ -150,9 +145,11 @@ func (s *substitution) unsetFault(name string, at diag.Path) diag.Finding {
 	}
 	switch {
 	case s.lenient:
-		f.Severity, f.Message = diag.Warning, f.Message+", so this cluster's Flux leaves it empty; Flux 2.9 refuses it by default"
+		f.Accepted = true
+		f.Message += ", so this cluster's Flux leaves it empty; Flux 2.9 refuses it by default"
 	case s.hasSecret:
-		f.Severity, f.Message = diag.Warning, f.Message+", unless the cluster's Secret has more keys than the repository's"
+		f.Doubts = f.Doubts.With(diag.SecretMayHaveMore, "")
+		f.Message += ", unless the cluster's Secret has more keys than the repository's"
 	}
 	return f
 }
@@ -184,11 +181,11 @@ func (s *substitution) run(text string) bool {
 	return true
 }
 
-func (s *substitution) evaluate(text string, standIn func(name string) string) (*tree.Node, error) {
+func (s *substitution) evaluate(text string, placeholder func(name string) string) (*tree.Node, error) {
 	result, err := envsubst.Eval(text, func(name string) (string, bool) {
 		found, set := s.lookUp(name)
 		if set && found.unknown || s.unset[name] {
-			return standIn(name), true
+			return placeholder(name), true
 		}
 		return found.value, true
 	})
@@ -225,10 +222,7 @@ func differences(a, b *tree.Node, at diag.Path) (paths []diag.Path) {
 	}
 	var index tree.Index
 	for i := range a.Children {
-		step := diag.Step{Key: a.Children[i].Key}
-		if a.Kind() == tree.List {
-			step = diag.Step{Index: i, InList: true}
-		}
+		step := a.StepTo(i)
 		paths = append(paths, differences(&a.Children[i], index.Child(b, step), append(slices.Clip(at), step))...)
 	}
 	return paths

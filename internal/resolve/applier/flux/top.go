@@ -28,7 +28,7 @@ type top struct {
 	inputs []string
 	// clash is what a generated kustomization fails of, which kustomize cannot place without an entry.
 	clash *render.Finding
-	// misread tells of what Flux loses as it reads the directory's own kustomization.
+	// misread describes what Flux loses as it reads the directory's own kustomization.
 	misread []render.Finding
 }
 

@@ -53,7 +53,7 @@ func (r *release) findValues(ctx follow.Context) {
 	}
 }
 
-// textAt returns nil if the object is not at hand, lacks the key, or gets its content elsewhere.
+// textAt returns nil if the object is not available, lacks the key, or gets its content elsewhere.
 func textAt(f helm.Field) *tree.Node {
 	if f.Object == nil || isFilledElsewhere(f.Object) {
 		return nil

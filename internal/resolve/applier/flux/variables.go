@@ -22,7 +22,7 @@ import (
 // postBuild is what a Kustomization says of its variables.
 type postBuild struct {
 	kustomization
-	// holders are the ConfigMaps and Secrets of substituteFrom, with nil for one that is not at hand.
+	// holders are the ConfigMaps and Secrets of substituteFrom, with nil for one that is not available.
 	holders []*manifest.Object
 	// lenient is set if the cluster's Flux lets an unset variable pass.
 	lenient bool
@@ -114,7 +114,7 @@ func (p *postBuild) variables(inherited []string) *variables {
 	return v
 }
 
-// take lays a holder's entries over the earlier ones. One that is not at hand may replace any of them.
+// take lays a holder's entries over the earlier ones. One that is not available may replace any of them.
 func (v *variables) take(o *manifest.Object) {
 	if o == nil || isFilledElsewhere(o) {
 		v.open = true
@@ -133,7 +133,7 @@ func (v *variables) take(o *manifest.Object) {
 	}
 }
 
-// isFilledElsewhere tells a ConfigMap or Secret that the repository only creates, for something else to write to.
+// isFilledElsewhere recognizes a ConfigMap or Secret that the repository only creates, for something else to write to.
 func isFilledElsewhere(o *manifest.Object) bool {
 	root := o.Tree()
 	return strings.EqualFold(applyPolicy(o), "IfNotPresent") || profile.Skips.Of(o) ||

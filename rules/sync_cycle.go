@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
@@ -25,15 +27,31 @@ Take one of the entries out of dependsOn.`,
 -  - name: apps`},
 	Check: func(p *analysis.Pass) {
 		for _, kind := range kindsWithDependsOn {
-			if slices.ContainsFunc(p.OfKind(kind), func(o *target.Object) bool { return len(flux.Dependencies(o.Object)) > 0 }) {
-				reportSyncCycles(p, p.Cluster.OfKind(kind))
+			if len(p.OfKind(kind)) == 0 {
+				continue
+			}
+			bySync := syncCycles.Get(p.Cluster, kind, func() map[*target.Sync][]syncCycle {
+				return findSyncCycles(p.Cluster.OfKind(kind))
+			})
+			for _, cycle := range bySync[p.Sync] {
+				cycle.report(p)
 			}
 		}
 	},
 })
 
-// reportSyncCycles leaves each cycle to the sync that applies its first member.
-func reportSyncCycles(p *analysis.Pass, all []target.ClusterObject) {
+// syncCycle starts at an entry of the first member's dependsOn.
+type syncCycle struct {
+	first target.ClusterObject
+	entry diag.Path
+	// names are those of the members that follow, up to the first again.
+	names []string
+}
+
+var syncCycles target.Shared[schema.GroupKind, map[*target.Sync][]syncCycle]
+
+// findSyncCycles gives each cycle to the sync that applies its first member.
+func findSyncCycles(all []target.ClusterObject) map[*target.Sync][]syncCycle {
 	index := map[known.ID]int{}
 	for i, a := range slices.Backward(all) {
 		index[a.ID()] = i
@@ -43,26 +61,28 @@ func reportSyncCycles(p *analysis.Pass, all []target.ClusterObject) {
 	for i, a := range all {
 		for _, dependency := range flux.Dependencies(a.Object.Object) {
 			// An expression stands in for readiness, and may hold at once.
-			hasExpression := a.Tree().At(dependency.Path[:len(dependency.Path)-1]).Get("readyExpr").IsSet()
+			hasExpression := a.Object.At(dependency.Path[:len(dependency.Path)-1]).Get("readyExpr").IsSet()
 			if j, found := index[dependency.On]; found && !hasExpression {
 				edges, paths = append(edges, depends.Edge{From: i, To: j}), append(paths, dependency.Path)
 			}
 		}
 	}
-	for _, cycle := range depends.Cycles(edges) {
-		first := all[edges[cycle[0]].From]
-		if first.By != p.Sync {
-			continue
+	bySync := map[*target.Sync][]syncCycle{}
+	for _, members := range depends.Cycles(edges) {
+		cycle := syncCycle{first: all[edges[members[0]].From], entry: paths[members[0]]}
+		for _, i := range members {
+			cycle.names = append(cycle.names, all[edges[i].To].Name)
 		}
-		var names []string
-		for _, i := range cycle {
-			names = append(names, all[edges[i].To].Name)
-		}
-		p.Report(first.Object, applier.Effect{
-			Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of these",
-		}.Of(diag.Finding{
-			Path: paths[cycle[0]], Message: first.String() + " waits for " + strings.Join(names, ", which waits for "),
-			Help: "take one of these entries out of dependsOn",
-		}))
+		bySync[cycle.first.By] = append(bySync[cycle.first.By], cycle)
 	}
+	return bySync
+}
+
+func (c syncCycle) report(p *analysis.Pass) {
+	p.Report(c.first.Object, applier.Effect{
+		Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of these",
+	}.Of(diag.Finding{
+		Path: c.entry, Message: c.first.String() + " waits for " + strings.Join(c.names, ", which waits for "),
+		Help: "take one of these entries out of dependsOn",
+	}))
 }

@@ -17,7 +17,10 @@ import (
 
 // runEngine checks the paths by themselves or, with --base, as a change.
 func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.Result, error) {
-	paths.Env.Files = workspace.NewCache(paths.Env.Files)
+	// Plugins and downloads write files during the run.
+	if !v.allow.Exec && !v.allow.Remote {
+		paths.Env.Files = workspace.NewCache(paths.Env.Files)
+	}
 	switch hasBase := cmd.Flags().Changed("base"); {
 	case !hasBase && v.onlyNew:
 		return nil, errors.New("--only-new needs --base, such as --base origin/main")

@@ -3,7 +3,6 @@ package exclusive
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -23,8 +22,6 @@ type Claim struct {
 // Kind is a kind whose objects make claims.
 type Kind struct {
 	schema.GroupKind
-	// Fields are those that Claims reads. An object that has none of them is not unpacked.
-	Fields []string
 	Claims func(object *tree.Node) []Claim
 	// Keeps reports whether a live object holds on to a claim under a manifest that does not repeat it.
 	Keeps func(claim Claim, manifest *tree.Node) bool
@@ -74,8 +71,7 @@ func (k Kind) Clashes(t *target.Sync) (clashes []Clash) {
 func (k Kind) clashesBySync(t *target.Sync) map[*target.Sync][]Clash {
 	holders, clashes := k.liveHolders(t), map[*target.Sync][]Clash{}
 	for _, applied := range k.oldestFirst(t.Cluster) {
-		if applied.PlacementUnknown || applied.Name == "" || applied.By.NeverUpdates(applied.PlacedObject) ||
-			!slices.ContainsFunc(k.Fields, func(field string) bool { return strings.Contains(string(applied.Content()), field) }) {
+		if applied.PlacementUnknown || applied.Name == "" || applied.By.NeverUpdates(applied.PlacedObject) {
 			continue
 		}
 		for _, claim := range k.Claims(applied.Tree()) {

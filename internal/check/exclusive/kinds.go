@@ -13,13 +13,13 @@ import (
 
 // Services claim node ports, whatever their protocol, and cluster IPs.
 var Services = Kind{
-	GroupKind: known.Service, Fields: []string{"clusterIP", "nodePort", "healthCheckNodePort"},
-	Claims: addresses, Keeps: keepsAddress,
+	GroupKind: known.Service,
+	Claims:    addresses, Keeps: keepsAddress,
 }
 
 // PriorityClasses claim to be the default.
 var PriorityClasses = Kind{
-	GroupKind: known.PriorityClass, Fields: []string{"globalDefault"},
+	GroupKind: known.PriorityClass,
 	Claims: func(class *tree.Node) []Claim {
 		if class.Get("globalDefault").Bool() {
 			return []Claim{{"globalDefault", diag.At("globalDefault")}}

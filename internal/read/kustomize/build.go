@@ -44,7 +44,7 @@ func (builder *Builder) Build(request Request, files Files) *Result {
 		b.ownSchema = true
 		objects, err = b.guarded()
 	}
-	result := &Result{PluginOutputs: b.PluginOutputs, External: b.isExternal}
+	result := &Result{PluginOutputs: b.PluginOutputs, Transient: b.isExternal || b.History != NoHistory}
 	for _, r := range distinct(b.reads) {
 		result.Reads = append(result.Reads, r.path)
 	}
@@ -69,7 +69,7 @@ type build struct {
 	reads  []read
 	// external counts the charts, programs and downloads, any of which keeps a base out of the Builder's cache.
 	external int
-	// isExternal is what Result.External is to be.
+	// isExternal is set once the build has run a program or used the network.
 	isExternal bool
 	ownSchema  bool
 	warnings   []Warning

@@ -80,12 +80,13 @@ type Result struct {
 	Reads []string
 	// PluginOutputs holds what each plugin printed, by a digest of what it was given.
 	PluginOutputs map[store.Digest][]byte
-	// External is set if the build ran a program or used the network, so that Reads are not all that it depends on.
-	External bool
+	// Transient is set if the build ran a program or used the network, so that Reads are not all that it depends on.
+	// It is also set for a history, of which a caller needs little.
+	Transient bool
 }
 
 // IsTransient implements store.Transient.
-func (r *Result) IsTransient() bool { return r.External }
+func (r *Result) IsTransient() bool { return r.Transient }
 
 // Object is one object of the output.
 type Object struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -104,9 +106,12 @@ func TestBuildsWhatKustomizeBuilds(t *testing.T) {
 			t.Run(filepath.Base(name)+"/"+dir, func(t *testing.T) {
 				want, err := withKrusty(filepath.Join(top, dir))
 				require.Equal(t, strings.HasPrefix(dir, "fails-"), err != nil, "kustomize says: %v", err)
+				request := kustomize.Request{Dir: filepath.Join(top, dir), Allow: kustomize.Permissions{Exec: true}}
 				// The second build is served from the cache, and the third goes round it.
 				for _, history := range []kustomize.History{kustomize.NoHistory, kustomize.NoHistory, kustomize.FullHistory} {
-					result := builder.Build(kustomize.Request{Dir: filepath.Join(top, dir), History: history, Allow: kustomize.Permissions{Exec: true}}, &disk{})
+					request.History = history
+					result := builder.Build(request, &disk{})
+					request.PluginOutputs = result.PluginOutputs
 					require.Equal(t, err != nil, result.Failure != nil, "kustomize says: %v; knvet says: %#v", err, result.Failure)
 					require.Len(t, result.Objects, len(want))
 					for i, object := range result.Objects {
@@ -163,4 +168,55 @@ func TestABaseIsBuiltOnce(t *testing.T) {
 	result, _ = build("two")
 	require.NotNil(t, result.Failure, "a file that was missing counts too")
 	assert.Equal(t, kustomize.SeveralKustomizations, result.Failure.Cause)
+}
+
+// reach adds the files that Paths leads to from a directory. It returns false if a plugin's config may name more.
+func reach(t *testing.T, dir string, reached map[string]bool) (complete bool) {
+	t.Helper()
+	complete = true
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		reached[filepath.Join(dir, name)] = true
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		k, err := kustomize.Decode(data)
+		require.NoError(t, err)
+		complete = len(k.Generators)+len(k.Transformers)+len(k.Validators) == 0
+		for _, path := range kustomize.Paths(k) {
+			reached[filepath.Join(dir, path)] = true
+			complete = reach(t, filepath.Join(dir, path), reached) && complete
+		}
+	}
+	return complete
+}
+
+func TestPathsHoldAllThatABuildReads(t *testing.T) {
+	archives, err := filepath.Glob("testdata/*.txtar")
+	require.NoError(t, err)
+	compared := 0
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		require.NoError(t, err)
+		top, dirs := extract(t, archive)
+		for _, dir := range dirs {
+			dir = filepath.Join(top, dir)
+			result, reached := kustomize.NewBuilder().Build(kustomize.Request{Dir: dir}, &disk{}), map[string]bool{}
+			if result.Failure == nil && reach(t, dir, reached) {
+				assert.Subset(t, slices.Collect(maps.Keys(reached)), result.Reads, dir)
+				compared++
+			}
+		}
+	}
+	assert.Greater(t, compared, 10)
+}
+
+func TestDecodeIgnoresCaseAndKeepsWhatItCan(t *testing.T) {
+	k, err := kustomize.Decode([]byte("Resources: [../base]\nPATCHES: [{Path: a.yaml}]"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"../base", "a.yaml"}, kustomize.Paths(k))
+
+	k, err = kustomize.Decode([]byte("bases: [../base]\nresourcse: [a.yaml]"))
+	require.ErrorContains(t, err, "unknown field")
+	assert.Equal(t, []string{"../base"}, kustomize.Paths(k))
 }

@@ -81,10 +81,8 @@ func (l *layer) read(name string) error {
 
 func (l *layer) decode(data []byte) error {
 	l.b.follow(Place{File: l.file})
-	if err := checkLimits(data); err != nil {
-		return err
-	}
-	if err := l.Unmarshal(data); err != nil {
+	var err error
+	if l.Kustomization, err = Decode(data); err != nil {
 		return err
 	}
 	l.former = map[string]int{"resources": len(l.Resources), "images": len(l.Images), "helmCharts": len(l.HelmCharts)}

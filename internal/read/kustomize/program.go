@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/google/shlex"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -204,7 +204,7 @@ func (p *program) runExecutable(config *yaml.RNode, input []byte) ([]byte, error
 }
 
 // arguments returns those that the config gives the executable.
-func (p *program) arguments() (args []string, _ error) {
+func (p *program) arguments() ([]string, error) {
 	var config struct {
 		Line string `yaml:"argsOneLiner"`
 		File string `yaml:"argsFromFile"`
@@ -212,9 +212,9 @@ func (p *program) arguments() (args []string, _ error) {
 	if err := yaml.Unmarshal(p.config, &config); err != nil {
 		return nil, err
 	}
-	quoted := regexp.MustCompile(`'([^']*)'|"([^"]*)"|\\(.)`)
-	for _, word := range regexp.MustCompile(`(?:`+quoted.String()+`|\S)+`).FindAllString(config.Line, -1) {
-		args = append(args, quoted.ReplaceAllString(word, "$1$2$3"))
+	args, err := shlex.Split(config.Line)
+	if err != nil {
+		return nil, fmt.Errorf("argsOneLiner does not parse: %w", err)
 	}
 	if config.File == "" {
 		return args, nil

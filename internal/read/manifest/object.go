@@ -60,6 +60,12 @@ func (o *Object) setMetadata(metadata *tree.Node) {
 // Tree returns the whole object, unpacked anew for each call.
 func (o *Object) Tree() *tree.Node { return o.packed.Unpack() }
 
+// Get unpacks only the field that the keys lead to.
+func (o *Object) Get(keys ...string) *tree.Node { return o.packed.Get(keys...).Unpack() }
+
+// At unpacks only the field at a path.
+func (o *Object) At(path diag.Path) *tree.Node { return o.packed.At(path).Unpack() }
+
 // Content is equal for objects that are written alike.
 func (o *Object) Content() tree.Packed { return o.packed }
 

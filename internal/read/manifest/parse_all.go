@@ -45,11 +45,10 @@ func (p storedParse) IsTransient() bool { return p.HasDefects }
 
 type storedObject struct {
 	APIVersion, Kind string
-	// Metadata is empty if the object has none. It is kept apart so that the rest can stay packed.
-	Content, Metadata tree.Packed
-	HasStatus         bool
-	Line              int32
-	Ambiguities       []tree.YAMLAmbiguity
+	Content          tree.Packed
+	HasStatus        bool
+	Line             int32
+	Ambiguities      []tree.YAMLAmbiguity
 }
 
 // ParseStored is Parse, by way of a store.
@@ -73,14 +72,10 @@ func (d *Document) ParseStored(results *store.Store, options ParseOptions) *Docu
 func (d *Document) stored() storedParse {
 	p := storedParse{Marks: d.Marks, IsList: d.IsList, Ambiguous: d.ambiguous, HasDefects: len(d.Defects) > 0}
 	for _, o := range d.Objects {
-		object := storedObject{
+		p.Objects = append(p.Objects, storedObject{
 			APIVersion: o.APIVersion, Kind: o.Kind, Content: o.packed,
 			HasStatus: o.HasStatus, Line: o.line, Ambiguities: o.Ambiguities,
-		}
-		if o.Metadata != nil {
-			object.Metadata = o.Metadata.Pack()
-		}
-		p.Objects = append(p.Objects, object)
+		})
 	}
 	return p
 }
@@ -92,9 +87,7 @@ func (d *Document) restore(p storedParse, options ParseOptions) {
 			Doc: d, APIVersion: o.APIVersion, Kind: o.Kind, GVK: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind),
 			HasStatus: o.HasStatus, Ambiguities: o.Ambiguities, packed: o.Content, line: o.Line,
 		}
-		if o.Metadata != "" {
-			object.setMetadata(o.Metadata.Unpack())
-		}
+		object.setMetadata(object.Get("metadata"))
 		d.Objects = append(d.Objects, object)
 	}
 }

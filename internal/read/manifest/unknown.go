@@ -29,7 +29,7 @@ var AtSOPS = diag.At("sops")
 
 // IsEncrypted reports whether SOPS has encrypted the object.
 func (o *Object) IsEncrypted() bool {
-	return strings.Contains(string(o.packed), "sops") && IsEncrypted(o.Tree())
+	return o.At(AtSOPS) != nil && IsEncrypted(o.Tree())
 }
 
 // IsEncrypted reports whether a document has SOPS's block, which a merge or an edit may have left incomplete.

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/support/child"
+	"github.com/knvet/knvet/internal/support/store"
 	"github.com/knvet/knvet/internal/support/worker"
 )
 
@@ -21,14 +22,16 @@ type build struct {
 	request kustomize.Request
 	runner  Runner
 	// given are the objects of request.Input, and then those of its charts.
-	given   []*manifest.Object
-	objects []kustomize.Object
-	parses  parses
+	given  []*manifest.Object
+	result *kustomize.Result
+	parses parses
 
 	// locating guards what is kept for finding lines.
-	locating  sync.Mutex
-	locators  manifest.Locators
-	histories map[kustomize.History][]kustomize.Object
+	locating sync.Mutex
+	locators manifest.Locators
+	recorded map[kustomize.History][]kustomize.Object
+	// digest is that of all its inputs, once a history has been asked for.
+	digest store.Digest
 }
 
 // Render implements Renderer.
@@ -52,7 +55,7 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 	case result.Failure != nil:
 		output.Failure, err = b.explain(result.Failure)
 	default:
-		b.objects = result.Objects
+		b.result = result
 		output.Documents = b.documents()
 		b.addWarnings(output, result.Warnings)
 		output.Documents = append(output.Documents, b.references()...)
@@ -63,7 +66,7 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 	b := &build{
 		Kustomize: k, reader: newReader(env.Files, k.Dir, cmp.Or(k.Within, env.Root)), runner: env.Runner(ctx),
-		locators: manifest.Locators{}, histories: map[kustomize.History][]kustomize.Object{},
+		locators: manifest.Locators{}, recorded: map[kustomize.History][]kustomize.Object{},
 	}
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly, Allow: env.Allow}
@@ -102,8 +105,8 @@ func (b *build) give(documents []*manifest.Document) (texts [][]byte, err error)
 }
 
 func (b *build) documents() []*manifest.Document {
-	documents := make([]*manifest.Document, len(b.objects))
-	for i, object := range b.objects {
+	documents := make([]*manifest.Document, len(b.result.Objects))
+	for i, object := range b.result.Objects {
 		origin := &origin{build: b, index: i}
 		document := &manifest.Document{Index: i, Rendered: true, Data: object.JSON, Origin: origin}
 		switch source := object.Source; {

@@ -44,10 +44,10 @@ func descend(root *tree.Node, path diag.Path) (node, nearest *tree.Node) {
 	return root, root
 }
 
-// configsIn returns a config for each document of a file.
-func configsIn(file *manifest.File) (configs []config) {
+// parseConfigs returns a config for each document of a file.
+func (b *build) parseConfigs(file *manifest.File) (configs []config) {
 	for _, document := range file.Documents() {
-		if root, _, _ := tree.Parse(document.Data, tree.YAML12); root.IsSet() {
+		if root := tree.ParseStored(b.runner.Store, document.Data, tree.YAML12); root.IsSet() {
 			configs = append(configs, config{root, func(path diag.Path) manifest.Site {
 				_, nearest := descend(root, path)
 				return manifest.Site{Doc: document, At: nearest.Start}
@@ -58,8 +58,8 @@ func configsIn(file *manifest.File) (configs []config) {
 }
 
 // embedded returns a config for each document in a field that holds YAML as text.
-func (c config) embedded() (configs []config) {
-	for _, inner := range configsIn(&manifest.File{Data: []byte(c.node.Str())}) {
+func (b *build) embedded(c config) (configs []config) {
+	for _, inner := range b.parseConfigs(&manifest.File{Data: []byte(c.node.Str())}) {
 		if inner.node.Kind() >= tree.List {
 			configs = append(configs, config{inner.node, func(path diag.Path) manifest.Site {
 				site := inner.site(path)
@@ -102,14 +102,15 @@ type parses struct {
 	top       *tree.Node
 }
 
-func (p *parses) configsIn(file *manifest.File) []config {
+func (b *build) configsIn(file *manifest.File) []config {
+	p := &b.parses
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.configs == nil {
 		p.configs = map[*manifest.File][]config{}
 	}
 	if _, parsed := p.configs[file]; !parsed {
-		p.configs[file] = configsIn(file)
+		p.configs[file] = b.parseConfigs(file)
 	}
 	return p.configs[file]
 }
@@ -129,7 +130,7 @@ func (b *build) objectAt(place kustomize.Place) *manifest.Object {
 		if !bytes.Contains(document.Data, []byte(id.Name)) || !bytes.Contains(document.Data, []byte(id.Kind)) {
 			continue
 		}
-		p.documents[file][i] = document.Parse(manifest.ParseOptions{Dialect: tree.YAML12})
+		p.documents[file][i] = document.ParseStored(b.runner.Store, manifest.ParseOptions{Dialect: tree.YAML12})
 		for _, object := range p.documents[file][i].Objects {
 			if object.Kind == id.Kind && textOf(object.Metadata.Get("name")) == id.Name && object.Namespace == id.Namespace {
 				return object
@@ -164,7 +165,7 @@ func (b *build) configAt(place kustomize.Place) config {
 }
 
 func (b *build) kustomizationIn(file *manifest.File) config {
-	if configs := b.parses.configsIn(file); len(configs) > 0 {
+	if configs := b.configsIn(file); len(configs) > 0 {
 		return configs[0]
 	}
 	return unplaced(file)

@@ -18,7 +18,7 @@ import (
 // inEntry returns the line of a step's entry that gives a field its value. That is nil if the field is missing.
 func (b *build) inEntry(step kustomize.Step, field diag.Path, value *tree.Node) manifest.Site {
 	entry := b.configAt(step.Place)
-	if inline := entry.embedded(); len(inline) == 1 && step.Kind != kustomize.Affix && inline[0].node.Get("kind") != nil {
+	if inline := b.embedded(entry); len(inline) == 1 && step.Kind != kustomize.Affix && inline[0].node.Get("kind") != nil {
 		entry = inline[0]
 	}
 	switch {
@@ -98,7 +98,7 @@ func (b *build) loadedAs(step kustomize.Step, name string) *manifest.File {
 func (b *build) inReplacements(step kustomize.Step, entry config, field diag.Path) manifest.Site {
 	holders := []config{entry}
 	for _, name := range step.Loaded {
-		holders = append(holders, b.parses.configsIn(b.file(name))...)
+		holders = append(holders, b.configsIn(b.file(name))...)
 	}
 	for _, holder := range slices.Backward(holders) {
 		at, found := holder.search(func(node *tree.Node) int {

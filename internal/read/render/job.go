@@ -37,19 +37,20 @@ func (j Job[Recipe, Question, Answer, Result]) Run(
 	work := func(ask func(Question) Answer) (Result, error) {
 		return j.work.Run(ctx, runner.pool, runner.limits, recipe, ask)
 	}
-	return j.results.Get(runner.store, limited[Recipe]{recipe, runner.limits}, answer, work)
+	return j.results.Get(runner.Store, limited[Recipe]{recipe, runner.limits}, answer, work)
 }
 
 // Runner is where jobs run, and where their results are kept.
 type Runner struct {
+	// Store may be nil.
+	Store  *store.Store
 	pool   *worker.Pool
-	store  *store.Store
 	limits child.Limits
 }
 
 // Runner returns that of the run that ctx belongs to.
 func (e Env) Runner(ctx context.Context) Runner {
-	return Runner{Workers(ctx), store.From(ctx), e.Limits()}
+	return Runner{store.From(ctx), Workers(ctx), e.Limits()}
 }
 
 type poolKey struct{}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // origin finds the step of a build that set a field of one object. Where the written object does not settle it,
-// it asks for the build's history. That is a second recipe, on the same files and the same outputs of plugins.
+// it asks for the object's history.
 type origin struct {
 	*build
 	index int
@@ -23,16 +22,11 @@ type origin struct {
 	lookup   tree.Index
 }
 
-type version struct {
-	step kustomize.Step
-	root *tree.Node
-}
-
 // Find implements manifest.Origin.
 func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {
 	o.locating.Lock()
 	defer o.locating.Unlock()
-	object, start := o.objects[o.index], rendered.Doc.Written()
+	object, start := o.result.Objects[o.index], rendered.Doc.Written()
 	if object.Source.Kind == kustomize.Given {
 		start = o.given[object.Source.Input]
 	}
@@ -40,7 +34,7 @@ func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site,
 		return o.locators.Site(start, path), true
 	}
 	if o.output == nil {
-		o.output, _, _ = tree.ParseJSON(object.JSON)
+		o.output = tree.ParseStored(o.runner.Store, object.JSON, tree.YAML12)
 	}
 	if start != nil && !object.Patched {
 		if earlier, change := o.follow(o.locators.Of(start.Doc).Tree(start), o.output, path); change == kept {
@@ -60,7 +54,10 @@ func isTypeOf(start, rendered *manifest.Object, path diag.Path) bool {
 
 // blame goes back through the object's versions to the step that made the field what it is.
 func (o *origin) blame(start *manifest.Object, path diag.Path) (manifest.Site, bool) {
-	versions, note := o.history(), ""
+	if o.versions == nil {
+		o.versions = o.versionsOf(o.index)
+	}
+	versions, note := o.versions, ""
 	if len(versions) == 0 {
 		return manifest.Site{}, false
 	}
@@ -87,32 +84,6 @@ func (o *origin) blame(start *manifest.Object, path diag.Path) (manifest.Site, b
 		return o.inEntry(first.step, path, first.root.At(path)), true
 	}
 	return manifest.Site{}, false
-}
-
-// history returns the object's versions, or none if the build does not repeat itself.
-func (o *origin) history() []version {
-	for _, scope := range []kustomize.History{kustomize.SmallHistory, kustomize.FullHistory} {
-		if o.versions != nil || scope == kustomize.SmallHistory && len(o.objects[o.index].JSON) > kustomize.SmallObject {
-			continue
-		}
-		if _, built := o.histories[scope]; !built {
-			request := o.request
-			request.History, o.histories[scope] = scope, nil
-			// The end of the run closes the pool of workers, which ends this job too.
-			result, err := o.run(context.Background(), request)
-			if err == nil && len(result.Objects) == len(o.objects) {
-				o.histories[scope] = result.Objects
-			}
-		}
-		if o.histories[scope] == nil {
-			break
-		}
-		for _, v := range o.histories[scope][o.index].History {
-			root, _, _ := tree.ParseJSON(v.JSON)
-			o.versions = append(o.versions, version{v.Step, root})
-		}
-	}
-	return o.versions
 }
 
 // isToBlame says whether a fault in a field is that of a step, other than a patch, that did this to it.

@@ -65,7 +65,7 @@ func hasTarget(entry config) bool { return entry.at(diag.At("target")).node != n
 // patchesOf returns the documents that a step has inline and in files.
 func (b *build) patchesOf(step kustomize.Step, entry config) (patches []config) {
 	holders := []config{entry}
-	if inline := entry.embedded(); len(inline) == 1 && inline[0].node.Get("apiVersion").Str() == "builtin" {
+	if inline := b.embedded(entry); len(inline) == 1 && inline[0].node.Get("apiVersion").Str() == "builtin" {
 		holders = inline
 	}
 	for _, field := range []string{"patch", "patches", "jsonOp"} {
@@ -75,10 +75,10 @@ func (b *build) patchesOf(step kustomize.Step, entry config) (patches []config) 
 		holders = append(holders, holders[0].at(diag.At("paths").Index(i)))
 	}
 	for _, holder := range holders {
-		patches = append(patches, holder.embedded()...)
+		patches = append(patches, b.embedded(holder)...)
 	}
 	for _, name := range step.Loaded {
-		patches = append(patches, b.parses.configsIn(b.file(name))...)
+		patches = append(patches, b.configsIn(b.file(name))...)
 	}
 	return patches
 }

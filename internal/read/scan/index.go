@@ -20,6 +20,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // maxBytes is the most that the manifests of one repository may weigh.
@@ -30,7 +31,8 @@ type Index struct {
 	// PassedOver looks as if it held manifests, and is not among the files.
 	PassedOver []source.PassedOver
 
-	from workspace.FS
+	from  workspace.FS
+	store *store.Store
 	// files is sorted. A file that can hold no object has no Data.
 	files  []*manifest.File
 	byPath map[string]*manifest.File
@@ -46,6 +48,7 @@ type Index struct {
 // New reads the files below root. show spells a path for the user.
 func New(ctx context.Context, from workspace.FS, root string, show func(absolute string) string) (*Index, error) {
 	x := &Index{from: from, byPath: map[string]*manifest.File{}}
+	x.store = store.From(ctx)
 	listing := source.Directory{Files: from, Path: root, Absolute: root}.List()
 	x.files, x.PassedOver = listing.Manifests, listing.PassedOver
 	slices.SortFunc(x.files, func(a, b *manifest.File) int { return strings.Compare(a.Absolute, b.Absolute) })
@@ -127,7 +130,9 @@ func (x *Index) Named(kind schema.GroupKind, name string) []*manifest.Object {
 
 // Parse parses one of the index's documents, once.
 func (x *Index) Parse(d *manifest.Document) *manifest.Document {
-	return x.parsed.Get(d, func() *manifest.Document { return d.Parse(manifest.ParseOptions{ItemsInherit: true}) })
+	return x.parsed.Get(d, func() *manifest.Document {
+		return d.ParseStored(x.store, manifest.ParseOptions{ItemsInherit: true})
+	})
 }
 
 // inHiddenDirectory reports whether a directory between the root and the file starts with a dot.

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,11 +8,12 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // Kustomization is what a kustomization names, as far as that shows without a build.
@@ -38,40 +38,38 @@ func (x *Index) readKustomizations() {
 
 // readKustomization returns nil for an object of another tool that was saved under this name.
 func (x *Index) readKustomization(file *manifest.File) *Kustomization {
-	root, _, err := tree.Parse(file.Data, tree.YAML11)
-	if version := root.Get("apiVersion").Str(); root.Get("spec").IsSet() && version != "" && !strings.HasPrefix(version, known.KustomizeGroup) {
+	o := outlines.Get(x.store, file.Data, func() outline { return outlineOf(file.Data) })
+	if o.IsForeign {
 		return nil
 	}
-	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), isComponent: root.Get("kind").Str() == types.ComponentKind, isBroken: err != nil}
-	name := func(entry string) {
-		if path := x.resolve(k.Dir, entry); path != "" {
-			k.Names = append(k.Names, path)
-		}
-	}
-	for _, list := range []string{"resources", "bases", "components", "generators", "transformers", "validators"} {
-		for _, entry := range root.Get(list).Items() {
-			if !source.IsManifestName(entry.Text) {
-				name(entry.Text)
-			}
-		}
-	}
-	for _, chart := range root.Get("helmCharts").Items() {
-		name(filepath.Join(cmp.Or(root.Get("helmGlobals", "chartHome").Str(), types.HelmDefaultHome), chart.Get("name").Str()))
-	}
-	for _, node := range root.All() {
-		if text := node.Str(); source.IsManifestName(text) {
-			// A generator's file may be given as KEY=PATH.
-			name(text[strings.IndexByte(text, '=')+1:])
-		}
+	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), isComponent: o.IsComponent, isBroken: o.IsBroken}
+	for _, path := range o.Paths {
+		k.Names = append(k.Names, x.resolve(k.Dir, path))
 	}
 	return k
 }
 
-// resolve returns where an entry of a kustomization in dir leads, through any links. It is empty for inline YAML.
-func (x *Index) resolve(dir, entry string) string {
-	if entry == "" || strings.Contains(entry, "\n") {
-		return ""
+// outline is what the index needs of a kustomization's text.
+type outline struct {
+	Paths                            []string
+	IsComponent, IsBroken, IsForeign bool
+}
+
+var outlines = store.NewTable[[]byte, outline]("outline of a kustomization")
+
+func outlineOf(data []byte) outline {
+	k, err := kustomize.Decode(data)
+	o := outline{Paths: kustomize.Paths(k), IsComponent: k.Kind == types.ComponentKind}
+	if err != nil {
+		root, _, err := tree.Parse(data, tree.YAML11)
+		o.IsBroken = err != nil
+		o.IsForeign = root.Get("spec").IsSet() && k.APIVersion != "" && !strings.HasPrefix(k.APIVersion, known.KustomizeGroup)
 	}
+	return o
+}
+
+// resolve returns where an entry of a kustomization in dir leads, through any links.
+func (x *Index) resolve(dir, entry string) string {
 	if !filepath.IsAbs(entry) {
 		entry = filepath.Join(dir, entry)
 	}

@@ -1,95 +1,121 @@
 package tree
 
 import (
-	"encoding/binary"
+	"strings"
 	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/packing"
 )
 
-// Packed is a tree in about the space of its text, a sixth of what its nodes take.
-// Unpacking is far quicker than parsing, and cannot fail. Equal trees pack to equal values.
+// Packed is a tree in about the space of its text, a sixth of what its nodes take. Equal trees pack to equal values.
+// It is empty for an absent node.
 type Packed string
 
-const bareBit = 0x80
+// bareBit joins a node's kind.
+const bareBit = 0x40
+
+var writers = sync.Pool{New: func() any { return new(packing.Writer) }}
 
 // Pack returns the tree's packed form.
 func (n *Node) Pack() Packed {
-	buffer := packBuffers.Get().(*[]byte)
-	defer packBuffers.Put(buffer)
-	*buffer = n.pack(binary.AppendUvarint((*buffer)[:0], uint64(n.count())))
-	return Packed(*buffer)
-}
-
-var packBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func (n *Node) count() int {
-	total := 1
-	for i := range n.Children {
-		total += n.Children[i].count()
+	if n == nil {
+		return ""
 	}
-	return total
+	w := writers.Get().(*packing.Writer)
+	defer writers.Put(w)
+	w.Reset()
+	n.pack(w)
+	return Packed(w.Data)
 }
 
-func (n *Node) pack(data []byte) []byte {
-	flags := byte(n.kind)
+func (n *Node) pack(w *packing.Writer) {
+	flags := int(n.kind)
 	if n.Bare {
 		flags |= bareBit
 	}
-	data = append(data, flags)
-	for _, number := range [...]int{
-		int(n.Start.Line), int(n.Start.Column), int(n.ValueStart.Line), int(n.ValueStart.Column), len(n.Children), len(n.Key), len(n.Text),
-	} {
-		data = binary.AppendUvarint(data, uint64(number))
+	w.Number(flags)
+	for _, at := range [...]diag.Position{n.Start, n.ValueStart} {
+		w.Number(int(at.Line))
+		w.Number(int(at.Column))
 	}
-	data = append(append(data, n.Key...), n.Text...)
-	for i := range n.Children {
-		data = n.Children[i].pack(data)
-	}
-	return data
+	w.Text(n.Key)
+	w.Text(n.Text)
+	w.Children(len(n.Children), func(i int) { n.Children[i].pack(w) })
+}
+
+// read fills in a node, all but its children.
+func (n *Node) read(r *packing.Reader) packing.Children {
+	flags := r.Number()
+	n.kind, n.Bare = Kind(flags&^bareBit), flags&bareBit != 0
+	n.Start = diag.Position{Line: int32(r.Number()), Column: int32(r.Number())}
+	n.ValueStart = diag.Position{Line: int32(r.Number()), Column: int32(r.Number())}
+	n.Key = r.Text()
+	n.Text = r.Text()
+	return r.Children()
 }
 
 // Unpack returns a new tree. Its strings share the packed form's memory.
 func (p Packed) Unpack() *Node {
-	u := unpacker{rest: string(p)}
-	u.free = make([]Node, u.number())
-	root := &u.take(1)[0]
-	u.fill(root)
+	if p == "" {
+		return nil
+	}
+	root := &Node{}
+	root.unpack(&packing.Reader{Rest: string(p)}, &packing.Pool[Node]{})
 	return root
 }
 
-type unpacker struct {
-	rest string
-	free []Node
-}
-
-func (u *unpacker) fill(n *Node) {
-	flags := u.text(1)[0]
-	n.kind, n.Bare = Kind(flags&^bareBit), flags&bareBit != 0
-	n.Start = diag.Position{Line: int32(u.number()), Column: int32(u.number())}
-	n.ValueStart = diag.Position{Line: int32(u.number()), Column: int32(u.number())}
-	children, key, text := u.number(), u.number(), u.number()
-	n.Key, n.Text = u.text(key), u.text(text)
-	if children > 0 {
-		n.Children = u.take(children)
-	}
+func (n *Node) unpack(r *packing.Reader, nodes *packing.Pool[Node]) {
+	n.Children = nodes.Take(n.read(r))
 	for i := range n.Children {
-		u.fill(&n.Children[i])
+		n.Children[i].unpack(r, nodes)
 	}
 }
 
-func (u *unpacker) number() int {
-	value, size := binary.Uvarint([]byte(u.rest[:min(len(u.rest), binary.MaxVarintLen64)]))
-	u.rest = u.rest[size:]
-	return int(value)
+// Get follows keys through maps, and unpacks nothing.
+func (p Packed) Get(keys ...string) Packed {
+	for _, key := range keys {
+		p = p.child(diag.Step{Key: key})
+	}
+	return p
 }
 
-func (u *unpacker) text(size int) (text string) {
-	text, u.rest = u.rest[:size], u.rest[size:]
-	return text
+// At follows a path, and unpacks nothing.
+func (p Packed) At(path diag.Path) Packed {
+	for _, step := range path {
+		p = p.child(step)
+	}
+	return p
 }
 
-func (u *unpacker) take(count int) (nodes []Node) {
-	nodes, u.free = u.free[:count:count], u.free[count:]
-	return nodes
+func (p Packed) child(step diag.Step) Packed {
+	if p == "" {
+		return ""
+	}
+	var parent, child Node
+	r := packing.Reader{Rest: string(p)}
+	count := parent.read(&r).Count
+	if step.InList != (parent.kind == List) {
+		return ""
+	}
+	for i := range count {
+		start := r.Rest
+		r.Take(child.read(&r).Bytes)
+		if (step.InList && step.Index == i) || (!step.InList && step.Key == child.Key) {
+			return Packed(start[:len(start)-len(r.Rest)])
+		}
+	}
+	return ""
+}
+
+// Mentions reports whether a key or a scalar of the tree contains the text.
+func (p Packed) Mentions(text string) bool {
+	var node Node
+	for r := (packing.Reader{Rest: string(p)}); r.Rest != ""; {
+		node.read(&r)
+		if strings.Contains(node.Key, text) || strings.Contains(node.Text, text) {
+			return true
+		}
+	}
+	return false
 }

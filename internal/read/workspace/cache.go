@@ -2,42 +2,45 @@ package workspace
 
 import (
 	"io/fs"
-	"sync"
+	"slices"
+
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
-// Cache asks for each path once. It suits a run that reads most files several times, as for the two sides of a change.
-// It keeps no failure, since a plugin may yet write the file.
+// Cache asks for each path once, so all parts of a run see the same files. It suits a run in which nothing writes any.
 type Cache struct {
-	FS
-	contents, stats, lstats, realPaths sync.Map
+	files         FS
+	contents      memo.Results[string, []byte]
+	listings      memo.Results[string, []fs.DirEntry]
+	stats, lstats memo.Results[string, fs.FileInfo]
+	realPaths     memo.Results[string, string]
 }
 
 // NewCache returns an empty cache of files.
-func NewCache(files FS) *Cache { return &Cache{FS: files} }
+func NewCache(files FS) *Cache { return &Cache{files: files} }
 
 // ReadFile implements FS. Its callers share the bytes, and must not change them.
 func (c *Cache) ReadFile(path string) ([]byte, error) {
-	return cached(&c.contents, path, c.FS.ReadFile)
+	return c.contents.Get(path, func() ([]byte, error) { return c.files.ReadFile(path) })
+}
+
+// ReadDir implements FS.
+func (c *Cache) ReadDir(path string) ([]fs.DirEntry, error) {
+	entries, err := c.listings.Get(path, func() ([]fs.DirEntry, error) { return c.files.ReadDir(path) })
+	return slices.Clone(entries), err
 }
 
 // Stat implements FS.
-func (c *Cache) Stat(path string) (fs.FileInfo, error) { return cached(&c.stats, path, c.FS.Stat) }
+func (c *Cache) Stat(path string) (fs.FileInfo, error) {
+	return c.stats.Get(path, func() (fs.FileInfo, error) { return c.files.Stat(path) })
+}
 
 // Lstat implements FS.
-func (c *Cache) Lstat(path string) (fs.FileInfo, error) { return cached(&c.lstats, path, c.FS.Lstat) }
+func (c *Cache) Lstat(path string) (fs.FileInfo, error) {
+	return c.lstats.Get(path, func() (fs.FileInfo, error) { return c.files.Lstat(path) })
+}
 
 // EvalSymlinks implements FS.
 func (c *Cache) EvalSymlinks(path string) (string, error) {
-	return cached(&c.realPaths, path, c.FS.EvalSymlinks)
-}
-
-func cached[T any](answers *sync.Map, path string, ask func(string) (T, error)) (T, error) {
-	if answer, found := answers.Load(path); found {
-		return answer.(T), nil
-	}
-	answer, err := ask(path)
-	if err == nil {
-		answers.Store(path, answer)
-	}
-	return answer, err
+	return c.realPaths.Get(path, func() (string, error) { return c.files.EvalSymlinks(path) })
 }

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -14,7 +13,7 @@ const Withheld = "VALUE/WITHHELD=="
 // Restored returns a live object in which each withheld text is the one that
 // the manifest has there. What is not known is thus never taken for a change.
 func Restored(live, declared *manifest.Object) *manifest.Object {
-	if !strings.Contains(string(live.Content()), Withheld) {
+	if !live.Content().Mentions(Withheld) {
 		return live
 	}
 	// Each call of Tree makes a tree of its own.

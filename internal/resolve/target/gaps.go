@@ -3,7 +3,6 @@ package target
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
@@ -113,7 +112,7 @@ func (g Gap) mayHold(id known.ID) bool {
 		return true
 	}
 	declaring := g.Sync.Declaration.Object
-	return declaring == nil || strings.Contains(string(declaring.Content()), id.Name)
+	return declaring == nil || declaring.Content().Mentions(id.Name)
 }
 
 // IsFragment reports whether the syncs are likely to be only some of those that the real cluster has:

@@ -43,6 +43,9 @@ func (b *Budget) Spend(work float64) error {
 	return nil
 }
 
+// Spent returns the work so far.
+func (b *Budget) Spent() float64 { return float64(b.work.Load()) }
+
 // Timed counts the time that evaluate takes towards MaxTime.
 func (b *Budget) Timed(evaluate func() error) error {
 	b.started = time.Now()

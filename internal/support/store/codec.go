@@ -18,6 +18,12 @@ type Digest [sha256.Size]byte
 // Sum returns the digest of bytes.
 func Sum(data []byte) Digest { return sha256.Sum256(data) }
 
+// DigestOf returns the digest of plain data, to stand for it in many recipes.
+func DigestOf[T any](value T) Digest {
+	requirePlainInput[T]()
+	return digestOf(Digest{}, value)
+}
+
 // digestOf returns the digest of a value together with the key that it follows.
 func digestOf[T any](previous Digest, value T) (digest Digest) {
 	hash := sha256.New()
@@ -57,7 +63,8 @@ func encode(value any, use func([]byte)) {
 
 // plainTypes checks that types are plain data, of which the encoding loses nothing.
 type plainTypes struct {
-	// isInput allows a field with the tag cbor:"-", for content whose digest stands in another field.
+	// isInput allows a field with the tag cbor:"-": content whose digest stands in another field,
+	// or something that does not bear on the result.
 	isInput bool
 	seen    []reflect.Type
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
@@ -27,8 +28,12 @@ func (s *source) kustomization() render.Renderer {
 			"add one there, or delete the options")
 		return nil
 	}
-	// The build tells of a kustomization that does not decode.
-	if top := (&render.Kustomization{File: file}); !isZero(s.Kustomize.Self.Node) && top.Unmarshal(file.Data) == nil {
+	if isZero(s.Kustomize.Self.Node) {
+		return build
+	}
+	// The build reports a kustomization that does not decode.
+	if written, err := kustomize.Decode(file.Data); err == nil {
+		top := &render.Kustomization{Kustomization: written, File: file}
 		build.Top = top
 		if !(editor{s, top}).edit() {
 			return nil

@@ -94,9 +94,7 @@ func (l layout) Select(t *target.Sync) {
 	}
 	for _, o := range t.All {
 		o.Encrypted = false
-		if strings.Contains(string(o.Content()), "${") {
-			o.AddUnknown(manifest.PathsWhere(o.Tree(), manifest.HasVariable))
-		}
+		o.AddUnknown(manifest.PathsWhere(o.Tree(), manifest.HasVariable))
 	}
 }
 

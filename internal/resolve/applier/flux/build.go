@@ -37,15 +37,8 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 	if output.Failure = variables.invalidName(); output.Failure != nil {
 		output.Documents = nil
 	}
-	return output, editEach(ctx, output, func(e *edit) error {
-		if b.decrypts {
-			e.decrypt()
-		}
-		err := e.substitute(variables)
-		e.normalize()
-		e.addCommonMetadata(b.declaring, b.spec.CommonMetadata)
-		return err
-	})
+	e := &edits{Decrypts: b.decrypts, Variables: variables, Common: b.commonEntries(b.spec.CommonMetadata)}
+	return output, e.applyTo(ctx, output.Documents)
 }
 
 // isOfInheritedPatch recognizes a default that another file gives to many Kustomizations, and that need not

@@ -89,10 +89,29 @@ func (c *checkout) matches(name string, isDir bool) bool {
 	if len(c.sparse) > 0 && !slices.ContainsFunc(c.sparse, func(dir string) bool { return workspace.Within(name, dir) }) {
 		return true
 	}
-	parts := strings.Split(name, "/")
+	patterns := c.patternsFor(path.Dir(name))
+	if len(c.own) > 0 {
+		patterns = slices.Concat(patterns, c.own)
+	}
+	if sourceignore.NewMatcher(patterns).Match(strings.Split(name, "/"), isDir) {
+		return true
+	}
 	// Any pattern of the user's, anywhere, turns the defaults off.
-	return sourceignore.NewMatcher(slices.Concat(c.patternsFor(path.Dir(name)), c.own)).Match(parts, isDir) ||
-		ignoredByDefault.Match(parts, isDir) && !c.hasPatterns()
+	return isIgnoredByDefault(name, isDir) && !c.hasPatterns()
+}
+
+type treeEntry struct {
+	name  string
+	isDir bool
+}
+
+// defaultMatches saves trying dozens of patterns on a file for each sync that reads it.
+var defaultMatches memo.Map[treeEntry, bool]
+
+func isIgnoredByDefault(name string, isDir bool) bool {
+	return defaultMatches.Get(treeEntry{name, isDir}, func() bool {
+		return ignoredByDefault.Match(strings.Split(name, "/"), isDir)
+	})
 }
 
 // leavesOut differs from Git in that a file can be brought back from an ignored directory.

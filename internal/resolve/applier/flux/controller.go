@@ -53,7 +53,7 @@ func nearestTo(sync *target.Declaration, objects []*manifest.Object) []*manifest
 }
 
 func setsGate(o *manifest.Object, gate string) bool {
-	return strings.Contains(string(o.Content()), gate)
+	return o.Content().Mentions(gate)
 }
 
 // strictSince is the minor version, of kustomize-controller 1 and of Flux 2 alike, that refuses an unset variable.

@@ -224,7 +224,7 @@ func (c *copies) renameDocument(d *manifest.Document) *manifest.Document {
 		doc.Line = 0
 	}
 	if d.Rendered && d.Line == 0 {
-		doc.Origin = renamedOrigin{c, parsedOnce(d)}
+		doc.Origin = renamedOrigin{c, parsedOnce(nil, d)}
 		doc.FindWritten = sync.OnceValue(func() *manifest.Object { return c.renameObject(d.Written()) })
 	}
 	return doc

@@ -29,36 +29,36 @@ var costs = budget.Costs{}.
 func trims(args budget.Arguments) float64 { return args.At(0).Items * budget.Compares(0, 1)(args) }
 
 // pay spends the worst cost of substituting the variables in a text.
-func (v *variables) pay(text string) error {
+func (s *substitution) pay(text string) error {
 	// The library copies the whole text for each escape.
 	escapes := strings.Count(text, "$$") + strings.Count(text, `\\`)
 	parsing := useCost*float64(strings.Count(text, "${")) + float64(escapes)*float64(len(text))/copiesPerByte
-	if err := v.budget.Spend(parsing); err != nil {
+	if err := s.budget.Spend(parsing); err != nil {
 		return err
 	}
 	// Text that does not parse is never substituted.
 	if parsed, err := parse.Parse(text); err == nil {
-		v.payFor(parsed.Root)
+		s.payFor(parsed.Root)
 	}
-	return v.budget.Spend(0)
+	return s.budget.Spend(0)
 }
 
 // payFor returns the most bytes that an expression may give. The budget remembers whether it is exceeded.
-func (v *variables) payFor(node parse.Node) (size float64) {
+func (s *substitution) payFor(node parse.Node) (size float64) {
 	switch node := node.(type) {
 	case *parse.TextNode:
 		return float64(len(node.Value))
 	case *parse.ListNode:
 		for _, item := range node.Nodes {
-			size += v.payFor(item)
+			size += s.payFor(item)
 		}
 	case *parse.FuncNode:
-		length := float64(max(len(v.byName[node.Param].value), len(node.Param)+placeholderSize))
+		length := float64(max(len(s.ByName[node.Param].Value), len(node.Param)+placeholderSize))
 		args := budget.Arguments{{Size: length, Items: length}}
 		for _, arg := range node.Args {
-			args = append(args, budget.Argument{Size: v.payFor(arg)})
+			args = append(args, budget.Argument{Size: s.payFor(arg)})
 		}
-		_ = v.budget.Call(costs, node.Name, args)
+		_ = s.budget.Call(costs, node.Name, args)
 		size = args.Size()
 		if node.Name == "//" {
 			size += costs[node.Name](args)

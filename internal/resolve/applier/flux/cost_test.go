@@ -11,8 +11,8 @@ import (
 
 func TestSubstitutionIsPaidForBeforehand(t *testing.T) {
 	pay := func(value, text string) error {
-		v := &variables{byName: map[string]variable{"A": {value: value}}}
-		return v.pay(text)
+		v := &variables{ByName: map[string]variable{"A": {Value: value}}}
+		return (&substitution{variables: v}).pay(text)
 	}
 	long := strings.Repeat("a", 100_000)
 	assert.NoError(t, pay("example.com", strings.Repeat("host: ${A//./-} ${A%%.*} ${B:=${A}}\n", 1000)))

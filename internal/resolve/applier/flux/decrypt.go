@@ -49,5 +49,5 @@ func (e *edit) hide(paths []diag.Path) {
 		node := e.root.At(path)
 		node.Text, e.changed = fmt.Sprintf("ENC[%08x]", crc32.ChecksumIEEE([]byte(node.Text))), true
 	}
-	e.unknown = slices.Concat(e.unknown, paths)
+	e.Unknown = slices.Concat(e.Unknown, paths)
 }

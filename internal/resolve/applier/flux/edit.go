@@ -6,84 +6,117 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/budget"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
-// edit is one built object, as Flux changes it on the way to the server.
-type edit struct {
-	// root is the edit's own, and changed is set once it differs from what was built.
-	root    *tree.Node
-	changed bool
-	unknown manifest.Unknown
-	faults  []diag.Finding
-	doubts  diag.Doubts
-	// sites know the fields that the edit set. Each is given the site that the field had before.
-	sites []func(path diag.Path, before manifest.Site) manifest.Site
+// edits is what a Kustomization or a HelmRelease does to each object that it builds.
+// With the object, it is the recipe of a stored result, so it must hold all that an edit depends on.
+type edits struct {
+	Decrypts bool
+	// Variables is nil for a HelmRelease, which substitutes nothing.
+	Variables *variables
+	// Placeholders are those in a HelmRelease's own unknown values.
+	Placeholders []string
+	Common       []commonEntry
 }
 
-// editEach replaces each built document with what change makes of it.
-func editEach(ctx context.Context, output *render.Output, change func(*edit) error) error {
-	return parallel.Each(ctx, len(output.Documents), func(i int) error {
-		built := output.Documents[i]
+// edited is what became of one object.
+type edited struct {
+	// Data is nil if the object is as it was built.
+	Data    []byte
+	Unknown manifest.Unknown
+	Faults  []diag.Finding
+	Doubts  diag.Doubts
+	// Substituted is set if variables were replaced, and Work is what that cost.
+	Substituted bool
+	Work        float64
+	InText      []textPosition
+	// Error is empty unless the run must end.
+	Error string
+}
+
+// textPosition is where a fault lies in a field that holds several lines.
+type textPosition struct {
+	Path diag.Path
+	At   diag.Position
+}
+
+type editRecipe struct {
+	Edits store.Digest
+	Data  []byte
+}
+
+var editedObjects = store.NewTable[editRecipe, edited]("edit by Flux")
+
+// applyTo replaces each built document with what the edits make of it.
+func (e *edits) applyTo(ctx context.Context, documents []*manifest.Document) error {
+	if e.Variables == nil && len(e.Placeholders) == 0 && len(e.Common) == 0 {
+		return nil
+	}
+	results, digest := store.From(ctx), store.DigestOf(e)
+	var total budget.Budget
+	return parallel.Each(ctx, len(documents), func(i int) error {
+		built := documents[i]
 		if built.Line > 0 {
 			// It stands in a file as it is, and is there to be referred to or reported.
 			return nil
 		}
-		root, _, err := tree.Parse(built.Data, tree.YAML11)
-		if err != nil || root.Kind() != tree.Map {
-			return nil
+		result := editedObjects.Get(results, editRecipe{digest, built.Data}, func() edited { return e.apply(built.Data) })
+		if total.Spend(result.Work) != nil {
+			return fmt.Errorf("%s: %w", built.File.Path, errTooManyVariables)
 		}
-		e := &edit{root: root}
-		if err := change(e); err != nil {
-			return fmt.Errorf("%s: %w", built.File.Path, err)
+		if result.Error != "" {
+			return fmt.Errorf("%s: %s", built.File.Path, result.Error)
 		}
-		output.Documents[i], err = e.document(built)
-		return err
+		doc := built.Unparsed()
+		doc.Unknown, doc.Faults = result.Unknown, result.Faults
+		doc.Doubts = slices.Concat(doc.Doubts, result.Doubts)
+		if result.Data != nil {
+			doc.Data, doc.Origin = result.Data, editedOrigin{parsedOnce(results, built), e, &result}
+		}
+		documents[i] = doc
+		return nil
 	})
 }
 
-func (e *edit) document(built *manifest.Document) (_ *manifest.Document, err error) {
-	doc := built.Unparsed()
-	doc.Unknown, doc.Faults = e.unknown, e.faults
-	doc.Doubts = slices.Concat(doc.Doubts, e.doubts)
-	if e.changed || len(e.sites) > 0 {
-		doc.Origin = editedOrigin{parsedOnce(built), e.sites}
-		doc.Data, err = json.Marshal(e.root.Plain())
-	}
-	return doc, err
+// edit is the work on one object.
+type edit struct {
+	edited
+	// root is the edit's own, and changed is set once it differs from what was built.
+	root    *tree.Node
+	changed bool
 }
 
-// parsedOnce returns a function that finds, in a document, the object that a later one was made from.
-func parsedOnce(d *manifest.Document) func(later *manifest.Object) *manifest.Object {
-	objects := sync.OnceValue(func() []*manifest.Object { return d.Parse(manifest.ParseOptions{ItemsInherit: true}).Objects })
-	return func(later *manifest.Object) *manifest.Object {
-		if i := slices.Index(later.Doc.Objects, later); len(objects()) > 0 {
-			return objects()[min(max(i, 0), len(objects())-1)]
-		}
-		// It became an object only by the edit.
-		return &manifest.Object{Doc: &manifest.Document{File: d.File, Rendered: true}}
+// apply keeps the controller's order: it decrypts, substitutes, and adds the common metadata.
+func (e *edits) apply(data []byte) edited {
+	root, _, err := tree.Parse(data, tree.YAML11)
+	if err != nil || root.Kind() != tree.Map {
+		return edited{}
 	}
-}
-
-type editedOrigin struct {
-	built func(*manifest.Object) *manifest.Object
-	sites []func(diag.Path, manifest.Site) manifest.Site
-}
-
-// Find implements manifest.Origin.
-func (o editedOrigin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {
-	site := o.built(rendered).Site(path)
-	for _, move := range o.sites {
-		site = move(path, site)
+	object := &edit{root: root}
+	if e.Decrypts {
+		object.decrypt()
 	}
-	return site, true
+	if e.Variables != nil {
+		err = object.substitute(e.Variables)
+		object.normalize()
+	}
+	object.inheritUnknown(e.Placeholders)
+	object.addCommonMetadata(e.Common)
+	if err == nil && (object.changed || len(object.InText) > 0) {
+		object.Data, err = json.Marshal(object.root.Plain())
+	}
+	if err != nil {
+		object.Error = err.Error()
+	}
+	return object.edited
 }
 
 func (e *edit) is(kind string) bool { return e.root.Get("kind").Str() == kind }
@@ -115,41 +148,55 @@ func (e *edit) normalize() {
 // pemInBase64 encodes "-----BEGI".
 const pemInBase64 = "LS0tLS1CRUdJ"
 
+// commonEntry is a label or an annotation of commonMetadata.
+type commonEntry struct {
+	// Part is labels or annotations.
+	Part, Key, Value string
+	Unknown          bool
+	// field is where it is written.
+	field manifest.Field `cbor:"-"`
+}
+
+func (c commonEntry) path() diag.Path { return diag.At("metadata", c.Part, c.Key) }
+
+func (d declaring) commonEntries(spec commonMetadata) (entries []commonEntry) {
+	for _, part := range []manifest.Field{spec.Labels, spec.Annotations} {
+		for _, entry := range part.Entries() {
+			// Another type is a fault of the declaring object.
+			if entry.Kind() == tree.String {
+				entries = append(entries, commonEntry{part.Key, entry.Key, entry.Text, d.unknown.Covers(entry.Path), entry})
+			}
+		}
+	}
+	return entries
+}
+
 // addCommonMetadata sets labels and annotations on the object itself, and not on its templates.
-func (e *edit) addCommonMetadata(d declaring, spec commonMetadata) {
+func (e *edit) addCommonMetadata(entries []commonEntry) {
 	metadata := e.root.Get("metadata")
-	for _, common := range []manifest.Field{spec.Labels, spec.Annotations} {
-		if len(common.Fields()) == 0 || metadata.Kind() != tree.Map {
+	for _, entry := range entries {
+		if metadata.Kind() == tree.Map && !metadata.Get(entry.Part).IsSet() {
+			put(metadata, entry.Part, map[string]any{})
+		}
+		if metadata.Get(entry.Part).Kind() != tree.Map {
 			continue
 		}
-		part, field := common.Key, common.Path
-		if !metadata.Get(part).IsSet() {
-			put(metadata, *common.Filter(func(*tree.Node) bool { return false }))
+		put(metadata.Get(entry.Part), entry.Key, entry.Value)
+		e.changed = true
+		if entry.Unknown {
+			e.Unknown = append(e.Unknown, entry.path())
 		}
-		for _, entry := range common.Fields() {
-			// Another type is a fault of the declaring object.
-			if entry.Kind() != tree.String || metadata.Get(part).Kind() != tree.Map {
-				continue
-			}
-			put(metadata.Get(part), entry)
-			if e.changed = true; d.unknown.Covers(field.Key(entry.Key)) {
-				e.unknown = append(e.unknown, diag.At("metadata", part, entry.Key))
-			}
-		}
-		e.sites = append(e.sites, func(path diag.Path, before manifest.Site) manifest.Site {
-			if len(path) == 3 && path.HasPrefix(diag.At("metadata", part)) && common.Get(path[2].Key) != nil {
-				return d.Site(field.Key(path[2].Key))
-			}
-			return before
-		})
 	}
 }
 
-func put(parent *tree.Node, field tree.Node) {
-	if earlier := parent.Get(field.Key); earlier != nil {
-		*earlier = field
+// put sets a field of a map to a string or a map.
+func put(parent *tree.Node, key string, value any) {
+	field, _ := tree.From(value)
+	field.Key = key
+	if earlier := parent.Get(key); earlier != nil {
+		*earlier = *field
 	} else {
-		parent.Children = append(parent.Children, field)
+		parent.Children = append(parent.Children, *field)
 	}
 }
 
@@ -158,7 +205,7 @@ func (e *edit) inheritUnknown(placeholders []string) {
 	if len(placeholders) == 0 {
 		return
 	}
-	e.unknown = append(e.unknown, manifest.PathsWhere(e.root, func(node *tree.Node) bool {
+	e.Unknown = append(e.Unknown, manifest.PathsWhere(e.root, func(node *tree.Node) bool {
 		return slices.ContainsFunc(placeholders, func(text string) bool { return strings.Contains(node.Key, text) || strings.Contains(node.Text, text) })
 	})...)
 }

@@ -86,7 +86,7 @@ func lacksItsParent(ctx follow.Context, k kustomization) bool {
 
 func patchesChildren(o *manifest.Object) bool {
 	// Each Kustomization that nothing applies asks this of all the others, and few have patches.
-	if !strings.Contains(string(o.Content()), "patches") {
+	if o.Content().Get("spec", "patches") == "" {
 		return false
 	}
 	return slices.ContainsFunc(patchesOf(o), func(p patch) bool {

@@ -105,11 +105,8 @@ func (r *release) Render(ctx context.Context, env render.Env) (output *render.Ou
 	if err != nil {
 		return nil, err
 	}
-	err = editEach(ctx, output, func(e *edit) error {
-		e.inheritUnknown(r.placeholders)
-		e.addCommonMetadata(r.declaring, r.spec.CommonMetadata)
-		return nil
-	})
+	e := &edits{Placeholders: r.placeholders, Common: r.commonEntries(r.spec.CommonMetadata)}
+	err = e.applyTo(ctx, output.Documents)
 	if r.missing != "" {
 		for _, document := range output.Documents {
 			document.Doubts = document.Doubts.With(diag.MissingValues, r.missing)

@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/budget"
 )
 
 // substitute does to the object what postBuild does. Flux writes it as YAML,
@@ -24,28 +25,29 @@ func (e *edit) substitute(v *variables) error {
 	switch {
 	case len(written) == 0:
 		return nil
-	case !v.active:
-		e.leave(v, v.idle)
+	case !v.Active:
+		e.leave(v, v.Idle)
 		return nil
 	case e.disables("substitute"):
 		e.leave(v, "the object is marked substitute: disabled, so postBuild passes it over: remove the mark")
 		return nil
 	}
 	s := &substitution{edit: e, variables: v, before: e.root, unset: map[string]bool{}}
+	defer func() { e.Work = s.budget.Spent() }()
 	text, err := yaml.Marshal(e.root.Object())
 	if err != nil {
 		return err
 	}
-	if v.pay(string(text)) != nil {
+	if s.pay(string(text)) != nil {
 		return errTooManyVariables
 	}
 	s.inspect(e.root)
-	if v.budget.Spend(0) != nil {
+	if s.budget.Spend(0) != nil {
 		return errTooManyVariables
 	}
 	if !s.run(string(text)) {
 		// What the variables would have become stays unknown, and the rest is checked.
-		e.unknown = append(e.unknown, written...)
+		e.Unknown = append(e.Unknown, written...)
 	}
 	return nil
 }
@@ -56,9 +58,9 @@ func hasExpression(text string) bool {
 
 // leave is for an object whose variables reach the server as they are written.
 func (e *edit) leave(v *variables, cure string) {
-	e.inheritUnknown(v.inherited)
+	e.inheritUnknown(v.Inherited)
 	for _, path := range manifest.PathsWhere(e.root, manifest.HasVariable) {
-		e.doubts = append(e.doubts, diag.Doubt{Cause: diag.UnsubstitutedVariable, Path: path, Detail: cure})
+		e.Doubts = append(e.Doubts, diag.Doubt{Cause: diag.UnsubstitutedVariable, Path: path, Detail: cure})
 	}
 }
 
@@ -67,6 +69,7 @@ type substitution struct {
 	*edit
 	*variables
 	before *tree.Node
+	budget budget.Budget
 	// unset holds the variables that have been reported. They are unknown from then on.
 	unset map[string]bool
 	// malformed is set once an expression has been reported that does not parse.
@@ -88,7 +91,7 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 	template, err := envsubst.Parse(text)
 	if err != nil {
 		s.malformed = true
-		s.faults = append(s.faults, diag.Finding{
+		s.Faults = append(s.Faults, diag.Finding{
 			Rule: FailedSubstitution, Path: at, Message: "Flux cannot read a ${...} in this text as a variable: " + err.Error(),
 			Help: "if it is a script's or a program's own, write $${ for ${, or " + markDisabled,
 		})
@@ -112,7 +115,7 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 			return
 		}
 		s.unset[last] = true
-		s.faults = append(s.faults, s.unsetFault(last, at))
+		s.Faults = append(s.Faults, s.unsetFault(last, at))
 		s.pointAt(at, text, "${"+last)
 	}
 }
@@ -121,12 +124,9 @@ func (s *substitution) inspectText(text string, at diag.Path) {
 func (s *substitution) pointAt(at diag.Path, text, piece string) {
 	before, _, _ := strings.Cut(strings.ReplaceAll(text, "$$", "  "), piece)
 	within := diag.Position{Line: int32(strings.Count(before, "\n") + 1), Column: int32(len(before) - strings.LastIndex(before, "\n"))}
-	s.sites = append(s.sites, func(path diag.Path, site manifest.Site) manifest.Site {
-		if !slices.Equal(path, at) || !strings.Contains(text, "\n") {
-			return site
-		}
-		return site.Within(within)
-	})
+	if strings.Contains(text, "\n") {
+		s.InText = append(s.InText, textPosition{at, within})
+	}
 }
 
 const markDisabled = "annotate the object with " + known.FluxKustomizeGroup + "/substitute: disabled"
@@ -144,10 +144,10 @@ func (s *substitution) unsetFault(name string, at diag.Path) diag.Finding {
 		f.Message, f.Help = "this value has a ${...} that is no variable of the sync", "set it in the Kustomization's postBuild, or "+markDisabled
 	}
 	switch {
-	case s.lenient:
+	case s.Lenient:
 		f.Accepted = true
 		f.Message += ", so this cluster's Flux leaves it empty; Flux 2.9 refuses it by default"
-	case s.hasSecret:
+	case s.HasSecret:
 		f.Doubts = f.Doubts.With(diag.SecretMayHaveMore, "")
 		f.Message += ", unless the cluster's Secret has more keys than the repository's"
 	}
@@ -166,17 +166,17 @@ func (s *substitution) run(text string) bool {
 		return "${" + name + "}"
 	})
 	if err != nil {
-		s.faults = append(s.faults, s.brokenYAML())
+		s.Faults = append(s.Faults, s.brokenYAML())
 		return false
 	}
 	if usesUnknown {
 		other, _ := s.evaluate(text, func(name string) string { return "unknown-" + strings.ToLower(name) + "-value" })
-		s.unknown = append(s.unknown, differences(after, other, nil)...)
+		s.Unknown = append(s.Unknown, differences(after, other, nil)...)
 	}
 	s.root, s.changed = after, true
-	s.sites = append(s.sites, s.siteOfValue)
+	s.Substituted = true
 	for _, path := range manifest.PathsWhere(s.before, hasVariableInValue) {
-		s.doubts = append(s.doubts, diag.Doubt{Cause: diag.SubstitutedVariable, Path: path})
+		s.Doubts = append(s.Doubts, diag.Doubt{Cause: diag.SubstitutedVariable, Path: path})
 	}
 	return true
 }
@@ -184,10 +184,10 @@ func (s *substitution) run(text string) bool {
 func (s *substitution) evaluate(text string, placeholder func(name string) string) (*tree.Node, error) {
 	result, err := envsubst.Eval(text, func(name string) (string, bool) {
 		found, set := s.lookUp(name)
-		if set && found.unknown || s.unset[name] {
+		if set && found.Unknown || s.unset[name] {
 			return placeholder(name), true
 		}
-		return found.value, true
+		return found.Value, true
 	})
 	if err != nil {
 		return nil, err
@@ -236,16 +236,17 @@ var (
 )
 
 // siteOfValue points at a variable if its value is the whole field, or the only odd part of it.
-func (s *substitution) siteOfValue(path diag.Path, use manifest.Site) manifest.Site {
-	parts := oneVariable.FindStringSubmatch(s.before.At(path).Str())
+func (v *variables) siteOfValue(before, after *tree.Node, use manifest.Site) manifest.Site {
+	parts := oneVariable.FindStringSubmatch(before.Str())
 	if parts == nil {
 		return use
 	}
-	set, around := s.byName[parts[2]], parts[1]+parts[3]
-	if set.value == "" || set.unknown || around != "" && (harmless.MatchString(set.value) || !harmless.MatchString(around)) {
+	set, around := v.ByName[parts[2]], parts[1]+parts[3]
+	if set.Value == "" || set.Unknown || around != "" &&
+		(harmless.MatchString(set.Value) || !harmless.MatchString(around)) {
 		return use
 	}
-	if lines := bytes.Split(use.Doc.Data, []byte("\n")); s.root.At(path).Kind() != tree.String &&
+	if lines := bytes.Split(use.Doc.Data, []byte("\n")); after.Kind() != tree.String &&
 		use.At.Line > 0 && int(use.At.Line) <= len(lines) && quotedVariable.Match(lines[use.At.Line-1]) {
 		// The author meant text, and the quotes were lost.
 		return use

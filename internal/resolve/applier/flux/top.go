@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -8,9 +9,9 @@ import (
 	"strconv"
 
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
@@ -39,12 +40,14 @@ func openTop(ctx context.Context, dir source.Directory) (*top, error) {
 	if t.File == nil {
 		return t, t.generate(ctx, dir)
 	}
-	// Parsing first holds aliases to knvet's limits.
 	root, _, err := tree.Parse(firstDocument(t.File), tree.YAML11)
-	if err != nil || t.File.Err != nil || yaml.Unmarshal(t.File.Data, &t.Kustomization.Kustomization) != nil {
+	written, decodeErr := kustomize.DecodeLoosely(t.File.Data)
+	if cmp.Or(err, t.File.Err, decodeErr) != nil {
 		t.Kustomization = nil
 		return t, nil
 	}
+	written.APIVersion, written.Kind = cmp.Or(written.APIVersion, t.APIVersion), cmp.Or(written.Kind, t.Kind)
+	t.Kustomization.Kustomization = written
 	t.noteMisread(root)
 	return t, nil
 }
@@ -118,7 +121,7 @@ func (t *top) noteMisread(root *tree.Node) {
 		}))
 	}
 	for _, field := range root.Fields() {
-		if yaml.UnmarshalStrict([]byte(strconv.Quote(field.Key)+": null"), &types.Kustomization{}) != nil {
+		if _, err := kustomize.Decode([]byte(strconv.Quote(field.Key) + ": null")); err != nil {
 			warn(&field, "a kustomization has no field "+field.Key+", and Flux drops it in silence", "correct its spelling or indentation, or delete it")
 		}
 	}

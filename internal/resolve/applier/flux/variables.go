@@ -15,7 +15,6 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/follow"
-	"github.com/knvet/knvet/internal/support/budget"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -68,36 +67,35 @@ func postBuildOf(ctx follow.Context, k kustomization) *postBuild {
 
 // variable is one that something sets.
 type variable struct {
-	value   string
-	unknown bool
+	Value   string
+	Unknown bool
 	// object and field are where it is set.
-	object *manifest.Object
-	field  diag.Path
+	object *manifest.Object `cbor:"-"`
+	field  diag.Path        `cbor:"-"`
 }
 
 // variables are those of one build.
 type variables struct {
-	byName map[string]variable
-	// active is unset if Flux would not substitute at all, and idle then says why, as a cure.
-	active bool
-	idle   string
-	// open is set if there may be more than these, and hasSecret if some come from a Secret.
-	open, hasSecret bool
-	lenient         bool
-	// inherited are the placeholders of the Kustomization's own unknown values.
-	inherited []string
-	// names indexes byName, once that is complete.
-	names func() *nearest.Index
-	// budget is shared by the build's objects.
-	budget budget.Budget
+	ByName map[string]variable
+	// Active is unset if Flux would not substitute at all, and Idle then says why, as a cure.
+	Active bool
+	Idle   string
+	// Open is set if there may be more than these, and HasSecret if some come from a Secret.
+	Open, HasSecret bool
+	Lenient         bool
+	// Inherited are the placeholders of the Kustomization's own unknown values.
+	Inherited []string
+	// names indexes ByName, once that is complete.
+	names func() *nearest.Index `cbor:"-"`
 }
 
 // variables takes the placeholders of the Kustomization's own unknown values. p may be nil.
 func (p *postBuild) variables(inherited []string) *variables {
-	v := &variables{byName: map[string]variable{}, inherited: inherited}
-	v.names = sync.OnceValue(func() *nearest.Index { return nearest.NewIndex(slices.Collect(maps.Keys(v.byName))) })
+	v := &variables{ByName: map[string]variable{}, Inherited: inherited}
+	v.names = sync.OnceValue(func() *nearest.Index { return nearest.NewIndex(slices.Collect(maps.Keys(v.ByName))) })
 	if p == nil {
-		v.idle = "the Kustomization has no postBuild, so Flux substitutes nothing: give the variable in spec.postBuild, which is not inherited"
+		v.Idle = "the Kustomization has no postBuild, so Flux substitutes nothing: " +
+			"give the variable in spec.postBuild, which is not inherited"
 		return v
 	}
 	for _, holder := range p.holders {
@@ -107,25 +105,26 @@ func (p *postBuild) variables(inherited []string) *variables {
 	for _, entry := range p.spec.PostBuild.Substitute.Fields() {
 		v.set(&entry, p.Object, inline, p.unknown.Covers(inline.Key(entry.Key)))
 	}
-	v.open = v.open || p.unknown.Covers(inline) || p.unknown.Covers(atSpec.Key("postBuild", "substituteFrom"))
-	v.active = v.open || len(v.byName) > 0 || p.spec.PostBuild.SubstituteStrategy == "Always"
-	v.idle = "postBuild gives no variable, so Flux substitutes nothing, not even a default: give one, or set substituteStrategy: Always"
-	v.lenient = p.lenient
+	v.Open = v.Open || p.unknown.Covers(inline) || p.unknown.Covers(atSpec.Key("postBuild", "substituteFrom"))
+	v.Active = v.Open || len(v.ByName) > 0 || p.spec.PostBuild.SubstituteStrategy == "Always"
+	v.Idle = "postBuild gives no variable, so Flux substitutes nothing, not even a default: " +
+		"give one, or set substituteStrategy: Always"
+	v.Lenient = p.lenient
 	return v
 }
 
 // take lays a holder's entries over the earlier ones. One that is not available may replace any of them.
 func (v *variables) take(o *manifest.Object) {
 	if o == nil || isFilledElsewhere(o) {
-		v.open = true
-		for name, earlier := range v.byName {
-			earlier.unknown = true
-			v.byName[name] = earlier
+		v.Open = true
+		for name, earlier := range v.ByName {
+			earlier.Unknown = true
+			v.ByName[name] = earlier
 		}
 		return
 	}
 	root, secret := o.Tree(), o.Is(known.Secret)
-	v.hasSecret, v.open = v.hasSecret || secret, v.open || strings.EqualFold(applyPolicy(o), "Merge")
+	v.HasSecret, v.Open = v.HasSecret || secret, v.Open || strings.EqualFold(applyPolicy(o), "Merge")
 	for _, part := range []string{"data", "stringData"} {
 		for _, entry := range root.Get(part).Fields() {
 			v.set(&entry, o, diag.At(part), secret || manifest.HasVariable(&entry) || manifest.IsCiphertext(&entry))
@@ -147,19 +146,19 @@ func applyPolicy(o *manifest.Object) string {
 }
 
 func (v *variables) set(entry *tree.Node, o *manifest.Object, in diag.Path, unknown bool) {
-	set := variable{unknown: unknown, object: o, field: in.Key(entry.Key)}
+	set := variable{Unknown: unknown, object: o, field: in.Key(entry.Key)}
 	if !unknown && entry.IsSet() {
-		set.value = strings.ReplaceAll(entry.Text, "\n", "")
+		set.Value = strings.ReplaceAll(entry.Text, "\n", "")
 	}
-	v.byName[entry.Key] = set
+	v.ByName[entry.Key] = set
 }
 
 // lookUp returns false for a variable that is provably unset.
 func (v *variables) lookUp(name string) (variable, bool) {
-	if found, set := v.byName[name]; set {
+	if found, set := v.ByName[name]; set {
 		return found, true
 	}
-	return variable{unknown: true}, v.open || slices.ContainsFunc(v.inherited, func(placeholder string) bool {
+	return variable{Unknown: true}, v.Open || slices.ContainsFunc(v.Inherited, func(placeholder string) bool {
 		return variableStart.FindString(placeholder) == "${"+name
 	})
 }
@@ -171,8 +170,8 @@ var (
 
 // invalidName returns the failure that a key causes which is no variable's name, even if nothing uses it.
 func (v *variables) invalidName() *render.Finding {
-	for _, name := range slices.Sorted(maps.Keys(v.byName)) {
-		if set := v.byName[name]; !variableName.MatchString(name) && !strings.Contains(name, "${") {
+	for _, name := range slices.Sorted(maps.Keys(v.ByName)) {
+		if set := v.ByName[name]; !variableName.MatchString(name) && !strings.Contains(name, "${") {
 			failure := failureAt(set.object.Site(set.field), "Flux refuses "+name+" as the name of a variable",
 				"use letters, digits and underscores, and start with no digit; every key of a substituteFrom object is a variable")
 			failure.Rule = FailedSubstitution

@@ -47,6 +47,8 @@ type customKind struct {
 	Definition string `json:"definition,omitempty"`
 
 	gvk schema.GroupVersionKind
+	// isBundled is set if the definition is knvet's own, which a pulled one outranks.
+	isBundled bool
 }
 
 // customKinds counts the objects of each custom kind, apart for each definition that some sync gives it.
@@ -55,7 +57,9 @@ func customKinds(targets []*target.Sync) []customKind {
 	for _, t := range targets {
 		for object := range t.Applied() {
 			if object.CRD != nil || object.Availability == catalog.Unknown {
-				counts[customKind{APIVersion: object.APIVersion, Kind: object.Kind, Definition: originOf(object.CRD), gvk: object.GVK}]++
+				kind := customKind{APIVersion: object.APIVersion, Kind: object.Kind, gvk: object.GVK}
+				kind.Definition, kind.isBundled = originOf(object.CRD), object.CRD != nil && object.CRD.IsBundled
+				counts[kind]++
 			}
 		}
 	}

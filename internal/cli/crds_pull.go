@@ -60,7 +60,7 @@ func (c *pullCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	for _, kind := range customKinds(targets) {
-		if kind.Definition == "" {
+		if kind.Definition == "" || kind.isBundled {
 			request.Missing = append(request.Missing, kind.gvk)
 		}
 	}

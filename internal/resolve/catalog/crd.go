@@ -22,7 +22,9 @@ type CRD struct {
 	Origin string
 	// FromCatalog is set if it was made from a catalogue's schema, which may lack the cluster's newer fields.
 	FromCatalog bool
-	Kind        schema.GroupKind
+	// IsBundled is set if it is knvet's own, which counts as a catalogue's.
+	IsBundled bool
+	Kind      schema.GroupKind
 	// Resource is the kind's plural.
 	Resource string
 	Scope    Scope

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -55,6 +56,9 @@ func (t *Sync) lookUpTypes(in Input) error {
 	t.Catalog.Add(last...)
 	t.unappliedCRDs = last
 	others = append(others, last...)
+	bundled := t.bundledFor(unknown)
+	t.Catalog.Add(bundled...)
+	others = append(others, bundled...)
 	// A cluster that gets no variant of a CRD knows its kind only from elsewhere.
 	elsewhere := sync.OnceValue(func() *catalog.Catalog {
 		c := &catalog.Catalog{Release: t.Catalog.Release, APIs: t.Catalog.APIs, Listed: t.Catalog.Listed}
@@ -111,11 +115,21 @@ func (t *Sync) missingFrom(find catalog.Finder, kinds []schema.GroupVersionKind)
 	return crds
 }
 
+// bundledFor returns knvet's own definitions of those of the kinds that are still unknown.
+func (t *Sync) bundledFor(kinds []schema.GroupVersionKind) (crds []*catalog.CRD) {
+	for _, gvk := range kinds {
+		if t.Catalog.Lookup(gvk).Availability == catalog.Unknown {
+			crds = append(crds, catalog.Bundled(gvk))
+		}
+	}
+	return crds
+}
+
 // KindsIn lists the kinds of a group that have an available definition, used or not.
 // Those of a schema catalogue are in lower case.
 func (t *Sync) KindsIn(group string) []schema.GroupVersionKind {
 	kinds := t.Library.SchemasIn(group)
-	for gvk := range t.Pins {
+	for _, gvk := range slices.AppendSeq(catalog.BundledKinds(), maps.Keys(t.Pins)) {
 		if gvk.Group == group {
 			kinds = append(kinds, gvk)
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
-	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
@@ -71,9 +70,6 @@ func checkUnservedKind(p *analysis.Pass) {
 			f.Aliases = diag.Codes("KNV1006")
 		} else if !p.HasUnknownKind(object) {
 			f.Aliases = diag.Codes("KNV2009")
-		}
-		if object.Doc.Rendered && object.Site(diag.AtAPIVersion).Note == helm.AssumedVersion {
-			f.Severity, f.Blocks, f.Effect = diag.Warning, "", ""
 		}
 		p.Report(object, f)
 	}

@@ -32,7 +32,7 @@ func (f *packageFlags) addTo(cmd *cobra.Command) {
 		flag.addTo(cmd)
 	}
 	flags.StringVar(&f.config, "config", "", "a `file` with a Knvet object, in place of .knvet.yaml and each package's own")
-	flags.BoolVar(&f.allow.Helm, "enable-helm", false, "let a kustomization run helm")
+	flags.BoolVar(&f.allow.Helm, "enable-helm", true, "render Helm charts; =false leaves them unchecked")
 	flags.BoolVar(&f.allow.Exec, "enable-exec", false, "let a kustomization run plugins: programs and containers")
 	flags.BoolVar(&f.allow.Remote, "enable-remote", false, "let a kustomization fetch remote bases and files")
 	flags.Bool(noCacheFlag, false, "neither use nor save the results of earlier runs")

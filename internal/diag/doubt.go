@@ -34,6 +34,10 @@ const (
 	ReleaseNameAssumed DoubtCause = "release-name-assumed"
 	// PlaceholderValues is for a field that a chart leaves empty or out because its real values are not given.
 	PlaceholderValues DoubtCause = "placeholder-values"
+	// LookedUp is for a field that a chart fills from an object of the cluster.
+	LookedUp DoubtCause = "looked-up"
+	// MissingDependency is for a field that a chart fills from a dependency which has not been pulled.
+	MissingDependency DoubtCause = "missing-dependency"
 	// MissingValues is for a release with values that only the cluster has. Detail names where they are.
 	MissingValues DoubtCause = "missing-values"
 	// PatchedByParent is for an object that nothing applies, of a kind that the repository's syncs patch.

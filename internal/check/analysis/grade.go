@@ -38,6 +38,12 @@ var consequences = map[diag.DoubtCause]consequence{
 		help: "HELP; the chart is rendered with its own values alone, " +
 			"so name a values file for it in the values setting",
 	},
+	diag.LookedUp: {
+		lowers: true, help: "HELP; the chart fills this from an object that it looks up, which only the cluster has",
+	},
+	diag.MissingDependency: {
+		lowers: true, help: "HELP; the chart fills this from a dependency, so run knvet pull to be sure",
+	},
 	diag.MissingValues: {
 		lowers: true, when: mayDependOnValues,
 		help: "HELP; the values of DETAIL are not available, and may fix it",

@@ -109,9 +109,6 @@ func (p *Pass) add(r *Report) {
 			r.softened = new(r.Finding)
 		}
 	}
-	if r.Doc != nil && r.Doc.Revise != nil {
-		r.Finding = r.Doc.Revise(r.Finding)
-	}
 	p.grade(r, p.doubtsOn(r))
 	p.reports = append(p.reports, r)
 }

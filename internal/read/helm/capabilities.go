@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (j *job) kubeVersion() string {
 }
 
 // apiVersions lists what a real install would find, as GROUP/VERSION and GROUP/VERSION/KIND.
-func (j *job) apiVersions() []string {
+func (j *job) apiVersions(probed []string) []string {
 	if len(j.APIVersions) > 0 {
 		return j.APIVersions
 	}
@@ -41,9 +42,9 @@ func (j *job) apiVersions() []string {
 	for _, kind := range slices.Concat(minor.Kinds(), minor.Enabled(j.cluster.APIs)) {
 		add(kind.GVK())
 	}
-	// To list every CRD at hand would mean to parse them all.
-	for _, probed := range j.probedCustomAPIs() {
-		if group, _, _ := strings.Cut(probed, "/"); j.cluster.CustomKinds != nil {
+	// To list every known CRD would mean to parse them all.
+	for _, api := range probed {
+		if group, _, _ := strings.Cut(api, "/"); j.cluster.CustomKinds != nil {
 			for _, kind := range j.cluster.CustomKinds(group) {
 				add(kind)
 			}
@@ -53,47 +54,41 @@ func (j *job) apiVersions() []string {
 	return slices.Compact(versions)
 }
 
-var apiName = regexp.MustCompile(`^[\w./-]+$`)
-
-func apiVersionsFlag(versions []string) string {
-	return "--api-versions=" + strings.Join(slices.DeleteFunc(slices.Clone(versions), func(v string) bool { return !apiName.MatchString(v) }), ",")
-}
-
 var quotedAPI = regexp.MustCompile(`"([a-z][\w.-]*/v\d\w*(?:/\w+)?)"`)
 
 // probeWords mark a line that may ask about an API: directly, by a helper, or through a variable.
 var probeWords = []string{"APIVersions", "apiVersions", ".Has "}
 
-// probedAPIs returns the API versions that the templates ask the cluster about by name.
+// probedAPIs returns the versions of custom resources that the templates ask the cluster about by name.
 func (j *job) probedAPIs() (versions []string) {
 	for _, c := range j.chart.all() {
-		for name, data := range c.files {
-			if !strings.HasPrefix(name, "templates/") {
-				continue
-			}
-			for line := range bytes.Lines(data) {
-				if slices.ContainsFunc(probeWords, func(word string) bool { return bytes.Contains(line, []byte(word)) }) {
-					for _, match := range quotedAPI.FindAllSubmatch(line, -1) {
-						versions = append(versions, string(match[1]))
-					}
-				}
-			}
-		}
+		versions = append(versions, c.probed...)
 	}
 	slices.Sort(versions)
 	return slices.Compact(versions)
 }
 
-func (j *job) probedCustomAPIs() []string {
-	return slices.DeleteFunc(j.probedAPIs(), func(version string) bool {
-		group, _, _ := strings.Cut(version, "/")
-		return release.IsBuiltinGroup(group)
-	})
+func probedIn(template []byte) (versions []string) {
+	for _, word := range probeWords {
+		for line := range linesWith(template, word) {
+			for _, match := range quotedAPI.FindAllSubmatch(line, -1) {
+				if group, _, _ := strings.Cut(string(match[1]), "/"); !release.IsBuiltinGroup(group) {
+					versions = append(versions, string(match[1]))
+				}
+			}
+		}
+	}
+	return versions
 }
 
-// assumedAPIs returns the versions that the templates ask about and the cluster does not serve.
-// Helm's own list has every version that Kubernetes ever had, and a flag can only add to it.
-func (j *job) assumedAPIs() []string {
-	served := j.apiVersions()
-	return slices.DeleteFunc(j.probedAPIs(), func(version string) bool { return slices.Contains(served, version) })
+func linesWith(text []byte, word string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for at := bytes.Index(text, []byte(word)); at >= 0; at = bytes.Index(text, []byte(word)) {
+			var line []byte
+			line, text, _ = bytes.Cut(text[bytes.LastIndexByte(text[:at], '\n')+1:], []byte("\n"))
+			if !yield(line) {
+				return
+			}
+		}
+	}
 }

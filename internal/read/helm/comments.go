@@ -3,17 +3,27 @@ package helm
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
-	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
+var sourceComment = regexp.MustCompile(`^(?:---[ \t]*\r?\n)?# Source: ([^\r\n]+)`)
+
+// sourceOf returns the name in a document's # Source: comment, or "".
+func sourceOf(document []byte) string {
+	if match := sourceComment.FindSubmatch(document); match != nil {
+		return strings.TrimSpace(string(match[1]))
+	}
+	return ""
+}
+
 // TraceComments ties each document that helm template printed to the template that its
-// # Source: comment names. In a file, that holds only if the template is at hand.
+// # Source: comment names. In a file, that holds only if the template is available.
 func TraceComments(files workspace.FS, documents []*manifest.Document) {
 	type key struct {
 		in     *manifest.File
@@ -29,9 +39,7 @@ func TraceComments(files workspace.FS, documents []*manifest.Document) {
 		if _, searched := origins[k]; !searched {
 			origins[k] = nil
 			if file := findTemplate(files, document.File, source); file != nil {
-				origins[k] = newOrigin(template{source: source, file: file, text: file.Data}, func(line int32) manifest.Site {
-					return manifest.Site{Doc: whole(file), At: diag.Position{Line: line}}
-				})
+				origins[k] = &origin{template: template{source: source, file: file, text: file.Data}}
 			}
 		}
 		from := origins[k]
@@ -40,7 +48,7 @@ func TraceComments(files workspace.FS, documents []*manifest.Document) {
 				Doc:  &manifest.Document{File: &manifest.File{Name: source, Path: source}},
 				Note: fmt.Sprintf("the object starts at line %d of the input", document.Line),
 			}
-			from = newOrigin(template{source: source}, func(int32) manifest.Site { return site })
+			from = &origin{template: template{source: source}, piped: site}
 		}
 		if from != nil {
 			traced := *document

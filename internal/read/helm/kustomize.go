@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -19,6 +21,12 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 		}
 		return filepath.Join(chart.Dir, name)
 	}
+	valuesFile := func(name string, entry Field) Values {
+		if strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://") {
+			return Values{URL: name, Field: entry}
+		}
+		return Values{File: from(name), Field: entry}
+	}
 	home := from(cmp.Or(chart.ChartHome, "charts"))
 	if chart.Repo != "" && chart.Version != "" {
 		home = filepath.Join(home, chart.Name+"-"+chart.Version)
@@ -27,17 +35,19 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 		Dir: filepath.Join(home, chart.Name), Declared: field("name"), Name: chart.ReleaseName, Namespace: chart.Namespace,
 		NameField: field("releaseName"), NamespaceField: field("namespace"),
 		KubeVersion: chart.KubeVersion, APIVersions: chart.ApiVersions,
-		SkipCRDs: !chart.IncludeCRDs, SkipHooks: chart.SkipHooks, WithTests: !chart.SkipTests, TemplateOnly: true,
+		Options: sdk.Options{
+			Installer: sdk.Template, SkipCRDs: !chart.IncludeCRDs, SkipHooks: chart.SkipHooks, WithTests: !chart.SkipTests,
+		},
 	}
 	if r.Name == "" && !strings.Contains(chart.NameTemplate, "{{") {
 		r.Name = chart.NameTemplate
 	}
 	if chart.Repo != "" && !workspace.IsDir(files, r.Dir) {
-		r.Dir, r.Remote = "", &Remote{Repository: chart.Repo, Name: chart.Name, Version: chart.Version}
+		r.Dir, r.Remote = "", &remote.Ref{URL: chart.Repo, Name: chart.Name, Version: chart.Version}
 	}
 	file, inline := Values{ChartFile: valuesName, Optional: true, Field: field("name")}, Values{Field: field("valuesInline")}
 	if chart.ValuesFile != "" {
-		file = Values{File: from(chart.ValuesFile), Field: field("valuesFile")}
+		file = valuesFile(chart.ValuesFile, field("valuesFile"))
 	}
 	switch {
 	case chart.ValuesMerge == "merge":
@@ -48,7 +58,7 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 		r.Values = []Values{file, inline}
 	}
 	for i, name := range chart.AdditionalValuesFiles {
-		r.Values = append(r.Values, Values{File: from(name), Field: Field{chart.Entry, diag.At("additionalValuesFiles").Index(i)}})
+		r.Values = append(r.Values, valuesFile(name, Field{chart.Entry, diag.At("additionalValuesFiles").Index(i)}))
 	}
 	return r
 }

@@ -3,12 +3,12 @@ package helm
 import (
 	"cmp"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm/outline"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -17,36 +17,35 @@ import (
 // record, so it compares the output with the template's text and with the values.
 type origin struct {
 	template template
-	outline  func() []*entry
-	layers   func() []layer
-	// lineSite gives the site of a line of the template.
-	lineSite func(int32) manifest.Site
-	// assumed returns the API versions that the chart asks about, and the cluster lacks.
-	assumed func() []string
+	// sources is nil for output that helm template printed. If that template is not available, all is at piped.
+	sources *sources
+	piped   manifest.Site
+
+	outlining sync.Once
+	outline   outline.Outline
 }
 
-func newOrigin(t template, lineSite func(int32) manifest.Site) *origin {
-	return &origin{
-		template: t, lineSite: lineSite, outline: sync.OnceValue(func() []*entry { return outline(t.text) }),
-		layers: func() []layer { return nil }, assumed: func() []string { return nil },
+func (o *origin) lineSite(line int32) manifest.Site {
+	if o.sources == nil && o.template.file == nil {
+		return o.piped
 	}
+	return o.sources.siteIn(o.template, line)
 }
 
-// AssumedVersion is the Note of an apiVersion that a chart may have chosen only because helm template lists it.
-const AssumedVersion = "the chart asks whether the cluster has this version, and helm template always says yes; helm install asks the cluster itself"
+// entryOf returns the last entry of the template on the way to a field, and the rest of the way.
+func (o *origin) entryOf(root *tree.Node, path diag.Path) (*outline.Entry, diag.Path) {
+	o.outlining.Do(func() { o.outline = outline.Of(o.template.text) })
+	return o.outline.Follow(root, path)
+}
 
 // Find implements manifest.Origin.
 func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site, bool) {
 	root := rendered.Tree()
 	present := presentPart(root, path)
 	at, rest := o.entryOf(root, present)
-	site := o.lineSite(at.line)
-	if slices.Equal(path, diag.AtAPIVersion) && slices.Contains(o.assumed(), rendered.APIVersion) {
-		site.Note = AssumedVersion
-		return site, true
-	}
-	spelt := at.isLiteral() && !at.isItem || len(rest) == 0 && (at.isLiteral() || len(at.children) > 0)
-	if spelt || len(present) == 0 {
+	site := o.lineSite(at.Line)
+	spelt := at.IsLiteral() && !at.IsItem || len(rest) == 0 && (at.IsLiteral() || len(at.Children) > 0)
+	if spelt || len(present) == 0 || o.sources == nil {
 		return site, true
 	}
 	value, found := o.findInValues(root.At(present), present, at)
@@ -59,7 +58,7 @@ func (o *origin) Find(rendered *manifest.Object, path diag.Path) (manifest.Site,
 	return value, true
 }
 
-// FindDocument returns the line to edit for a document that is no object: its faulty apiVersion or kind, or else its first.
+// FindDocument returns the line to edit for a document that is no object: its faulty apiVersion or kind, or its first.
 func (o *origin) FindDocument(rendered *manifest.Document) manifest.Site {
 	root, _, _ := tree.Parse(rendered.Data, tree.YAML11)
 	var path diag.Path
@@ -69,7 +68,7 @@ func (o *origin) FindDocument(rendered *manifest.Document) manifest.Site {
 		}
 	}
 	at, _ := o.entryOf(root, path)
-	return o.lineSite(at.line)
+	return o.lineSite(at.Line)
 }
 
 // presentPart returns the start of a path that leads somewhere.
@@ -80,53 +79,44 @@ func presentPart(root *tree.Node, path diag.Path) diag.Path {
 	return path
 }
 
-// entryOf returns the last entry of the template on the way to a field, and the rest of the way.
-func (o *origin) entryOf(root *tree.Node, path diag.Path) (*entry, diag.Path) {
-	if document, _ := bestFit(o.outline(), root, -1); document != nil {
-		return document.follow(root, path)
-	}
-	return &entry{line: 1}, path
-}
-
-var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
-
-// references returns the values that a piece of the template names.
+// references returns the values that a piece of the template names, as paths among those of the top chart.
 func (t template) references(text string) (paths []diag.Path) {
-	for _, match := range valuesReference.FindAllStringSubmatch(text, -1) {
-		keys := strings.Split(match[1][1:], ".")
-		if paths = append(paths, t.prefix.Key(keys...)); keys[0] == "global" {
-			paths = append(paths, diag.At(keys...))
+	for _, path := range outline.References(text) {
+		if paths = append(paths, slices.Concat(t.prefix, path)); path[0].Key == "global" {
+			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// findInValues looks for the value that a rendered node most likely came from.
-func (o *origin) findInValues(node *tree.Node, path diag.Path, at *entry) (manifest.Site, bool) {
-	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.template.references(at.value), nearby: o.template.references(at.actions)}
+// findInValues looks for the value, or the key, that a rendered node most likely came from.
+func (o *origin) findInValues(node *tree.Node, path diag.Path, at *outline.Entry) (manifest.Site, bool) {
+	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.template.references(at.Value)}
+	for _, action := range at.Actions {
+		match.nearby = append(match.nearby, o.template.references(action.Text)...)
+	}
 	var best struct {
 		score int
 		layer layer
-		node  *tree.Node
 		path  diag.Path
 	}
-	layers := o.layers()
+	layers := o.sources.layers()
 	for i, l := range layers {
 		walk(l.root, nil, func(candidate *tree.Node, within diag.Path) {
 			full := slices.Concat(l.prefix, within)
 			if len(full) == 0 || !full.HasPrefix(o.template.prefix) && full[0].Key != "global" {
 				return
 			}
-			score := match.score(candidate, full, l.isDefault)
-			if score > best.score && !slices.ContainsFunc(layers[:i], func(stronger layer) bool { return stronger.overrides(full) }) {
-				best.score, best.layer, best.node, best.path = score, l, candidate, within
+			score := max(match.valueScore(candidate, full, l.isDefault), match.keyScore(full, l.isDefault, layers))
+			if score > best.score && !slices.ContainsFunc(layers[:i], func(l layer) bool { return l.overrides(full) }) {
+				best.score, best.layer, best.path = score, l, within
 			}
 		})
 	}
-	if best.layer.site == nil {
+	if best.layer.writtenAs == inArchive {
 		return manifest.Site{}, false
 	}
-	site := best.layer.site(best.node, best.path)
+	site := best.layer.site(best.path)
 	site.Note = cmp.Or(site.Note, "the value reaches the object through "+o.template.source)
 	return site, true
 }
@@ -142,21 +132,6 @@ func walk(node *tree.Node, path diag.Path, visit func(*tree.Node, diag.Path)) {
 	}
 }
 
-// overrides reports whether the layer replaces the value at a path. Only maps merge.
-func (l layer) overrides(path diag.Path) bool {
-	if !path.HasPrefix(l.prefix) {
-		return false
-	}
-	node := l.root
-	for _, step := range path[len(l.prefix):] {
-		if node.Kind() != tree.Map {
-			break
-		}
-		node = node.Get(step.Key)
-	}
-	return node != nil
-}
-
 // valueMatch is a rendered node, with the values that the template names on its line and next to it.
 type valueMatch struct {
 	node           *tree.Node
@@ -168,35 +143,76 @@ type valueMatch struct {
 // minDistinctive is the length from which a string is unlikely to recur by chance.
 const minDistinctive = 4
 
-// score is 0 if the value cannot be the node's source, and higher the more signs there are that it is.
-func (m valueMatch) score(value *tree.Node, path diag.Path, isDefault bool) (score int) {
-	isScalar := value.Kind() < tree.List && m.node.Kind() < tree.List
-	equal := isScalar && (value.Text == m.node.Text || value.Plain() == m.plain || value.Float() != 0 && value.Float() == m.node.Float()) ||
-		!isScalar && len(value.Children) == len(m.node.Children) && reflect.DeepEqual(value.Plain(), m.plain)
-	if !equal && (!isScalar || value.Text == "" || !strings.Contains(m.node.Text, value.Text)) {
+// The weights of the signs that a value or a key is the source of a node.
+const (
+	namedOnLine = 10000
+	namedNearby = 1000
+	sameStep    = 30
+	equalValue  = 20
+	equalKey    = 15
+	partOfValue = 10
+	partOfKey   = 5
+)
+
+// valueScore is 0 if the value cannot be the node's source, and higher the more signs there are that it is.
+func (m valueMatch) valueScore(value *tree.Node, path diag.Path, isDefault bool) (score int) {
+	equal := m.equals(value)
+	isPart := value.Kind() < tree.List && value.Text != "" && strings.Contains(m.node.Text, value.Text)
+	if !equal && !isPart {
 		return 0
 	}
 	distinctive := len(value.Str()) >= minDistinctive || len(value.Children) > 0
 	if slices.ContainsFunc(m.onLine, path.HasPrefix) {
-		score += 1000
+		score += namedOnLine
 	}
 	if !equal {
 		if distinctive && !isDefault {
-			score++
+			score += partOfValue
 		}
 		return score
 	}
 	if slices.ContainsFunc(m.nearby, path.HasPrefix) {
-		score += 100
+		score += namedNearby
 	}
 	if distinctive {
-		score += 2
+		score += equalValue
 	}
 	for i := 1; i <= min(len(path), len(m.path)); i++ {
 		if a, b := path[len(path)-i], m.path[len(m.path)-i]; a.Key != b.Key || a.InList != b.InList {
 			break
 		}
-		score += 3
+		score += sameStep
+	}
+	return score
+}
+
+func (m valueMatch) equals(value *tree.Node) bool {
+	if value.Kind() >= tree.List || m.node.Kind() >= tree.List {
+		return len(value.Children) == len(m.node.Children) && reflect.DeepEqual(value.Plain(), m.plain)
+	}
+	return value.Text == m.node.Text || value.Plain() == m.plain || value.Float() != 0 && value.Float() == m.node.Float()
+}
+
+// keyScore is for a key that the template ranges over, and makes a name of.
+func (m valueMatch) keyScore(path diag.Path, isDefault bool, layers []layer) (score int) {
+	key, text := path[len(path)-1].Key, m.node.Str()
+	switch {
+	case key == "" || !strings.Contains(text, key):
+		return 0
+	case key == text:
+		score = equalKey
+	case len(key) >= minDistinctive:
+		score = partOfKey + min(len(key)/minDistinctive, partOfValue-partOfKey-1)
+	default:
+		return 0
+	}
+	isParent := func(named diag.Path) bool { return slices.Equal(named, path[:len(path)-1]) }
+	if slices.ContainsFunc(m.nearby, isParent) {
+		return score + namedNearby
+	}
+	// A key that the chart lists is one of its own words.
+	if isDefault || slices.ContainsFunc(layers, func(l layer) bool { return l.isDefault && l.has(path) }) {
+		return 0
 	}
 	return score
 }

@@ -1,5 +1,5 @@
-// Package helm renders charts with the user's helm, and traces each field of
-// the output back to a values file or a template.
+// Package helm loads charts and their values, has Helm's engine render them, and traces
+// each fault and each field of the output back to a values file or a template.
 package helm
 
 import (
@@ -7,23 +7,32 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
+)
+
+// The rules that report what a render shows.
+const (
+	// Rule reports a chart that does not render, or that Helm refuses to install.
+	Rule         diag.RuleID = "helm-render"
+	UnusedValue  diag.RuleID = "unused-value"
+	MisspeltHook diag.RuleID = "misspelt-hook"
+	TooLarge     diag.RuleID = "too-large"
 )
 
 // Release is a chart with all that one install of it is given.
 type Release struct {
+	sdk.Options
 	// Dir is the chart's directory or archive, unless the chart is Remote.
 	Dir    string
-	Remote *Remote
-	// BuildMetadata is put after a + in the chart's version.
-	BuildMetadata string
+	Remote *remote.Ref
 
 	// Name and Namespace default to those of helm template.
 	Name, Namespace string
@@ -31,75 +40,81 @@ type Release struct {
 	NameField, NamespaceField Field
 	// Defaults, if there are any, replace the chart's values.yaml.
 	Defaults []Values
-	// Values lie over the chart's own, weakest first, and Parameters over them.
-	Values     []Values
-	Parameters []Parameter
-	Known      Knowledge
+	// Values lie over the chart's own, weakest first.
+	Values []Values
+	Known  Knowledge
 
 	// KubeVersion and APIVersions replace those of the cluster, if they are set.
 	KubeVersion string
 	APIVersions []string
 
-	SkipCRDs, SkipHooks, SkipSchema bool
-	// WithTests keeps the hooks that only helm test would run.
-	WithTests bool
-	// TemplateOnly is for an applier that takes helm's output, and stores no release.
-	TemplateOnly bool
-
-	// Declared is the field that names the chart. What cannot be mended in a
+	// Declared is the field that names the chart. What cannot be fixed in a
 	// file of the repository is reported there. It is zero for a chart by itself.
 	Declared Field
 }
 
-// Knowledge says whether a release's values are all at hand, and so what a failed render proves.
+// Knowledge says whether all of a release's values are available, and so what a failed render proves.
 type Knowledge uint8
 
 const (
 	// AllValues makes each failure an error.
 	AllValues Knowledge = iota
-	// DefaultValues is for a chart that nothing installs. It may demand a value.
-	DefaultValues
-	// PlaceholderValues is for a chart that the repository shows to be given other values than these.
+	// PlaceholderValues is for a chart that no sync names. A real release may give it what it lacks.
 	PlaceholderValues
 	// SomeValues is for a release with values that only the cluster has.
 	SomeValues
 )
 
-func (k Knowledge) onlyDefaults() bool { return k == DefaultValues || k == PlaceholderValues }
+// Rendered is the output of a release, with what an installer needs to know of it.
+type Rendered struct {
+	*render.Output
+	// Parts has an entry for each of the documents.
+	Parts []Part
+}
+
+// Part is what a document is to a release.
+type Part uint8
+
+// The parts.
+const (
+	Ordinary Part = iota
+	Hook
+	// CRDFile is a document under crds/.
+	CRDFile
+)
 
 // Render implements render.Renderer.
 func (r Release) Render(ctx context.Context, env render.Env) (*render.Output, error) {
-	j := &job{Release: r, env: env, inputs: map[string]bool{}}
+	rendered, err := r.RenderParts(ctx, env)
+	return rendered.Output, err
+}
+
+// RenderParts is Render for an installer that treats hooks and CRDs apart.
+func (r Release) RenderParts(ctx context.Context, env render.Env) (Rendered, error) {
+	j := &job{Release: r, env: env, inputs: map[string]bool{}, rendered: Rendered{Output: &render.Output{}}}
 	if env.Cluster != nil {
 		j.cluster = env.Cluster()
 	}
-	output, err := j.render(ctx)
+	err := j.render(ctx)
 	if stop, stopped := errors.AsType[*stop](err); stopped {
-		output, err = &render.Output{Failure: stop.failure, Unchecked: stop.unchecked}, nil
+		j.rendered.Failure, j.rendered.Unchecked = stop.failure, stop.unchecked
+	} else if err != nil {
+		return Rendered{}, err
 	}
-	if err != nil {
-		return nil, err
-	}
-	output.Inputs = slices.Sorted(maps.Keys(j.inputs))
-	return output, nil
-}
-
-// file is the one that asks for the release.
-func (r Release) file() *manifest.File {
-	if r.Declared.Object != nil {
-		return r.Declared.site().Doc.File
-	}
-	return render.FileAt(r.Dir, MetadataName)
+	j.rendered.Inputs = slices.Sorted(maps.Keys(j.inputs))
+	return j.rendered, nil
 }
 
 // job is one render of a release.
 type job struct {
 	Release
-	env     render.Env
-	cluster render.Cluster
-	chart   *chart
-	// layers are the values that the release gives, weakest first.
-	layers, defaults []layer
+	env      render.Env
+	cluster  render.Cluster
+	rendered Rendered
+
+	*sources
+	// missing has the error of each dependency that has not been pulled.
+	missing map[string]*diag.Unchecked
 	// bound is the directory that the chart's links and dependencies may not leave, if any.
 	bound string
 	// inputs holds the absolute paths of the files read, and loaded counts their bytes.
@@ -107,48 +122,49 @@ type job struct {
 	loaded int
 }
 
-func (j *job) render(ctx context.Context) (_ *render.Output, err error) {
+func (j *job) render(ctx context.Context) error {
+	j.sources = &sources{declared: j.Declared, dir: j.Dir}
 	if err := j.checkNames(); err != nil {
-		return nil, err
+		return err
 	}
 	if !j.env.Allow.Helm {
-		denied := &render.PermissionError{File: j.file(), Asks: "runs Helm", Flag: "--enable-helm"}
-		if j.Remote != nil && !j.env.Allow.Remote {
-			denied.Asks, denied.Flag = "runs Helm on a chart from a registry", "--enable-helm and --enable-remote"
-		}
-		return nil, denied
+		return &render.PermissionError{File: j.declaredSite().Doc.File, Asks: "renders a chart", Flag: "--enable-helm"}
 	}
-	if j.chart, err = j.loadTop(ctx); err != nil {
-		return nil, err
+	if err := j.load(); err != nil {
+		return err
+	}
+	result, err := j.run(ctx)
+	if err != nil {
+		return err
+	}
+	if err := j.judge(result); err != nil {
+		return err
+	}
+	j.addDocuments(result)
+	j.addFindings(result)
+	j.rendered.Unchecked = j.whatIsLeftOut(result)
+	return nil
+}
+
+func (j *job) load() (err error) {
+	// A fault of the values is certain even if the chart is not available.
+	var unavailable error
+	j.chart, err = j.loadTop()
+	if stop, stopped := errors.AsType[*stop](err); stopped && stop.unchecked != nil {
+		unavailable = err
+	} else if err != nil {
+		return err
 	}
 	if j.defaults, err = j.loadValues(j.Defaults); err != nil {
-		return nil, err
+		return err
 	}
-	if j.layers, err = j.loadValues(j.Values); err != nil {
-		return nil, err
+	if j.given, err = j.loadValues(j.Values); err != nil || unavailable != nil {
+		return cmp.Or(err, unavailable)
 	}
-	if j.chart.dir != "" {
-		if err := j.addDependencies(ctx, j.chart, nil); err != nil {
-			return nil, err
-		}
+	if j.chart.dir == "" {
+		return nil
 	}
-	dir, err := os.MkdirTemp("", "knvet-helm-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := j.stage(dir); err != nil {
-		return nil, err
-	}
-	stream, err := j.template(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	documents := j.documents(stream)
-	if len(documents) == 0 && j.Known.onlyDefaults() {
-		return nil, unchecked("the chart gives no objects with its own values alone", nameValues)
-	}
-	return &render.Output{Documents: documents, Warnings: j.checkSize(documents)}, nil
+	return j.addDependencies()
 }
 
 // maxNameLength is Helm's limit on the name of a release.
@@ -175,14 +191,6 @@ func (j *job) siteOf(field Field) manifest.Site {
 	return j.declaredSite()
 }
 
-// declaredSite is where the release is declared, or else its Chart.yaml.
-func (j *job) declaredSite() manifest.Site {
-	if j.Declared.Object != nil {
-		return j.Declared.site()
-	}
-	return manifest.Site{Doc: &manifest.Document{File: j.file()}}
-}
-
 // stop ends a render with an answer about the chart, and not with an error of the run.
 type stop struct {
 	failure   *render.Finding
@@ -191,18 +199,17 @@ type stop struct {
 
 func (*stop) Error() string { return "the chart does not render" }
 
-func failAt(site manifest.Site, problem, help string) error {
+func findingAt(site manifest.Site, rule diag.RuleID, message, help string) render.Finding {
 	if site.Note != "" {
 		help += "; " + site.Note
 	}
-	return &stop{failure: &render.Finding{Doc: site.Doc, Finding: diag.Finding{
-		Rule: Rule, At: site.At, Message: problem, Help: help,
-	}}}
+	return render.FindingAt(site, diag.Finding{Rule: rule, Message: message, Help: help})
+}
+
+func failAt(site manifest.Site, message, help string) error {
+	return &stop{failure: new(findingAt(site, Rule, message, help))}
 }
 
 func unchecked(why, help string) error {
 	return &stop{unchecked: &diag.Unchecked{Why: why, Help: help}}
 }
-
-// Rule reports a chart that does not render.
-const Rule diag.RuleID = "helm-render"

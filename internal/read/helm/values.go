@@ -1,13 +1,16 @@
 package helm
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
-	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -16,28 +19,30 @@ import (
 // Values is one layer of a release's values: a file, or else what Field holds, as a map or as YAML text.
 type Values struct {
 	// File is a path from the working directory, and ChartFile one within the chart.
-	File, ChartFile string
+	File, ChartFile, URL string
 	// Optional lets that file be absent.
 	Optional bool
 	// Field names the file or holds the values. It is zero for a file that a setting names.
 	Field Field
-	// Text stands in for the field's, if that is encoded.
+	// Text stands in for the field's.
 	Text []byte
-	// Target makes the text the value of one name, as with --set or --set-file.
+	// Target makes the text the value of one name. It is read in the Form, or from a file as by --set-file.
 	Target string
-	// Secret keeps the values out of the message of a failed render.
-	Secret bool
+	Form   sdk.Form
+	// FirstDocument ignores the rest of the text.
+	FirstDocument bool
 }
 
-// layer is some values, and where each is written.
-type layer struct {
-	// root stands at prefix among the values of the top chart.
-	prefix diag.Path
-	root   *tree.Node
-	// site takes a node below root, and its path from there. It is nil in an archive.
-	site func(*tree.Node, diag.Path) manifest.Site
-	// isDefault is set on a chart's own values.
-	isDefault, secret bool
+// Parameter returns one value as Argo CD gives it to --set or --set-string: a comma in it needs no backslash.
+func Parameter(name, value string, asText bool, field Field) Values {
+	if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
+		value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
+	}
+	v := Values{Target: name, Text: append([]byte{}, value...), Form: sdk.Set, Field: field}
+	if asText {
+		v.Form = sdk.SetString
+	}
+	return v
 }
 
 func (j *job) loadValues(list []Values) (layers []layer, err error) {
@@ -46,8 +51,17 @@ func (j *job) loadValues(list []Values) (layers []layer, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if values.FirstDocument {
+			loaded = loaded[:min(len(loaded), 1)]
+		}
 		for _, l := range loaded {
-			l.secret = values.Secret
+			if l.encoded.Form == sdk.JSON {
+				text, err := json.Marshal(l.root.Plain())
+				if err != nil {
+					return nil, err
+				}
+				l.encoded.Text = string(text)
+			}
 			layers = append(layers, l)
 		}
 	}
@@ -55,35 +69,48 @@ func (j *job) loadValues(list []Values) (layers []layer, err error) {
 }
 
 func (j *job) layersOf(v Values) ([]layer, error) {
-	if v.ChartFile != "" && j.chart.dir != "" {
-		v.File = render.FileAt(j.chart.dir, v.ChartFile).Path
-	}
 	switch {
+	case v.ChartFile != "" && j.chart == nil:
+		return nil, nil
+	case v.ChartFile != "" && j.chart.dir != "":
+		v.File = render.FileAt(j.chart.dir, v.ChartFile).Path
+		return j.readValuesFile(v)
 	case v.File != "":
 		return j.readValuesFile(v)
+	case v.URL != "":
+		text, err := j.readRemote(remote.Ref{Kind: remote.File, URL: v.URL}, v.Field)
+		if err != nil {
+			return nil, err
+		}
+		return v.layersIn(text)
 	case v.ChartFile != "":
 		name := path.Clean(v.ChartFile)
 		if _, found := j.chart.files[name]; !found && !v.Optional {
 			return nil, failAt(v.Field.site(), "the chart has no file "+name, "correct or delete this entry")
 		}
-		if v.Target != "" {
-			return v.wholeFile(j.chart.files[name]), nil
-		}
-		return textLayers(j.chart.file(name).Data, func(int32) manifest.Site { return v.Field.site() })
+		return v.layersIn(j.chart.files[name])
 	}
 	node := v.Field.Object.Tree().At(v.Field.Path)
 	if v.Text == nil && node.Kind() == tree.Map {
-		return []layer{{root: node, site: func(_ *tree.Node, at diag.Path) manifest.Site {
-			return Field{v.Field.Object, slices.Concat(v.Field.Path, at)}.site()
-		}}}, nil
+		return []layer{{root: node, writtenAs: asMap, field: v.Field}}, nil
 	}
 	if v.Text == nil {
 		v.Text = []byte(scalar(node))
 	}
 	if v.Target != "" {
-		return []layer{targetParameter(v).layer()}, nil
+		return v.targetLayer(v.Form, v.Text)
 	}
-	return textLayers(v.Text, v.Field.lineSite)
+	return textLayers(v.Text, layer{writtenAs: asText, field: v.Field})
+}
+
+// layersIn reads a file that has no line to edit.
+func (v Values) layersIn(saved []byte) ([]layer, error) {
+	if v.Target != "" {
+		return v.targetLayer(sdk.SetFile, saved)
+	}
+	var file manifest.File
+	file.SetData(saved)
+	return textLayers(file.Data, layer{writtenAs: asOneField, field: v.Field})
 }
 
 func (j *job) readValuesFile(v Values) ([]layer, error) {
@@ -92,9 +119,9 @@ func (j *job) readValuesFile(v Values) ([]layer, error) {
 		j.inputs[file.Absolute] = true
 		return nil, nil
 	}
-	named := manifest.Site{Doc: &manifest.Document{File: file}}
+	var named place
 	if v.Field.Object != nil {
-		named = v.Field.site()
+		named = v.Field
 	} else if _, err := j.env.Files.Stat(v.File); err != nil {
 		return nil, fmt.Errorf("values: %s: %w", file.Path, workspace.WithoutPath(err))
 	}
@@ -103,116 +130,58 @@ func (j *job) readValuesFile(v Values) ([]layer, error) {
 		return nil, err
 	}
 	if v.Target != "" {
-		return v.wholeFile(saved), nil
+		return v.targetLayer(sdk.SetFile, saved)
 	}
 	file.SetData(saved)
 	layers, err := fileLayers(file)
 	if slices.ContainsFunc(layers, func(l layer) bool { return l.root.Get("sops", "mac") != nil }) {
-		return nil, unchecked("one of its values files is encrypted", "check the chart with sample values in the values setting")
+		return nil, unchecked("one of its values files is encrypted",
+			"check the chart with sample values in the values setting")
 	}
 	return layers, err
 }
 
-func (v Values) wholeFile(text []byte) []layer {
-	return []layer{Parameter{Name: v.Target, Field: v.Field}.layerOf(string(text))}
+func (v Values) targetLayer(form sdk.Form, text []byte) ([]layer, error) {
+	l := layer{encoded: sdk.Layer{Form: form, Name: v.Target, Text: string(text)}, writtenAs: asOneField, field: v.Field}
+	values, err := l.encoded.Over(map[string]any{})
+	if err == nil {
+		l.root, err = tree.From(values)
+	}
+	if err != nil {
+		// Helm's own words would quote the value.
+		return nil, failAt(concealed(v.Field.site()), "Helm cannot read the value of "+v.Target+" as --set would",
+			"put a backslash before each comma in it, or correct the name")
+	}
+	return []layer{l}, nil
 }
 
 func fileLayers(file *manifest.File) ([]layer, error) {
-	doc := whole(file)
-	return textLayers(file.Data, func(line int32) manifest.Site {
-		return manifest.Site{Doc: doc, At: diag.Position{Line: line}}
-	})
+	return textLayers(file.Data, layer{writtenAs: asFile, file: whole(file)})
 }
 
-// textLayers returns a layer for each document of a text, given the site of each of its lines.
-func textLayers(text []byte, lineSite func(int32) manifest.Site) (layers []layer, err error) {
+// textLayers returns a copy of a layer for each document of a text.
+func textLayers(text []byte, l layer) (layers []layer, err error) {
 	for _, document := range (&manifest.File{Data: text}).Documents() {
-		siteAt := func(at diag.Position) manifest.Site { return lineSite(int32(document.Line) + max(at.Line, 1) - 1) }
-		root, _, err := tree.Parse(document.Data, tree.YAML11)
+		l.linesBefore = int32(document.Line) - 1
+		l.root, _, err = tree.Parse(document.Data, tree.YAML11)
 		switch syntax, isSyntax := errors.AsType[*tree.SyntaxError](err); {
 		case isSyntax:
-			return nil, failAt(siteAt(syntax.Position), "the YAML does not parse: "+syntax.Problem, document.SyntaxHelp(syntax))
+			return nil, failAt(concealed(l.lineSite(syntax.Line)), "the values are not valid YAML: "+syntax.Problem,
+				document.SyntaxHelp(syntax))
 		case err != nil:
-			return nil, fmt.Errorf("%s: %w", lineSite(1).Doc.File.Path, err)
-		case root.IsSet() && root.Kind() != tree.Map:
-			return nil, failAt(siteAt(root.ValueStart), "Helm needs a map here, and this is "+root.Kind().String(), "write keys with their values")
-		case root.IsSet():
-			layers = append(layers, layer{root: root, site: func(node *tree.Node, _ diag.Path) manifest.Site { return siteAt(node.Start) }})
+			return nil, fmt.Errorf("%s: %w", l.lineSite(1).Doc.File.Path, err)
+		case l.root.IsSet() && l.root.Kind() != tree.Map:
+			return nil, failAt(concealed(l.lineSite(l.root.ValueStart.Line)),
+				"Helm needs a map of values here, and this is "+l.root.Kind().String(), "write keys with their values")
+		case l.root.IsSet():
+			layers = append(layers, l)
 		}
 	}
 	return layers, nil
 }
 
-// merged lays the layers over each other, as helm does with several values files.
-func merged(layers []layer) any {
-	var values any = map[string]any{}
-	for _, l := range layers {
-		values = mergeAt(values, l.prefix, l.root.Plain())
-	}
-	return values
-}
-
-// maxIndex is Helm's limit on a list's index in a name.
-const maxIndex = 65536
-
-func mergeAt(base any, at diag.Path, over any) any {
-	fields, _ := base.(map[string]any)
-	if fields == nil {
-		fields = map[string]any{}
-	}
-	switch overFields, isMap := over.(map[string]any); {
-	case len(at) > 0 && at[0].InList:
-		items, _ := base.([]any)
-		i := min(at[0].Index, maxIndex)
-		items = append(items, make([]any, max(i+1-len(items), 0))...)
-		items[i] = mergeAt(items[i], at[1:], over)
-		return items
-	case len(at) > 0:
-		fields[at[0].Key] = mergeAt(fields[at[0].Key], at[1:], over)
-	case !isMap:
-		return over
-	default:
-		for key, value := range overFields {
-			fields[key] = mergeAt(fields[key], nil, value)
-		}
-	}
-	return fields
-}
-
-// allLayers returns every layer that the templates see, strongest first.
-func (j *job) allLayers() []layer {
-	layers := slices.Concat(j.defaultLayers(j.chart, nil), j.layers)
-	for _, parameter := range j.Parameters {
-		layers = append(layers, parameter.layer())
-	}
-	slices.Reverse(layers)
-	return layers
-}
-
-// defaultLayers returns the own values of a chart and its subcharts, weakest first.
-func (j *job) defaultLayers(c *chart, prefix diag.Path) (layers []layer) {
-	names := make([]string, len(c.subcharts))
-	for i, subchart := range c.subcharts {
-		names[i] = subchart.name()
-	}
-	entries, _ := c.dependencies()
-	for _, entry := range entries {
-		names = append(names, entry.Get("alias").Str())
-	}
-	for _, name := range names {
-		if subchart := c.subchartCalled(name); subchart != nil && name != "" {
-			layers = append(layers, j.defaultLayers(subchart, prefix.Key(name))...)
-		}
-	}
-	if c == j.chart && len(j.Defaults) > 0 {
-		return append(layers, j.defaults...)
-	}
-	own, _ := fileLayers(c.file(valuesName))
-	for _, l := range own {
-		if l.prefix, l.isDefault = prefix, true; c.dir == "" {
-			l.site = nil
-		}
-		layers = append(layers, l)
-	}
-	return layers
+// concealed keeps a line of values from being shown, where no render has told whether it feeds a Secret.
+func concealed(site manifest.Site) manifest.Site {
+	site.Doc = site.Doc.Concealed()
+	return site
 }

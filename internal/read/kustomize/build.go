@@ -182,5 +182,5 @@ func (l *layer) setSchema() (err error) {
 }
 
 func (l *layer) helpers() *resmap.PluginHelpers {
-	return resmap.NewPluginHelpers(l, l.b.validator, l.b.factory, &types.PluginConfig{HelmConfig: types.HelmConfig{Enabled: true, Command: "helm"}})
+	return resmap.NewPluginHelpers(l, l.b.validator, l.b.factory, &types.PluginConfig{})
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -39,28 +37,28 @@ type Rendered struct {
 }
 
 // addChart adds what the caller has rendered of a chart, or else asks for that.
-// It returns false for one that only kustomize's own generator can reach.
-func (l *layer) addChart(a *accumulator, config []byte) (done bool, err error) {
+func (l *layer) addChart(a *accumulator, config []byte) error {
 	var chart ChartConfig
 	if err := cmp.Or(l.b.use(l.b.Allow.Helm, NeedsHelm, ""), yaml.Unmarshal(config, &chart)); err != nil {
-		return false, err
+		return err
+	}
+	if chart.Name == "" {
+		return errors.New("chart name cannot be empty")
 	}
 	if err := l.checkChartHome(chart); err != nil {
-		return false, err
+		return err
 	}
-	files := slices.DeleteFunc(append(chart.AdditionalValuesFiles, chart.ValuesFile), func(name string) bool { return name == "" })
-	if !l.b.RendersCharts || l.remote != nil || chart.Name == "" || slices.ContainsFunc(files, isDownload) {
-		l.b.isExternal = true
-		return false, l.allowGenerator(chart)
-	}
-	for _, name := range files {
+	for _, name := range append(chart.AdditionalValuesFiles, chart.ValuesFile) {
+		if name == "" || isDownload(name) {
+			continue
+		}
 		if _, err := l.load(name); err != nil {
-			return false, err
+			return err
 		}
 	}
 	text, err := yaml.YAMLToJSON(config)
 	if err != nil {
-		return false, err
+		return err
 	}
 	key := Chart{l.Root(), string(text)}
 	objects, rendered := l.b.Charts[key]
@@ -74,30 +72,19 @@ func (l *layer) addChart(a *accumulator, config []byte) (done bool, err error) {
 			err = cmp.Or(err, r.PipeE(kyaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true")))
 		}
 		if err = cmp.Or(err, a.add(l.b.newObjects(resources, Source{Step: Step{Kind: Given}, Input: object.Input}))); err != nil {
-			return false, err
+			return err
 		}
 	}
-	return true, nil
+	return nil
 }
 
-// checkChartHome checks the paths that helm is handed, and that the loader therefore never sees.
+// checkChartHome checks the paths of a chart, which kustomize's loader never sees.
 func (l *layer) checkChartHome(chart ChartConfig) error {
 	home := cmp.Or(chart.ChartHome, types.HelmDefaultHome)
 	for _, dir := range []string{home, filepath.Join(home, chart.Name), filepath.Join(home, chart.Name+"-"+chart.Version, chart.Name)} {
 		if l.remote == nil && l.b.open(l.pathOf(dir)).Cause == OutsideRepository {
 			return &Failure{Cause: OutsideRepository, Subject: dir}
 		}
-	}
-	return nil
-}
-
-// allowGenerator guards kustomize's own generator, which downloads unasked and hands helm names as they are.
-func (l *layer) allowGenerator(chart ChartConfig) error {
-	if strings.HasPrefix(chart.Name, "-") || strings.HasPrefix(chart.ReleaseName, "-") {
-		return errors.New("the name of a chart or a release cannot start with a dash")
-	}
-	if chart.Repo != "" {
-		return l.b.use(l.b.Allow.Remote, NeedsRemote, "")
 	}
 	return nil
 }

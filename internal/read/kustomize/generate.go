@@ -57,9 +57,7 @@ func (l *layer) runGenerator(a *accumulator, generator resmap.GeneratorPlugin, c
 	case *configMapGenerator, *secretGenerator:
 		kind, helpers = Generator, resmap.NewPluginHelpers(dataLoader{l}, l.b.validator, l.b.factory, nil)
 	case *helmGenerator:
-		if done, err := l.addChart(a, config); done || err != nil {
-			return err
-		}
+		return l.addChart(a, config)
 	}
 	if err := generator.Config(helpers, config); err != nil {
 		return err

@@ -18,9 +18,8 @@ type Request struct {
 	Top []byte
 	// Input are documents that come before the top's resources.
 	Input [][]byte
-	// RendersCharts is set if the caller does, and Charts are those that it has rendered so far.
-	RendersCharts bool
-	Charts        map[Chart][]Rendered
+	// Charts are those that the caller has rendered so far.
+	Charts map[Chart][]Rendered
 	// PluginOutputs are those of an earlier Result. A plugin that has one there is not run again.
 	PluginOutputs map[store.Digest][]byte
 	// RootOnly refuses a file outside the directory of the kustomization that loads it.

@@ -40,8 +40,6 @@ type Document struct {
 	Faults  []diag.Finding
 	// Doubts say what is uncertain about the document. Add to them, and never replace them.
 	Doubts diag.Doubts
-	// Revise corrects a finding by what only the renderer knows, such as a better cure. It may be nil.
-	Revise func(diag.Finding) diag.Finding
 
 	// Parse fills in the rest.
 	Objects []*Object

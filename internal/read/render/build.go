@@ -70,7 +70,8 @@ func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 	}
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly, Allow: env.Allow}
-	b.request.RendersCharts, b.request.Charts = env.Charts != nil, map[kustomize.Chart][]kustomize.Rendered{}
+	b.request.Allow.Helm = env.Allow.Helm && env.Charts != nil
+	b.request.Charts = map[kustomize.Chart][]kustomize.Rendered{}
 	if b.request.Input, err = b.give(k.Input); err != nil {
 		return nil, err
 	}

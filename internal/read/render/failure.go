@@ -88,7 +88,7 @@ func (b *build) mayBeLiteral(place kustomize.Place, path string) bool {
 func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
 	switch f.Cause {
 	case kustomize.NeedsHelm:
-		return &PermissionError{file, "runs Helm", "--enable-helm"}
+		return &PermissionError{file, "renders a chart", "--enable-helm"}
 	case kustomize.NeedsExec:
 		return &PermissionError{file, "runs the plugin " + f.Subject, "--enable-exec"}
 	case kustomize.NeedsRemote:

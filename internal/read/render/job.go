@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/knvet/knvet/internal/support/child"
@@ -50,7 +51,8 @@ type Runner struct {
 
 // Runner returns that of the run that ctx belongs to.
 func (e Env) Runner(ctx context.Context) Runner {
-	return Runner{store.From(ctx), Workers(ctx), e.Limits()}
+	limits := child.Limits{Time: cmp.Or(e.Timeout, DefaultTimeout), Memory: MaxMemory}
+	return Runner{store.From(ctx), Workers(ctx), limits}
 }
 
 type poolKey struct{}

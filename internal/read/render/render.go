@@ -35,7 +35,7 @@ type Env struct {
 	Remote *remote.Cache
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
-	// Charts gives the renderer of a kustomization's chart. If it is nil, kustomize runs helm itself.
+	// Charts gives the renderer of a kustomization's chart. If it is nil, none is rendered.
 	Charts func(Chart) Renderer
 	// Cluster is called only by a render that depends on the cluster. It may be nil.
 	Cluster func() Cluster
@@ -107,7 +107,7 @@ type Permissions = kustomize.Permissions
 // PermissionError says that a file asks for what no flag allows.
 type PermissionError struct {
 	File *manifest.File
-	// Asks completes a sentence about the file: "runs Helm".
+	// Asks completes a sentence about the file: "renders a chart".
 	Asks, Flag string
 }
 

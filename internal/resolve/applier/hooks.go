@@ -12,29 +12,20 @@ import (
 type Hooks map[string][]string
 
 // Unknown returns a value of an object's hook annotations, if the applier knows none of them.
-func (h Hooks) Unknown(o *manifest.Object) (key, value string, found bool) {
+func (h Hooks) Unknown(o *manifest.Object, anyCase bool) (key, value string, found bool) {
 	for _, annotation := range o.Annotations.Fields() {
 		values := h[annotation.Key]
 		if values == nil {
 			continue
 		}
 		for _, item := range ListIn(o, annotation.Key) {
-			if slices.Contains(values, item) {
+			if slices.Contains(values, item) || anyCase && slices.Contains(values, strings.ToLower(item)) {
 				return "", "", false
 			}
 			key, value, found = annotation.Key, item, true
 		}
 	}
 	return key, value, found
-}
-
-// HelmHook marks a hook of Helm, which Argo CD honours too.
-const HelmHook = "helm.sh/hook"
-
-// HelmEvents are the values of HelmHook.
-var HelmEvents = []string{
-	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
-	"pre-delete", "post-delete", "test", "test-success",
 }
 
 // HelmKeep marks an object that outlives its release.

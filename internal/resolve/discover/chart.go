@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
@@ -40,14 +41,16 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 		// That applier would read the templates as they are.
 		return
 	}
-	release := helm.Release{Dir: in.dir, Namespace: s.Namespace, TemplateOnly: s.Applier != applier.Helm}
+	release := helm.Release{Dir: in.dir, Namespace: s.Namespace}
+	if s.Applier != applier.Helm {
+		release.Installer = sdk.Template
+	}
+	release.Helm3 = s.ServerSide != nil && !*s.ServerSide
 	for _, file := range s.Values {
 		release.Values = append(release.Values, helm.Values{File: file})
 	}
 	if len(s.Values) == 0 && !listed {
-		if release.Known = helm.DefaultValues; in.mayBeDeclared || helm.HasOtherValues(env.Files, in.dir) {
-			release.Known = helm.PlaceholderValues
-		}
+		release.Known = helm.PlaceholderValues
 	}
 	in.renderer = release
 }

@@ -29,8 +29,6 @@ type Input struct {
 	// index and applierIsSet are for the applier to choose a renderer by; see follow.Directory.
 	index        *scan.Index
 	applierIsSet bool
-	// mayBeDeclared is set if the repository has syncs that show only once a chart is rendered with the right values.
-	mayBeDeclared bool
 	// reason says why the applier is inferred, if the kind of input tells that.
 	reason string
 	// omits, if set, tells by their real paths the files of the directory that belong to other syncs.

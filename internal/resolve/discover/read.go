@@ -65,7 +65,6 @@ func holdsManifests(sync *Sync) bool {
 
 // open reads an entry point. One that shows no applier of its own takes that of the repository's syncs.
 func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Settings) (*Sync, error) {
-	in.mayBeDeclared = len(s.declaringCharts) > 0
 	in.chooseRenderer(s.env, &set, s.index, e.layers.entry != nil)
 	assumed, reason := s.applier, "the repository's syncs use it"
 	if e.form == looseFile {
@@ -89,8 +88,11 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 		return nil, err
 	}
 	// A plugin or an option of that sync may supply what the directory lacks.
-	if sync.Package.RenderFailure != nil && !s.env.Allow.Helm && s.mayBeDeclaredByChart(e.path) {
-		sync = unbuilt(in.dir, set, &diag.Unchecked{Why: "it does not build by itself, and a chart may declare a sync of it", Help: "allow that chart with --enable-helm"})
+	if sync.Package.RenderFailure != nil && s.mayBeDeclaredByChart(e.path) {
+		sync = unbuilt(in.dir, set, &diag.Unchecked{
+			Why:  "it does not build by itself, and a chart may declare a sync of it",
+			Help: "have that chart rendered with its real values",
+		})
 	}
 	if sync.Assumed = sync.ByDefault; assumed != "" {
 		sync.Settings.Applier = ""

@@ -27,8 +27,8 @@ var profile = applier.Profile{
 	SendsLocalConfig: true,
 	Skips:            func(o *manifest.Object) bool { return len(phasesOf(o)) == 0 },
 	Hooks: applier.Hooks{
-		known.ArgoHook:   slices.Concat(phaseNames, []string{"Skip"}),
-		applier.HelmHook: slices.Concat(applier.HelmEvents, []string{"crd-install"}),
+		known.ArgoHook: slices.Concat(phaseNames, []string{"Skip"}),
+		known.HelmHook: slices.Concat(known.HelmEvents, []string{"crd-install"}),
 	},
 	DropsNullIn: []string{"labels"},
 

@@ -7,8 +7,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
@@ -26,20 +29,20 @@ func (s *source) release() render.Renderer {
 		Dir: s.dir, Declared: forHelm(s.Dir),
 		Name: name.Value(), NameField: forHelm(name), Namespace: namespace.Value(), NamespaceField: forHelm(namespace),
 		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions,
-		TemplateOnly: true, SkipCRDs: options.SkipCRDs, SkipSchema: options.SkipSchemaValidation,
+		Options: sdk.Options{Installer: sdk.Template, SkipCRDs: options.SkipCRDs, SkipSchema: options.SkipSchemaValidation},
 	}
 	if s.dir == "" {
 		repository := s.RepoURL.Value()
 		if !strings.Contains(repository, "://") {
 			repository = "oci://" + repository
 		}
-		release.Remote = &helm.Remote{Repository: repository, Version: s.TargetRevision.Value()}
+		release.Remote = &remote.Ref{URL: repository, Version: s.TargetRevision.Value()}
 		// With the scheme oci, the URL names the chart itself.
 		if !strings.HasPrefix(s.RepoURL.Value(), "oci://") {
 			release.Remote.Name = s.Chart.Value()
 		}
 		if strings.HasPrefix(release.Remote.Version, "sha256:") {
-			release.Remote.Digest = release.Remote.Version
+			release.Remote.Digest, release.Remote.Version = release.Remote.Version, ""
 		}
 		release.Declared = forHelm(s.Chart)
 	}
@@ -54,6 +57,11 @@ func (s *source) release() render.Renderer {
 	} else if text := options.Values; text.IsSet() {
 		release.Values = append(release.Values, helm.Values{Field: forHelm(text)})
 	}
+	for _, parameter := range options.Parameters {
+		value := s.expand(parameter.Value.Value())
+		release.Values = append(release.Values,
+			helm.Parameter(parameter.Name, value, parameter.ForceString, forHelm(parameter.Value)))
+	}
 	for _, parameter := range options.FileParameters {
 		values, ok := s.valuesFile(parameter.File)
 		if !ok {
@@ -62,14 +70,8 @@ func (s *source) release() render.Renderer {
 		values.Target = parameter.Name
 		release.Values = append(release.Values, values)
 	}
-	for _, parameter := range options.Parameters {
-		release.Parameters = append(release.Parameters, helm.Parameter{
-			Name: parameter.Name, Value: s.expand(parameter.Value.Value()),
-			AsText: parameter.ForceString, Field: forHelm(parameter.Value),
-		})
-	}
 	// A chart that was rendered without its real values hands its placeholders down.
-	if s.app.object.Doc.Revise != nil && len(release.Values)+len(release.Parameters) > len(files) {
+	if s.app.object.Doc.Doubts.Has(diag.ReleaseNameAssumed) && len(release.Values) > len(files) {
 		release.Known = helm.PlaceholderValues
 	}
 	for _, values := range release.Values {
@@ -92,7 +94,9 @@ func (s *source) valuesFiles() (files []helm.Values, ok bool) {
 		entries = append(entries, values)
 	}
 	add := func(values helm.Values, unless []helm.Values) {
-		if !slices.ContainsFunc(unless, func(v helm.Values) bool { return v.File == values.File && v.ChartFile == values.ChartFile }) {
+		if !slices.ContainsFunc(unless, func(v helm.Values) bool {
+			return v.File == values.File && v.ChartFile == values.ChartFile && v.URL == values.URL
+		}) {
 			files = append(files, values)
 		}
 	}
@@ -146,8 +150,8 @@ func (s *source) valuesFile(entry manifest.Field) (values helm.Values, ok bool) 
 	}
 	switch name = s.expand(name); {
 	case strings.Contains(name, "://"):
-		s.leaveUnchecked("it takes values from a URL", "keep the values in the repository")
-		return values, false
+		values.URL = name
+		return values, true
 	case dir == "":
 		values.ChartFile = strings.TrimPrefix(name, "/")
 		return values, true

@@ -19,8 +19,8 @@ var phaseOfHelmHook = map[string]string{
 }
 
 func isHook(o *manifest.Object) bool {
-	events, _ := o.Annotation(applier.HelmHook)
-	return o.HasAnnotation(known.ArgoHook) || o.HasAnnotation(applier.HelmHook) && events != "crd-install"
+	events, _ := o.Annotation(known.HelmHook)
+	return o.HasAnnotation(known.ArgoHook) || o.HasAnnotation(known.HelmHook) && events != "crd-install"
 }
 
 // phasesOf returns when an object is applied. Helm's hooks count unless it has one of Argo CD's own.
@@ -34,7 +34,7 @@ func phasesOf(o *manifest.Object) []string {
 		return phases
 	}
 	return slices.DeleteFunc(slices.Clone(phaseNames), func(phase string) bool {
-		return !slices.ContainsFunc(applier.ListIn(o, applier.HelmHook),
+		return !slices.ContainsFunc(applier.ListIn(o, known.HelmHook),
 			func(event string) bool { return phaseOfHelmHook[event] == phase })
 	})
 }

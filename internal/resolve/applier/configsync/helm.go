@@ -7,7 +7,9 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
@@ -22,9 +24,9 @@ func followChart(c follow.Context, object *manifest.Object, sync *follow.Sync) b
 		return false
 	}
 	chart := chart{deployNamespace: text("deployNamespace"), Release: helm.Release{
-		Remote: &helm.Remote{Repository: text("repo"), Name: text("chart"), Version: text("version")},
+		Remote: &remote.Ref{URL: text("repo"), Name: text("chart"), Version: text("version")},
 		Name:   text("releaseName"), Namespace: cmp.Or(text("namespace"), text("deployNamespace")), Declared: field("chart"),
-		SkipCRDs: !source.Get("includeCRDs").Bool(), WithTests: true, TemplateOnly: true,
+		Options: sdk.Options{Installer: sdk.Template, SkipCRDs: !source.Get("includeCRDs").Bool(), WithTests: true},
 	}}
 	if chart.Remote.Version == "latest" {
 		chart.Remote.Version = ""

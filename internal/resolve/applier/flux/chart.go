@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
@@ -39,10 +40,13 @@ func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 		return r.fromSource(ctx, id, ".", sync)
 	}
 	version := source.spec.Ref
-	r.chart.Remote = &helm.Remote{
-		Repository: source.url(), Version: cmp.Or(version.Semver, version.Tag),
-		Digest: version.Digest, PlainHTTP: source.spec.Insecure,
+	r.chart.Remote = &remote.Ref{URL: source.url(), PlainHTTP: source.spec.Insecure, Digest: version.Digest}
+	if version.Semver != "" {
+		r.chart.Remote.Version, r.chart.Remote.Filter = version.Semver, version.SemverFilter
+	} else {
+		r.chart.Remote.Revision = cmp.Or(version.Tag, "latest")
 	}
+	r.chart.Remote.MediaType = source.spec.LayerSelector.MediaType
 	if !slices.ContainsFunc(installations(ctx, "helm-controller"), func(o *manifest.Object) bool { return setsGate(o, "DisableChartDigestTracking=true") }) {
 		r.chart.BuildMetadata = someRevision
 	}
@@ -66,8 +70,8 @@ func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, spec char
 			sync.Unchecked = sourceNotAtHand(id)
 			return false
 		}
-		r.chart.Remote = &helm.Remote{
-			Repository: source.url(), Name: name, PlainHTTP: source.spec.Insecure,
+		r.chart.Remote = &remote.Ref{
+			URL: source.url(), Name: name, PlainHTTP: source.spec.Insecure,
 			Version: strings.TrimPrefix(spec.Version, "*"),
 		}
 	} else if !r.fromSource(ctx, id, name, sync) {

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -164,20 +165,9 @@ func (c *copies) merged(files []string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		mergeInto(all, root.Object())
+		all = sdk.Merge(all, root.Object())
 	}
 	return yaml.Marshal(all)
-}
-
-func mergeInto(base, over map[string]any) {
-	for key, value := range over {
-		below, isMap := base[key].(map[string]any)
-		if above, both := value.(map[string]any); isMap && both {
-			mergeInto(below, above)
-		} else {
-			base[key] = value
-		}
-	}
 }
 
 // rename has an output speak of the repository's files in place of their copies.

@@ -1,15 +1,20 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -44,10 +49,11 @@ func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	r := &release{declaring: declaringIn(ctx, o), spec: specOf[releaseSpec](o)}
 	install := r.spec.Install
 	r.placeholders = r.declaring.placeholders()
-	r.chart = helm.Release{
-		Name: r.name(), Namespace: cmp.Or(r.spec.TargetNamespace, o.Namespace),
-		SkipCRDs:  install.CRDs == "Skip" || install.SkipCRDs,
-		SkipHooks: install.DisableHooks, SkipSchema: install.DisableSchemaValidation,
+	r.chart = helm.Release{Name: r.name(), Namespace: cmp.Or(r.spec.TargetNamespace, o.Namespace)}
+	r.chart.Options = sdk.Options{
+		Installer: sdk.Flux, Strategy: sdk.Strategy(r.spec.PostRenderStrategy),
+		SkipCRDs: install.CRDs == "Skip" || install.SkipCRDs, SkipSchema: install.DisableSchemaValidation,
+		HasPostRenderers: len(r.spec.PostRenderers) > 0,
 	}
 	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(r.spec.KubeConfig)}
 	sync.Declaration = target.Declaration{
@@ -89,52 +95,116 @@ func (r *release) name() string {
 
 // Render implements render.Renderer.
 func (r *release) Render(ctx context.Context, env render.Env) (output *render.Output, err error) {
-	if r.from == nil && !env.Allow.Helm && !env.Allow.Remote {
-		return nil, &render.PermissionError{File: r.Doc.File, Asks: "runs Helm on a chart from a registry", Flag: "--enable-helm --enable-remote"}
-	}
 	if r.from != nil {
-		output, err = r.from.render(ctx, env, r.chart.Render)
+		output, err = r.from.render(ctx, env, r.renderChart)
 	} else {
-		output, err = r.chart.Render(ctx, env)
-	}
-	for _, renderer := range r.spec.PostRenderers {
-		if err == nil && len(output.Documents) > 0 {
-			output, err = r.postRender(ctx, env, output, renderer.Kustomize)
-		}
+		output, err = r.renderChart(ctx, env)
 	}
 	if err != nil {
 		return nil, err
 	}
-	e := &edits{Placeholders: r.placeholders, Common: r.commonEntries(r.spec.CommonMetadata)}
-	err = e.applyTo(ctx, output.Documents)
 	if r.missing != "" {
 		for _, document := range output.Documents {
 			document.Doubts = document.Doubts.With(diag.MissingValues, r.missing)
 		}
 	}
-	return output, err
+	return output, nil
 }
 
-func (r *release) postRender(
-	ctx context.Context, env render.Env, before *render.Output, spec postRenderer,
-) (*render.Output, error) {
-	k := &render.Kustomization{}
-	k.SetBy(nil, r.Object, spec.Self.Path)
-	addPatchesAndImages(k, spec.Patches, spec.Images)
-	// No such directory exists, so the build reads nothing but its input.
-	dir := filepath.Join(cmp.Or(env.Root, "."), "@postRenderers")
-	after, err := render.Kustomize{Dir: dir, Top: k, Input: before.Documents}.Render(ctx, env)
+// renderChart passes the release through its post-renderers, less the parts that Helm keeps from those.
+func (r *release) renderChart(ctx context.Context, env render.Env) (*render.Output, error) {
+	rendered, err := r.chart.RenderParts(ctx, env)
 	if err != nil {
 		return nil, err
 	}
-	after.Inputs, after.Warnings = before.Inputs, append(before.Warnings, after.Warnings...)
-	if r.missing != "" {
-		// The missing values may add the objects that the patches are for.
-		if after.Warnings = nil; after.Failure != nil {
-			after.Failure, after.Unchecked = nil, &diag.Unchecked{
-				Why: "its post-renderer fails without the values of " + r.missing, Help: "put the values that are no secret in spec.values",
-			}
+	var untouched, hooks, others []*manifest.Document
+	for i, document := range rendered.Documents {
+		switch part := rendered.Parts[i]; {
+		case part == helm.CRDFile, part == helm.Hook && r.chart.Strategy == sdk.NoHooks:
+			untouched = append(untouched, document)
+		case part == helm.Hook && r.chart.Strategy == sdk.Separate:
+			hooks = append(hooks, document)
+		default:
+			others = append(others, document)
 		}
 	}
-	return after, nil
+	output := rendered.Output
+	output.Documents = untouched
+	for _, stream := range [][]*manifest.Document{hooks, others} {
+		if stream, err = r.postRender(ctx, env, output, stream); err != nil {
+			return nil, err
+		}
+		output.Documents = append(output.Documents, stream...)
+	}
+	if output.Failure != nil {
+		output.Documents = nil
+	}
+	output.Documents = slices.DeleteFunc(output.Documents, r.skipsHook)
+	return output, nil
+}
+
+// skipsHook reports whether a document is a hook that never runs. Tests run only with test.enable.
+func (r *release) skipsHook(document *manifest.Document) bool {
+	if !bytes.Contains(document.Data, []byte(known.HelmHook)) {
+		return false
+	}
+	root, _, _ := tree.Parse(document.Data, tree.YAML11)
+	events := root.At(diag.AtAnnotations.Key(known.HelmHook))
+	if events == nil {
+		return false
+	}
+	for event := range strings.SplitSeq(events.Text, ",") {
+		isTest := sdk.IsTest(event)
+		if isTest && r.spec.Test.Enable || !isTest && !r.spec.Install.DisableHooks {
+			return false
+		}
+	}
+	return true
+}
+
+// postRender returns what becomes of one stream of documents. It adds its findings to the output.
+func (r *release) postRender(
+	ctx context.Context, env render.Env, output *render.Output, stream []*manifest.Document,
+) ([]*manifest.Document, error) {
+	for _, renderer := range r.spec.PostRenderers {
+		if len(stream) == 0 {
+			break
+		}
+		k := &render.Kustomization{}
+		k.SetBy(nil, r.Object, renderer.Kustomize.Self.Path)
+		addPatchesAndImages(k, renderer.Kustomize.Patches, renderer.Kustomize.Images)
+		// No such directory exists, so the build reads nothing but its input.
+		dir := filepath.Join(cmp.Or(env.Root, "."), "@postRenderers")
+		built, err := render.Kustomize{Dir: dir, Top: k, Input: stream}.Render(ctx, env)
+		if err != nil {
+			return nil, err
+		}
+		r.addFindings(output, built)
+		stream = built.Documents
+	}
+	e := &edits{Placeholders: r.placeholders, Common: r.commonEntries(r.spec.CommonMetadata)}
+	if len(e.Placeholders)+len(e.Common) == 0 {
+		return stream, nil
+	}
+	return stream, e.applyTo(ctx, stream)
+}
+
+// addFindings keeps those of a post-renderer, unless what is not available may add the objects that its
+// patches are for.
+func (r *release) addFindings(output, built *render.Output) {
+	if output.Unchecked != nil {
+		return
+	}
+	if r.missing == "" {
+		output.Failure = cmp.Or(output.Failure, built.Failure)
+		// A patch is for one of the two streams.
+		if r.chart.Strategy != sdk.Separate {
+			output.Warnings = append(output.Warnings, built.Warnings...)
+		}
+	} else if built.Failure != nil {
+		output.Unchecked = &diag.Unchecked{
+			Why:  "its post-renderer fails without the values of " + r.missing,
+			Help: "put the values that are no secret in spec.values",
+		}
+	}
 }

@@ -60,9 +60,12 @@ type releaseSpec struct {
 	Upgrade struct {
 		CRDs string `key:"crds"`
 	}
-	Values        manifest.Field
-	ValuesFrom    []valuesRef
-	PostRenderers []struct{ Kustomize postRenderer }
+	Test struct{ Enable bool }
+
+	PostRenderStrategy string
+	Values             manifest.Field
+	ValuesFrom         []valuesRef
+	PostRenderers      []struct{ Kustomize postRenderer }
 }
 
 // chartSpec is that of a HelmChart, or of the template for one in a HelmRelease.
@@ -89,9 +92,10 @@ type postRenderer struct {
 
 // repositorySpec has the fields of a GitRepository, an OCIRepository and a HelmRepository.
 type repositorySpec struct {
-	URL      manifest.Field `key:"url"`
-	Ref      struct{ Commit, Name, Semver, Tag, Branch, Digest string }
-	Insecure bool
+	URL           manifest.Field `key:"url"`
+	Ref           struct{ Commit, Name, Semver, SemverFilter, Tag, Branch, Digest string }
+	Insecure      bool
+	LayerSelector struct{ MediaType string }
 
 	Ignore            string
 	SparseCheckout    []string

@@ -26,7 +26,7 @@ var profile = applier.Profile{
 	Parse:            manifest.ParseOptions{ItemsInherit: true},
 	RendersCharts:    true,
 	SendsLocalConfig: true,
-	Hooks:            applier.Hooks{applier.HelmHook: applier.HelmEvents},
+	Hooks:            applier.Hooks{known.HelmHook: known.HelmEvents},
 	DropsNullIn:      applier.LabelsAndAnnotations,
 
 	DropsStrayNamespace: true, AllowsOtherNamespaces: true,
@@ -100,7 +100,7 @@ func (l layout) Select(t *target.Sync) {
 
 var lookupCall = regexp.MustCompile(`\{\{[^}]*\blookup\s`)
 
-func isHook(o *manifest.Object) bool { return o.HasAnnotation(applier.HelmHook) }
+func isHook(o *manifest.Object) bool { return o.HasAnnotation(known.HelmHook) }
 
 func isUnderCRDs(o *manifest.Object) bool {
 	name := "/" + o.Doc.File.Name
@@ -131,12 +131,18 @@ func stepsOf(action string) func(*manifest.Object) applier.Step {
 			return applier.Step{Phase: -1, Name: "the files under crds/"}
 		case !isHook(o):
 			return applier.Step{Phase: 1, Name: "the release itself"}
-		case slices.Contains(applier.ListIn(o, applier.HelmHook), "pre-"+action):
+		case runsAt(o, "pre-"+action):
 			return hook(0, "pre-"+action)
-		case slices.Contains(applier.ListIn(o, applier.HelmHook), "post-"+action):
+		case runsAt(o, "post-"+action):
 			return hook(2, "post-"+action)
 		default:
 			return applier.Step{Phase: 3, Name: "the hooks of another event"}
 		}
 	}
+}
+
+func runsAt(hook *manifest.Object, event string) bool {
+	return slices.ContainsFunc(applier.ListIn(hook, known.HelmHook), func(listed string) bool {
+		return strings.EqualFold(listed, event)
+	})
 }

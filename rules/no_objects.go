@@ -27,7 +27,8 @@ ending that the applier does not read, or a command before the pipe failed.`,
 		})
 		skipped := slices.ContainsFunc(p.All, func(o *target.Object) bool { return p.Applier.Skips.Of(o.Object) })
 		// A directory that is kept for later is usual where the applier needs no file in it.
-		reserved := p.Applier.Is(applier.Flux) && p.Declaration.Object != nil
+		reserved := p.Applier.Is(applier.Flux) && p.Declaration.Object != nil &&
+			!slices.ContainsFunc(p.Package.Inputs, known.IsKustomization)
 		if len(p.Declared) == 0 && !skipped && !reserved && !p.MayHaveMissed() && !unsure && !configsync.IsHierarchy(p.Sync) {
 			p.ReportPackage(diag.Finding{
 				Message: "no object to apply was found, so nothing was checked",

@@ -9,18 +9,23 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: "unread-file", Severity: diag.Warning,
+	ID: argocd.UnreadFile, Severity: diag.Warning,
 	Doc: `A file or directory looks as if it held manifests, and the applier passes over it.
 
 Appliers read only names that end in .yaml, .yml or .json, in lower case, and
 follow no link to a directory. What is there is neither applied nor checked.
 Rename the file, or put the files themselves in place of the link. If it is meant
-to be left out, name it in exclude.`,
+to be left out, name it in exclude.
+
+Argo CD also passes over a YAML file that lacks one of the keys apiVersion, kind
+and metadata, if it does not parse or has no kind.`,
 	Example: example.Example{Diff: example.ConfigMap + example.Moved("shop.YAML", "shop.yaml", example.Namespace)},
 	Check: func(p *analysis.Pass) {
+		analysis.RenderWarnings(p)
 		for _, entry := range p.Package.Listing.PassedOver {
 			if !p.WouldRead(entry.File) {
 				continue

@@ -42,6 +42,10 @@ const (
 	MissingValues DoubtCause = "missing-values"
 	// PatchedByParent is for an object that nothing applies, of a kind that the repository's syncs patch.
 	PatchedByParent DoubtCause = "patched-by-parent"
+	// SwitchedOff is for a sync that nothing applies. Detail is the file that leaves it out.
+	SwitchedOff DoubtCause = "switched-off"
+	// MayBePatch is for an object of a loose file that lies where a patch would. It is one if it lacks a field.
+	MayBePatch DoubtCause = "may-be-patch"
 	// UnsubstitutedVariable is for a ${VARIABLE} that reaches the server as written. Detail says what to do.
 	UnsubstitutedVariable DoubtCause = "unsubstituted-variable"
 	// SecretMayHaveMore is for a variable that is unset, unless the cluster's Secret has keys that the repository's lacks.

@@ -36,6 +36,8 @@ type Sync struct {
 	Objects int    `json:"objects"`
 	// Unchecked says why it was not followed.
 	Unchecked string `json:"unchecked,omitempty"`
+	// SwitchedOffBy is the file that leaves it out, if nothing applies it for that reason.
+	SwitchedOffBy string `json:"switchedOffBy,omitempty"`
 	// Parent is the sync that declares it.
 	Parent *Sync `json:"-"`
 }

@@ -52,6 +52,11 @@ var consequences = map[diag.DoubtCause]consequence{
 		lowers: true, groups: true, when: isMissingField,
 		help: "HELP; no sync applies this object, and those of the repository patch its kind",
 	},
+	diag.SwitchedOff: {
+		lowers: true, onWarnings: true, help: "HELP; nothing applies this while DETAIL leaves it out",
+	},
+	// OfLooseFile weighs this one, by all the object's findings.
+	diag.MayBePatch: {help: "HELP"},
 	diag.UnsubstitutedVariable: {
 		onWarnings: true, help: "DETAIL; if the text is no variable, HELP",
 	},

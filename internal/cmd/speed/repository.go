@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -35,7 +36,8 @@ func timeRepository(root string, kubeconform []string) error {
 // overlays returns the kustomizations that no other includes and that build with no program and no network.
 func overlays(root string) (dirs []string, objects int, err error) {
 	root = workspace.RealPath(workspace.Disk{}, root)
-	index, err := scan.New(context.Background(), workspace.Disk{}, root, filepath.ToSlash)
+	excludesNothing := func(*manifest.File) bool { return false }
+	index, err := scan.New(context.Background(), workspace.Disk{}, root, filepath.ToSlash, excludesNothing)
 	if err != nil {
 		return nil, 0, err
 	}

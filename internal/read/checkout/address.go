@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 )
@@ -41,6 +42,9 @@ func ParseAddress(text string) (Address, bool) {
 func (a Address) Same(b Address) bool {
 	return a.path == b.path && (a.host == b.host || !strings.Contains(a.host, ".") || !strings.Contains(b.host, "."))
 }
+
+// SameName reports whether both repositories have one name, whatever their host and owner, as a fork has.
+func (a Address) SameName(b Address) bool { return path.Base(a.path) == path.Base(b.path) }
 
 // String holds no credential, so it may be shown.
 func (a Address) String() string { return a.host + "/" + a.path }

@@ -18,7 +18,7 @@ var disk workspace.Disk
 // Top returns the top of the checkout at or above an absolute path, or false outside one.
 func Top(dir string) (string, bool) {
 	for {
-		if _, err := disk.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if isTop(dir) {
 			return dir, true
 		}
 		if dir == filepath.Dir(dir) {
@@ -28,21 +28,53 @@ func Top(dir string) (string, bool) {
 	}
 }
 
-// Remotes returns the remotes of the checkout that are on some host.
-func Remotes(top string) (remotes []Address) {
-	// A worktree's .git names its directory, and that the one which it shares.
-	gitDir := filepath.Join(top, ".git")
-	gitDir = pathIn(gitDir, "gitdir:", gitDir)
-	gitDir = pathIn(filepath.Join(gitDir, "commondir"), "", gitDir)
-	config, _ := disk.ReadFile(filepath.Join(gitDir, "config"))
-	// Without remotes, a source is told by its paths, so a config that does not parse is no fault.
-	_ = gcfg.ReadWithCallback(bytes.NewReader(config), func(section, _, key, value string, _ bool) error {
-		isURL := strings.EqualFold(section, "remote") && (strings.EqualFold(key, "url") || strings.EqualFold(key, "pushurl"))
-		if address, hosted := ParseAddress(value); isURL && hosted {
-			remotes = append(remotes, address)
+func isTop(dir string) bool {
+	_, err := disk.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// gitDirOf returns the directory of a checkout's own index. A worktree's .git is a file that names it.
+func gitDirOf(top string) string {
+	dotGit := filepath.Join(top, ".git")
+	return pathIn(dotGit, "gitdir:", dotGit)
+}
+
+// commonDirOf returns the directory that all worktrees of a repository share.
+func commonDirOf(top string) string {
+	gitDir := gitDirOf(top)
+	return pathIn(filepath.Join(gitDir, "commondir"), "", gitDir)
+}
+
+// configValues returns each value that a config file gives a key, in any subsection.
+// A file that is missing or does not parse is no fault: it gives what could be read.
+func configValues(file, section, key string) (values []string) {
+	config, _ := disk.ReadFile(file)
+	_ = gcfg.ReadWithCallback(bytes.NewReader(config), func(inSection, _, ofKey, value string, _ bool) error {
+		if strings.EqualFold(inSection, section) && strings.EqualFold(ofKey, key) {
+			values = append(values, value)
 		}
 		return nil
 	})
+	return values
+}
+
+// configValue returns the value that counts, or "".
+func configValue(file, section, key string) string {
+	values := configValues(file, section, key)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
+
+// Remotes returns the remotes of the checkout that are on some host.
+func Remotes(top string) (remotes []Address) {
+	config := filepath.Join(commonDirOf(top), "config")
+	for _, url := range slices.Concat(configValues(config, "remote", "url"), configValues(config, "remote", "pushurl")) {
+		if address, hosted := ParseAddress(url); hosted {
+			remotes = append(remotes, address)
+		}
+	}
 	return remotes
 }
 

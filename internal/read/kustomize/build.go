@@ -54,7 +54,7 @@ func (builder *Builder) Build(request Request, files Files) *Result {
 	case err != nil:
 		result.Failure = b.failure(err)
 	default:
-		result.Objects, result.Warnings = objects, b.warnings
+		result.Objects, result.Warnings = objects, withoutMatched(b.warnings)
 	}
 	return result
 }

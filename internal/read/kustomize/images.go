@@ -25,7 +25,9 @@ func (b *build) setImage(a *accumulator, plugin *imageTransformer) error {
 		}
 		return m.ApplyFilter(inFields)
 	})
-	if !matched {
+	if matched {
+		b.warn(entryMatched, "")
+	} else {
 		b.warn(UnmatchedImage, plugin.ImageTag.Name)
 	}
 	return err

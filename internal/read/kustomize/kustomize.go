@@ -172,6 +172,8 @@ const (
 	UnhashedReference
 	// OutsideFile is a file that RootOnly would refuse.
 	OutsideFile
+	// entryMatched notes that a patch or an image did match. It is in no Result.
+	entryMatched
 )
 
 // Failure says why a build failed.

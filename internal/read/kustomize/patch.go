@@ -91,6 +91,8 @@ func (b *build) patch(a *accumulator, plugin resmap.Transformer, target *types.S
 		return err
 	} else if len(selected) == 0 {
 		b.warn(UnmatchedPatch, describe(target))
+	} else {
+		b.warn(entryMatched, "")
 	}
 	targets := among(a.objects, selected)
 	for _, o := range targets {

@@ -37,6 +37,8 @@ type Env struct {
 	Timeout time.Duration
 	// Charts gives the renderer of a kustomization's chart. If it is nil, none is rendered.
 	Charts func(Chart) Renderer
+	// Excluded, if set, reports whether the settings leave out a file that a renderer finds in a directory.
+	Excluded func(*manifest.File) bool
 	// Cluster is called only by a render that depends on the cluster. It may be nil.
 	Cluster func() Cluster
 }

@@ -31,8 +31,11 @@ type Index struct {
 	// PassedOver looks as if it held manifests, and is not among the files.
 	PassedOver []source.PassedOver
 
-	from  workspace.FS
-	store *store.Store
+	from     workspace.FS
+	store    *store.Store
+	excluded func(*manifest.File) bool
+	// revealed holds the directories that count as not hidden, and those above them.
+	revealed map[string]bool
 	// files is sorted. A file that can hold no object has no Data.
 	files  []*manifest.File
 	byPath map[string]*manifest.File
@@ -45,10 +48,14 @@ type Index struct {
 	passages       memo.Map[string, []Passage]
 }
 
-// New reads the files below root. show spells a path for the user.
-func New(ctx context.Context, from workspace.FS, root string, show func(absolute string) string) (*Index, error) {
-	x := &Index{from: from, byPath: map[string]*manifest.File{}}
+// New reads the files below root, except that it only lists the excluded ones. show spells a path for the user.
+func New(
+	ctx context.Context, from workspace.FS, root string, show func(absolute string) string,
+	excluded func(*manifest.File) bool,
+) (*Index, error) {
+	x := &Index{from: from, excluded: excluded, byPath: map[string]*manifest.File{}, revealed: map[string]bool{}}
 	x.store = store.From(ctx)
+	x.Reveal(root)
 	listing := source.Directory{Files: from, Path: root, Absolute: root}.List()
 	x.files, x.PassedOver = listing.Manifests, listing.PassedOver
 	slices.SortFunc(x.files, func(a, b *manifest.File) int { return strings.Compare(a.Absolute, b.Absolute) })
@@ -58,6 +65,9 @@ func New(ctx context.Context, from workspace.FS, root string, show func(absolute
 	var total atomic.Int64
 	err := parallel.Each(ctx, len(x.files), func(i int) error {
 		file := x.files[i]
+		if excluded(file) {
+			return nil
+		}
 		file.Load(from)
 		if !known.IsKustomization(file.Name) && !bytes.Contains(file.Data, []byte("apiVersion")) {
 			file.Data = nil
@@ -94,12 +104,14 @@ func Mentions(text []byte, kind schema.GroupKind) bool {
 // Documents returns those that mention a kind, outside hidden directories. They are not parsed.
 func (x *Index) Documents(kind schema.GroupKind) []*manifest.Document {
 	return x.documents.Get(kind, func() []*manifest.Document {
-		return slices.Concat(parallel.Map(x.files, func(file *manifest.File) []*manifest.Document { return mentioning(file, kind) })...)
+		return slices.Concat(parallel.Map(x.files, func(file *manifest.File) []*manifest.Document {
+			return x.mentioning(file, kind)
+		})...)
 	})
 }
 
-func mentioning(file *manifest.File, kind schema.GroupKind) []*manifest.Document {
-	if inHiddenDirectory(file) || !Mentions(file.Data, kind) {
+func (x *Index) mentioning(file *manifest.File, kind schema.GroupKind) []*manifest.Document {
+	if !Mentions(file.Data, kind) || x.InHiddenDirectory(file) {
 		return nil
 	}
 	return slices.DeleteFunc(file.Documents(), func(document *manifest.Document) bool {
@@ -135,8 +147,27 @@ func (x *Index) Parse(d *manifest.Document) *manifest.Document {
 	})
 }
 
-// inHiddenDirectory reports whether a directory between the root and the file starts with a dot.
-func inHiddenDirectory(file *manifest.File) bool {
-	dir := file.Dir()
-	return dir != "." && strings.Contains("/"+dir, "/.")
+// Reveal makes a directory, and those above it, count as not hidden. Call it before any object is asked for.
+func (x *Index) Reveal(dir string) {
+	for above := range workspace.Upward(dir) {
+		x.revealed[above] = true
+	}
+}
+
+// InHiddenDirectory reports whether a directory above the file starts with a dot, and is not revealed.
+func (x *Index) InHiddenDirectory(file *manifest.File) bool {
+	for dir := range workspace.Upward(filepath.Dir(file.Absolute)) {
+		if x.revealed[dir] {
+			return false
+		}
+		if strings.HasPrefix(filepath.Base(dir), ".") {
+			return true
+		}
+	}
+	return false
+}
+
+// IsHidden reports whether the file's name starts with a dot, or it is in a hidden directory.
+func (x *Index) IsHidden(file *manifest.File) bool {
+	return strings.HasPrefix(filepath.Base(file.Absolute), ".") || x.InHiddenDirectory(file)
 }

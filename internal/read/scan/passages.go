@@ -18,7 +18,7 @@ func (x *Index) Passages(word string) []Passage {
 	return x.passages.Get(word, func() (passages []Passage) {
 		for _, file := range x.files {
 			text := file.Data
-			if text == nil {
+			if text == nil && !x.excluded(file) {
 				text, _ = x.from.ReadFile(file.Absolute)
 			}
 			if bytes.Contains(text, []byte(word)) {

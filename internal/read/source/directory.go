@@ -55,8 +55,16 @@ func (d Directory) Has(name string) bool {
 }
 
 // HasKustomization reports whether kustomize could build the directory.
-func (d Directory) HasKustomization() bool {
-	return slices.ContainsFunc(known.KustomizationNames, d.Has)
+func (d Directory) HasKustomization() bool { return d.CountKustomizations() > 0 }
+
+// CountKustomizations counts the files that kustomize would take for the directory's. It builds only with one.
+func (d Directory) CountKustomizations() (count int) {
+	for _, name := range known.KustomizationNames {
+		if d.Has(name) {
+			count++
+		}
+	}
+	return count
 }
 
 // Listing is what a directory holds, in it and below it.

@@ -83,6 +83,9 @@ func (t *textWriter) syncLine(indent string, sync *diag.Sync) {
 	if sync.Path != "" && sync.Path != sync.Name {
 		facts += ", " + sync.Path
 	}
+	if sync.SwitchedOffBy != "" && sync.Parent == nil {
+		facts += ", switched off in " + sync.SwitchedOffBy
+	}
 	state := t.paint("", Count(sync.Objects, "object"))
 	if sync.Unchecked != "" {
 		state = t.paint(yellow, "not checked: "+sync.Unchecked)

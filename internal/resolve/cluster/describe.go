@@ -16,7 +16,7 @@ func Describe(targets []*target.Sync) []diag.Sync {
 		}
 		sync := diag.Sync{
 			Name: d.Name, Applier: string(t.Applier.Name), Path: t.Package.Path(), Cluster: t.Cluster.Name,
-			Objects: len(t.Declared) + t.Unrendered, Parent: byDeclaration[d.Parent],
+			Objects: len(t.Declared) + t.Unrendered, Parent: byDeclaration[d.Parent], SwitchedOffBy: d.SwitchedOffBy,
 		}
 		if d.Object == nil {
 			sync.Path = d.Name

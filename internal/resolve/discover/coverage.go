@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // coverage says which files and directories are accounted for.
 type coverage struct {
 	// referenced holds all that some kustomization or chart names, built or not.
-	referenced pathSet
+	referenced workspace.Scope
 	// excluded are the entry points that the settings leave out.
 	excluded []*entry
 
 	// read holds the files that syncs read, or would if they could be built. readIn holds their directories.
-	read, readIn pathSet
+	read, readIn workspace.Scope
 	// synced holds the directories of the syncs that an object declares or the fleet lists.
-	synced pathSet
+	synced workspace.Scope
 	// unfollowed counts the declarations in files that could not be built.
 	unfollowed int
 }
@@ -30,14 +31,14 @@ func (c *coverage) includes(e *entry) bool {
 	case e.marker != nil && c.read[e.marker.Absolute]:
 		return true
 	default:
-		return e.form == plainDirectory && c.readIn[e.path] && c.synced.holds(e.path)
+		return e.form == plainDirectory && c.readIn[e.path] && c.synced.Has(e.path)
 	}
 }
 
 // updateCoverage brings the coverage up to date with the syncs that have been read.
 func (s *search) updateCoverage() {
 	c := &s.coverage
-	c.read, c.readIn, c.synced = pathSet{}, pathSet{}, pathSet{}
+	c.read, c.readIn, c.synced = workspace.Scope{}, workspace.Scope{}, workspace.Scope{}
 	for n := range s.tree.active() {
 		if n.parent != nil || n.layers.entry != nil {
 			c.synced[n.dir] = true
@@ -47,7 +48,7 @@ func (s *search) updateCoverage() {
 			c.readIn[filepath.Dir(path)] = true
 		}
 	}
-	seen := pathSet{}
+	seen := workspace.Scope{}
 	for _, e := range c.excluded {
 		s.coverUnbuilt(e.scope, s.filesOf(e), seen)
 	}
@@ -61,7 +62,7 @@ func (s *search) updateCoverage() {
 
 // coverUnbuilt accounts for files whose output is unknown, and for all that their syncs lead to.
 // Checked alone, those would lack their patches and variables. It returns how many such syncs there are.
-func (s *search) coverUnbuilt(sc *scope, files []*manifest.File, seen pathSet) (unfollowed int) {
+func (s *search) coverUnbuilt(sc *scope, files []*manifest.File, seen workspace.Scope) (unfollowed int) {
 	c := &s.coverage
 	for _, file := range files {
 		if seen[file.Absolute] {

@@ -22,7 +22,7 @@ type entry struct {
 	scope  *scope
 	layers layers
 	// nested holds the packages and syncs inside a plain directory, which are no part of it.
-	nested pathSet
+	nested workspace.Scope
 	// declares is set if it may declare syncs, and namedDirs holds the directories that they name.
 	declares  bool
 	namedDirs []string
@@ -43,7 +43,7 @@ const (
 
 // entryPoints returns those that the fleet lists, and the others below each DIR.
 func (s *search) entryPoints() (listed, others []*entry) {
-	seen := pathSet{}
+	seen := workspace.Scope{}
 	for _, sc := range s.scopes {
 		ofFleet := s.fleetEntries(sc)
 		listed = append(listed, ofFleet...)
@@ -52,7 +52,7 @@ func (s *search) entryPoints() (listed, others []*entry) {
 			switch {
 			case e.marker != nil && sc.excludes(e.marker.Absolute):
 				s.coverage.excluded = append(s.coverage.excluded, e)
-			case !seen[e.path] && !s.namedAlone[e.path] && !s.scaffolds.holds(e.path):
+			case !seen[e.path] && !s.namedAlone[e.path] && !s.scaffolds.Has(e.path):
 				seen[e.path] = true
 				others = append(others, e)
 			}
@@ -88,7 +88,7 @@ func (s *search) holdsChart(sc *scope) bool {
 
 // looseEntries returns the files that declare syncs, and that no package holds.
 func (s *search) looseEntries(sc *scope, packages []*entry) (entries []*entry) {
-	held := pathSet{}
+	held := workspace.Scope{}
 	for _, e := range packages {
 		for _, dir := range e.heldDirs() {
 			held[dir] = true
@@ -97,7 +97,7 @@ func (s *search) looseEntries(sc *scope, packages []*entry) (entries []*entry) {
 	for _, file := range s.index.Below(sc.named) {
 		path := file.Absolute
 		declares := s.broken[path] || slices.ContainsFunc(s.declared[path], declaresSync)
-		if declares && !held.holds(path) && !s.coverage.referenced[path] {
+		if declares && !held.Has(path) && !s.coverage.referenced[path] {
 			entries = append(entries, &entry{path: path, marker: file, form: looseFile})
 		}
 	}
@@ -128,7 +128,7 @@ func (s *survey) filesOf(e *entry) []*manifest.File {
 		return s.filesReachedFrom(e.path)
 	default:
 		files := slices.Clone(s.index.Below(e.path))
-		return slices.DeleteFunc(files, func(f *manifest.File) bool { return e.nested.holds(f.Absolute) })
+		return slices.DeleteFunc(files, func(f *manifest.File) bool { return e.nested.Has(f.Absolute) })
 	}
 }
 

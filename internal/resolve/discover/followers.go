@@ -1,8 +1,6 @@
 package discover
 
 import (
-	"regexp"
-	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -39,7 +37,5 @@ func declaresSync(object *manifest.Object) bool {
 
 // hasHeader reports whether a text that does not parse, such as a template, has the kind at its top level.
 func hasHeader(text []byte, kind schema.GroupKind) bool {
-	return scan.Mentions(text, kind) && slices.ContainsFunc(kindLine.FindAllSubmatch(text, -1), func(line [][]byte) bool { return string(line[1]) == kind.Kind })
+	return scan.Mentions(text, kind) && manifest.HasKind(text, kind.Kind)
 }
-
-var kindLine = regexp.MustCompile(`(?m)^kind: *"?(\w+)"?\s*$`)

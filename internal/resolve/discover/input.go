@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/resourcelist"
 	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
@@ -68,6 +69,7 @@ func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilitie
 		asked.Store(true)
 		return clusters.describe(ctx, described)
 	}
+	env.Excluded = func(f *manifest.File) bool { return source.MatchAny(s.Exclude, f.Name, f.Absolute) }
 	env.Charts = func(chart render.Chart) render.Renderer { return helm.ForKustomization(env.Files, chart) }
 	pkg, err := in.Open(ctx, env, s)
 	if err != nil {

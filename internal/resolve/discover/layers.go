@@ -67,7 +67,9 @@ func (l layers) ownConfig(ctx context.Context, from workspace.FS, in *Input) (*s
 	if l.replaced {
 		return nil, nil
 	}
-	return in.Config(ctx, from, l.files)
+	// A fault in the other layers shows when all are laid together.
+	outer, _ := l.settings(nil)
+	return in.Config(ctx, from, l.files, outer.Exclude)
 }
 
 // settings lays all the layers over each other. own may be nil.
@@ -124,7 +126,7 @@ func (l layers) fleet() (clusters []*settings.FleetCluster, filtered bool, err e
 
 // unreadConfigs returns a note for each file below a DIR that looks like a shared config, and is not read as one.
 func (s *search) unreadConfigs() (notes []string) {
-	tops := pathSet{}
+	tops := workspace.Scope{}
 	for _, n := range s.tree.nodes {
 		tops[n.dir] = true
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -19,28 +19,14 @@ import (
 
 // collectLoose accounts for each file below a DIR that no sync reads.
 func (s *search) collectLoose(ctx context.Context, repository *Repository) error {
-	seen := pathSet{}
+	seen := workspace.Scope{}
 	for _, sc := range s.scopes {
 		if sc.filtered {
 			continue
 		}
-		references := pathSet{}
-		for _, path := range sc.settings.References() {
-			references[workspace.RealPath(s.env.Files, path)] = true
-		}
-		files := slices.DeleteFunc(slices.Clone(s.index.Below(sc.named)), func(f *manifest.File) bool {
-			accounted := seen[f.Absolute] || s.coverage.read[f.Absolute] || s.namedAlone.holds(f.Absolute) || f.IsKptfile() ||
-				slices.Contains(sc.layers.files, f.Absolute)
-			seen[f.Absolute] = true
-			return accounted || sc.excludes(f.Absolute)
-		})
-		loose := make([]*Sync, len(files))
-		if err := parallel.Each(ctx, len(files), func(i int) error {
-			if !references.holds(files[i].Absolute) {
-				loose[i] = s.readLoose(sc, files[i])
-			}
-			return nil
-		}); err != nil {
+		files := s.unreadFiles(sc, seen)
+		loose, err := s.readAllLoose(ctx, sc, files)
+		if err != nil {
 			return err
 		}
 		for i, sync := range loose {
@@ -55,9 +41,38 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 	return nil
 }
 
+// unreadFiles returns those below a DIR that nothing has accounted for, and adds all its files to seen.
+func (s *search) unreadFiles(sc *scope, seen workspace.Scope) (files []*manifest.File) {
+	for _, file := range s.index.Below(sc.named) {
+		path := file.Absolute
+		isRead := seen[path] || s.coverage.read[path] || s.namedAlone.Has(path)
+		isConfig := file.IsKptfile() || slices.Contains(sc.layers.files, path)
+		if !isRead && !isConfig && !sc.excludes(path) {
+			files = append(files, file)
+		}
+		seen[path] = true
+	}
+	return files
+}
+
+// readAllLoose returns a sync for each file, or nil for one that is no manifest or that the settings refer to.
+func (s *search) readAllLoose(ctx context.Context, sc *scope, files []*manifest.File) ([]*Sync, error) {
+	references := workspace.Scope{}
+	for _, path := range sc.settings.References() {
+		references[workspace.RealPath(s.env.Files, path)] = true
+	}
+	loose := make([]*Sync, len(files))
+	return loose, parallel.Each(ctx, len(files), func(i int) error {
+		if !references.Has(files[i].Absolute) {
+			loose[i] = s.readLoose(sc, files[i])
+		}
+		return nil
+	})
+}
+
 // notePassedOver names what looks like manifests and is read by nothing, unless a package has a finding for it.
 func (s *search) notePassedOver(repository *Repository) {
-	reported := pathSet{}
+	reported := workspace.Scope{}
 	for _, sync := range repository.Syncs {
 		for _, entry := range sync.Package.Listing.PassedOver {
 			reported[entry.Absolute] = true
@@ -73,21 +88,31 @@ func (s *search) notePassedOver(repository *Repository) {
 		}
 	}
 	if len(names) > 0 {
-		repository.Notes = append(repository.Notes, fmt.Sprintf("files that are neither applied nor checked, since their extension is not in lower case: %d, such as %s", len(names), names[0]))
+		const format = "files that are neither applied nor checked, since their extension is not in lower case: " +
+			"%d, such as %s"
+		repository.Notes = append(repository.Notes, fmt.Sprintf(format, len(names), names[0]))
 	}
 }
 
-// readLoose returns nil for a file that holds no Kubernetes object, or only one that is incomplete by design, as a patch is.
+// readLoose returns nil for a file that holds no Kubernetes object, or only a part of one, as a patch does.
 func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
-	isPart := known.IsKustomization(file.Name) || s.coverage.referenced[file.Absolute] || s.isUnusedPatch(file)
-	if file.Data == nil || file.IsHidden() || isPart || s.scaffolds.holds(file.Absolute) {
+	if file.Data == nil || s.index.IsHidden(file) || s.scaffolds.Has(file.Absolute) {
 		return nil
 	}
+	if known.IsKustomization(file.Name) || s.coverage.referenced[file.Absolute] || s.isUnusedPatch(file) {
+		return nil
+	}
+	server := target.ApplierNamed(applier.Server)
 	pkg := &source.Package{}
 	for _, document := range file.Documents() {
-		if parsed := document.Parse(target.ApplierNamed(applier.Server).Parse); isManifest(parsed) {
-			pkg.Documents = append(pkg.Documents, parsed)
+		parsed := document.Parse(server.Parse)
+		if !isBrokenManifest(parsed) && !slices.ContainsFunc(parsed.Objects, isForCluster) {
+			continue
 		}
+		if slices.ContainsFunc(parsed.Objects, s.mayBePatch) {
+			parsed.Doubts = parsed.Doubts.With(diag.MayBePatch, "")
+		}
+		pkg.Documents = append(pkg.Documents, parsed)
 	}
 	if len(pkg.Documents) == 0 {
 		return nil
@@ -96,37 +121,19 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 	set.Declare(applier.Server)
 	set.Live = ""
 	return &Sync{
-		Choice: target.Choice{Applier: target.ApplierNamed(applier.Server)}, Settings: set, Package: pkg, Index: s.index,
+		Choice: target.Choice{Applier: server}, Settings: set, Package: pkg, Index: s.index,
 		Declaration: &target.Declaration{Name: file.Path, Loose: true}, Cluster: &Cluster{Name: file.Path},
 	}
 }
 
-// isUnusedPatch goes by the word in a path below some kustomization. Scaffolding leaves many such files, each a part of an object.
-func (s *search) isUnusedPatch(file *manifest.File) bool {
-	for dir := range workspace.Upward(filepath.Dir(file.Absolute)) {
-		if s.index.Kustomization(dir) != nil {
-			return patchName.MatchString(file.Absolute[len(dir):])
-		}
+// isForCluster reports whether an object is meant for a cluster as it stands.
+func isForCluster(o *manifest.Object) bool {
+	// The configs of other tools have apiVersion and kind too, but seldom metadata.
+	if _, builtin := release.Scope(o.GroupKind()); !builtin && !o.Metadata.IsSet() {
+		return false
 	}
-	return false
-}
-
-var (
-	patchName    = regexp.MustCompile(`(?i)(^|[^a-z])patch(es)?[^a-z]`)
-	objectHeader = regexp.MustCompile(`(?ms)^apiVersion:.*^kind:|^kind:.*^apiVersion:`)
-	templateMark = regexp.MustCompile(`\{\{|\{%|<%|#@|\$\{`)
-)
-
-// isManifest reports whether a document is meant for a cluster as it stands.
-func isManifest(d *manifest.Document) bool {
-	if len(d.Objects) == 0 {
-		return d.PastLimit() == nil && objectHeader.Match(d.Data) && !templateMark.Match(d.Data)
-	}
-	return slices.ContainsFunc(d.Objects, func(o *manifest.Object) bool {
-		// The configs of other tools have apiVersion and kind too, but seldom metadata.
-		_, builtin := release.Scope(o.GroupKind())
-		isConfig := o.Is(known.Knvet) || o.Is(known.ClusterSnapshot) || o.GVK.Group == known.KustomizeGroup || target.IsMarkedLocal(o)
-		isPatch := followerOf(o) != nil && !declaresSync(o)
-		return (builtin || o.Metadata.IsSet()) && !isConfig && !isPatch && !slices.Contains(toolGroups, o.GVK.Group)
-	})
+	isKnvets := o.Is(known.Knvet) || o.Is(known.ClusterSnapshot)
+	isTools := o.GVK.Group == known.KustomizeGroup || slices.Contains(toolGroups, o.GVK.Group)
+	isPatch := followerOf(o) != nil && !declaresSync(o)
+	return !isKnvets && !isTools && !isPatch && !target.IsMarkedLocal(o)
 }

@@ -14,7 +14,9 @@ import (
 )
 
 // Config returns the Knvet object at the top of the package, or nil. It passes over the shared files.
-func (in *Input) Config(ctx context.Context, from workspace.FS, shared []string) (*settings.Config, error) {
+func (in *Input) Config(
+	ctx context.Context, from workspace.FS, shared []string, exclude []source.Glob,
+) (*settings.Config, error) {
 	if in.list != nil {
 		if in.list.Config.Get("kind").Str() != settings.Kind {
 			return nil, nil
@@ -26,7 +28,9 @@ func (in *Input) Config(ctx context.Context, from workspace.FS, shared []string)
 		if err != nil {
 			return nil, err
 		}
-		in.files = top.TopManifests()
+		in.files = slices.DeleteFunc(top.TopManifests(), func(f *manifest.File) bool {
+			return source.MatchAny(exclude, f.Name, f.Absolute) && !isReadIfExcluded(f)
+		})
 	}
 	if err := source.Load(ctx, from, in.files); err != nil {
 		return nil, err

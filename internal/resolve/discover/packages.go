@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
@@ -35,9 +34,7 @@ func (p packageSet) holds(dir string) bool {
 // packagesBelow returns each outermost kpt package, hierarchy and chart, each
 // kustomization that no other includes, and each directory with a Knvet object.
 func (s *search) packagesBelow(sc *scope) []*entry {
-	files := slices.DeleteFunc(slices.Clone(s.index.Below(sc.named)), func(f *manifest.File) bool {
-		return strings.Contains(filepath.ToSlash(f.Absolute[len(sc.named):]), "/.")
-	})
+	files := slices.DeleteFunc(slices.Clone(s.index.Below(sc.named)), s.index.IsHidden)
 	whole, kpt := s.markedDirectories(sc, files)
 	kustomizations := s.kustomizationsAmong(files, whole)
 	for _, k := range kustomizations {
@@ -147,7 +144,7 @@ func setNestedAside(packages packageSet, kustomizations []*scan.Kustomization) {
 	}
 	for _, e := range packages {
 		if e.form == plainDirectory {
-			e.nested = pathSet{}
+			e.nested = workspace.Scope{}
 		}
 	}
 	for _, path := range inner {

@@ -47,24 +47,13 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 	}); err != nil {
 		return nil, err
 	}
-	all := searches{paths: p}
-	for _, dir := range args.searched {
-		if err := all.add(ctx, dir); err != nil {
-			return nil, err
-		}
-	}
 	root := rootOf(p.Env.Files, args.first)
 	repository := &Repository{Files: p.Env.Files, References: p.references, Root: root.show(root.dir)}
-	for _, sync := range slices.Concat(named...) {
-		isRepository, err := all.addIfRepository(ctx, sync)
-		if err != nil {
-			return nil, err
-		}
-		if !isRepository {
-			repository.Syncs = append(repository.Syncs, sync)
-		}
+	if err := p.searchAll(ctx, args.searched, slices.Concat(named...), repository); err != nil {
+		return nil, err
 	}
-	return repository, all.run(ctx, repository)
+	dropSharedPatchWarnings(repository.Syncs)
+	return repository, nil
 }
 
 // openNamed reads a package that an argument names: once for each cluster of the fleet that lists it, or else once.

@@ -27,7 +27,7 @@ func (s *search) readEntry(ctx context.Context, n *node) error {
 	if n.dir = e.path; e.form == looseFile {
 		n.dir, in = "", &Input{files: []*manifest.File{e.marker}}
 	} else if e.form == plainDirectory {
-		in.omits = func(file string) bool { return e.nested.holds(file) || s.coverage.read[file] }
+		in.omits = func(file string) bool { return e.nested.Has(file) || s.coverage.read[file] }
 	}
 	if listed := e.layers.entry; listed != nil && e.form != looseFile && !workspace.IsDir(s.env.Files, in.dir) {
 		return s.readMissing(n, listed)

@@ -31,15 +31,8 @@ func (r root) show(absolute string) string {
 	return filepath.Join(r.typed, relative)
 }
 
-// pathSet holds absolute paths.
-type pathSet map[string]bool
-
-// holds reports whether the path, or a directory above it, is in the set.
-func (s pathSet) holds(path string) bool {
-	for above := range workspace.Upward(path) {
-		if s[above] {
-			return true
-		}
-	}
-	return false
+// relative returns the path from the root, with slashes.
+func (r root) relative(absolute string) string {
+	relative, _ := filepath.Rel(r.dir, absolute)
+	return filepath.ToSlash(relative)
 }

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // scaffolderTemplate is Backstage's. The directories that it fetches hold charts and manifests with placeholders.
@@ -15,8 +16,8 @@ var scaffolderTemplate = schema.GroupKind{Group: "scaffolder.backstage.io", Kind
 var toolGroups = []string{"backstage.io", scaffolderTemplate.Group, "eksctl.io", "k3d.io"}
 
 // scaffoldsIn returns the directories from which Backstage makes other repositories.
-func scaffoldsIn(index *scan.Index) pathSet {
-	dirs := pathSet{}
+func scaffoldsIn(index *scan.Index) workspace.Scope {
+	dirs := workspace.Scope{}
 	for _, template := range index.Objects(scaffolderTemplate) {
 		for _, step := range template.Tree().Get("spec", "steps").Items() {
 			if dir := filepath.Clean(step.Get("input", "url").Str()); step.Get("action").Str() == "fetch:template" && dir != "." && filepath.IsLocal(dir) {

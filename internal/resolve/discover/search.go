@@ -17,14 +17,15 @@ import (
 //  3. The entry points that no other leads to are read (order.go, read.go), and what they
 //     declare is followed to the end (follow.go). That builds a tree of syncs (tree.go).
 //  4. The entry points that those syncs apply are dropped (coverage.go), and step 3 is repeated with the rest.
-//  5. The files that no sync has read are loose (loose.go).
+//  5. The entry points that the kustomizations in use leave out are marked (switched_off.go).
+//  6. The files that no sync has read are loose (loose.go).
 type search struct {
 	*survey
 	paths        Paths
 	scopes       []*scope
 	capabilities capabilities
 	// namedAlone holds the packages that other arguments name, which are checked by themselves.
-	namedAlone pathSet
+	namedAlone workspace.Scope
 	// listed holds the entry points of the fleet setting.
 	listed   map[listing]*settings.EntryPoint
 	tree     *syncTree
@@ -33,8 +34,9 @@ type search struct {
 	provisional []*declaration
 }
 
-func newSearch(ctx context.Context, paths Paths, root root) (*search, error) {
-	surveyed, err := newSurvey(ctx, paths, root)
+// newSearch surveys a repository. It is given each DIR there that may be searched.
+func newSearch(ctx context.Context, paths Paths, scopes []*scope) (*search, error) {
+	surveyed, err := newSurvey(ctx, paths, scopes)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +45,7 @@ func newSearch(ctx context.Context, paths Paths, root root) (*search, error) {
 		capabilities: capabilities{index: surveyed.index, references: paths.references},
 		listed:       map[listing]*settings.EntryPoint{},
 		tree:         newSyncTree(),
-		coverage:     coverage{referenced: pathSet{}},
+		coverage:     coverage{referenced: workspace.Scope{}},
 	}, nil
 }
 
@@ -133,6 +135,7 @@ func (s *search) readNodes(ctx context.Context, nodes []*node, read func(i int) 
 
 // collect adds the syncs and the loose files to the repository.
 func (s *search) collect(ctx context.Context, repository *Repository) error {
+	s.markSwitchedOff()
 	for n := range s.tree.active() {
 		if n.parent != nil && n.parent.state == superseded {
 			n.Declaration.Parent = nil

@@ -23,7 +23,7 @@ type sources struct {
 	root     root
 	remotes  []checkout.Address
 	// paths holds those that the repository's syncs name in each source, by its key.
-	paths map[string]pathSet
+	paths map[string]workspace.Scope
 	// found counts, for a source and a directory, how many of those paths exist there.
 	found memo.Map[[2]string, int]
 	// subdirectories holds the names in a directory, for suggestions.
@@ -31,7 +31,7 @@ type sources struct {
 }
 
 func newSources(files workspace.FS, boundary *workspace.Boundary, root root) *sources {
-	s := &sources{files: files, boundary: boundary, root: root, paths: map[string]pathSet{}}
+	s := &sources{files: files, boundary: boundary, root: root, paths: map[string]workspace.Scope{}}
 	if root.inGit {
 		s.remotes = checkout.Remotes(root.dir)
 	}
@@ -50,7 +50,7 @@ func (s *sources) note(all []follow.Source) {
 	for _, named := range all {
 		if key, path := keyOf(named), filepath.Join("/", named.Path); len(path) > 1 && !strings.ContainsAny(path, "${*") {
 			if s.paths[key] == nil {
-				s.paths[key] = pathSet{}
+				s.paths[key] = workspace.Scope{}
 			}
 			s.paths[key][path] = true
 		}
@@ -76,7 +76,8 @@ func (s *sources) top(named follow.Source, by *manifest.Object, mapped []setting
 		}
 		return "", &diag.Unchecked{Why: "its source is an artifact that no directory here fits", Help: "map its URL to the directory that it is pushed from, in the sources setting"}
 	case hasURL && len(s.remotes) > 0:
-		if !slices.ContainsFunc(s.remotes, address.Same) {
+		isFork := slices.ContainsFunc(s.remotes, address.SameName) && s.fits(named, s.root.dir)
+		if !isFork && !slices.ContainsFunc(s.remotes, address.Same) {
 			return "", &diag.Unchecked{Why: "its source is another repository", Help: cure}
 		}
 	case !s.fits(named, s.root.dir):

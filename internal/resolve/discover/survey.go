@@ -25,30 +25,34 @@ type survey struct {
 	// declared holds the objects that declare syncs, by their file.
 	declared map[string][]*manifest.Object
 	// broken holds the files that would declare a sync, if they parsed.
-	broken pathSet
+	broken workspace.Scope
 	// defaulted holds the kinds of which some sync patches every object.
 	defaulted map[string]bool
 	// declaringCharts holds the directories of the charts whose templates may declare syncs.
 	declaringCharts []string
 	// scaffolds hold templates of repositories, which are no entry points and no loose files.
-	scaffolds pathSet
+	scaffolds workspace.Scope
 	// applier is that of the repository's syncs, if they agree.
 	applier applier.Name
 
-	objectsByDir memo.Map[schema.GroupKind, map[string][]*manifest.Object]
+	objectsByDir   memo.Map[schema.GroupKind, map[string][]*manifest.Object]
+	declaringPaths memo.Map[string, bool]
 }
 
-func newSurvey(ctx context.Context, paths Paths, root root) (*survey, error) {
-	index, err := scan.New(ctx, paths.Env.Files, root.dir, root.show)
+func newSurvey(ctx context.Context, paths Paths, scopes []*scope) (*survey, error) {
+	env, root := paths.Env, scopes[0].root
+	env.Files = withoutIgnored(env.Files, scopes)
+	excluded := func(file *manifest.File) bool { return excludedByAll(scopes, file) }
+	index, err := scan.New(ctx, env.Files, root.dir, root.show, excluded)
 	if err != nil {
 		return nil, err
 	}
 	s := &survey{
-		env: paths.Env, root: root, index: index,
-		sources:   newSources(paths.Env.Files, paths.boundary, root),
-		scaffolds: scaffoldsIn(index),
-		declared:  map[string][]*manifest.Object{}, broken: pathSet{}, defaulted: map[string]bool{},
+		env: env, root: root, index: index, sources: newSources(env.Files, paths.boundary, root),
+		declared: map[string][]*manifest.Object{}, broken: workspace.Scope{}, defaulted: map[string]bool{},
 	}
+	s.revealDirectories(scopes)
+	s.scaffolds = scaffoldsIn(index)
 	if err := s.checkSyncLimit(s.countWritten()); err != nil {
 		return nil, err
 	}
@@ -77,8 +81,7 @@ func (s *survey) findDeclarations() map[applier.Name]bool {
 			appliers[follower.Applier] = true
 		}
 		for _, document := range s.index.Documents(follower.Kind) {
-			parsed := s.index.Parse(document)
-			if len(parsed.Objects) == 0 && isManifest(parsed) && hasHeader(document.Data, follower.Kind) {
+			if isBrokenManifest(s.index.Parse(document)) && hasHeader(document.Data, follower.Kind) {
 				s.broken[document.File.Absolute] = true
 			}
 		}
@@ -122,7 +125,7 @@ func (s *survey) namedDirs(sc *scope, object *manifest.Object) (dirs []string) {
 
 // filesReachedFrom returns the files that a build of the directory would read.
 func (s *survey) filesReachedFrom(dir string) (files []*manifest.File) {
-	reached := pathSet{}
+	reached := workspace.Scope{}
 	s.index.Reach(dir, reached)
 	for path, isReached := range reached {
 		switch file := s.index.File(path); {

@@ -21,6 +21,8 @@ type Declaration struct {
 	Searched bool
 	// Loose is set on a file that nothing is known to apply.
 	Loose bool
+	// SwitchedOffBy is the file that leaves out the sync or one above it, so that nothing applies it.
+	SwitchedOffBy string
 	// Parent is the sync that applies Object.
 	Parent *Declaration
 	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.

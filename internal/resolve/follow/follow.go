@@ -3,6 +3,8 @@
 package follow
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -11,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -34,11 +37,31 @@ type Follower struct {
 	Count func(*manifest.Object) int
 	// IsPatch, if set, tells an object that lacks too much to declare a sync. A loose one is no entry point.
 	IsPatch func(*manifest.Object) bool
+	// PathPattern, if set, returns a glob of the directories that an object with a variable in its path may name, or "".
+	PathPattern func(*manifest.Object) string
+	// HasTemplate is set if its controller fills in {{ }}, which then does not make a template of the file.
+	HasTemplate bool
 	// Defaults, if set, returns the kinds of which the object's sync patches every object.
 	Defaults func(*manifest.Object) []string
 	// Follow returns the syncs that the object declares. It builds nothing, and
 	// may be called again once more of the cluster is known.
 	Follow func(Context, *manifest.Object) []Sync
+}
+
+// LacksSeveral returns an IsPatch that holds if two or more of the keys are nowhere in an object.
+// One that lacks a single key, or has it in the wrong place, is faulty and no patch.
+func LacksSeveral(keys ...string) func(*manifest.Object) bool {
+	return func(object *manifest.Object) bool {
+		root := object.Tree()
+		lacking := 0
+		for _, key := range keys {
+			hasKey := func(node *tree.Node) bool { return strings.EqualFold(node.Key, key) }
+			if len(manifest.PathsWhere(root, hasKey)) == 0 {
+				lacking++
+			}
+		}
+		return lacking >= 2
+	}
 }
 
 // Source is a path in a Git repository or an OCI artifact.

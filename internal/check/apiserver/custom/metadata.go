@@ -25,11 +25,28 @@ func (o *object) readMetadata(resource *tree.Node, content map[string]any) {
 	d.At(diag.At("metadata"), decode.ObjectMeta, &meta)
 	utilruntime.Must(objectmeta.SetObjectMeta(content, &meta))
 	o.metadata[o.path.String()] = d
+	o.noteMisplacedInMetadata(d.Faults)
 	for _, fault := range d.Faults {
 		o.faultyPaths = append(o.faultyPaths, slices.Concat(o.path, fault.Path))
 	}
 	if len(o.path) > 0 {
 		o.embedded = append(o.embedded, slices.Clone(o.path))
+	}
+}
+
+// noteMisplacedInMetadata corrects the help for a field of the resource that is indented under its metadata.
+func (o *object) noteMisplacedInMetadata(faults []api.Fault) {
+	for i, fault := range faults {
+		if fault.Reason != api.UnknownField || len(fault.Path) != 2 {
+			continue
+		}
+		key := fault.Path[1].Key
+		if _, declared := o.schemaAt(o.path).Properties[key]; declared || key == "spec" {
+			faults[i].Help = "move it out of metadata, to the same level"
+			// What is required there is written, only in the wrong place.
+			o.masked.AddUnknown(o.path.Key(key))
+			o.faultyPaths = append(o.faultyPaths, o.path.Key(key))
+		}
 	}
 }
 

@@ -31,10 +31,13 @@ var Applications = follow.Follower{
 	Kind:    known.Application,
 	Applier: applier.ArgoCD,
 	Sources: func(object *manifest.Object) []follow.Source { return newApplication(object).gitSources() },
+	IsPatch: isPatch,
 	Follow: func(ctx follow.Context, object *manifest.Object) []follow.Sync {
 		return []follow.Sync{newApplication(object).follow(newInstance(ctx, object))}
 	},
 }
+
+var isPatch = follow.LacksSeveral("project", "destination", "repoURL")
 
 // application is an Application, as written or as generated.
 type application struct {

@@ -22,10 +22,12 @@ import (
 
 // ApplicationSets follows an ApplicationSet to each Application that it generates.
 var ApplicationSets = follow.Follower{
-	Kind:    known.ApplicationSet,
-	Applier: applier.ArgoCD,
-	Sources: func(object *manifest.Object) []follow.Source { return newSet(object, nil).sources() },
-	Count:   func(object *manifest.Object) int { return newSet(object, nil).count() },
+	Kind:        known.ApplicationSet,
+	Applier:     applier.ArgoCD,
+	Sources:     func(object *manifest.Object) []follow.Source { return newSet(object, nil).sources() },
+	Count:       func(object *manifest.Object) int { return newSet(object, nil).count() },
+	IsPatch:     isPatch,
+	HasTemplate: true,
 	Follow: func(ctx follow.Context, object *manifest.Object) []follow.Sync {
 		return newSet(object, newInstance(ctx, object)).follow()
 	},

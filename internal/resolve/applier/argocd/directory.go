@@ -36,6 +36,7 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 	var files []*manifest.File
 	for _, file := range d.list(env.Files, ".") {
 		switch {
+		case env.Excluded != nil && env.Excluded(file):
 		case !workspace.Contains(env.Files, d.top, file.Absolute):
 			return failure(file, "the link leads out of the repository", "put the file itself here"), nil
 		case path.Ext(file.Name) == ".jsonnet":
@@ -46,6 +47,12 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 	}
 	if err := plain.Load(ctx, env.Files, files); err != nil {
 		return nil, err
+	}
+	for _, file := range files {
+		if skipsFile(file) && isMeantAsManifest(file) {
+			output.Warnings = append(output.Warnings, skipped(file))
+			output.Inputs = append(output.Inputs, file.Absolute)
+		}
 	}
 	files = slices.DeleteFunc(files, skipsFile)
 	for _, file := range files {
@@ -64,6 +71,24 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 	var err error
 	output.Documents, err = plain.Documents(ctx, env.Files, files)
 	return output, err
+}
+
+// UnreadFile is the rule for a manifest that the applier passes over.
+const UnreadFile diag.RuleID = "unread-file"
+
+// isMeantAsManifest is false for a file that asks to be skipped.
+func isMeantAsManifest(file *manifest.File) bool {
+	return manifest.ResemblesObject(file.Data) && !bytes.Contains(file.Data, []byte("+argocd:skip-file-rendering"))
+}
+
+func skipped(file *manifest.File) render.Finding {
+	return render.Finding{Doc: &manifest.Document{File: file}, Finding: diag.Finding{
+		Rule: UnreadFile,
+		Message: "Argo CD takes this file for no manifest and passes over it, " +
+			"so it is neither applied nor checked, and what it made may be pruned",
+		Help: "make it parse, with apiVersion, kind and metadata spelt so; " +
+			"if it is no manifest, add the comment # +argocd:skip-file-rendering",
+	}}
 }
 
 func holdsSeveralValues(file *manifest.File) bool {

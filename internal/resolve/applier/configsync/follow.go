@@ -16,8 +16,14 @@ import (
 
 func follower(kind schema.GroupKind) follow.Follower {
 	return follow.Follower{
-		Kind: kind, Applier: applier.ConfigSync, StaysInPackage: true, Sources: sources, Follow: followSync,
+		Kind: kind, Applier: applier.ConfigSync, StaysInPackage: true,
+		Sources: sources, IsPatch: isPatch, Follow: followSync,
 	}
+}
+
+// isPatch holds for a sync that names no source, and no way to log in to one.
+func isPatch(object *manifest.Object) bool {
+	return follow.LacksSeveral("repo", "auth")(object) && follow.LacksSeveral("image", "auth")(object)
 }
 
 func sourceType(spec *tree.Node) string { return cmp.Or(spec.Get("sourceType").Str(), "git") }

@@ -20,7 +20,7 @@ var followers = []follow.Follower{
 	{
 		Kind: known.FluxKustomization, Applier: applier.Flux, Bootstraps: true, Sources: kustomizationSources, Follow: followKustomization,
 		IsPatch:  func(o *manifest.Object) bool { return !specOf[kustomizationSpec](o).SourceRef.Self.IsSet() },
-		Defaults: kindsPatched,
+		Defaults: kindsPatched, PathPattern: pathPattern,
 	},
 	{
 		Kind: known.HelmRelease, Applier: applier.Flux, Bootstraps: true, Sources: releaseSources, Follow: followRelease,

@@ -2,7 +2,9 @@ package flux
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +26,18 @@ type kustomization struct {
 func kustomizationSources(o *manifest.Object) []follow.Source {
 	spec := specOf[kustomizationSpec](o)
 	return sourceNamed(o, spec.SourceRef, spec.Dir.Str(), atPath)
+}
+
+var variableReference = regexp.MustCompile(`\$\{[^}]*\}`)
+
+// pathPattern returns nothing for a path that starts with a variable, which would match too much.
+func pathPattern(o *manifest.Object) string {
+	written := specOf[kustomizationSpec](o).Dir.Str()
+	pattern := path.Clean(variableReference.ReplaceAllString(written, "*"))
+	if !variableReference.MatchString(written) || strings.HasPrefix(pattern, "*") {
+		return ""
+	}
+	return strings.TrimPrefix(pattern, "/")
 }
 
 func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {

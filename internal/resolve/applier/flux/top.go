@@ -21,7 +21,7 @@ import (
 
 // top is the kustomization that Flux writes into a Kustomization's path before it builds.
 type top struct {
-	// Kustomization is nil if the directory's own does not decode. kustomize then says why.
+	// Kustomization is nil if the directory's own does not decode, or it has several. kustomize then says why.
 	*render.Kustomization
 	dir string
 	// broken are the documents that Flux finds in the directory and cannot decode, and inputs their files.
@@ -39,6 +39,10 @@ func openTop(ctx context.Context, dir source.Directory) (*top, error) {
 	t.TypeMeta = types.TypeMeta{APIVersion: types.KustomizationVersion, Kind: types.KustomizationKind}
 	if t.File == nil {
 		return t, t.generate(ctx, dir)
+	}
+	if dir.CountKustomizations() > 1 {
+		t.Kustomization = nil
+		return t, nil
 	}
 	root, _, err := tree.Parse(firstDocument(t.File), tree.YAML11)
 	written, decodeErr := kustomize.DecodeLoosely(t.File.Data)

@@ -1,0 +1,27 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+)
+
+// A key at the top of a document, where one stray space or the wrong case still counts, or a key of JSON.
+var (
+	apiVersionLine = regexp.MustCompile(`(?im)^( ?apiVersion ?:|[\s{]*"apiVersion" *:)`)
+	kindLine       = regexp.MustCompile(`(?im)^(?: ?kind ?:|[\s{]*"kind" *:)[ \t]*["']?(\w*)`)
+	metadataLine   = regexp.MustCompile(`(?m)^metadata:`)
+)
+
+// HasHeader reports whether text, which need not parse, has an apiVersion and a kind at its top.
+func HasHeader(text []byte) bool { return apiVersionLine.Match(text) && kindLine.Match(text) }
+
+// HasKind reports whether text, which need not parse, has the kind at its top.
+func HasKind(text []byte, kind string) bool {
+	isKind := func(match [][]byte) bool { return string(match[1]) == kind }
+	return slices.ContainsFunc(kindLine.FindAllSubmatch(text, -1), isKind)
+}
+
+// ResemblesObject reports whether text has at least two of apiVersion, kind and metadata at its top.
+func ResemblesObject(text []byte) bool {
+	return HasHeader(text) || (metadataLine.Match(text) && (apiVersionLine.Match(text) || kindLine.Match(text)))
+}

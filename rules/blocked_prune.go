@@ -55,7 +55,7 @@ func checkBlockedPrune(p *analysis.Pass) {
 			}
 			p.Report(first.Object, f)
 		case gone.Action == target.HoldsInventory:
-			p.ReportPackage(diag.Finding{
+			p.ReportPruned(gone, diag.Finding{
 				Accepted: true, Help: "put it back, or move the inventory to another namespace",
 				Message: fmt.Sprintf("%s is no longer in the package, but the inventory is in it, so it would not be pruned (namespace still in use)", gone.ID),
 			})

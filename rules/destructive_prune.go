@@ -65,7 +65,7 @@ func checkDestructivePrune(p *analysis.Pass) {
 	}
 	for _, pruned := range p.Pruned() {
 		if loss := lossOf(pruned.GroupKind, pruned.Live); loss != "" {
-			p.ReportPackage(lossByPruning(p, pruned.ID, loss))
+			p.ReportPruned(pruned, lossByPruning(p, pruned.ID, loss))
 		}
 	}
 }

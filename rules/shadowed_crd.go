@@ -21,8 +21,9 @@ the cluster's.`,
 	Check: func(p *analysis.Pass) {
 		for _, shadow := range p.Library.Shadowed {
 			p.ReportDocument(shadow.Loser.Source.Doc, diag.Finding{
-				At:      shadow.Loser.Source.Metadata.Get("name").Position(),
-				Message: fmt.Sprintf("this CRD of %s differs from the one in %s, which is used", shadow.Loser.Kind, shadow.Winner.Source.Doc.Where()),
+				At: shadow.Loser.Source.Metadata.Get("name").Position(),
+				Message: fmt.Sprintf("this CRD of %s differs from the one in %s, which is used",
+					shadow.Loser.Kind, shadow.Winner.Source.Where()),
 				Related: shadow.Winner.Source.Related("the CRD that is used"),
 				Help:    "keep only the one that the cluster has in crds",
 			})

@@ -26,30 +26,36 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 		return nil, errors.New("--only-new needs --base, such as --base origin/main")
 	case !hasBase:
 		return engine.Run(cmd.Context(), paths)
-	case slices.Contains(paths.Args, "-"):
+	}
+	return v.compare(cmd, paths, v.base, engine.Comparison{OnlyNew: v.onlyNew, Baseline: v.baseline})
+}
+
+// compare runs a comparison with the base that ref names.
+func (f *packageFlags) compare(
+	cmd *cobra.Command, paths discover.Paths, ref string, comparison engine.Comparison,
+) (*diag.Result, error) {
+	if slices.Contains(paths.Args, "-") {
 		return nil, errors.New("--base: stdin has no history; name files or directories")
 	}
 	// Flags hold for both sides, so what they name must be there on both.
 	flagged := settings.Default()
-	if err := v.apply(&flagged); err != nil {
+	if err := f.apply(&flagged); err != nil {
 		return nil, err
 	}
 	borrowed := flagged.References()
-	if v.config != "" {
-		borrowed = append(borrowed, v.config)
+	if f.config != "" {
+		borrowed = append(borrowed, f.config)
 	}
 	base, err := revision.Open(cmd.Context(), paths.Env.Files, revision.Options{
-		Path: checkedPaths(slices.Clone(paths.Args))[0], Ref: v.base, Borrowed: borrowed, MayFetch: v.allow.Remote,
+		Path: checkedPaths(slices.Clone(paths.Args))[0], Ref: ref, Borrowed: borrowed, MayFetch: f.allow.Remote,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	result, err := engine.Comparison{Base: base, OnlyNew: v.onlyNew}.Run(cmd.Context(), paths)
+	comparison.Base = base
+	result, err := comparison.Run(cmd.Context(), paths)
 	if closeErr := base.Close(); closeErr != nil {
 		return nil, fmt.Errorf("--base: %w", closeErr)
-	}
-	if err == nil && v.baseline != "" && base.Differs(v.baseline) {
-		result.Summary.Notes = append(result.Summary.Notes, "the change alters the baseline "+v.baseline)
 	}
 	return result, err
 }

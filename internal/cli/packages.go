@@ -49,6 +49,14 @@ func (f *packageFlags) finder(cmd *cobra.Command, args []string, files workspace
 	}
 }
 
+// orWholeRepository gives the arguments of a command whose default path is ./...
+func (f *packageFlags) orWholeRepository(args []string) []string {
+	if len(args)+len(f.paths) == 0 {
+		return []string{"./..."}
+	}
+	return args
+}
+
 func (f *packageFlags) apply(s *settings.Settings) error {
 	for _, flag := range f.settings {
 		if err := flag.definition.Apply(s, flag.value); err != nil {

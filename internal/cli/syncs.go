@@ -37,10 +37,7 @@ func (c *syncsCommand) run(cmd *cobra.Command, args []string) error {
 	if c.output != "text" && c.output != "json" {
 		return fmt.Errorf("--output: %q is not one of text, json", c.output)
 	}
-	if len(args)+len(c.paths) == 0 {
-		args = []string{"./..."}
-	}
-	syncs, notes, err := c.find(cmd, args)
+	syncs, notes, err := c.find(cmd, c.orWholeRepository(args))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,7 +10,7 @@ import (
 // Path leads from the top of an object to one of its fields.
 type Path []Step
 
-// Step is a key of a map or, if InList, a position in a list.
+// Step is a key of a map or, if InList, a position in a list. In a diff, an entry may also have a Key, as name=web.
 type Step struct {
 	Key    string
 	Index  int
@@ -57,7 +58,7 @@ func (p Path) String() string {
 	for i, step := range p {
 		switch {
 		case step.InList:
-			text.WriteString("[" + strconv.Itoa(step.Index) + "]")
+			text.WriteString("[" + cmp.Or(step.Key, strconv.Itoa(step.Index)) + "]")
 		case step.Key == "" || strings.ContainsAny(step.Key, ".[] "):
 			text.WriteString("[" + step.Key + "]")
 		case i > 0:

@@ -11,7 +11,10 @@ type Result struct {
 	Unchecked []UncheckedObjects `json:"unchecked,omitempty"`
 	// Changes is set, if only to an empty list, when the run has a base.
 	Changes []Change `json:"changes,omitzero"`
-	Summary Summary  `json:"summary"`
+	// Orphaned holds the objects that leave their sync and are not pruned.
+	Orphaned   []Change         `json:"orphaned,omitempty"`
+	Uncompared []UncomparedSync `json:"uncompared,omitempty"`
+	Summary    Summary          `json:"summary"`
 	// Incomplete is set if an internal fault left an object's outcome unknown.
 	Incomplete bool `json:"-"`
 	// Secrets is for what shows source beside the findings, as a diff does.

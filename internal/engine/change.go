@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/analysis"
@@ -24,6 +22,8 @@ type Comparison struct {
 	Base *revision.Revision
 	// OnlyNew hides the findings that the base has too.
 	OnlyNew bool
+	// Baseline is the file of accepted findings, or "". A change to it is named.
+	Baseline string
 }
 
 // Run is Run for a change: the base is checked first, and the head as an update of it.
@@ -48,7 +48,7 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	base := c.resolveBase(ctx, earlier)
 	// A Secret's earlier value is the one in use, so both sides hide those of both.
 	redactor := redact.New(head.Targets, base.Targets)
-	before := checkBase(ctx, &base, server, redactor)
+	before := checkBase(ctx, &base, newChecker(server, redactor))
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -56,19 +56,24 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	if err != nil {
 		return nil, err
 	}
-	after, err := checkAll(ctx, server, redactor, compared.Head)
+	headChecker := newChecker(server, redactor)
+	headChecker.compared = compared
+	after, err := headChecker.checkAll(ctx, compared.Head)
 	if err != nil {
 		return nil, redactor.Error(err)
 	}
 	result := combine(after, head.Repository)
 	if c.OnlyNew {
 		all := len(result.Findings)
-		result = combine(c.onlyNew(after, before, compared), head.Repository)
+		result = combine(onlyNew(after, before, compared), head.Repository)
 		result.Summary.InBase = max(all-len(result.Findings), 0)
 	}
-	result.Changes = changesOf(after.outcomes)
+	addChanges(result, after.outcomes, redactor)
 	result.Summary.Base, result.Summary.Compared = c.Base.Commit, compared.Coverage
 	result.Summary.Notes = append(result.Summary.Notes, compared.Notes...)
+	if c.Baseline != "" && c.Base.Differs(c.Baseline) {
+		result.Summary.Notes = append(result.Summary.Notes, "the change alters the baseline "+c.Baseline)
+	}
 	redactor.Result(result)
 	return result, nil
 }
@@ -90,8 +95,8 @@ func (c Comparison) resolveBase(ctx context.Context, paths discover.Paths) chang
 }
 
 // checkBase is a plain run, and tells the base what it refuses. If it cannot finish, the base is left empty.
-func checkBase(ctx context.Context, base *change.Base, server *validate.Server, redactor *redact.Redactor) checked {
-	before, err := checkAll(ctx, server, redactor, base.Targets)
+func checkBase(ctx context.Context, base *change.Base, c *checker) checked {
+	before, err := c.checkAll(ctx, base.Targets)
 	if err != nil {
 		base.Side, base.Err = change.Side{Repository: &discover.Repository{}}, err
 		return checked{}
@@ -116,14 +121,10 @@ func refusedObjects(reports []*analysis.Report) (refused []*target.Object) {
 
 // onlyNew returns the head's outcomes without the findings of the base. Each
 // version of a sync is compared with the one at its place in the base's list.
-func (c Comparison) onlyNew(after, before checked, compared *change.Change) (fresh checked) {
-	moved := compare.Moved{}
-	for _, path := range c.Base.Changed() {
-		moved[filepath.Base(path)] = true
-	}
+func onlyNew(after, before checked, compared *change.Change) (fresh checked) {
 	wasUnused := &compare.Sync{Findings: before.unused}
 	isUnused := &compare.Sync{Findings: after.unused, Earlier: wasUnused}
-	fresh.unused = moved.New([]*compare.Sync{isUnused}, []*compare.Sync{wasUnused})[0]
+	fresh.unused = compare.New([]*compare.Sync{isUnused}, []*compare.Sync{wasUnused})[0]
 
 	rounds := byVersion(before.outcomes)
 	for round, current := range byVersion(after.outcomes) {
@@ -135,7 +136,7 @@ func (c Comparison) onlyNew(after, before checked, compared *change.Change) (fre
 				head[i].Earlier = byDeclaration[same.Declaration]
 			}
 		}
-		for i, findings := range moved.New(head, base) {
+		for i, findings := range compare.New(head, base) {
 			o := current[i]
 			o.findings = findings
 			fresh.outcomes = append(fresh.outcomes, o)
@@ -178,24 +179,4 @@ func byVersion(outcomes []outcome) (rounds [][]outcome) {
 		rounds[round] = append(rounds[round], o)
 	}
 	return rounds
-}
-
-func changesOf(outcomes []outcome) []diag.Change {
-	changes, seen := []diag.Change{}, map[*target.Declaration]bool{}
-	for _, o := range outcomes {
-		if !seen[o.target.Declaration] {
-			seen[o.target.Declaration] = true
-			changes = append(changes, o.changes...)
-		}
-	}
-	slices.SortStableFunc(changes, func(a, b diag.Change) int {
-		return cmp.Or(
-			cmp.Compare(a.Cluster, b.Cluster),
-			cmp.Compare(a.Sync, b.Sync),
-			cmp.Compare(a.Resource.Kind, b.Resource.Kind),
-			cmp.Compare(a.Resource.Namespace, b.Resource.Namespace),
-			cmp.Compare(a.Resource.Name, b.Resource.Name),
-		)
-	})
-	return changes
 }

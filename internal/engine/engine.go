@@ -33,7 +33,7 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 			return err
 		}
 		redactor := redact.New(side.Targets)
-		all, err := checkAll(ctx, &validate.Server{Store: store.From(ctx)}, redactor, side.Targets)
+		all, err := newChecker(&validate.Server{Store: store.From(ctx)}, redactor).checkAll(ctx, side.Targets)
 		if err != nil {
 			return redactor.Error(err)
 		}
@@ -66,13 +66,16 @@ type checker struct {
 	controller *admission.Controller
 	ignores    suppress.Ignores
 	locator    *locate.Finder
+	// compared is set for the head of a change.
+	compared *change.Change
+}
+
+func newChecker(server *validate.Server, redactor *redact.Redactor) *checker {
+	return &checker{server: server, controller: admission.New(server), locator: locate.New(redactor)}
 }
 
 // checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
-func checkAll(
-	ctx context.Context, server *validate.Server, redactor *redact.Redactor, targets []*target.Sync,
-) (checked, error) {
-	c := &checker{server: server, controller: admission.New(server), locator: locate.New(redactor)}
+func (c *checker) checkAll(ctx context.Context, targets []*target.Sync) (checked, error) {
 	byFeatures := map[release.Features][]int{}
 	for i, t := range targets {
 		byFeatures[t.Features] = append(byFeatures[t.Features], i)
@@ -107,6 +110,7 @@ func (c *checker) check(ctx context.Context, t *target.Sync) (outcome, error) {
 	}
 	admitted, verdicts := c.controller.Review(t, verdicts)
 	reports, unchecked := analysis.Run(t, verdicts, admitted)
+	placePrunes(t, reports, c.compared)
 	reports = filter.Apply(t, reports)
 	o := outcome{target: t, filter: filter, refused: refusedObjects(reports), changes: c.server.Changes(t, verdicts)}
 	o.findings, o.summary, o.unchecked = c.findingsIn(t, reports), summarise(t), uncheckedOf(t, verdicts, unchecked)

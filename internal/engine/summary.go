@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/knvet/knvet/internal/check/validate"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/setters"
@@ -18,7 +19,7 @@ type outcome struct {
 	filter   *suppress.Filter
 	// refused holds the objects that an error keeps from the cluster.
 	refused   []*target.Object
-	changes   []diag.Change
+	changes   []validate.Change
 	unchecked []diag.UncheckedObjects
 }
 

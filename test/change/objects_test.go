@@ -17,13 +17,27 @@ import (
 type files = map[string]string
 
 type finding struct {
-	Rule, Severity, Message, File string
-	Line                          int
+	Rule, Severity, Message, File, Field string
+	Line                                 int
+	Resource                             diag.Resource
+	Syncs, Clusters                      []string
+}
+
+type objectChange struct {
+	Action   string
+	Resource diag.Resource
+	Sync     string
+	Fields   []fieldChange
+}
+
+type fieldChange struct {
+	Path     string
+	Old, New any
 }
 
 type report struct {
 	Findings []finding
-	Changes  []diag.Change
+	Changes  []objectChange
 	Summary  diag.Summary
 }
 
@@ -93,3 +107,5 @@ func applicationSet(generator, path, spec string) string {
 func config(spec string) string {
 	return object("fn.kpt.dev/v1alpha1", "Knvet", "knvet, annotations: {config.kubernetes.io/local-config: 'true'}", "spec: {"+spec+"}")
 }
+
+func with(base files, name, text string) files { return overlaid(base, files{name: text}) }

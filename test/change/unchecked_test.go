@@ -19,13 +19,13 @@ import (
 // change commits the base, and lays the edits over it. An empty edit deletes its file.
 func change(t *testing.T, base, edits files) {
 	t.Helper()
-	head := with(base, edits)
+	head := overlaid(base, edits)
 	maps.DeleteFunc(head, func(_, text string) bool { return text == "" })
 	gitrepo.Enter(t, base)
 	gitrepo.Write(t, head)
 }
 
-func with(base, more files) files {
+func overlaid(base, more files) files {
 	all := maps.Clone(base)
 	maps.Copy(all, more)
 	return all
@@ -155,7 +155,7 @@ func TestAChangeThatIsNotCheckedIsNew(t *testing.T) {
 }
 
 func TestSeverityFailsOnlyTheChangeThatIsNotChecked(t *testing.T) {
-	base := with(releases(), files{".knvet.yaml": config("severity: {unchecked-sync: error}, unknownKinds: ignore")})
+	base := overlaid(releases(), files{".knvet.yaml": config("severity: {unchecked-sync: error}, unknownKinds: ignore")})
 	change(t, base, nil)
 	for _, args := range [][]string{{"--write-baseline", ".knvet-baseline"}, {"--base", "main", "--only-new"}} {
 		status, text := output("short", args...)
@@ -184,21 +184,21 @@ func TestAChangedObjectOfAnUnknownKindIsNew(t *testing.T) {
 
 func TestAFaultThatIsSwitchedOnIsNew(t *testing.T) {
 	faulty := files{"v2/kustomization.yaml": "resources: [m.yaml]", "v2/m.yaml": configMap("m", "colour: red")}
-	sound := with(faulty, files{"a/kustomization.yaml": "resources: [m.yaml]", "a/m.yaml": filler})
+	sound := overlaid(faulty, files{"a/kustomization.yaml": "resources: [m.yaml]", "a/m.yaml": filler})
 	a, v2 := flux("a", "a", "prune: true"), flux("v2", "v2", "prune: true")
 	include := files{"a/kustomization.yaml": "resources: [m.yaml, ../v2]"}
-	listed := with(sound, files{
+	listed := overlaid(sound, files{
 		"c/sync.yaml": flux("top", "top", "prune: true"), "top/a/ks.yaml": a, "top/v2/ks.yaml": v2,
 		"top/a/kustomization.yaml": "resources: [ks.yaml]", "top/v2/kustomization.yaml": "resources: [ks.yaml]",
 		"top/kustomization.yaml": "resources:\n- a\n# - v2\n",
 	})
 	for name, c := range map[string]struct{ base, edits files }{
 		"an overlay includes it": {sound, include},
-		"a sync includes it":     {with(sound, files{"c/sync.yaml": a}), include},
-		"a new sync applies it":  {with(sound, files{"c/sync.yaml": a}), files{"c/sync.yaml": stream(a, v2)}},
+		"a sync includes it":     {overlaid(sound, files{"c/sync.yaml": a}), include},
+		"a new sync applies it":  {overlaid(sound, files{"c/sync.yaml": a}), files{"c/sync.yaml": stream(a, v2)}},
 		"its sync is listed":     {listed, files{"top/kustomization.yaml": "resources: [a, v2]"}},
 		"it moves to another cluster": {
-			with(sound, files{"dev/sync.yaml": stream(a, v2), "prod/sync.yaml": a}),
+			overlaid(sound, files{"dev/sync.yaml": stream(a, v2), "prod/sync.yaml": a}),
 			files{"dev/sync.yaml": a, "prod/sync.yaml": stream(a, v2)},
 		},
 	} {
@@ -227,7 +227,7 @@ func TestAChangeThatHidesItsFaultIsNamed(t *testing.T) {
 		},
 	} {
 		t.Run(says, func(t *testing.T) {
-			change(t, base, with(fault, edits))
+			change(t, base, overlaid(fault, edits))
 			for _, format := range formats {
 				status, text := output(format, "--base", "main", "--only-new", "--unknown-kinds=ignore")
 				assert.Zero(t, status, text)

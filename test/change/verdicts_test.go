@@ -24,7 +24,7 @@ func (s scenario) run(t *testing.T) {
 		rules, said = append(rules, f.Rule), said+"\n"+f.Message
 	}
 	for _, c := range r.Changes {
-		changes = append(changes, string(c.Action)+" "+c.Resource.Kind)
+		changes = append(changes, c.Action+" "+c.Resource.Kind)
 	}
 	assert.Equal(t, s.findings, strings.Join(rules, " "), said)
 	assert.Equal(t, s.changes, strings.Join(changes, ", "))
@@ -122,7 +122,6 @@ func TestPrunes(t *testing.T) {
 	two := func(syncs ...string) files {
 		return files{"c/sync.yaml": stream(syncs...), "a/claim.yaml": claim(""), "a/filler.yaml": filler, "b/another.yaml": another}
 	}
-	with := func(base files, name, text string) files { base[name] = text; return base }
 	a, b := flux("a", "a", "prune: true"), flux("b", "b", "prune: true")
 	move, leave := files{"a/claim.yaml": "", "b/claim.yaml": claim("")}, files{"a/claim.yaml": ""}
 	only := func(sync string) files { return files{"c/sync.yaml": sync, "a/claim.yaml": "", "a/filler.yaml": ""} }

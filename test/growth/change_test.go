@@ -37,3 +37,29 @@ func BenchmarkChangedFiles(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkDiff changes every entry of a keyed list and of a list without keys, and every line of a text.
+func BenchmarkDiff(b *testing.B) {
+	repository := func(size int, version string) map[string]string {
+		const header = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w, namespace: shop}\nspec:\n"
+		var named, unnamed, text strings.Builder
+		for i := range size {
+			fmt.Fprintf(&named, "  - {name: n%d, image: 'web-%[1]d:%s'}\n", i, version)
+			fmt.Fprintf(&unnamed, "  - {match: {id: %d}, weight: %s}\n", i, version)
+			fmt.Fprintf(&text, "    line %d of %s\n", i, version)
+		}
+		return map[string]string{"w.yaml": header + "  named:\n" + named.String() + "  unnamed:\n" + unnamed.String() +
+			"  text: |\n" + text.String()}
+	}
+	for _, size := range []int{500, 5000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			gitrepo.Enter(b, repository(size, "1"))
+			gitrepo.Write(b, repository(size, "2"))
+			for b.Loop() {
+				var stdout, stderr bytes.Buffer
+				require.Zero(b, cli.Run([]string{"diff", "--base", "main", "."}, nil, &stdout, &stderr), stderr.String())
+				require.Contains(b, stdout.String(), "1 updated")
+			}
+		})
+	}
+}

@@ -34,6 +34,8 @@ type Report struct {
 	diag.Finding
 	Object *target.Object
 	Doc    *manifest.Document
+	// Pruned is set if the subject has left the sync. With a base, the finding goes to the line that removed it.
+	Pruned *target.PruneCandidate
 
 	rule *Rule
 
@@ -54,6 +56,12 @@ func (p *Pass) Report(object *target.Object, f diag.Finding) {
 // ReportDocument records a fault at f.At in a document that is no object.
 func (p *Pass) ReportDocument(document *manifest.Document, f diag.Finding) {
 	p.add(&Report{Finding: f, Doc: document})
+}
+
+// ReportPruned records a fault that follows from an object's leaving the sync.
+func (p *Pass) ReportPruned(gone *target.PruneCandidate, f diag.Finding) {
+	f.File = p.Package.Path()
+	p.add(&Report{Finding: f, Pruned: gone})
 }
 
 // ReportPackage records a fault of the package as a whole.

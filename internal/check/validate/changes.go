@@ -5,37 +5,78 @@ import (
 
 	"github.com/knvet/knvet/internal/check/apiserver"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
+// Change is what an apply would do to an object, with the versions to compare. Both are nil if there is no earlier one.
+type Change struct {
+	diag.Change
+	Before, After *manifest.Object
+}
+
 // Changes lists what an apply of the sync would do to what its base declares. It is empty without a base.
-func (s *Server) Changes(t *target.Sync, verdicts Verdicts) (changes []diag.Change) {
+func (s *Server) Changes(t *target.Sync, verdicts Verdicts) (changes []Change) {
 	if t.Base == nil {
 		return nil
 	}
-	listed := map[diag.Change]bool{}
-	add := func(action diag.ChangeAction, object *manifest.Object, namespace string) {
-		change := diag.Change{Action: action, Resource: *object.Ref(), Sync: t.Declaration.Name, Cluster: t.Cluster.Name}
-		if change.Resource.Namespace = namespace; !listed[change] {
-			listed[change], changes = true, append(changes, change)
-		}
-	}
+	listed, replaced := map[known.ID]bool{}, replacedByHash(t)
 	for _, c := range t.Placed {
-		if !t.Actuates(c) || !c.IsComparable() {
+		if !t.Actuates(c) || !c.IsComparable() || listed[c.ID()] {
 			continue
 		}
-		if action := s.actionOn(t, c, verdicts); action != "" {
-			add(action, c.Object.Object, c.Namespace)
+		action := s.actionOn(t, c, verdicts)
+		if action == "" {
+			continue
 		}
+		listed[c.ID()] = true
+		change := newChange(t, action, c.Object.Object, c.Namespace)
+		if earlier, existed := t.Earlier(c); existed {
+			change.Before, change.After = earlier.Object.Object, c.Object.Object
+		} else if earlier := replaced[withoutHash(c.ID())]; earlier != nil {
+			change.Before, change.After, change.InPlaceOf = earlier, c.Object.Object, earlier.Name
+		}
+		changes = append(changes, change)
 	}
-	for _, pruned := range t.Pruned() {
-		if pruned.Live != nil {
-			add(diag.Delete, pruned.Live, pruned.Namespace)
+	return append(changes, removals(t)...)
+}
+
+func newChange(t *target.Sync, action diag.ChangeAction, object *manifest.Object, namespace string) Change {
+	change := diag.Change{Action: action, Resource: *object.Ref(), Sync: t.Declaration.Name, Cluster: t.Cluster.Name}
+	change.Resource.Namespace = namespace
+	return Change{Change: change}
+}
+
+// removals lists what leaves the sync, unless another takes it over unharmed.
+func removals(t *target.Sync) (changes []Change) {
+	for _, gone := range t.Plan().PruneCandidates {
+		switch {
+		case gone.Live == nil:
+		case gone.Action == target.Deleted:
+			changes = append(changes, newChange(t, diag.Delete, gone.Live, gone.Namespace))
+		case t.NewOwner(gone.ID) == nil:
+			changes = append(changes, newChange(t, diag.Orphan, gone.Live, gone.Namespace))
 		}
 	}
 	return changes
+}
+
+// replacedByHash returns the generated objects that have left the sync, by their names without the hash.
+func replacedByHash(t *target.Sync) map[known.ID]*manifest.Object {
+	replaced := map[known.ID]*manifest.Object{}
+	for _, gone := range t.Plan().PruneCandidates {
+		if id := withoutHash(gone.ID); id != gone.ID {
+			replaced[id] = gone.Live
+		}
+	}
+	return replaced
+}
+
+func withoutHash(id known.ID) known.ID {
+	id.Name = known.WithoutNameHash(id.Name)
+	return id
 }
 
 // actionOn is empty for a copy that stays as it is, or whose past is unknown.

@@ -46,6 +46,9 @@ type Node struct {
 	kind Kind
 }
 
+// Text returns a string, as the field of a map or, with an empty key, the item of a list.
+func Text(key, text string) Node { return Node{Key: key, Text: text, kind: String} }
+
 // Kind returns the node's type.
 func (n *Node) Kind() Kind {
 	if n == nil {

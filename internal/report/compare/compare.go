@@ -2,12 +2,14 @@
 package compare
 
 import (
+	"fmt"
 	"path"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 // Sync holds the findings of one sync on one side.
@@ -27,36 +29,36 @@ type fault struct {
 	text string
 }
 
-// Moved holds the names, without directory, of the files that the change touches.
-// A message is the same if it names one of these in place of another.
-type Moved map[string]bool
-
-var (
-	// fileName matches a path in a message, and position a line or a place in a list.
-	fileName = regexp.MustCompile(`[^\s"'(]+\.(ya?ml|json|tpl)`)
-	position = regexp.MustCompile(`(?:(\.(?:ya?ml|json|tpl))(?::\d+)+)|\blines? \d+|\[\d+\]`)
-	// nameHash matches the suffix that kustomize gives a generated object.
-	nameHash = regexp.MustCompile(`-[245-9bcdfghkmt]{10}\b`)
-)
-
-// withoutPlaces takes out of a message what moves as files are edited.
-func (m Moved) withoutPlaces(message string) string {
-	return fileName.ReplaceAllStringFunc(position.ReplaceAllString(message, "$1"), func(name string) string {
-		if m[path.Base(name)] {
-			return ""
-		}
-		return name
-	})
-}
-
-func (m Moved) faultOf(f *diag.Finding) fault {
+func faultOf(f *diag.Finding) fault {
 	if f.Group != "" {
 		// It names whichever of its objects comes first.
 		return fault{diag.Identity{Rule: f.Rule}, f.Group}
 	}
-	key := fault{f.Identity(""), nameHash.ReplaceAllString(m.withoutPlaces(f.Message), "")}
-	key.Name = nameHash.ReplaceAllString(key.Name, "")
+	key := fault{f.Identity(""), f.Message}
+	key.Name = known.WithoutNameHash(key.Name)
+	for _, part := range movingParts(f) {
+		key.text = strings.ReplaceAll(key.text, part, "")
+	}
 	return key
+}
+
+// movingParts returns the finding's own data that its message may repeat, and that changes as files are edited.
+func movingParts(f *diag.Finding) (parts []string) {
+	for _, related := range f.Related {
+		parts = append(parts, fmt.Sprintf("%s:%d", related.File, related.Line), related.File)
+	}
+	if f.File != "" {
+		parts = append(parts, f.File, path.Base(f.File))
+	}
+	for _, step := range f.Path {
+		if step.InList {
+			parts = append(parts, fmt.Sprintf("[%d]", step.Index))
+		}
+	}
+	if r := f.Resource; r != nil {
+		parts = append(parts, strings.TrimPrefix(r.Name, known.WithoutNameHash(r.Name)))
+	}
+	return parts
 }
 
 // old is a finding of the base.
@@ -75,12 +77,12 @@ type scope struct {
 
 // New returns, for each sync of the head, the findings that the base lacks. A finding is looked
 // for in the same sync, and then among those that other syncs have lost. Each hides only one.
-func (m Moved) New(head, base []*Sync) [][]diag.Finding {
+func New(head, base []*Sync) [][]diag.Finding {
 	olds := map[scope][]*old{}
 	for _, s := range base {
 		for i := range s.Findings {
 			o := &old{Finding: &s.Findings[i], sync: s}
-			f := m.faultOf(o.Finding)
+			f := faultOf(o.Finding)
 			for _, key := range []scope{{f, s, o.File}, {f, s, ""}, {fault: f}} {
 				olds[key] = append(olds[key], o)
 			}
@@ -91,9 +93,9 @@ func (m Moved) New(head, base []*Sync) [][]diag.Finding {
 		fresh[i] = slices.Clone(s.Findings)
 	}
 	for _, scopeOf := range []func(*Sync, *diag.Finding) scope{
-		func(s *Sync, f *diag.Finding) scope { return scope{m.faultOf(f), s.earlier(), f.File} },
-		func(s *Sync, f *diag.Finding) scope { return scope{m.faultOf(f), s.earlier(), ""} },
-		func(_ *Sync, f *diag.Finding) scope { return scope{fault: m.faultOf(f)} },
+		func(s *Sync, f *diag.Finding) scope { return scope{faultOf(f), s.earlier(), f.File} },
+		func(s *Sync, f *diag.Finding) scope { return scope{faultOf(f), s.earlier(), ""} },
+		func(_ *Sync, f *diag.Finding) scope { return scope{fault: faultOf(f)} },
 	} {
 		for i, s := range head {
 			fresh[i] = slices.DeleteFunc(fresh[i], func(f diag.Finding) bool { return hide(s, &f, olds, scopeOf(s, &f)) })

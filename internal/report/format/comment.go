@@ -16,7 +16,10 @@ const (
 	// footerRoom is kept for the line on what was cut, and changesRoom, if they need it, from the warnings for the changes.
 	footerRoom  = 300
 	changesRoom = 15_000
+	headingRoom = 20
 	mostNotes   = 10
+	// mostListed is how many changes are all listed. Of more, the updates and creations are only in the diff.
+	mostListed = 20
 )
 
 // comment is Markdown that stays within commentLimit.
@@ -40,13 +43,17 @@ func writeComment(w *bufio.Writer, result *diag.Result, _ Options) error {
 	for _, note := range result.Summary.Notes {
 		notes = append(notes, "- "+code(note)+"\n")
 	}
-	changes := changeItems(result.Changes)
-	const limit = commentLimit - footerRoom
+	changes, diff := changeItems(result.Changes), changeLines(result)
+	const end = commentLimit - footerRoom
+	// The notes say what was not checked, so nothing may crowd them out.
+	notesSize := min(sizeOf(notes), mostNotes*longestLine) + headingRoom
+	limit := end - notesSize
 	c.WriteString(commentHead(result))
 	c.section("Errors", "error", errs, limit)
-	c.section("Warnings", "warning", warnings, limit-min(len(strings.Join(changes, "")), changesRoom))
+	c.section("Warnings", "warning", warnings, limit-min(sizeOf(changes)+sizeOf(diff), changesRoom))
 	c.section("Changes", "change", changes, limit)
-	c.section("Notes", "note", notes, min(limit, c.Len()+mostNotes*longestLine))
+	c.section("Notes", "note", notes, c.Len()+notesSize)
+	c.foldedDiff(diff, end)
 	if len(c.cut) > 0 {
 		fmt.Fprintf(c, "\n**Left out to fit a comment:** %s. `--output json` has them all.\n", strings.Join(c.cut, ", "))
 	}
@@ -84,6 +91,34 @@ func (c *comment) section(title, noun string, items []string, limit int) {
 	}
 }
 
+func sizeOf(lines []string) (size int) {
+	for _, line := range lines {
+		size += len(line) + 1
+	}
+	return size
+}
+
+// foldedDiff writes as many lines as end within limit. They are in a fence, where no text takes effect.
+func (c *comment) foldedDiff(lines []string, limit int) {
+	ticks := 2
+	for _, line := range lines {
+		ticks = max(ticks, longestTicks(line))
+	}
+	fence := strings.Repeat("`", ticks+1)
+	head, tail := "\n<details><summary>Diff</summary>\n\n"+fence+"diff\n", fence+"\n\n</details>\n"
+	room, shown := limit-c.Len()-len(head)-len(tail), 0
+	for shown < len(lines) && len(lines[shown]) < room {
+		room -= len(lines[shown]) + 1
+		shown++
+	}
+	if shown > 0 {
+		c.WriteString(head + strings.Join(lines[:shown], "\n") + "\n" + tail)
+	}
+	if shown < len(lines) {
+		c.cut = append(c.cut, Count(len(lines)-shown, "line")+" of the diff")
+	}
+}
+
 func findingItem(f diag.Finding, pathOf func(string) string) string {
 	item := "- **" + Label(f) + "**"
 	if f.File != "" {
@@ -102,27 +137,24 @@ func findingItem(f diag.Finding, pathOf func(string) string) string {
 
 // changeItems lists what is lost before what is kept, so that a cut takes the least.
 func changeItems(changes []diag.Change) (items []string) {
-	order := []diag.ChangeAction{diag.Delete, diag.Replace, diag.Update, diag.Create}
 	byCluster := map[string][]diag.Change{}
 	for _, change := range changes {
 		byCluster[change.Cluster] = append(byCluster[change.Cluster], change)
 	}
-	gravity := func(a, b diag.Change) int {
-		return cmp.Compare(slices.Index(order, a.Action), slices.Index(order, b.Action))
-	}
 	var clusters [][]diag.Change
 	for _, own := range byCluster {
-		clusters = append(clusters, slices.SortedStableFunc(slices.Values(own), gravity))
+		clusters = append(clusters, slices.SortedStableFunc(slices.Values(own), byAction))
 	}
 	slices.SortFunc(clusters, func(a, b []diag.Change) int {
-		return cmp.Or(gravity(a[0], b[0]), cmp.Compare(a[0].Cluster, b[0].Cluster))
+		return cmp.Or(byAction(a[0], b[0]), cmp.Compare(a[0].Cluster, b[0].Cluster))
 	})
 	for _, own := range clusters {
-		heading := "- Cluster " + code(own[0].Cluster) + ": " + countChanges(own) + "\n"
+		items = append(items, "- Cluster "+code(own[0].Cluster)+": "+countChanges(own)+"\n")
 		for _, change := range own {
-			r := change.Resource
-			name := r.Kind + " " + strings.TrimPrefix(r.Namespace+"/"+r.Name, "/")
-			items, heading = append(items, fmt.Sprintf("%s  - %s %s by %s\n", heading, change.Action, code(name), code(change.Sync))), ""
+			if len(changes) <= mostListed || change.Action == diag.Delete || change.Action == diag.Replace {
+				name := code(resourceName(change.Resource))
+				items = append(items, fmt.Sprintf("  - %s %s by %s\n", change.Action, name, code(change.Sync)))
+			}
 		}
 	}
 	return items

@@ -22,8 +22,10 @@ func WriteDiff(w io.Writer, lines []string, options Options) error {
 
 // DiffLine colours a line of a diff by its first character.
 func DiffLine(line string, options Options) string {
-	return styled(options.Colour, map[string]string{"-": "31", "+": "32", "@": blue}[line[:min(len(line), 1)]], line)
+	return styled(options.Colour, markerStyles[line[:min(len(line), 1)]], line)
 }
+
+var markerStyles = map[string]string{"-": "31", "+": "32", "@": blue, "!": yellow, "~": bold}
 
 // Heading sets a line off from the text around it.
 func Heading(line string, options Options) string { return styled(options.Colour, bold, line) }

@@ -85,7 +85,11 @@ func TestACommentFitsAndSaysWhatItCut(t *testing.T) {
 	assert.LessOrEqual(t, len(out), 65_536)
 	assert.Less(t, strings.Index(out, "grave"), strings.Index(out, "minor"))
 	assert.Contains(t, out, "- Cluster `prod`: 1 deleted\n  - delete `Namespace shop` by `apps`\n")
-	assert.Contains(t, out, fmt.Sprintf("Left out to fit a comment:** %d warnings, %d changes", 3000-strings.Count(out, "minor"), 3000-strings.Count(out, "- create ")))
+	assert.Contains(t, out, "- Cluster `dev`: 3000 created\n")
+	assert.Contains(t, out, "```\n\n</details>\n")
+	// The heading of the other cluster, its one change and the empty line before them are cut too.
+	warnings, lines := 3000-strings.Count(out, "minor"), 3003-strings.Count(out, "+ create ")
+	assert.Contains(t, out, fmt.Sprintf("Left out to fit a comment:** %d warnings, %d lines of the diff", warnings, lines))
 }
 
 func TestACommentKeepsTextInCode(t *testing.T) {

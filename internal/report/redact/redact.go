@@ -49,8 +49,13 @@ func (r *Redactor) Result(result *diag.Result) {
 	for i, s := range result.Syncs {
 		result.Syncs[i].Unchecked = r.Hide(s.Unchecked)
 	}
-	for i, change := range result.Changes {
-		result.Changes[i].Resource = *r.resource(&change.Resource, nil)
+	for _, changes := range [][]diag.Change{result.Changes, result.Orphaned} {
+		for i, change := range changes {
+			changes[i].Resource = *r.resource(&change.Resource, nil)
+		}
+	}
+	for i, s := range result.Uncompared {
+		result.Uncompared[i].Reason = r.Hide(s.Reason)
 	}
 	for i, group := range result.Unchecked {
 		result.Unchecked[i].Reason = r.Hide(group.Reason)

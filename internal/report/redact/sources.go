@@ -88,15 +88,22 @@ type renders struct {
 	succeeded map[known.ID]bool
 	// holders names the ConfigMaps that syncs take values from, and failedHolders those of the syncs that failed.
 	holders, failedHolders map[string]bool
+	// broken holds the declarations whose render ended in an error, and brokenHolders names their ConfigMaps.
+	broken        map[declaration]bool
+	brokenHolders map[string]bool
 }
 
 func (r *Redactor) rendersOf(syncs []*target.Sync) renders {
 	all := renders{succeeded: map[known.ID]bool{}, holders: map[string]bool{}, failedHolders: map[string]bool{}}
+	all.broken, all.brokenHolders = map[declaration]bool{}, map[string]bool{}
 	failed := map[*manifest.Object]bool{}
 	for _, t := range syncs {
 		if declaring := t.Declaration.Object; declaring != nil {
 			all.succeeded[idOf(declaring)] = true
 			failed[declaring] = failed[declaring] || r.hasUnknownSecrets(t)
+			if t.Package.RenderFailure != nil {
+				all.broken[declarationOf(declaring)] = true
+			}
 		}
 	}
 	for declaring, hasFailed := range failed {
@@ -106,10 +113,19 @@ func (r *Redactor) rendersOf(syncs []*target.Sync) renders {
 		for _, name := range secret.InputHolders(declaring.Tree()) {
 			all.holders[name] = true
 			all.failedHolders[name] = all.failedHolders[name] || hasFailed
+			all.brokenHolders[name] = all.brokenHolders[name] || all.broken[declarationOf(declaring)]
 		}
 	}
 	return all
 }
+
+// declaration tells apart the syncs of one name on several clusters, if each has a file of its own.
+type declaration struct {
+	id   known.ID
+	file string
+}
+
+func declarationOf(o *manifest.Object) declaration { return declaration{idOf(o), o.Doc.File.Path} }
 
 // idOf leaves out the namespace, which a declaration may get only as it is followed.
 func idOf(o *manifest.Object) known.ID { return known.ID{GroupKind: o.GroupKind(), Name: o.Name} }

@@ -39,6 +39,7 @@ type Change struct {
 	Coverage diag.Coverage
 
 	files   changedFiles
+	linker  *linker
 	pairs   map[*target.Declaration]*target.Sync
 	partial bool
 	// headClusters has, for the name of a cluster on either side, that cluster in the head.
@@ -58,7 +59,8 @@ func Compare(paths discover.Paths, head Side, base Base) (*Change, error) {
 		c.noteGap("the submodule " + name + " has moved to another commit; its files are not compared with the base's")
 	}
 	c.pairs = pair(head.Targets, base.Targets)
-	if err := newLinker(c, head, base).link(); err != nil {
+	c.linker = newLinker(c, head, base)
+	if err := c.linker.link(); err != nil {
 		return nil, err
 	}
 	c.noteAnnotations()

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/revision"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/linediff"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // changedFiles answers which files a change adds, alters or removes.
@@ -16,10 +19,12 @@ type changedFiles struct {
 	// paths are absolute and sorted. A submodule that has moved counts as a file.
 	paths      []string
 	submodules workspace.Scope
+	edits      *memo.Map[string, []linediff.Line]
 }
 
 func newChangedFiles(now workspace.FS, base *revision.Revision) changedFiles {
 	c := changedFiles{now: now, base: base, submodules: workspace.Scope{}}
+	c.edits = &memo.Map[string, []linediff.Line]{}
 	c.paths = slices.DeleteFunc(base.Changed(), func(path string) bool {
 		return workspace.IsDir(now, path) && !workspace.HasFile(base, path) && isReal(now, path) ||
 			workspace.IsDir(base, path) && !workspace.HasFile(now, path) && isReal(base, path)
@@ -61,4 +66,42 @@ func (c changedFiles) show(path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// editsIn returns the lines that the change adds to a file or removes from it, in order.
+// The New of each is a line that the file has now.
+func (c changedFiles) editsIn(path string) []linediff.Line {
+	return c.edits.Get(path, func() (edits []linediff.Line) {
+		// A side that cannot be read has no lines.
+		before, _ := c.base.ReadFile(path)
+		after, _ := c.now.ReadFile(path)
+		was, is := strings.ReplaceAll(string(before), "\r\n", "\n"), strings.ReplaceAll(string(after), "\r\n", "\n")
+		last := strings.Count(strings.TrimSuffix(is, "\n"), "\n") + 1
+		for _, line := range slices.Concat(linediff.Hunks(was, is)...) {
+			if line.Op != linediff.Kept {
+				line.New = min(line.New, last)
+				edits = append(edits, line)
+			}
+		}
+		return edits
+	})
+}
+
+func (c changedFiles) locationOf(path string, line linediff.Line) diag.Location {
+	return diag.Location{File: c.show(path), Range: diag.Range{Line: line.New, Column: 1}}
+}
+
+// removalOfLine returns where a line of the base was. It is zero if the line stays, or if its file is gone.
+func (c changedFiles) removalOfLine(path string, number int) diag.Location {
+	if !c.has(path) || !workspace.HasFile(c.now, path) {
+		return diag.Location{}
+	}
+	edits := c.editsIn(path)
+	i, _ := slices.BinarySearchFunc(edits, number, func(line linediff.Line, number int) int { return line.Old - number })
+	for ; i < len(edits) && edits[i].Old == number; i++ {
+		if edits[i].Op == linediff.Removed {
+			return c.locationOf(path, edits[i])
+		}
+	}
+	return diag.Location{}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // linker gives each sync its past.
@@ -30,11 +31,13 @@ type linker struct {
 
 	pasts   map[*target.Declaration]target.Past
 	removed []*target.Sync
+	// inputs holds the changed files of a sync of the base, once they are asked for.
+	inputs memo.Map[*target.Sync, []string]
 }
 
 func newLinker(c *Change, head Side, base Base) *linker {
 	l := &linker{
-		Change: c, head: firstVersions(head.Targets), base: firstVersions(base.Targets), refused: base.Refused,
+		Change: c, head: target.FirstVersions(head.Targets), base: target.FirstVersions(base.Targets), refused: base.Refused,
 		heads: map[*target.Declaration]*target.Sync{}, bases: map[*target.Declaration]*target.Sync{},
 		successors: map[*target.Sync]*target.Sync{}, comparable: map[*target.Sync]*target.Sync{},
 		baseClusters: map[string]*target.Cluster{}, pasts: map[*target.Declaration]target.Past{},

@@ -12,25 +12,35 @@ import (
 // pair finds for each sync of the head the same one in the base. Names of clusters,
 // and of syncs that nothing declares, are paths, so they change as files move.
 func pair(head, base []*target.Sync) map[*target.Declaration]*target.Sync {
-	p := pairing{pairs: map[*target.Declaration]*target.Sync{}, head: firstVersions(head), base: firstVersions(base)}
-	type key struct{ cluster, name, dir string }
+	p := &pairing{pairs: map[*target.Declaration]*target.Sync{}}
+	p.head, p.base = target.FirstVersions(head), target.FirstVersions(base)
 	always := func(_, _ *target.Sync) bool { return true }
-	by(&p, func(t *target.Sync) key { return key{t.Cluster.Name, t.Declaration.Name, t.Package.Dir} }, always)
-	by(&p, func(t *target.Sync) key { return key{cluster: t.Cluster.Name, name: t.Declaration.Name} }, always)
+	p.pairBy(func(t *target.Sync) syncKey { return syncKey{t.Cluster.Name, t.Declaration.Name, t.Package.Dir} }, always)
+	p.pairBy(func(t *target.Sync) syncKey { return syncKey{cluster: t.Cluster.Name, name: t.Declaration.Name} }, always)
+
 	// The file that declares it has moved.
-	by(&p, func(t *target.Sync) key { return key{name: t.Declaration.Name, dir: t.Package.Dir} }, mayBeOneCluster)
-	by(&p, func(t *target.Sync) key { return key{name: t.Declaration.Name} }, func(a, b *target.Sync) bool {
+	byNameAndDir := func(t *target.Sync) syncKey { return syncKey{name: t.Declaration.Name, dir: t.Package.Dir} }
+	p.pairBy(byNameAndDir, mayBeOneCluster)
+	p.pairBy(func(t *target.Sync) syncKey { return syncKey{name: t.Declaration.Name} }, func(a, b *target.Sync) bool {
 		return mayBeOneCluster(a, b) && areAlike(a, b)
 	})
+
 	// A package has come to be declared, or has moved.
-	oneIsUndeclared := func(a, b *target.Sync) bool {
-		return (a.Declaration.Object == nil || b.Declaration.Object == nil) && a.Declaration.Loose == b.Declaration.Loose && mayBeOneCluster(a, b)
-	}
-	by(&p, func(t *target.Sync) key { return key{dir: cmp.Or(t.Package.Dir, t.Declaration.Name)} }, oneIsUndeclared)
-	by(&p, func(t *target.Sync) key { return key{name: string(t.Applier.Name)} }, func(a, b *target.Sync) bool {
-		return oneIsUndeclared(a, b) && areAlike(a, b)
+	byDir := func(t *target.Sync) syncKey { return syncKey{dir: cmp.Or(t.Package.Dir, t.Declaration.Name)} }
+	p.pairBy(byDir, mayBeOnePackage)
+	p.pairBy(func(t *target.Sync) syncKey { return syncKey{name: string(t.Applier.Name)} }, func(a, b *target.Sync) bool {
+		return mayBeOnePackage(a, b) && areAlike(a, b)
 	})
 	return p.pairs
+}
+
+// syncKey holds what two syncs must have in common. A way of pairing leaves the other fields empty.
+type syncKey struct{ cluster, name, dir string }
+
+// mayBeOnePackage is false if objects declare both syncs, since their names would then have paired them.
+func mayBeOnePackage(a, b *target.Sync) bool {
+	oneIsUndeclared := a.Declaration.Object == nil || b.Declaration.Object == nil
+	return oneIsUndeclared && a.Declaration.Loose == b.Declaration.Loose && mayBeOneCluster(a, b)
 }
 
 // pairing holds the syncs that are left on each side.
@@ -39,9 +49,9 @@ type pairing struct {
 	head, base []*target.Sync
 }
 
-// by pairs the syncs that have the same key, and that fit.
-func by[K comparable](p *pairing, keyOf func(*target.Sync) K, fit func(head, base *target.Sync) bool) {
-	candidates, taken := map[K][]*target.Sync{}, map[*target.Sync]bool{}
+// pairBy pairs the syncs that have the same key, and that fit.
+func (p *pairing) pairBy(keyOf func(*target.Sync) syncKey, fit func(head, base *target.Sync) bool) {
+	candidates, taken := map[syncKey][]*target.Sync{}, map[*target.Sync]bool{}
 	for _, t := range p.base {
 		candidates[keyOf(t)] = append(candidates[keyOf(t)], t)
 	}
@@ -58,16 +68,6 @@ func by[K comparable](p *pairing, keyOf func(*target.Sync) K, fit func(head, bas
 		return best != nil
 	})
 	p.base = slices.DeleteFunc(p.base, func(t *target.Sync) bool { return taken[t] })
-}
-
-// firstVersions returns one target for each sync.
-func firstVersions(targets []*target.Sync) []*target.Sync {
-	seen := map[*target.Declaration]bool{}
-	return slices.DeleteFunc(slices.Clone(targets), func(t *target.Sync) bool {
-		repeated := seen[t.Declaration]
-		seen[t.Declaration] = true
-		return repeated
-	})
 }
 
 // mayBeOneCluster is false for two clusters that the fleet tells apart.
@@ -88,7 +88,8 @@ func areAlike(head, base *target.Sync) bool {
 // likeness counts the objects that two syncs share, and twice those that are the same.
 func likeness(head, base *target.Sync) (score int) {
 	for _, both := range sharedCopies(head, base) {
-		if score++; both[0].IsSameAs(both[1]) {
+		score++
+		if both[0].IsSameAs(both[1]) {
 			score++
 		}
 	}

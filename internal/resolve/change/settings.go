@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // reportSettings are those by which a change could hide its own faults, in the spellings of both kinds of config.
@@ -120,7 +121,7 @@ func listed(verb string, entries []string) []string {
 // noteAnnotations names the objects whose ignore annotation the change adds to.
 func (c *Change) noteAnnotations() {
 	var entries []string
-	for _, t := range firstVersions(c.Head) {
+	for _, t := range target.FirstVersions(c.Head) {
 		for _, object := range t.Placed {
 			is, _ := object.Annotation(known.Ignore)
 			if is == "" || t.Base == nil {

@@ -1,6 +1,8 @@
 package target
 
 import (
+	"slices"
+
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -21,6 +23,16 @@ type Edit struct {
 	File   string
 	// FailedBefore is set if an error kept the objects unknown in the base too.
 	FailedBefore bool
+}
+
+// FirstVersions returns each sync once, on the first version that it is tried on.
+func FirstVersions(targets []*Sync) []*Sync {
+	seen := map[*Declaration]bool{}
+	return slices.DeleteFunc(slices.Clone(targets), func(t *Sync) bool {
+		repeated := seen[t.Declaration]
+		seen[t.Declaration] = true
+		return repeated
+	})
 }
 
 // WithPasts returns copies of the targets, and of their clusters, in which each sync has its past.

@@ -15,8 +15,9 @@ var _ = analysis.Register(analysis.Rule{
 	ID: analysis.UncheckedSync, Severity: diag.Warning, OnRemoval: true,
 	Doc: `A sync could not be followed, so its objects go unchecked.
 
-Its source is another repository, it needs a plugin or a generator that only
-the cluster can run, or it needs an --enable flag. The rest of the run goes on.
+It needs a chart, a base or a repository that knvet pull has not fetched, a
+plugin or a generator that only the cluster can run, or an --enable flag. The
+rest of the run goes on, and so does a kustomization with its local files.
 Syncs with one cause are one finding; knvet syncs lists them all.
 
 With --base, a change that touches, adds or removes such a sync has a finding of
@@ -41,6 +42,9 @@ func checkUncheckedSync(p *analysis.Pass) {
 	}
 	why := sync.Unchecked.Why
 	f := diag.Finding{Message: sync.Name + " is not checked: " + why, Help: sync.Unchecked.Help, Group: why}
+	if len(p.Declared) > 0 {
+		f.Message, f.Group = sync.Name+" is checked only in part: "+why, "in part: "+why
+	}
 	switch {
 	case sync.Object != nil:
 		f.Path = sync.Field

@@ -17,8 +17,8 @@ import (
 
 // runEngine checks the paths by themselves or, with --base, as a change.
 func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.Result, error) {
-	// Plugins and downloads write files during the run.
-	if !v.allow.Exec && !v.allow.Remote {
+	// Plugins write files during the run.
+	if !v.allow.Exec {
 		paths.Env.Files = workspace.NewCache(paths.Env.Files)
 	}
 	switch hasBase := cmd.Flags().Changed("base"); {
@@ -34,6 +34,20 @@ func (v *vetCommand) runEngine(cmd *cobra.Command, paths discover.Paths) (*diag.
 func (f *packageFlags) compare(
 	cmd *cobra.Command, paths discover.Paths, ref string, comparison engine.Comparison,
 ) (*diag.Result, error) {
+	base, err := f.openBase(cmd, paths, ref)
+	if err != nil {
+		return nil, err
+	}
+	comparison.Base = base
+	result, err := comparison.Run(cmd.Context(), paths)
+	if closeErr := base.Close(); closeErr != nil {
+		return nil, fmt.Errorf("--base: %w", closeErr)
+	}
+	return result, err
+}
+
+// openBase returns the revision that ref names. The caller closes it.
+func (f *packageFlags) openBase(cmd *cobra.Command, paths discover.Paths, ref string) (*revision.Revision, error) {
 	if slices.Contains(paths.Args, "-") {
 		return nil, errors.New("--base: stdin has no history; name files or directories")
 	}
@@ -47,15 +61,10 @@ func (f *packageFlags) compare(
 		borrowed = append(borrowed, f.config)
 	}
 	base, err := revision.Open(cmd.Context(), paths.Env.Files, revision.Options{
-		Path: checkedPaths(slices.Clone(paths.Args))[0], Ref: ref, Borrowed: borrowed, MayFetch: f.allow.Remote,
+		Path: checkedPaths(slices.Clone(paths.Args))[0], Ref: ref, Borrowed: borrowed, MayFetch: f.enableRemote,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	comparison.Base = base
-	result, err := comparison.Run(cmd.Context(), paths)
-	if closeErr := base.Close(); closeErr != nil {
-		return nil, fmt.Errorf("--base: %w", closeErr)
-	}
-	return result, err
+	return base, nil
 }

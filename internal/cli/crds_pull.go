@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/knvet/knvet/internal/pull"
+	"github.com/knvet/knvet/internal/pull/crds"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/resolve/catalog"
@@ -21,13 +21,13 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-type pullCommand struct {
+type crdsPullCommand struct {
 	packageFlags
 	update bool
 }
 
 func newCRDsPull() *cobra.Command {
-	c := &pullCommand{}
+	c := &crdsPullCommand{}
 	cmd := &cobra.Command{
 		Use:   "pull [PATH...]",
 		Short: "Fetch the definitions that are missing, and pin them in " + catalog.PinsName,
@@ -44,7 +44,7 @@ file: vet reads it unasked, and stays offline. The default is ./...`,
 	return cmd
 }
 
-func (c *pullCommand) run(cmd *cobra.Command, args []string) error {
+func (c *crdsPullCommand) run(cmd *cobra.Command, args []string) error {
 	repository, targets, err := c.resolveAll(cmd, args)
 	if err != nil {
 		return err
@@ -53,9 +53,13 @@ func (c *pullCommand) run(cmd *cobra.Command, args []string) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file", path)
 	}
-	request := pull.Request{Update: c.update, Sources: crdSources(targets), Progress: func(url string, kinds int) {
+	request := crds.Request{Update: c.update, Sources: crdSources(targets), Progress: func(url string, kinds int) {
 		say(cmd.ErrOrStderr(), "looking for %s in %s", format.Count(kinds, "kind"), url)
 	}}
+	request.AllowsLocal = c.config != ""
+	if request.Fetcher, err = c.newFetcher(nil); err != nil {
+		return err
+	}
 	if request.Pins, err = catalog.ReadPins(workspace.Disk{}, path); err != nil {
 		return err
 	}
@@ -64,7 +68,7 @@ func (c *pullCommand) run(cmd *cobra.Command, args []string) error {
 			request.Missing = append(request.Missing, kind.gvk)
 		}
 	}
-	result, err := pull.Run(cmd.Context(), request)
+	result, err := crds.Run(cmd.Context(), request)
 	if err != nil {
 		return err
 	}
@@ -117,7 +121,7 @@ func writePins(stdout io.Writer, path string, before, after catalog.Pins) error 
 }
 
 // reportGaps describes what is still missing. A failed source is an error, unless others made up for it.
-func reportGaps(stderr io.Writer, result *pull.Result) error {
+func reportGaps(stderr io.Writer, result *crds.Result) error {
 	for _, gvk := range result.NotFound {
 		say(stderr, "not found: %s (%s)", gvk.Kind, gvk.GroupVersion())
 	}

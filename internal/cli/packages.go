@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/discover"
@@ -22,6 +23,9 @@ type packageFlags struct {
 	config   string
 	paths    []string
 	allow    render.Permissions
+
+	enableRemote bool
+	pulled       *remote.Cache
 }
 
 func (f *packageFlags) addTo(cmd *cobra.Command) {
@@ -34,7 +38,7 @@ func (f *packageFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.config, "config", "", "a `file` with a Knvet object, in place of .knvet.yaml and each package's own")
 	flags.BoolVar(&f.allow.Helm, "enable-helm", true, "render Helm charts; =false leaves them unchecked")
 	flags.BoolVar(&f.allow.Exec, "enable-exec", false, "let a kustomization run plugins: programs and containers")
-	flags.BoolVar(&f.allow.Remote, "enable-remote", false, "let a kustomization fetch remote bases and files")
+	flags.BoolVar(&f.enableRemote, "enable-remote", false, "fetch charts, bases and repositories as knvet pull does")
 	flags.Bool(noCacheFlag, false, "neither use nor save the results of earlier runs")
 	flags.StringArrayVar(&f.paths, "path", nil, "a `path` to check, as nomos vet takes it")
 	flags.Bool("no-api-server-check", false, "accepted, as nomos vet takes it; no server is ever asked")
@@ -45,7 +49,7 @@ func (f *packageFlags) finder(cmd *cobra.Command, args []string, files workspace
 	return discover.Paths{
 		Args: slices.Concat(args, f.paths), Config: f.config, Flags: f.apply,
 		Stdin: func() ([]byte, error) { return workspace.ReadStream(cmd.InOrStdin()) },
-		Env:   render.Env{Files: files, Allow: f.allow},
+		Env:   render.Env{Files: files, Allow: f.allow, Remote: f.remoteCache(cmd.Context())},
 	}
 }
 

@@ -110,7 +110,7 @@ Exit status: 0 if nothing is at or above fail-on, 1 for findings, 2 if it could 
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newCRDs(), newExplain(), newRules())
 	root.AddCommand(newVet(status), newSyncs(), newSnapshot(), newVersion())
-	root.AddCommand(newRender(status), newDiff())
+	root.AddCommand(newRender(status), newDiff(), newPull())
 	return root
 }
 

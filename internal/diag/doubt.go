@@ -40,6 +40,8 @@ const (
 	MissingDependency DoubtCause = "missing-dependency"
 	// MissingValues is for a release with values that only the cluster has. Detail names where they are.
 	MissingValues DoubtCause = "missing-values"
+	// NotPulled is for an object that a remote component, patch or replacement, which is not in the cache, may change.
+	NotPulled DoubtCause = "not-pulled"
 	// PatchedByParent is for an object that nothing applies, of a kind that the repository's syncs patch.
 	PatchedByParent DoubtCause = "patched-by-parent"
 	// SwitchedOff is for a sync that nothing applies. Detail is the file that leaves it out.

@@ -38,7 +38,7 @@ func fluxMessages() []Message {
 			Unseen: "Without a snapshot, a namespace that nothing declares may well exist."},
 		{Phrases: []string{"source artifact not found", "source is not ready", "invalid chart reference"},
 			Text:   "Flux has not fetched the source or the chart. flux get sources all gives the cause: usually the URL, the credentials, or a branch or version that does not exist.",
-			Unseen: "It opens no connection, unless --enable-remote lets it fetch a chart."},
+			Unseen: "knvet pull asks the server from your machine, with your logins."},
 		{Phrases: []string{"retries exhausted", "failed to install after", "failed to upgrade after"},
 			Text: "A HelmRelease has failed as often as its remediation allows, and Flux has stopped trying. Its Released condition has the error, which knvet explain takes too. " +
 				"A change to the release starts it again, and so does flux reconcile helmrelease --reset.", Unseen: notInManifests},

@@ -48,6 +48,9 @@ var consequences = map[diag.DoubtCause]consequence{
 		lowers: true, when: mayDependOnValues,
 		help: "HELP; the values of DETAIL are not available, and may fix it",
 	},
+	diag.NotPulled: {
+		lowers: true, help: "HELP; a remote part of its kustomization may fix it, so run knvet pull to be sure",
+	},
 	diag.PatchedByParent: {
 		lowers: true, groups: true, when: isMissingField,
 		help: "HELP; no sync applies this object, and those of the repository patch its kind",

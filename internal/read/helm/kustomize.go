@@ -44,6 +44,7 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 	}
 	if chart.Repo != "" && !workspace.IsDir(files, r.Dir) {
 		r.Dir, r.Remote = "", &remote.Ref{URL: chart.Repo, Name: chart.Name, Version: chart.Version}
+		r.VersionField = field("version")
 	}
 	file, inline := Values{ChartFile: valuesName, Optional: true, Field: field("name")}, Values{Field: field("valuesInline")}
 	if chart.ValuesFile != "" {

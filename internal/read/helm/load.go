@@ -33,12 +33,23 @@ var errTooManyFiles = tree.LimitError(
 
 func (j *job) loadTop() (*chart, error) {
 	if j.Remote != nil {
-		return j.loadRemote(*j.Remote, j.Declared)
+		return j.loadRemote(*j.Remote, j.placeOfRemote())
 	}
 	if root := j.env.Root; root != "" && workspace.Contains(j.env.Files, root, j.Dir) {
 		j.bound = root
 	}
 	return j.loadLocal(j.Dir, j.sources)
+}
+
+// placeOfRemote returns the field to blame if the release's remote chart cannot be had.
+func (j *job) placeOfRemote() Field {
+	ref := *j.Remote
+	ref.Kind = remote.Chart
+	_, err := j.env.Remote.Find(ref)
+	if absent, ok := errors.AsType[*remote.NotFoundError](err); ok && absent.OfVersion && j.VersionField.Object != nil {
+		return j.VersionField
+	}
+	return j.Declared
 }
 
 // place is where something is named. Finding the line may be slow, so it is left for a fault.
@@ -55,7 +66,7 @@ func wholeFile(name string) fixedPlace {
 
 // readRemote returns what knvet pull has fetched.
 func (j *job) readRemote(ref remote.Ref, named place) ([]byte, error) {
-	data, err := j.env.Remote.Read(j.env.Files, ref)
+	data, err := j.env.Remote.Read(ref)
 	if missing, ok := errors.AsType[*remote.MissingError](err); ok {
 		return nil, &stop{unchecked: missing.Unchecked()}
 	}

@@ -33,6 +33,8 @@ type Release struct {
 	// Dir is the chart's directory or archive, unless the chart is Remote.
 	Dir    string
 	Remote *remote.Ref
+	// VersionField is where the version of a remote chart is written, if that is known.
+	VersionField Field
 
 	// Name and Namespace default to those of helm template.
 	Name, Namespace string

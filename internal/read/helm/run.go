@@ -28,7 +28,7 @@ func (j *job) run(ctx context.Context) (*sdk.Result, error) {
 		}
 		before := len(request.Schemas)
 		for _, url := range result.WantedSchemas {
-			if data, err := j.env.Remote.Read(j.env.Files, remote.Ref{Kind: remote.File, URL: url}); err == nil {
+			if data, err := j.env.Remote.Read(remote.Ref{Kind: remote.File, URL: url}); err == nil {
 				request.Schemas = append(request.Schemas, sdk.File{Name: url, Data: data})
 			}
 		}

@@ -19,6 +19,8 @@ type object struct {
 	*resource.Resource
 	source  Source
 	patched bool
+	// unfinished is set if something that has not been pulled could change it.
+	unfinished bool
 	// history is empty unless the request asks for it.
 	history []Version
 	// vars are the names of those that refer to it.
@@ -72,6 +74,8 @@ type accumulator struct {
 	identities map[identity]bool
 	specs      *fieldSpecs
 	vars       []variable
+	// lacksObjects is set if a base, a file or a chart was left out because it has not been pulled.
+	lacksObjects bool
 }
 
 type variable struct {
@@ -103,6 +107,7 @@ func (b *build) merge(a, other *accumulator) (err error) {
 	if err := a.add(other.objects); err != nil {
 		return err
 	}
+	a.lacksObjects = a.lacksObjects || other.lacksObjects
 	if a.specs, err = b.specs.merge(a.specs, other.specs); err != nil {
 		return err
 	}
@@ -145,6 +150,9 @@ func among(objects []*object, resources []*resource.Resource) []*object {
 // absorb adds what a generator made, or merges it with the objects that it is for.
 func (b *build) absorb(a *accumulator, step Step, generated resmap.ResMap) error {
 	m := resMapOf(a.objects)
+	if a.lacksObjects && mergesIntoAbsent(m, generated) {
+		return nil
+	}
 	if err := m.AbsorbAll(generated); err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/knvet/knvet/internal/read/remote"
 )
 
 // Builder builds one kustomization at a time, and reuses the files and bases of earlier builds.
@@ -45,10 +47,13 @@ func (builder *Builder) Build(request Request, files Files) *Result {
 		objects, err = b.guarded()
 	}
 	result := &Result{PluginOutputs: b.PluginOutputs, Transient: b.isExternal || b.History != NoHistory}
+	result.NotPulled = b.notPulled
 	for _, r := range distinct(b.reads) {
 		result.Reads = append(result.Reads, r.path)
 	}
 	switch {
+	case len(b.wantedRefs) > 0:
+		result.WantedRefs = b.wantedRefs
 	case len(b.wanted) > 0:
 		result.Wanted = b.wanted
 	case err != nil:
@@ -69,11 +74,13 @@ type build struct {
 	reads  []read
 	// external counts the charts, programs and downloads, any of which keeps a base out of the Builder's cache.
 	external int
-	// isExternal is set once the build has run a program or used the network.
+	// isExternal is set once the build has run a program.
 	isExternal bool
 	ownSchema  bool
 	warnings   []Warning
 	wanted     []WantedChart
+	wantedRefs []remote.Ref
+	notPulled  []remote.Ref
 
 	// entry is what is being followed, and loaded the files read for it.
 	entry  Place
@@ -147,7 +154,7 @@ func (b *build) failure(err error) *Failure {
 	return failure
 }
 
-// use notes that the build runs a program or fetches something, unless that is not allowed.
+// use notes that the build runs a program, unless that is not allowed.
 func (b *build) use(allowed bool, needs Cause, subject string) error {
 	if !allowed {
 		b.refusal = &Failure{Cause: needs, Subject: subject}

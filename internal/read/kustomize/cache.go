@@ -81,7 +81,7 @@ func (b *build) parseFile(file File) ([]*resource.Resource, error) {
 // cached returns the layer as an earlier build left it, if nothing that it read has changed. Otherwise it calls fill.
 func (l *layer) cached(fill func() (*accumulator, error)) (*accumulator, error) {
 	b, key := l.b, baseKey{l.Root(), l.b.RootOnly, l.b.BuildMetadata}
-	if b.History != NoHistory || b.ownSchema || l.remote != nil {
+	if b.History != NoHistory || b.ownSchema || l.clone != "" {
 		return fill()
 	}
 	if base := b.cache.bases[key]; base != nil && l.wouldRepeat(base.reads) {

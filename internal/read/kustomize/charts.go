@@ -65,6 +65,7 @@ func (l *layer) addChart(a *accumulator, config []byte) error {
 	if !rendered {
 		l.b.wanted = append(l.b.wanted, WantedChart{key, l.b.entry})
 	}
+	a.lacksObjects = a.lacksObjects || !rendered || l.b.PartialCharts[key]
 	for _, object := range objects {
 		resources, err := l.b.parse(object.Data)
 		for _, r := range resources {
@@ -82,7 +83,7 @@ func (l *layer) addChart(a *accumulator, config []byte) error {
 func (l *layer) checkChartHome(chart ChartConfig) error {
 	home := cmp.Or(chart.ChartHome, types.HelmDefaultHome)
 	for _, dir := range []string{home, filepath.Join(home, chart.Name), filepath.Join(home, chart.Name+"-"+chart.Version, chart.Name)} {
-		if l.remote == nil && l.b.open(l.pathOf(dir)).Cause == OutsideRepository {
+		if l.b.open(l.pathOf(dir)).Cause == OutsideRepository {
 			return &Failure{Cause: OutsideRepository, Subject: dir}
 		}
 	}

@@ -34,7 +34,7 @@ func (l *layer) finish(a *accumulator) ([]Object, error) {
 		if err != nil {
 			return nil, &Failure{Cause: Unencodable, Words: err.Error()}
 		}
-		output[i] = Object{JSON: data, Source: o.source, Patched: o.patched, History: o.history}
+		output[i] = Object{JSON: data, Source: o.source, Patched: o.patched, Unfinished: o.unfinished, History: o.history}
 	}
 	return output, nil
 }

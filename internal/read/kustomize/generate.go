@@ -34,6 +34,8 @@ func (l *layer) generate(a *accumulator) error {
 			return err
 		}
 	}
+	skipped := len(l.b.notPulled)
+	defer func() { a.lacksObjects = a.lacksObjects || len(l.b.notPulled) > skipped }()
 	return l.eachPlugin("generators", l.Generators, func(plugin resmap.Configurable, config []byte) error {
 		generator, generates := plugin.(resmap.GeneratorPlugin)
 		if !generates {
@@ -63,6 +65,10 @@ func (l *layer) runGenerator(a *accumulator, generator resmap.GeneratorPlugin, c
 		return err
 	}
 	generated, err := generator.Generate()
+	if l.b.isForNotPulled(err) {
+		a.lacksObjects = true
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (b *build) setImage(a *accumulator, plugin *imageTransformer) error {
 	})
 	if matched {
 		b.warn(entryMatched, "")
-	} else {
+	} else if !a.lacksObjects {
 		b.warn(UnmatchedImage, plugin.ImageTag.Name)
 	}
 	return err

@@ -7,6 +7,7 @@ package kustomize
 
 import (
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/support/store"
 )
 
@@ -20,6 +21,10 @@ type Request struct {
 	Input [][]byte
 	// Charts are those that the caller has rendered so far.
 	Charts map[Chart][]Rendered
+	// PartialCharts are those of them that lack objects, because something has not been pulled.
+	PartialCharts map[Chart]bool
+	// Pulled says what the cache has of each remote base and file that an earlier Result wanted.
+	Pulled map[remote.Ref]Pulled
 	// PluginOutputs are those of an earlier Result. A plugin that has one there is not run again.
 	PluginOutputs map[store.Digest][]byte
 	// RootOnly refuses a file outside the directory of the kustomization that loads it.
@@ -30,8 +35,8 @@ type Request struct {
 	History       History
 }
 
-// Permissions let a build run other programs or use the network.
-type Permissions struct{ Helm, Exec, Remote bool }
+// Permissions let a build render charts and run other programs.
+type Permissions struct{ Helm, Exec bool }
 
 // History says of which objects a build keeps every version.
 type History uint8
@@ -75,6 +80,10 @@ type Result struct {
 	Failure  *Failure
 	// Wanted, if there are any, stand in place of those three. The caller renders them, and asks again.
 	Wanted []WantedChart
+	// WantedRefs do the same, for what Request.Pulled lacks.
+	WantedRefs []remote.Ref
+	// NotPulled are the remote bases and files that the build went on without.
+	NotPulled []remote.Ref
 	// Reads are the paths that the result depends on, whatever Files found there.
 	Reads []string
 	// PluginOutputs holds what each plugin printed, by a digest of what it was given.
@@ -93,6 +102,8 @@ type Object struct {
 	Source Source
 	// Patched is set if a patch applied to it, even one that changed nothing.
 	Patched bool
+	// Unfinished is set if something that has not been pulled could change it.
+	Unfinished bool
 	// History starts with the object as it was read or generated.
 	History []Version
 }
@@ -142,7 +153,7 @@ const (
 
 // Place is an entry of a kustomization, or an object in a file.
 type Place struct {
-	// File is a path as Files was asked for it, or a URL. It is empty for Request.Top.
+	// File is a path as Files was asked for it. It is empty for Request.Top.
 	File string
 	// Object is unset in a kustomization.
 	Object ID
@@ -214,5 +225,7 @@ const (
 	PastLimit
 	NeedsHelm
 	NeedsExec
-	NeedsRemote
+	// NotPulled is a remote base or file that the cache lacks, and NotOnServer one that does not exist.
+	NotPulled
+	NotOnServer
 )

@@ -7,10 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/ifc"
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/pkg/loader"
-	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/knvet/knvet/internal/diag"
 )
@@ -18,15 +15,13 @@ import (
 // layer is one kustomization or component of a build. It is the loader that its plugins read through.
 type layer struct {
 	types.Kustomization
-	// Loader is kustomize's own, which enters directories and clones repositories.
+	// Loader is kustomize's own, which enters directories.
 	ifc.Loader
 	b      *build
 	parent *layer
-	// directories is what Loader sees of the file system.
-	directories *directories
-	// remote is set within a clone.
-	remote *resource.Origin
-	file   string
+	// clone is the top of the pulled repository that holds the layer, if any.
+	clone string
+	file  string
 	// former holds, for a list that has a deprecated spelling too, how many entries have the current one.
 	former map[string]int
 }
@@ -35,8 +30,7 @@ type layer struct {
 var formerNames = map[string]string{"resources": "bases", "images": "imageTags", "helmCharts": "helmChartInflationGenerator"}
 
 func (b *build) topLayer() (*layer, error) {
-	l := &layer{b: b, directories: &directories{FileSystem: filesys.MakeFsOnDisk(), b: b}}
-	l.Loader = loader.NewFileLoaderAtCwd(l.directories)
+	l := &layer{b: b, Loader: b.loaderAt(b.Dir)}
 	if b.Top != nil {
 		return l, l.decode(b.Top)
 	}
@@ -116,25 +110,39 @@ func (l *layer) accumulate(a *accumulator) error {
 
 // include adds the objects of a file or a base.
 func (l *layer) include(a *accumulator, entry string) error {
+	err := l.includeAvailable(a, entry)
+	if hasCause(err, NotPulled) {
+		a.lacksObjects = true
+		return nil
+	}
+	return err
+}
+
+func (l *layer) includeAvailable(a *accumulator, entry string) error {
+	_, _, isRepository := repositoryRef(entry)
+	if isRepository && !mayBeFile(entry) {
+		return l.includeBase(a, entry)
+	}
 	file, err := l.load(entry)
-	if err == nil {
-		var objects []*object
-		if objects, err = l.objectsIn(entry, file); err == nil {
-			return a.add(objects)
-		}
-	}
-	// kustomize takes for a base whatever it cannot read as a file.
-	if failure, _ := errors.AsType[*Failure](err); !file.IsDir && l.remote == nil && (!isRemote(entry) || failure != nil && failure.Cause == NeedsRemote) {
+	switch {
+	case file.IsDir, hasCause(err, NotOnServer) && fileRef(entry).MayBeRepository:
+		return l.includeBase(a, entry)
+	case err != nil:
 		return err
 	}
+	objects, err := l.objectsIn(entry, file)
+	if err != nil {
+		return err
+	}
+	return a.add(objects)
+}
+
+func (l *layer) includeBase(a *accumulator, entry string) error {
 	place := l.b.entry
-	base, enterErr := l.enter(entry)
-	if enterErr != nil && len(file.Data) > 0 {
+	base, err := l.enter(entry)
+	if err != nil {
 		return err
-	} else if enterErr != nil {
-		return enterErr
 	}
-	defer func() { _ = base.Cleanup() }()
 	built, err := base.cached(func() (*accumulator, error) {
 		built := &accumulator{}
 		return built, base.apply(built, entry, types.KustomizationKind)
@@ -150,12 +158,15 @@ func (l *layer) applyComponents(a *accumulator) error {
 	for i, entry := range l.Components {
 		l.followEntry("components", i)
 		component, err := l.enter(entry)
+		if hasCause(err, NotPulled) {
+			a.lacksObjects = true
+			a.markUnfinished()
+			continue
+		}
 		if err != nil {
 			return err
 		}
-		err = component.apply(a, entry, types.ComponentKind)
-		_ = component.Cleanup()
-		if err != nil {
+		if err := component.apply(a, entry, types.ComponentKind); err != nil {
 			return err
 		}
 		l.followEntry("components", i)

@@ -2,14 +2,13 @@ package kustomize
 
 import (
 	"errors"
-	"net/url"
 	"path/filepath"
-	"regexp"
-	"strings"
-	"sync"
 
-	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/ifc"
+	"sigs.k8s.io/kustomize/api/pkg/loader"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // read is a question to Files, with its answer.
@@ -33,7 +32,7 @@ func (b *build) open(path string) File {
 func (l *layer) prefetch(entries []string) {
 	var paths []string
 	for _, entry := range entries {
-		if _, known := l.b.opened[l.pathOf(entry)]; !known && l.remote == nil && !isDownload(entry) {
+		if _, known := l.b.opened[l.pathOf(entry)]; !known && !isRemote(entry) {
 			paths = append(paths, l.pathOf(entry))
 		}
 	}
@@ -54,23 +53,16 @@ func (l *layer) pathOf(entry string) string {
 
 // nameOf returns the File of a Place for an entry.
 func (l *layer) nameOf(entry string) string {
-	switch {
-	case isDownload(entry):
-		return entry
-	case l.remote != nil:
-		return l.remote.Repo + "/" + filepath.ToSlash(filepath.Join(l.remote.Path, entry))
-	default:
-		return l.pathOf(entry)
+	if isDownload(entry) {
+		return l.b.Pulled[fileRef(entry)].Path
 	}
+	return l.pathOf(entry)
 }
 
 // load reads a file that an entry names.
 func (l *layer) load(entry string) (file File, err error) {
-	if l.remote != nil || isDownload(entry) {
-		if err = l.b.use(l.b.Allow.Remote, NeedsRemote, ""); err == nil {
-			file.Data, err = l.Loader.Load(entry)
-		}
-		return file, err
+	if isDownload(entry) {
+		return l.b.download(entry)
 	}
 	file = l.b.open(l.pathOf(entry))
 	switch {
@@ -78,8 +70,8 @@ func (l *layer) load(entry string) (file File, err error) {
 		return file, &Failure{Cause: file.Cause, Subject: entry, Words: file.Error}
 	case file.IsDir:
 		return file, &Failure{Cause: Unreadable, Subject: entry, Words: "is a directory"}
-	case filesys.ConfirmedDir(filepath.Dir(file.Real)).HasPrefix(filesys.ConfirmedDir(l.Root())):
-	case l.b.RootOnly:
+	case workspace.Within(file.Real, l.Root()):
+	case l.b.RootOnly || l.clone != "":
 		return file, &Failure{Cause: OutsideDirectory, Subject: entry}
 	default:
 		l.b.warn(OutsideFile, entry)
@@ -118,62 +110,44 @@ func (b *build) refuse(err error) error {
 
 // enter returns the layer of a directory or repository, not yet read.
 func (l *layer) enter(entry string) (_ *layer, err error) {
-	inner := &layer{b: l.b, parent: l, directories: l.directories}
-	if l.remote != nil || isRemote(entry) {
-		if err := l.b.use(l.b.Allow.Remote, NeedsRemote, ""); err != nil {
-			return nil, err
-		}
-		// kustomize takes for a directory what only looks like an address.
-		if origin := l.remote.Append(entry); origin.Repo != "" {
-			inner.remote = origin
-		}
+	// kustomize's own loader would start git for these, so it must never see one.
+	if ref, dir, isRepository := repositoryRef(entry); isRepository {
+		return l.enterRepository(ref, dir)
 	}
-	if inner.remote == nil {
-		if file := l.b.open(l.pathOf(entry)); file.Cause != 0 {
-			return nil, &Failure{Cause: file.Cause, Subject: entry, Words: file.Error}
-		}
+	switch file := l.b.open(l.pathOf(entry)); {
+	case file.Cause != 0:
+		return nil, &Failure{Cause: file.Cause, Subject: entry, Words: file.Error}
+	case l.clone != "" && !workspace.Within(file.Real, l.clone):
+		return nil, &Failure{Cause: OutsideRepository, Subject: entry}
 	}
-	l.directories.inClone = inner.remote != nil
+	inner := &layer{b: l.b, parent: l, clone: l.clone}
 	inner.Loader, err = l.New(entry)
 	return inner, err
 }
 
-// directories lets kustomize's loader find directories in Files. Clones are on the disk.
+// loaderAt returns kustomize's loader for a directory that is absolute, with links resolved.
+func (b *build) loaderAt(dir string) ifc.Loader {
+	return loader.NewFileLoaderAtCwd(&directories{FileSystem: filesys.MakeFsOnDisk(), b: b, start: dir})
+}
+
+// directories lets kustomize's loader find directories in Files.
 type directories struct {
 	filesys.FileSystem
-	b       *build
-	inClone bool
+	b     *build
+	start string
 }
 
 // CleanedAbs implements filesys.FileSystem.
 func (d *directories) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	if path == filesys.SelfDir {
-		return filesys.ConfirmedDir(d.b.Dir), "", nil
+		return filesys.ConfirmedDir(d.start), "", nil
 	}
-	file, opened := d.b.opened[path]
-	switch {
-	case d.inClone || !opened || file.Cause != 0:
-		return d.FileSystem.CleanedAbs(path)
+	switch file := d.b.open(path); {
+	case file.Cause != 0:
+		return "", "", &Failure{Cause: file.Cause, Subject: path, Words: file.Error}
 	case file.IsDir:
 		return filesys.ConfirmedDir(file.Real), "", nil
 	default:
 		return filesys.ConfirmedDir(filepath.Dir(file.Real)), filepath.Base(file.Real), nil
 	}
-}
-
-// repositoryPattern matches all that kustomize would hand to git.
-var repositoryPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(git::)?((https?|ssh|file)://|github\.com[/:]|[a-z][a-z0-9-]*@[^?]*[/:])`)
-})
-
-func isRemote(entry string) bool {
-	return repositoryPattern().MatchString(entry) || new(resource.Origin).Append(entry).Repo != ""
-}
-
-func isDownload(entry string) bool {
-	if !strings.Contains(entry, ":") {
-		return false
-	}
-	address, err := url.Parse(entry)
-	return err == nil && (address.Scheme == "http" || address.Scheme == "https")
 }

@@ -22,6 +22,10 @@ func (l *layer) applyMergePatches(a *accumulator) error {
 		}
 		plugin := &mergePatchTransformer{Paths: l.PatchesStrategicMerge[i : i+1]}
 		err := plugin.Config(l.helpers(), nil)
+		if l.b.isForNotPulled(err) {
+			a.markUnfinished()
+			continue
+		}
 		if err == nil {
 			err = l.run(a, plugin)
 		} else if patches, parsed := l.b.mergePatches(string(entry)); parsed && len(patches) == 0 {
@@ -89,7 +93,7 @@ func (b *build) patch(a *accumulator, plugin resmap.Transformer, target *types.S
 		selected = m.GetMatchingResourcesByAnyId(func(id resid.ResId) bool { return ids[identityOf(id)] })
 	} else if selected, err = m.Select(*target); err != nil {
 		return err
-	} else if len(selected) == 0 {
+	} else if len(selected) == 0 && !a.lacksObjects {
 		b.warn(UnmatchedPatch, describe(target))
 	} else {
 		b.warn(entryMatched, "")
@@ -104,7 +108,11 @@ func (b *build) patch(a *accumulator, plugin resmap.Transformer, target *types.S
 			}
 		}
 	}
-	if err := a.change(b.step(Patch), targets, plugin.Transform); err != nil {
+	transform := plugin.Transform
+	if target == nil && a.lacksObjects && len(patches) > 0 {
+		transform = patchAvailable(patches)
+	}
+	if err := a.change(b.step(Patch), targets, transform); err != nil {
 		return err
 	}
 	if p, mayRename := plugin.(*patchTransformer); mayRename && p.Options != nil && target != nil && len(patches) > 0 {

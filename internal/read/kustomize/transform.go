@@ -20,9 +20,14 @@ func (l *layer) transform(a *accumulator) error {
 			return err
 		}
 	}
-	return l.eachPlugin("transformers", l.Transformers, func(plugin resmap.Configurable, config []byte) error {
+	skipped := len(l.b.notPulled)
+	err := l.eachPlugin("transformers", l.Transformers, func(plugin resmap.Configurable, config []byte) error {
 		return l.configureAndRun(a, plugin, config)
 	})
+	if len(l.b.notPulled) > skipped {
+		a.markUnfinished()
+	}
+	return err
 }
 
 // runIf runs the transformer of a field that is no list, if that is set.
@@ -107,7 +112,11 @@ func (l *layer) setValues(a *accumulator) error {
 }
 
 func (l *layer) configureAndRun(a *accumulator, plugin resmap.Configurable, config []byte) error {
-	if err := plugin.Config(l.helpers(), config); err != nil {
+	switch err := plugin.Config(l.helpers(), config); {
+	case l.b.isForNotPulled(err):
+		a.markUnfinished()
+		return nil
+	case err != nil:
 		return err
 	}
 	return l.run(a, plugin)
@@ -138,7 +147,13 @@ func (l *layer) run(a *accumulator, plugin resmap.Configurable) error {
 	case *suffixTransformer:
 		return a.change(b.step(Affix), a.objects, p.Transform)
 	case *replacementTransformer:
-		return a.change(b.step(Replacement), a.objects, p.Transform)
+		return b.replace(a, p)
+	case *replicasTransformer:
+		if err := a.change(b.step(Setter), a.objects, p.Transform); !a.lacksObjects {
+			return err
+		}
+		// It fails if no object has the name.
+		return nil
 	case resmap.Transformer:
 		return a.change(b.step(Setter), a.objects, p.Transform)
 	default:

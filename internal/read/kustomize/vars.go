@@ -51,6 +51,10 @@ func (b *build) resolveVars(a *accumulator) (err error) {
 	for _, v := range a.vars {
 		b.follow(v.place)
 		i := slices.IndexFunc(a.objects, func(o *object) bool { return slices.Contains(o.vars, v.Name) })
+		if i < 0 && a.lacksObjects {
+			a.markUsers("$(" + v.Name + ")")
+			continue
+		}
 		if i < 0 {
 			return fmt.Errorf("the var %s refers to %s %s, which is not among the resources", v.Name, v.ObjRef.Kind, v.ObjRef.Name)
 		}

@@ -21,11 +21,17 @@ func (e *MissingError) Unchecked() *diag.Unchecked {
 	if e.Failure != "" {
 		return &diag.Unchecked{Why: e.Error(), Help: "check the network and your login there, and run knvet pull"}
 	}
-	return &diag.Unchecked{Why: e.Error(), Help: "run knvet pull, or pass --enable-remote"}
+	// It names no address, so that all the syncs that lack a chart are one finding.
+	why := "it needs a remote " + string(e.Ref.Kind) + " that has not been pulled"
+	return &diag.Unchecked{Why: why, Help: "run knvet pull, or pass --enable-remote"}
 }
 
 // NotFoundError is the server's word that a chart, a version, a tag or a file
 // does not exist. That is a fault of the line that names it.
-type NotFoundError struct{ Problem, Help string }
+type NotFoundError struct {
+	Problem, Help string
+	// OfVersion is set if the thing exists, though not at that version.
+	OfVersion bool
+}
 
 func (e *NotFoundError) Error() string { return e.Problem }

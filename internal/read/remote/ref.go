@@ -4,9 +4,6 @@ package remote
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"regexp"
 	"strings"
 )
@@ -40,29 +37,34 @@ type Ref struct {
 	Digest string `json:",omitempty"`
 	// MediaType chooses the layer of an artifact.
 	MediaType string `json:",omitempty"`
+	// ChartAtTop is set if an artifact that is a Helm chart is unpacked without the directory around it.
+	ChartAtTop bool `json:",omitempty"`
 	// PlainHTTP is for a registry without TLS.
 	PlainHTTP bool `json:",omitempty"`
 	// Submodules is set if those of a Git repository are wanted too.
 	Submodules bool `json:",omitempty"`
+	// MayBeRepository is set for a File whose URL could be that of a Git repository, which is tried next.
+	MayBeRepository bool `json:",omitempty"`
 }
+
+// AllLayers is the MediaType for an image whose layers are unpacked over each other.
+const AllLayers = "*"
 
 var userInfo = regexp.MustCompile(`(?i)([a-z]://)[^/\s]*@`)
 
 // WithoutLogin drops the user and the password from each URL in a text.
 func WithoutLogin(text string) string { return userInfo.ReplaceAllString(text, "$1") }
 
-// String may be shown: it has no login, and no query, which could hold a token.
-func (r Ref) String() string {
+// Address may be shown: it has no login, and no query, which could hold a token.
+func (r Ref) Address() string {
 	address, _, _ := strings.Cut(WithoutLogin(r.URL), "?")
 	if r.Name != "" {
 		address = strings.TrimSuffix(address, "/") + "/" + r.Name
 	}
-	return strings.TrimSpace(address + " " + cmp.Or(r.Digest, r.Revision, r.Version))
+	return address
 }
 
-// key names the Ref in the cache.
-func (r Ref) key() string {
-	text, _ := json.Marshal(r) // Strings and booleans always marshal.
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
+// String is the address, and the version that is asked for.
+func (r Ref) String() string {
+	return strings.TrimSpace(r.Address() + " " + cmp.Or(r.Digest, r.Revision, r.Version))
 }

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/support/child"
 	"github.com/knvet/knvet/internal/support/store"
 	"github.com/knvet/knvet/internal/support/worker"
@@ -52,10 +54,14 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 	case pastLimit || crashed:
 		output.Failure, err = b.ended(err), nil
 	case err != nil || result == nil:
+	case result.Failure != nil && result.Failure.Cause == kustomize.NotPulled:
+		output.Unchecked = whyNotPulled(env.Remote, result.NotPulled)
 	case result.Failure != nil:
+		output.Unchecked = nil
 		output.Failure, err = b.explain(result.Failure)
 	default:
 		b.result = result
+		output.Unchecked = cmp.Or(output.Unchecked, whyNotPulled(env.Remote, result.NotPulled))
 		output.Documents = b.documents()
 		b.addWarnings(output, result.Warnings)
 		output.Documents = append(output.Documents, b.references()...)
@@ -72,6 +78,7 @@ func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly, Allow: env.Allow}
 	b.request.Allow.Helm = env.Allow.Helm && env.Charts != nil
 	b.request.Charts = map[kustomize.Chart][]kustomize.Rendered{}
+	b.request.Pulled, b.request.PartialCharts = map[remote.Ref]kustomize.Pulled{}, map[kustomize.Chart]bool{}
 	if b.request.Input, err = b.give(k.Input); err != nil {
 		return nil, err
 	}
@@ -121,6 +128,9 @@ func (b *build) documents() []*manifest.Document {
 			fallthrough
 		default:
 			document.File = b.file(source.File)
+		}
+		if object.Unfinished {
+			document.Doubts = document.Doubts.With(diag.NotPulled, "")
 		}
 		documents[i] = document
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 )
 
 // Chart is a chart that a kustomization names.
@@ -29,14 +30,15 @@ func (b *build) runWithCharts(ctx context.Context, env Env, output *Output) (*ku
 		}
 		b.keepInputs(result.Reads)
 		b.request.PluginOutputs = result.PluginOutputs
-		if len(result.Wanted) == 0 {
+		if len(result.Wanted)+len(result.WantedRefs) == 0 {
 			return result, nil
 		}
+		b.findPulled(env.Remote, result.WantedRefs)
 		for _, wanted := range result.Wanted {
 			if _, done := b.request.Charts[wanted.Chart]; done {
 				continue
 			}
-			if err := b.renderChart(ctx, env, wanted, output); err != nil || output.Failure != nil || output.Unchecked != nil {
+			if err := b.renderChart(ctx, env, wanted, output); err != nil || output.Failure != nil {
 				return nil, err
 			}
 		}
@@ -53,11 +55,19 @@ func (b *build) renderChart(ctx context.Context, env Env, wanted kustomize.Wante
 	if chart.Entry = manifest.Derive(entry.site(nil).Doc.File, fields, entry.site); chart.Entry == nil {
 		return fmt.Errorf("%s: a chart's values are past knvet's limits", entry.site(nil).Doc.File.Path)
 	}
+	if top, isPulled := remote.Top(wanted.Dir); isPulled {
+		chart.Dir = wanted.Dir
+		if b.pulled[top] {
+			env = env.inPulled(top)
+		}
+	}
 	rendered, err := env.Charts(chart).Render(ctx, env)
 	if err != nil {
 		return err
 	}
-	output.Inputs, output.Failure, output.Unchecked = append(output.Inputs, rendered.Inputs...), rendered.Failure, rendered.Unchecked
+	output.Inputs = append(output.Inputs, rendered.Inputs...)
+	output.Failure, output.Unchecked = rendered.Failure, cmp.Or(output.Unchecked, rendered.Unchecked)
+	b.request.PartialCharts[wanted.Chart] = rendered.Unchecked != nil
 	output.Warnings = append(output.Warnings, rendered.Warnings...)
 	first := len(b.given)
 	objects, err := b.give(rendered.Documents)

@@ -91,8 +91,6 @@ func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
 		return &PermissionError{file, "renders a chart", "--enable-helm"}
 	case kustomize.NeedsExec:
 		return &PermissionError{file, "runs the plugin " + f.Subject, "--enable-exec"}
-	case kustomize.NeedsRemote:
-		return &PermissionError{file, "fetches a remote base or file", "--enable-remote"}
 	case kustomize.PastLimit:
 		if len(f.Loaded) > 0 {
 			file = b.file(f.Loaded[len(f.Loaded)-1])

@@ -5,12 +5,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/store"
 )
@@ -22,6 +22,8 @@ type reader struct {
 	dir, root string
 	// bound is the directory that nothing is read outside of, if any.
 	bound string
+	// pulled holds the remote bases and files that the build names. They are read from the disk.
+	pulled workspace.Scope
 
 	mutex    sync.Mutex
 	opened   map[string]kustomize.File
@@ -34,7 +36,7 @@ type reader struct {
 
 func newReader(from workspace.FS, dir, bound string) *reader {
 	r := &reader{
-		from: from, dir: dir, root: workspace.RealPath(from, dir),
+		from: from, dir: dir, root: workspace.RealPath(from, dir), pulled: workspace.Scope{},
 		opened: map[string]kustomize.File{}, realDirs: map[string]string{}, files: map[string]*manifest.File{},
 	}
 	for dir := r.root; r.realDirs[dir] == ""; dir = filepath.Dir(dir) {
@@ -76,14 +78,14 @@ func (r *reader) keepInputs(paths []string) {
 
 func (r *reader) open(path string) (file kustomize.File) {
 	resolved, info, err := r.resolve(path)
-	if r.bound != "" && !workspace.Within(resolved, r.bound) {
+	if r.bound != "" && !workspace.Within(resolved, r.bound) && !r.pulled.Has(resolved) {
 		return kustomize.File{FileInfo: kustomize.FileInfo{Cause: kustomize.OutsideRepository}}
 	}
 	if err == nil && !info.IsDir() {
 		if r.size += int(info.Size()); r.size > workspace.MaxBytes {
 			err = workspace.ErrTooLarge
 		} else {
-			file.Data, err = r.from.ReadFile(path)
+			file.Data, err = r.filesFor(resolved).ReadFile(path)
 		}
 	}
 	switch {
@@ -102,6 +104,13 @@ func (r *reader) open(path string) (file kustomize.File) {
 	return file
 }
 
+func (r *reader) filesFor(resolved string) workspace.FS {
+	if r.pulled.Has(resolved) {
+		return workspace.Disk{}
+	}
+	return r.from
+}
+
 // resolve follows links as far as they lead. It remembers directories, since each level takes a system call.
 func (r *reader) resolve(path string) (resolved string, info fs.FileInfo, err error) {
 	dir := filepath.Dir(path)
@@ -113,9 +122,9 @@ func (r *reader) resolve(path string) (resolved string, info fs.FileInfo, err er
 		r.realDirs[dir], _, _ = r.resolve(dir)
 	}
 	resolved = filepath.Join(r.realDirs[dir], filepath.Base(path))
-	if info, err = r.from.Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		resolved = workspace.RealPath(r.from, resolved)
-		info, err = r.from.Stat(resolved)
+	if info, err = r.filesFor(resolved).Lstat(resolved); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		resolved = workspace.RealPath(r.filesFor(resolved), resolved)
+		info, err = r.filesFor(resolved).Stat(resolved)
 	}
 	if err == nil && info.IsDir() {
 		r.realDirs[path] = resolved
@@ -138,8 +147,8 @@ func (r *reader) file(name string) *manifest.File {
 
 // name spells a path as the user would, from the directory that they gave.
 func (r *reader) name(absolute string) *manifest.File {
-	if !filepath.IsAbs(absolute) || strings.Contains(absolute, "://") {
-		return &manifest.File{Name: path.Base(absolute), Path: absolute, Explicit: true}
+	if shown := remote.Shown(absolute); shown != absolute || !filepath.IsAbs(absolute) {
+		return &manifest.File{Name: path.Base(shown), Path: shown, Absolute: absolute, Explicit: true}
 	}
 	name, err := filepath.Rel(r.root, absolute)
 	if err != nil {

@@ -1,32 +1,25 @@
 package render_test
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/test/fakeserver"
 )
 
 const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 
-func TestDownloadsNeedPermission(t *testing.T) {
-	var requests atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		requests.Add(1)
-		_, _ = io.WriteString(w, configMap)
-	}))
-	defer server.Close()
-
+func TestABuildAsksTheCacheForEachURL(t *testing.T) {
+	server := fakeserver.Start(t)
+	url := server.AddFile("/a.yaml", []byte(configMap))
 	for name, setting := range map[string]string{
 		"resource":        "bases: [URL]",
 		"plugin config":   "transformers: [URL]",
@@ -43,18 +36,23 @@ func TestDownloadsNeedPermission(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			kustomization := "resources: [app.yaml]\n" + strings.ReplaceAll(setting, "URL", server.URL+"/a.yaml")
+			kustomization := "resources: [app.yaml]\n" + strings.ReplaceAll(setting, "URL", url)
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(kustomization), 0o644))
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "app.yaml"), []byte(configMap), 0o644))
-			requests.Store(0)
+			var wanted []remote.Ref
+			cache := &remote.Cache{Dir: t.TempDir(), Want: func(ref remote.Ref) error {
+				wanted = append(wanted, ref)
+				return nil
+			}}
+			env := render.Env{Files: workspace.Disk{}, Remote: cache}
 
-			_, err := render.Kustomize{Dir: dir}.Render(t.Context(), render.Env{Files: workspace.Disk{}, Allow: render.Permissions{Helm: true, Exec: true}})
-			require.ErrorContains(t, err, "kustomization.yaml fetches a remote base or file; allow that with --enable-remote")
-			assert.Zero(t, requests.Load())
-
-			_, err = render.Kustomize{Dir: dir}.Render(t.Context(), render.Env{Files: workspace.Disk{}, Allow: render.Permissions{Remote: true, Exec: true}})
+			output, err := render.Kustomize{Dir: dir}.Render(t.Context(), env)
 			require.NoError(t, err)
-			assert.Positive(t, requests.Load())
+			require.Nil(t, output.Failure)
+			require.NotNil(t, output.Unchecked)
+			assert.Contains(t, output.Unchecked.Help, "knvet pull")
+			assert.Equal(t, []remote.Ref{{Kind: remote.File, URL: url}}, wanted)
+			assert.Zero(t, server.Requests.Load())
 		})
 	}
 }

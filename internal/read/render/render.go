@@ -12,6 +12,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/read/checkout"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
@@ -33,6 +34,8 @@ type Env struct {
 	Allow Permissions
 	// Remote holds what has been pulled. It may be nil.
 	Remote *remote.Cache
+	// Gaps are what the checkout lacks of its repository. It may be nil.
+	Gaps *checkout.Gaps
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
 	// Charts gives the renderer of a kustomization's chart. If it is nil, none is rendered.
@@ -102,7 +105,7 @@ type OutsideFile struct {
 	Name string
 }
 
-// Permissions let a render run other programs or use the network. They come
+// Permissions let a render render charts and run other programs. They come
 // from flags alone, so that no package can grant them to itself.
 type Permissions = kustomize.Permissions
 
@@ -126,5 +129,20 @@ func (e *PermissionError) Unchecked() *diag.Unchecked {
 func FileAt(dir, name string) *manifest.File {
 	shown := filepath.Join(dir, name)
 	absolute, _ := filepath.Abs(shown)
-	return &manifest.File{Name: name, Path: filepath.ToSlash(shown), Absolute: absolute, Explicit: true}
+	return &manifest.File{Name: name, Path: remote.Shown(filepath.ToSlash(shown)), Absolute: absolute, Explicit: true}
+}
+
+// InCheckout runs a renderer. A failure is no fault of the repository if the
+// render looked for a file in an absent submodule, or in what a sparse checkout leaves out.
+func InCheckout(ctx context.Context, env Env, renderer Renderer) (*Output, error) {
+	if env.Gaps == nil {
+		return renderer.Render(ctx, env)
+	}
+	watcher := env.Gaps.Watch(env.Files)
+	env.Files = watcher
+	output, err := renderer.Render(ctx, env)
+	if err == nil && output.Failure != nil && watcher.Gap() != nil {
+		output.Failure, output.Unchecked = nil, watcher.Gap()
+	}
+	return output, err
 }

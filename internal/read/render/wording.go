@@ -21,6 +21,7 @@ var wordings = map[kustomize.Cause]struct{ problem, help string }{
 	kustomize.Duplicate:             {"SUBJECT is among the resources twice", "include it once; to change a base's object, list the file under patches"},
 	kustomize.AliasCycle:            {tree.AliasCycle, "write the value out in place of the alias"},
 	kustomize.RecursiveSchema:       {"the schema SUBJECT refers to itself, which overflows kustomize's stack", "take that $ref out"},
+	kustomize.NotOnServer:           {"WORDS", "correct the URL, or run knvet pull again if it exists by now"},
 	kustomize.Panic:                 {"kustomize crashes on this", "look for a field that is missing or of the wrong type"},
 }
 

@@ -97,6 +97,15 @@ func Open(ctx context.Context, now workspace.FS, options Options) (*Revision, er
 	return r, nil
 }
 
+// ReadAll reads each file that has changed, so that a partial clone has them from then on. Close reports a failure.
+func (r *Revision) ReadAll() {
+	for _, was := range r.changed {
+		if was != nil && was.content != nil {
+			_, _ = was.content()
+		}
+	}
+}
+
 // Close ends git. It returns an error if git failed to give a file, so that what was read cannot be trusted.
 func (r *Revision) Close() error {
 	r.blobs.Close()

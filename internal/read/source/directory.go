@@ -13,6 +13,7 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -34,7 +35,7 @@ func NewDirectory(files workspace.FS, dir string, exclude []Glob) (Directory, er
 func (d Directory) File(name string) *manifest.File {
 	return &manifest.File{
 		Name:     name,
-		Path:     filepath.ToSlash(filepath.Join(d.Path, name)),
+		Path:     remote.Shown(filepath.ToSlash(filepath.Join(d.Path, name))),
 		Absolute: filepath.Join(d.Absolute, name),
 	}
 }

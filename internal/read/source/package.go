@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/resourcelist"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -57,7 +58,7 @@ func FromResourceList(list *resourcelist.List) *Package {
 
 // Render fills the package with what a renderer makes.
 func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Renderer) error {
-	output, err := renderer.Render(ctx, env)
+	output, err := render.InCheckout(ctx, env, renderer)
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func inRealDirectories(files workspace.FS, paths []string) []string {
 }
 
 // Path is what a finding about the whole package gives as its file.
-func (p *Package) Path() string { return filepath.ToSlash(p.Dir) }
+func (p *Package) Path() string { return remote.Shown(filepath.ToSlash(p.Dir)) }
 
 // Parse returns the package with its documents parsed. It never changes p.
 func (p *Package) Parse(ctx context.Context, options manifest.ParseOptions) (_ *Package, err error) {

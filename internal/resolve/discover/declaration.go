@@ -122,6 +122,12 @@ func (d *declaration) Locate(named follow.Source, sync *follow.Sync) (top, dir s
 		sync.Field = named.Field
 	}
 	top, unchecked := d.search.sources.top(named, d.object, d.parent.Settings.Sources)
+	if unchecked != nil && named.Remote != nil {
+		return d.locatePulled(named, sync, *unchecked)
+	}
+	if unchecked == nil {
+		unchecked = d.search.env.Gaps.Explain(d.Files(), filepath.Join(top, named.Path))
+	}
 	if unchecked != nil {
 		sync.Unchecked, sync.Field = unchecked, named.Field
 		return "", "", false

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/knvet/knvet/internal/read/checkout"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/reference"
@@ -40,6 +41,10 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 	if err != nil {
 		return nil, err
 	}
+	root := rootOf(p.Env.Files, args.first)
+	if root.inGit {
+		p.Env.Gaps = checkout.FindGaps(p.Env.Files, root.dir)
+	}
 	named := make([][]*Sync, len(args.inputs))
 	if err := parallel.Each(ctx, len(named), func(i int) (err error) {
 		named[i], err = p.openNamed(ctx, args.inputs[i], len(named))
@@ -47,10 +52,12 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 	}); err != nil {
 		return nil, err
 	}
-	root := rootOf(p.Env.Files, args.first)
 	repository := &Repository{Files: p.Env.Files, References: p.references, Root: root.show(root.dir)}
 	if err := p.searchAll(ctx, args.searched, slices.Concat(named...), repository); err != nil {
 		return nil, err
+	}
+	if len(args.searched) > 0 {
+		repository.Notes = append(repository.Notes, p.Env.Gaps.Notes()...)
 	}
 	dropSharedPatchWarnings(repository.Syncs)
 	return repository, nil

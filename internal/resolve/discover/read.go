@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -173,6 +174,10 @@ func (s *search) envFor(dir string, set settings.Settings, confined bool) render
 	env.Root = s.root.dir
 	if !confined {
 		env.Root, env.Files = "", s.paths.boundary.Loose()
+	}
+	if top, isPulled := remote.Top(dir); isPulled {
+		env.Root = top
+		return env
 	}
 	if dir == "" || workspace.Within(dir, s.root.dir) {
 		return env

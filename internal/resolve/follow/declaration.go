@@ -53,6 +53,14 @@ type Declaration struct {
 	Inputs    Inputs
 	// Faults are those of Object that showed as it was followed. Each names its rule.
 	Faults []diag.Finding
+	// SourceFault is set if the object of its source names a revision that does not exist.
+	SourceFault *SourceFault
+}
+
+// SourceFault is a fault of another object than the one that declares a sync.
+type SourceFault struct {
+	diag.Finding
+	Object *manifest.Object
 }
 
 // Inputs are what a sync is made from, beyond its declaring object and the files that a render read.

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
@@ -71,6 +72,11 @@ type Source struct {
 	// URL is empty if it is unknown.
 	URL      string
 	Artifact bool
+	// Remote says how to pull it if it is not this repository. It is nil if that is unknown.
+	Remote *remote.Ref
+	// RevisionField is where its branch or tag is given: in RevisionOwner or, if that is nil, in the declaring object.
+	RevisionOwner *manifest.Object
+	RevisionField diag.Path
 	// Path starts at the top of the source, and Field is where the declaring object gives it.
 	Path  string
 	Field diag.Path

@@ -69,6 +69,8 @@ func (t *Sync) WhyUnchecked() *diag.Unchecked {
 		return t.Declaration.Unchecked
 	case t.Package.RenderFailure != nil:
 		return &diag.Unchecked{Why: "it does not build", Help: fixOldError}
+	case t.Declaration.SourceFault != nil:
+		return &diag.Unchecked{Why: "its source has an error", Help: fixOldError}
 	case t.Package.Unbuilt && len(t.Declaration.Faults) > 0, t.Package.Unbuilt && t.Declaration.Object == nil:
 		return &diag.Unchecked{Why: "its declaration has an error", Help: fixOldError}
 	default:

@@ -78,11 +78,12 @@ func (a *application) gitSources() (sources []follow.Source) {
 }
 
 func (a *application) locationOf(source sourceSpec) follow.Source {
-	url := source.RepoURL.Value()
-	return follow.Source{
-		Key: url, URL: url, Artifact: strings.HasPrefix(url, "oci://"),
-		Path: cmp.Or(source.Dir.Value(), "."), Field: a.declared(source.Dir.Path),
+	location := sourceAt(source.RepoURL.Value(), source.TargetRevision.Value())
+	location.Path, location.Field = cmp.Or(source.Dir.Value(), "."), a.declared(source.Dir.Path)
+	if source.TargetRevision.IsSet() {
+		location.RevisionField = a.declared(source.TargetRevision.Path)
 	}
+	return location
 }
 
 func (a *application) follow(argo *instance) follow.Sync {

@@ -44,14 +44,12 @@ func patternsOf(list manifest.Field) []pathPattern { return manifest.Bind[[]path
 const wildcards = "*?[{"
 
 func (s *applicationSet) git(generator generatorSpec) ([]params.Set, error) {
-	var top string
-	var here bool
-	if s.argo != nil {
-		top, here = s.argo.IsHere(generator.RepoURL.Value())
+	if s.argo == nil {
+		return nil, uncheckedAt(generator.RepoURL, "its git generator reads a repository", "check it with DIR/...")
 	}
-	if !here {
-		return nil, uncheckedAt(generator.RepoURL, "its git generator reads another repository",
-			"check that out beside this one, and map its URL in the sources setting")
+	top, unchecked := s.argo.topOf(generator.RepoURL.Value(), generator.Revision.Value())
+	if unchecked != nil {
+		return nil, uncheckedAt(generator.RepoURL, unchecked.Why, unchecked.Help)
 	}
 	if patterns := patternsOf(generator.Directories); len(patterns) > 0 {
 		return s.directories(generator, s.search(top, patterns, false))

@@ -44,7 +44,7 @@ func (s *source) release() render.Renderer {
 		if strings.HasPrefix(release.Remote.Version, "sha256:") {
 			release.Remote.Digest, release.Remote.Version = release.Remote.Version, ""
 		}
-		release.Declared = forHelm(s.Chart)
+		release.Declared, release.VersionField = forHelm(s.Chart), forHelm(s.TargetRevision)
 	}
 	files, ok := s.valuesFiles()
 	if !ok {
@@ -139,9 +139,9 @@ func (s *source) valuesFile(entry manifest.Field) (values helm.Values, ok bool) 
 	isRef := strings.HasPrefix(first, "$") && !strings.Contains(first, "ARGOCD_") && rest != ""
 	isNamed := func(other sourceSpec) bool { return other.Ref.Value() != "" && "$"+other.Ref.Value() == first }
 	if i := slices.IndexFunc(all, isNamed); i >= 0 {
-		var here bool
-		if top, here = s.argo.IsHere(all[i].RepoURL.Value()); !here {
-			s.leaveUnchecked("its values are in another repository", "check that out beside this one, and map its URL in the sources setting")
+		var unchecked *diag.Unchecked
+		if top, unchecked = s.argo.topOf(all[i].RepoURL.Value(), all[i].TargetRevision.Value()); unchecked != nil {
+			s.leaveUnchecked(unchecked.Why, unchecked.Help)
 			return values, false
 		}
 		name, dir = rest, top

@@ -123,7 +123,7 @@ type generatorSpec struct {
 	Elements     []manifest.Field
 	ElementsYaml manifest.Field
 	// git
-	RepoURL            manifest.Field
+	RepoURL, Revision  manifest.Field
 	Directories, Files manifest.Field
 	PathParamPrefix    string
 	// clusters

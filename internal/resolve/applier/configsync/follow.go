@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
@@ -35,7 +36,21 @@ func sources(object *manifest.Object) []follow.Source {
 	if url == "" {
 		return nil
 	}
-	return []follow.Source{{Key: url, URL: url, Artifact: kind == "oci", Path: spec.Get(kind, "dir").Str(), Field: diag.At("spec", kind, "dir")}}
+	named := follow.Source{Key: url, URL: url, Artifact: kind == "oci", Path: spec.Get(kind, "dir").Str()}
+	named.Field = diag.At("spec", kind, "dir")
+	switch revision := spec.Get("git", "revision").Str(); {
+	case named.Artifact:
+		named.Remote = &remote.Ref{Kind: remote.Artifact, URL: "oci://" + url, MediaType: remote.AllLayers}
+		named.RevisionField = diag.At("spec", "oci", "image")
+	case revision == "" || revision == "HEAD":
+		branch := cmp.Or(spec.Get("git", "branch").Str(), "master")
+		named.Remote = &remote.Ref{Kind: remote.Git, URL: url, Revision: branch, Submodules: true}
+		named.RevisionField = diag.At("spec", "git", "branch")
+	default:
+		named.Remote = &remote.Ref{Kind: remote.Git, URL: url, Revision: revision, Submodules: true}
+		named.RevisionField = diag.At("spec", "git", "revision")
+	}
+	return []follow.Source{named}
 }
 
 func followSync(c follow.Context, object *manifest.Object) []follow.Sync {

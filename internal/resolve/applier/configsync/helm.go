@@ -28,6 +28,7 @@ func followChart(c follow.Context, object *manifest.Object, sync *follow.Sync) b
 		Name:   text("releaseName"), Namespace: cmp.Or(text("namespace"), text("deployNamespace")), Declared: field("chart"),
 		Options: sdk.Options{Installer: sdk.Template, SkipCRDs: !source.Get("includeCRDs").Bool(), WithTests: true},
 	}}
+	chart.VersionField = field("version")
 	if chart.Remote.Version == "latest" {
 		chart.Remote.Version = ""
 	}

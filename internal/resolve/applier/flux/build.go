@@ -108,7 +108,7 @@ func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error) {
 	env.Allow.Helm, env.Allow.Exec = false, false
 	output, err := render.Kustomize{Dir: t.dir, Top: t.Kustomization}.Render(ctx, env)
-	if denied, is := errors.AsType[*render.PermissionError](err); is && denied.Flag != "--enable-remote" {
+	if denied, is := errors.AsType[*render.PermissionError](err); is {
 		output, err = &render.Output{Failure: notInFlux(denied), Inputs: []string{denied.File.Absolute}}, nil
 	}
 	if err != nil {

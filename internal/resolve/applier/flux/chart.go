@@ -46,6 +46,7 @@ func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 	} else {
 		r.chart.Remote.Revision = cmp.Or(version.Tag, "latest")
 	}
+	r.chart.VersionField = helm.Field{Object: source.Object, Path: source.revisionPath()}
 	r.chart.Remote.MediaType = source.spec.LayerSelector.MediaType
 	if !slices.ContainsFunc(installations(ctx, "helm-controller"), func(o *manifest.Object) bool { return setsGate(o, "DisableChartDigestTracking=true") }) {
 		r.chart.BuildMetadata = someRevision
@@ -74,6 +75,7 @@ func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, spec char
 			URL: source.url(), Name: name, PlainHTTP: source.spec.Insecure,
 			Version: strings.TrimPrefix(spec.Version, "*"),
 		}
+		r.chart.VersionField = helm.Field{Object: o, Path: spec.Self.Path.Key("version")}
 	} else if !r.fromSource(ctx, id, name, sync) {
 		return false
 	}

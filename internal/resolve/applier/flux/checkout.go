@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	gitcheckout "github.com/knvet/knvet/internal/read/checkout"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/support/memo"
@@ -29,8 +31,11 @@ type checkout struct {
 	inherited memo.Map[string, []gitignore.Pattern]
 	// hasPatterns is costly, and is asked only of a file that is left out by default.
 	hasPatterns func() bool
+	// submodules holds those that the source does not fetch, by their names in it.
+	submodules workspace.Scope
 	// missed holds the names, without directory, of the files that were asked for and are left out.
-	missed sync.Map
+	missed          sync.Map
+	missedSubmodule atomic.Bool
 }
 
 var (
@@ -44,6 +49,12 @@ func newCheckout(files workspace.FS, top string, spec repositorySpec) *checkout 
 	c.own = sourceignore.ReadPatterns(strings.NewReader(spec.Ignore), nil)
 	for _, dir := range spec.SparseCheckout {
 		c.sparse = append(c.sparse, inSource(dir))
+	}
+	if url := spec.URL.Str(); url != "" && !strings.HasPrefix(url, "oci://") && !spec.RecurseSubmodules {
+		c.submodules = workspace.Scope{}
+		for name := range gitcheckout.Submodules(files, top) {
+			c.submodules[name] = true
+		}
 	}
 	c.hasPatterns = sync.OnceValue(func() bool { return len(c.own) > 0 || c.hasPatternsBelow(".") })
 	return c
@@ -130,6 +141,13 @@ func (c *checkout) leavesOut(file string, isDir bool) bool {
 	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !c.leavesOut(filepath.Join(file, entry.Name()), entry.IsDir()) })
 }
 
+func (c *checkout) isInSubmodule(file string) bool {
+	return len(c.submodules) > 0 && slices.ContainsFunc(c.tops[:], func(top string) bool {
+		name, inside := workspace.NameIn(top, absolute(file))
+		return inside && c.submodules.Has(name)
+	})
+}
+
 func notThere(path string) error { return &fs.PathError{Op: "lstat", Path: path, Err: fs.ErrNotExist} }
 
 // Lstat implements workspace.FS.
@@ -139,6 +157,10 @@ func (c *checkout) Lstat(path string) (fs.FileInfo, error) { return c.describe(p
 func (c *checkout) Stat(path string) (fs.FileInfo, error) { return c.describe(path, c.FS.Stat) }
 
 func (c *checkout) describe(path string, stat func(string) (fs.FileInfo, error)) (fs.FileInfo, error) {
+	if c.isInSubmodule(path) {
+		c.missedSubmodule.Store(true)
+		return nil, notThere(path)
+	}
 	info, err := stat(path)
 	if err == nil && c.leavesOut(path, info.IsDir()) {
 		c.missed.Store(filepath.Base(path), true)
@@ -149,6 +171,10 @@ func (c *checkout) describe(path string, stat func(string) (fs.FileInfo, error))
 
 // explain corrects the help of a failure over a file that exists, but is left out.
 func (c *checkout) explain(f *render.Finding) {
+	if c.missedSubmodule.Load() {
+		f.Help = "that is in a submodule, which Flux fetches only if the GitRepository sets recurseSubmodules: true"
+		return
+	}
 	if _, leftOut := c.missed.Load(path.Base(f.Missing)); f.Missing != "" && leftOut {
 		f.Message, f.Help = "the source leaves "+f.Missing+" out of its artifact", bringItBack
 	}
@@ -176,6 +202,7 @@ func (c *checkout) ReadFile(path string) ([]byte, error) {
 func (c *checkout) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := c.FS.ReadDir(dir)
 	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool {
-		return c.leavesOut(filepath.Join(dir, entry.Name()), entry.IsDir())
+		file := filepath.Join(dir, entry.Name())
+		return c.isInSubmodule(file) || c.leavesOut(file, entry.IsDir())
 	}), err
 }

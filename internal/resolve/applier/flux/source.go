@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -103,7 +104,8 @@ func openSource(ctx follow.Context, id known.ID, name string, sync *follow.Sync)
 func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.Sync) *artifact {
 	object, _ := findSource(ctx, id)
 	named := sourceAt(id, name, sync.Field)
-	named.URL = object.url()
+	named.URL, named.Remote = object.url(), object.remote()
+	named.RevisionOwner, named.RevisionField = object.Object, object.revisionPath()
 	included := includedPaths(object)
 	if slices.ContainsFunc(included, func(dir string) bool { return workspace.Within(named.Path, dir) }) {
 		sync.Unchecked = fromOtherRepositories
@@ -119,11 +121,12 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 		return nil
 	}
 	_, mapped := ctx.IsHere(named.URL)
+	_, pulled := remote.Top(top)
 	view := func(files workspace.FS) workspace.FS { return newCheckout(files, top, object.spec) }
 	return &artifact{
 		view: view, files: view(ctx.Files()), top: top,
-		topIsGuessed: named.Artifact && !mapped,
-		incomplete:   len(included) > 0 || object.spec.RecurseSubmodules,
+		topIsGuessed: named.Artifact && !mapped && !pulled,
+		incomplete:   len(included) > 0,
 	}
 }
 

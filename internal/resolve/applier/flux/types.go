@@ -71,7 +71,7 @@ type releaseSpec struct {
 // chartSpec is that of a HelmChart, or of the template for one in a HelmRelease.
 type chartSpec struct {
 	SourceRef                  objectRef
-	Chart                      manifest.Field
+	Self, Chart                manifest.Field
 	Version, ReconcileStrategy string
 	ValuesFiles                []manifest.Field
 	IgnoreMissingValuesFiles   bool

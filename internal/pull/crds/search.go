@@ -1,12 +1,10 @@
-package pull
+package crds
 
 import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,9 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/pull"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
@@ -32,39 +32,42 @@ type search struct {
 	defined map[schema.GroupKind]servedVersions
 }
 
-func (s *search) run(ctx context.Context) error {
+func (s *search) run(ctx context.Context, request Request) error {
 	s.found, s.defined = catalog.Pins{}, map[schema.GroupKind]servedVersions{}
-	clone, err := newClone(ctx, s.address())
-	if err != nil {
+	address := s.URL
+	if path, isLocal := s.LocalPath(); isLocal && request.AllowsLocal {
+		// git runs elsewhere.
+		address = workspace.RealPath(workspace.Disk{}, path)
+	} else if err := pull.CheckGitURL(address); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(clone.dir) }()
-	if s.from.Commit == "" {
-		if s.from.Ref = s.Ref; s.released {
-			if s.from.Ref, err = clone.newestRelease(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	commit, all, err := clone.fetch(ctx, cmp.Or(s.from.Commit, s.from.Ref, "HEAD"))
-	if err != nil {
-		return err
-	}
-	s.from.Commit = commit
-	likely, others := s.sort(all)
-	if err := clone.read(ctx, likely, s.take); err != nil || !slices.ContainsFunc(s.wanted, s.lacks) {
-		return err
-	}
-	return clone.read(ctx, others, s.take)
+	return request.Fetcher.WithClone(ctx, address, s.read)
 }
 
-// address makes a relative path absolute, since git runs elsewhere.
-func (s *search) address() string {
-	if strings.Contains(s.URL, ":") || filepath.IsAbs(s.URL) {
-		return s.URL
+func (s *search) read(ctx context.Context, clone *pull.Clone) (err error) {
+	clone.WithoutFiles = true
+	if s.from.Commit == "" {
+		s.from.Ref = s.Ref
+		if s.released {
+			s.from.Ref = clone.NewestRelease()
+		}
 	}
-	absolute, _ := filepath.Abs(filepath.Join(s.Dir, s.URL))
-	return absolute
+	if s.from.Commit, err = clone.Fetch(ctx, cmp.Or(s.from.Commit, s.from.Ref)); err != nil {
+		return err
+	}
+	all, err := clone.List(ctx, s.from.Commit)
+	if err != nil {
+		return err
+	}
+	take := func(f pull.Entry, data []byte) error {
+		s.take(f, data)
+		return nil
+	}
+	likely, others := s.sort(all)
+	if err := clone.Read(ctx, likely, take); err != nil || !slices.ContainsFunc(s.wanted, s.lacks) {
+		return err
+	}
+	return clone.Read(ctx, others, take)
 }
 
 func (s *search) lacks(gvk schema.GroupVersionKind) bool {
@@ -73,19 +76,19 @@ func (s *search) lacks(gvk schema.GroupVersionKind) bool {
 }
 
 // sort returns the files whose names suggest a wanted kind, and the others that may hold a CRD.
-func (s *search) sort(all []file) (likely, others []file) {
+func (s *search) sort(all []pull.Entry) (likely, others []pull.Entry) {
 	for _, f := range all {
-		if !s.covers(f.path) {
+		if !f.IsFile() || !s.covers(f.Path) {
 			continue
 		}
-		if gvk, isSchema := catalog.SchemaAt(f.path); isSchema {
+		if gvk, isSchema := catalog.SchemaAt(f.Path); isSchema {
 			if slices.ContainsFunc(s.wanted, func(w schema.GroupVersionKind) bool { return catalog.InLowerCase(w) == gvk }) {
 				likely = append(likely, f)
 			}
 			continue
 		}
-		switch name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(path.Base(f.path))); {
-		case s.schemasOnly || !source.IsManifestName(f.path):
+		switch name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(path.Base(f.Path))); {
+		case s.schemasOnly || !source.IsManifestName(f.Path):
 		case slices.ContainsFunc(s.wanted, func(w schema.GroupVersionKind) bool {
 			// Without its last y, a kind is also the start of its plural.
 			return strings.Contains(name, strings.TrimSuffix(strings.ToLower(w.Kind), "y"))
@@ -105,12 +108,12 @@ func (s *search) covers(name string) bool {
 }
 
 // take keeps the wanted definitions that a file has. A file that does not parse, such as a template, has none.
-func (s *search) take(f file, data []byte) {
+func (s *search) take(f pull.Entry, data []byte) {
 	from := s.from
-	from.Path = f.path
-	content := &manifest.File{Name: f.path}
+	from.Path = f.Path
+	content := &manifest.File{Name: f.Path}
 	content.SetData(data)
-	named, isSchema := catalog.SchemaAt(f.path)
+	named, isSchema := catalog.SchemaAt(f.Path)
 	for _, gvk := range s.wanted {
 		if isSchema && catalog.InLowerCase(gvk) == named {
 			if definition, err := catalog.DefinitionFromSchema(gvk, content.Data); err == nil {

@@ -1,19 +1,19 @@
-// Package pull fetches the definitions of custom kinds from Git repositories, for knvet crds pull.
-package pull
+// Package crds fetches the definitions of custom kinds from Git repositories, for knvet crds pull.
+package crds
 
 import (
 	"context"
-	"encoding/hex"
 	"maps"
+	"regexp"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/pull"
 	"github.com/knvet/knvet/internal/resolve/catalog"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // maxFetches is how many repositories are fetched at once.
@@ -28,6 +28,9 @@ type Request struct {
 	Update  bool
 	// Sources come before those that knvet knows.
 	Sources []settings.CRDSource
+	// AllowsLocal is set if the user gave them, and not the repository, so that they may be paths.
+	AllowsLocal bool
+	Fetcher     *pull.Fetcher
 	// Progress is told of each repository as its fetch starts, one call at a time.
 	Progress func(url string, kinds int)
 }
@@ -118,7 +121,7 @@ func (p *puller) ask(ctx context.Context, repositories ...repository) {
 			reporting.Lock()
 			p.Progress(s.from.URL, len(s.wanted))
 			reporting.Unlock()
-			errs[i] = parallel.Guard(func() error { return s.run(ctx) })
+			errs[i] = s.run(ctx, p.Request)
 			return nil
 		})
 	}
@@ -142,18 +145,17 @@ func (p *puller) ask(ctx context.Context, repositories ...repository) {
 	}
 }
 
+// webLogin leaves the user of an SSH address, which is part of the pins that users have stored.
+var webLogin = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
+
 // pinnedCommit returns the commit that earlier pins took from the repository, so that its kinds stay of one release.
 func (p *puller) pinnedCommit(r repository) catalog.Provenance {
-	url := withoutCredentials(r.URL)
+	url := webLogin.ReplaceAllString(r.URL, "$1")
 	for _, gvk := range p.Pins.Sorted() {
-		if from := p.Pins[gvk].Provenance; !p.Update && from.URL == url && (from.Ref == r.Ref || r.released) && isCommitID(from.Commit) {
+		from := p.Pins[gvk].Provenance
+		if !p.Update && from.URL == url && (from.Ref == r.Ref || r.released) && pull.IsCommitID(from.Commit) {
 			return catalog.Provenance{URL: url, Ref: from.Ref, Commit: from.Commit}
 		}
 	}
 	return catalog.Provenance{URL: url}
-}
-
-func isCommitID(text string) bool {
-	_, err := hex.DecodeString(text)
-	return err == nil && len(text) >= 40
 }

@@ -23,7 +23,15 @@ type creation struct {
 	Definition store.Digest
 }
 
+// update is the same for an object that is live.
+type update struct {
+	Object      creation
+	Live        apiserver.Live
+	LiveContent tree.Packed
+}
+
 var (
+	merges             = store.NewTable[update, tree.Packed]("merge")
 	createVerdicts     = store.NewTable[creation, apiserver.Verdict]("create")
 	undefinedVerdicts  = store.NewTable[creation, apiserver.Verdict]("create without a definition")
 	droppingVerdicts   = store.NewTable[creation, apiserver.Verdict]("create without unknown fields")
@@ -35,10 +43,14 @@ func stored[T any](s *Server, table store.Table[creation, T], t *target.Sync, o 
 	if s.Store == nil {
 		return compute()
 	}
+	return table.Get(s.Store, s.creationOf(t, o), compute)
+}
+
+func (s *Server) creationOf(t *target.Sync, o *target.Object) creation {
 	recipe := creation{Content: o.Content(), Unknown: o.Unknown, GVK: o.GVK, Features: t.Features}
 	recipe.Method = t.ApplyOf(o).Method
 	if o.CRD != nil {
 		recipe.Definition = s.definitionOf(o.CRD).digest()
 	}
-	return table.Get(s.Store, recipe, compute)
+	return recipe
 }

@@ -84,7 +84,8 @@ func (s *Server) Merged(t *target.Sync, o *target.Object, live *manifest.Object)
 	if !readable || o.Availability != catalog.Served {
 		return nil
 	}
-	return apiserver.Merged(s.Request(t, o), over)
+	merge := func() tree.Packed { return apiserver.Merged(s.Request(t, o), over).Pack() }
+	return merges.Get(s.Store, update{s.creationOf(t, o), over, live.Content()}, merge).Unpack()
 }
 
 // asLive returns what an object would be merged into. It returns false if only

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // The files that Helm gives a meaning.
@@ -27,6 +28,7 @@ const (
 
 // chart is a chart in memory.
 type chart struct {
+	store *store.Store
 	// dir is as the user is shown it. It is empty for an archive, which has no line to edit.
 	dir string
 	// files holds the bytes as saved, by slash-separated name, less those of subcharts.
@@ -38,8 +40,8 @@ type chart struct {
 	subcharts []*chart
 }
 
-func newChart(dir string, files map[string][]byte) *chart {
-	c := &chart{dir: dir, files: files}
+func newChart(results *store.Store, dir string, files map[string][]byte) *chart {
+	c := &chart{store: results, dir: dir, files: files}
 	c.metadata = c.parse(MetadataName)
 	hash := sha256.New()
 	for _, file := range c.list() {
@@ -76,8 +78,7 @@ func (c *chart) parse(name string) *tree.Node {
 	if c.files[name] == nil {
 		return nil
 	}
-	root, _, _ := tree.Parse(c.file(name).Data, tree.YAML11)
-	return root
+	return tree.ParseStored(c.store, c.file(name).Data, tree.YAML11)
 }
 
 // all returns the chart and every chart below it.

@@ -209,7 +209,7 @@ func (j *job) assemble(dir string, files map[string][]byte, named place) (*chart
 			delete(files, name)
 		}
 	}
-	c := newChart(dir, files)
+	c := newChart(j.store, dir, files)
 	for _, entry := range slices.Sorted(maps.Keys(nested)) {
 		var subchart *chart
 		var err error

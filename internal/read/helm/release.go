@@ -16,6 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // The rules that report what a render shows.
@@ -94,6 +95,7 @@ func (r Release) Render(ctx context.Context, env render.Env) (*render.Output, er
 // RenderParts is Render for an installer that treats hooks and CRDs apart.
 func (r Release) RenderParts(ctx context.Context, env render.Env) (Rendered, error) {
 	j := &job{Release: r, env: env, inputs: map[string]bool{}, rendered: Rendered{Output: &render.Output{}}}
+	j.store = store.From(ctx)
 	if env.Cluster != nil {
 		j.cluster = env.Cluster()
 	}
@@ -111,6 +113,7 @@ func (r Release) RenderParts(ctx context.Context, env render.Env) (Rendered, err
 type job struct {
 	Release
 	env      render.Env
+	store    *store.Store
 	cluster  render.Cluster
 	rendered Rendered
 

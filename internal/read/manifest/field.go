@@ -75,6 +75,19 @@ func Bind[T any](f Field) (value T) {
 	return value
 }
 
+// BindKey is Bind for a field at the top of an object. It unpacks only the parts that the struct has a field for.
+func BindKey[T any](o *Object, top string) (value T) {
+	into := reflect.ValueOf(&value).Elem()
+	for i, key := range keysOf(into.Type()) {
+		path := diag.At(top, key)
+		if key == "self" {
+			path = diag.At(top)
+		}
+		bind(into.Field(i), Field{o.At(path), o, path})
+	}
+	return value
+}
+
 func bind(into reflect.Value, f Field) {
 	switch into.Kind() {
 	case reflect.String:

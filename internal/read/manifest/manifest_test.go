@@ -12,6 +12,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: web\n"
@@ -156,5 +157,27 @@ func TestARangeEndsWithItsEntry(t *testing.T) {
 		at := diag.Position{Line: int32(line + 1), Column: int32(utf8.RuneCountInString(before) + 1)}
 		place := (&File{Data: []byte(text)}).Documents()[0].Locator().Place(at)
 		assert.Equal(t, want, string([]rune(lines[line])[place.Column-1:place.EndColumn-1]))
+	}
+}
+
+func TestAStoredParseEqualsAFreshOne(t *testing.T) {
+	results := store.New()
+	file := &File{Name: "all.yaml", Data: []byte(`apiVersion: v1
+kind: RoleList
+items:
+- metadata: {name: a, namespace: b, annotations: {on: yes}}
+  status: {phase: Active}
+- just text
+---
+{apiVersion: apps/v1, kind: Deployment}
+---
+a: [unclosed
+--- # empty
+`)}
+	for _, options := range []ParseOptions{{}, {ItemsInherit: true}, {Dialect: tree.YAML12}} {
+		for _, document := range file.Documents() {
+			document.ParseStored(results, options)
+			assert.Equal(t, document.Parse(options), document.ParseStored(results, options))
+		}
 	}
 }

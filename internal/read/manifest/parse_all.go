@@ -2,9 +2,12 @@ package manifest
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/parallel"
 	"github.com/knvet/knvet/internal/support/store"
@@ -35,13 +38,23 @@ type parseRecipe struct {
 
 // storedParse is what Parse adds to a document.
 type storedParse struct {
-	Objects                       []storedObject
-	Marks                         HostMarks
-	IsList, Ambiguous, HasDefects bool
+	Objects           []storedObject
+	Defects           []storedDefect
+	Marks             HostMarks
+	IsList, Ambiguous bool
 }
 
-// IsTransient implements store.Transient. A defect holds an error, which is no plain data.
-func (p storedParse) IsTransient() bool { return p.HasDefects }
+// IsTransient implements store.Transient. Of all errors, only one of syntax is stored.
+func (p storedParse) IsTransient() bool {
+	return slices.ContainsFunc(p.Defects, func(d storedDefect) bool { return d.Cause == Unparsable && d.Syntax == nil })
+}
+
+type storedDefect struct {
+	Cause  Cause
+	At     diag.Position
+	Found  tree.Kind
+	Syntax *tree.SyntaxError
+}
 
 type storedObject struct {
 	APIVersion, Kind string
@@ -70,7 +83,11 @@ func (d *Document) ParseStored(results *store.Store, options ParseOptions) *Docu
 }
 
 func (d *Document) stored() storedParse {
-	p := storedParse{Marks: d.Marks, IsList: d.IsList, Ambiguous: d.ambiguous, HasDefects: len(d.Defects) > 0}
+	p := storedParse{Marks: d.Marks, IsList: d.IsList, Ambiguous: d.ambiguous}
+	for _, defect := range d.Defects {
+		syntax, _ := errors.AsType[*tree.SyntaxError](defect.Err)
+		p.Defects = append(p.Defects, storedDefect{defect.Cause, defect.At, defect.Found, syntax})
+	}
 	for _, o := range d.Objects {
 		p.Objects = append(p.Objects, storedObject{
 			APIVersion: o.APIVersion, Kind: o.Kind, Content: o.packed,
@@ -82,6 +99,13 @@ func (d *Document) stored() storedParse {
 
 func (d *Document) restore(p storedParse, options ParseOptions) {
 	d.options, d.Marks, d.IsList, d.ambiguous = &options, p.Marks, p.IsList, p.Ambiguous
+	for _, stored := range p.Defects {
+		defect := Defect{Doc: d, Cause: stored.Cause, At: stored.At, Found: stored.Found}
+		if stored.Syntax != nil {
+			defect.Err = stored.Syntax
+		}
+		d.Defects = append(d.Defects, defect)
+	}
 	for _, o := range p.Objects {
 		object := &Object{
 			Doc: d, APIVersion: o.APIVersion, Kind: o.Kind, GVK: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind),

@@ -14,16 +14,19 @@ import (
 const inputKeys = `values|valuesObject|valuesInline|parameters|substitute`
 
 var (
-	takesInputs = regexp.MustCompile(`\b(HelmRelease|Kustomization|Application|ApplicationSet|RootSync|RepoSync|` +
-		`HelmChart|HelmChartConfig|helmCharts|postBuild)\b`)
-	inputKey    = regexp.MustCompile(`^(` + inputKeys + `)$`)
+	// inputTakers are the kinds and fields that have such keys.
+	inputTakers = []string{
+		"HelmRelease", "Kustomization", "Application", "ApplicationSet", "RootSync", "RepoSync",
+		"HelmChart", "HelmChartConfig", "helmCharts", "postBuild",
+	}
+	takesInputs = regexp.MustCompile(`\b(` + strings.Join(inputTakers, "|") + `)\b`)
 	opensInputs = regexp.MustCompile(`(^|[\s{,"'])(` + inputKeys + `)["']?\s*:`)
 )
 
 // Inputs returns the values that an object, which declares a sync, gives to the render.
 func Inputs(root *tree.Node) (values []string) {
 	root.Walk(func(_ diag.Path, node *tree.Node) bool {
-		if !inputKey.MatchString(node.Key) {
+		if !slices.Contains(inputWords, node.Key) {
 			return true
 		}
 		values = append(values, Scalars(node)...)
@@ -47,13 +50,13 @@ func TakesInputs(kind string) bool { return takesInputs.MatchString(kind) }
 // IsInput reports whether a path leads into the values that an object gives to a render.
 func IsInput(kind string, path diag.Path) bool {
 	return TakesInputs(kind) &&
-		slices.ContainsFunc(path, func(step diag.Step) bool { return inputKey.MatchString(step.Key) })
+		slices.ContainsFunc(path, func(step diag.Step) bool { return slices.Contains(inputWords, step.Key) })
 }
 
 // InputLines reports for each line of a document whether it gives values to a render. It returns nil if none
 // can. It goes by indentation and brackets, since the document may not parse.
 func InputLines(document []byte) (inputs []bool) {
-	if !opensInputs.Match(document) || !takesInputs.Match(document) {
+	if !hasInputWord(string(document)) || !matchesLine(document, inputTakers, takesInputs) {
 		return nil
 	}
 	const outside = -1
@@ -71,7 +74,10 @@ func InputLines(document []byte) (inputs []bool) {
 			}
 			continue
 		}
-		key := opensInputs.FindStringIndex(line)
+		var key []int
+		if hasInputWord(line) {
+			key = opensInputs.FindStringIndex(line)
+		}
 		// A line that has slipped out of the block by one space is still a part of it.
 		inputs = append(inputs, key != nil && strings.TrimSpace(line[key[1]:]) != "" || margin != outside && indent%2 == 1)
 		margin, open = outside, 0
@@ -80,6 +86,13 @@ func InputLines(document []byte) (inputs []bool) {
 		}
 	}
 	return inputs
+}
+
+var inputWords = strings.Split(inputKeys, "|")
+
+// hasInputWord spares most text the patterns, which are a hundred times slower.
+func hasInputWord(text string) bool {
+	return slices.ContainsFunc(inputWords, func(word string) bool { return strings.Contains(text, word) })
 }
 
 func unclosedBrackets(text string) int {

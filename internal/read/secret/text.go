@@ -32,10 +32,29 @@ var signs = sync.OnceValue(func() patterns {
 func InText(document []byte) bool {
 	is, lower := signs(), append([]byte("\n"), bytes.ToLower(document)...)
 	has := func(word string) bool { return bytes.Contains(lower, []byte(word)) }
-	if has("stringdata") || has("secretgenerator") || matchesAt(lower, "kind", is.named) || !is.kind.Match(document) {
+	hasKind := matchesLine(document, []string{"kind"}, is.kind)
+	if has("stringdata") || has("secretgenerator") || matchesAt(lower, "kind", is.named) || !hasKind {
 		return true
 	}
 	return (matchesAt(lower, "data", is.data) || has("/data") && is.patch.Match(document)) && !is.configMap.Match(document)
+}
+
+// matchesLine tries a pattern only on the lines that have one of its words, which is far quicker than a search.
+func matchesLine(text []byte, words []string, pattern *regexp.Regexp) bool {
+	for _, word := range words {
+		for rest := text; ; {
+			at := bytes.Index(rest, []byte(word))
+			if at < 0 {
+				break
+			}
+			var line []byte
+			line, rest, _ = bytes.Cut(rest[bytes.LastIndexByte(rest[:at], '\n')+1:], []byte("\n"))
+			if pattern.Match(line) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // matchesAt tries a pattern from the byte before each place of a word. On a large CRD that is far quicker than a search.

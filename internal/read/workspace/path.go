@@ -26,14 +26,22 @@ func NameIn(dir, path string) (name string, within bool) {
 func Upward(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(path) {
-			parent := filepath.Dir(path)
-			if path == filepath.ToSlash(path) {
-				parent = filepath.ToSlash(parent)
-			}
+			parent := parentOf(path)
 			if parent == path {
 				return
 			}
 			path = parent
 		}
 	}
+}
+
+func parentOf(path string) string {
+	// filepath.Dir would clean the path again, and each read of a file asks this many times.
+	if end := strings.LastIndexAny(path, "/"+string(filepath.Separator)); end > len(filepath.VolumeName(path)) {
+		return path[:end]
+	}
+	if path == filepath.ToSlash(path) {
+		return filepath.ToSlash(filepath.Dir(path))
+	}
+	return filepath.Dir(path)
 }

@@ -17,7 +17,14 @@ type Writer struct {
 func (w *Writer) Reset() { w.Data, w.nodes = w.Data[:0], 0 }
 
 // Number writes one that is not negative.
-func (w *Writer) Number(value int) { w.Data = binary.AppendUvarint(w.Data, uint64(value)) }
+func (w *Writer) Number(value int) {
+	// Nearly all take one byte.
+	if value < 0x80 {
+		w.Data = append(w.Data, byte(value))
+		return
+	}
+	w.Data = binary.AppendUvarint(w.Data, uint64(value))
+}
 
 // Text writes a string.
 func (w *Writer) Text(text string) {
@@ -49,7 +56,6 @@ type Reader struct{ Rest string }
 
 // Number reads a number.
 func (r *Reader) Number() int {
-	// Nearly all take one byte.
 	if first := r.Rest[0]; first < 0x80 {
 		r.Rest = r.Rest[1:]
 		return int(first)

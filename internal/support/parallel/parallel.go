@@ -19,18 +19,22 @@ func Each(ctx context.Context, n int, work func(i int) error) error {
 		workers sync.WaitGroup
 	)
 	failures := make([]error, n)
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if failures[i] = ctx.Err(); failures[i] == nil {
-					failures[i] = Guard(func() error { return work(i) })
-				}
-				if failures[i] != nil {
-					next.Store(int64(n))
-				}
+	workUntilDone := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			failures[i] = ctx.Err()
+			if failures[i] == nil {
+				failures[i] = Guard(func() error { return work(i) })
 			}
-		})
+			if failures[i] != nil {
+				next.Store(int64(n))
+			}
+		}
 	}
+	// The caller works too, since a new goroutine must first grow its stack.
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(workUntilDone)
+	}
+	workUntilDone()
 	workers.Wait()
 	for _, err := range failures {
 		if err != nil {

@@ -11,8 +11,9 @@ import (
 
 // Live is the object that a request would update.
 type Live struct {
-	GVK    schema.GroupVersionKind
-	Object *tree.Node
+	GVK schema.GroupVersionKind
+	// Object is left out of a stored result's recipe, which has it packed.
+	Object *tree.Node `cbor:"-"`
 	// Managers are the names under which the applier may have applied it server-side.
 	Managers []string
 	// Adopts is set if the applier has no other name and takes no field from another manager, so

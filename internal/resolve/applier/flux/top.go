@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // top is the kustomization that Flux writes into a Kustomization's path before it builds.
@@ -44,16 +46,35 @@ func openTop(ctx context.Context, dir source.Directory) (*top, error) {
 		t.Kustomization = nil
 		return t, nil
 	}
-	root, _, err := tree.Parse(firstDocument(t.File), tree.YAML11)
-	written, decodeErr := kustomize.DecodeLoosely(t.File.Data)
-	if cmp.Or(err, t.File.Err, decodeErr) != nil {
+	read := readKustomizations.Get(store.From(ctx), t.File.Data, func() asRead { return readAsFlux(t.File.Data) })
+	// What the file leaves out of its type stays as it is set above.
+	if t.File.Err != nil || json.Unmarshal(read.JSON, &t.Kustomization.Kustomization) != nil {
 		t.Kustomization = nil
 		return t, nil
 	}
-	written.APIVersion, written.Kind = cmp.Or(written.APIVersion, t.APIVersion), cmp.Or(written.Kind, t.Kind)
-	t.Kustomization.Kustomization = written
-	t.noteMisread(root)
+	for _, f := range read.Misread {
+		t.misread = append(t.misread, render.FindingAt(siteIn(t.File, f.At), f))
+	}
 	return t, nil
+}
+
+// asRead is a kustomization as Flux reads it.
+type asRead struct {
+	// JSON is empty if it does not decode.
+	JSON    []byte
+	Misread []diag.Finding
+}
+
+var readKustomizations = store.NewTable[[]byte, asRead]("kustomization as Flux reads it")
+
+func readAsFlux(data []byte) asRead {
+	root, _, parseErr := tree.Parse(firstDocument(data), tree.YAML11)
+	k, decodeErr := kustomize.DecodeLoosely(data)
+	text, encodeErr := json.Marshal(k)
+	if cmp.Or(parseErr, decodeErr, encodeErr) != nil {
+		return asRead{}
+	}
+	return asRead{text, misreadFields(root, k)}
 }
 
 // customize adds what the Kustomization's spec asks for.
@@ -115,14 +136,10 @@ func mergeImage(k *render.Kustomization, image types.Image) int {
 	return i
 }
 
-// noteMisread finds what kustomize would refuse, and Flux drops or changes in silence.
-func (t *top) noteMisread(root *tree.Node) {
+// misreadFields finds what kustomize would refuse, and Flux drops or changes in silence.
+func misreadFields(root *tree.Node, k types.Kustomization) (findings []diag.Finding) {
 	warn := func(node *tree.Node, problem, help string) {
-		t.misread = append(t.misread, render.FindingAt(siteIn(t.File, node.Start), diag.Finding{
-			Rule:    MisreadField,
-			Message: problem,
-			Help:    help,
-		}))
+		findings = append(findings, diag.Finding{Rule: MisreadField, At: node.Start, Message: problem, Help: help})
 	}
 	for _, field := range root.Fields() {
 		if _, err := kustomize.Decode([]byte(strconv.Quote(field.Key) + ": null")); err != nil {
@@ -130,14 +147,16 @@ func (t *top) noteMisread(root *tree.Node) {
 		}
 	}
 	for i, image := range root.Get("images").Items() {
-		if tag := image.Get("newTag"); tag.IsSet() && i < len(t.Images) && tag.Text != t.Images[i].NewTag {
-			warn(tag, "Flux reads the bare tag "+tag.Text+" as "+t.Images[i].NewTag, "put the tag in quotes")
+		if tag := image.Get("newTag"); tag.IsSet() && i < len(k.Images) && tag.Text != k.Images[i].NewTag {
+			warn(tag, "Flux reads the bare tag "+tag.Text+" as "+k.Images[i].NewTag, "put the tag in quotes")
 		}
 	}
+	return findings
 }
 
 // firstDocument returns the part of a kustomization that is read.
-func firstDocument(file *manifest.File) []byte {
+func firstDocument(data []byte) []byte {
+	file := &manifest.File{Data: data}
 	for _, document := range file.Documents() {
 		if root, _, err := tree.Parse(document.Data, tree.YAML11); root.IsSet() || err != nil {
 			return file.Data[:document.Offset+len(document.Data)]

@@ -4,7 +4,7 @@ import "github.com/knvet/knvet/internal/read/manifest"
 
 // These are the parts of Flux's objects that knvet reads, by specOf.
 
-func specOf[Spec any](o *manifest.Object) Spec { return manifest.Bind[Spec](o.Root().Child("spec")) }
+func specOf[Spec any](o *manifest.Object) Spec { return manifest.BindKey[Spec](o, "spec") }
 
 type kustomizationSpec struct {
 	SourceRef             objectRef

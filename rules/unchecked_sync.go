@@ -42,6 +42,7 @@ func checkUncheckedSync(p *analysis.Pass) {
 	}
 	why := sync.Unchecked.Why
 	f := diag.Finding{Message: sync.Name + " is not checked: " + why, Help: sync.Unchecked.Help, Group: why}
+	f.Unchecked = why
 	if len(p.Declared) > 0 {
 		f.Message, f.Group = sync.Name+" is checked only in part: "+why, "in part: "+why
 	}

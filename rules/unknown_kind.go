@@ -67,7 +67,10 @@ func checkUnknownKind(p *analysis.Pass) {
 			f.Severity = diag.Error
 		} else {
 			f.Message, f.Group = f.Message+", so it goes unchecked", a.Group
-			p.MarkUnchecked(object, "no CRD is known for its kind")
+			p.MarkUnchecked(object, analysis.NoCRD)
+			if !a.Specific {
+				f.Unchecked = analysis.NoCRD
+			}
 		}
 		p.Report(object, p.Applier.Effect(applier.UnknownKind).Of(f))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/resolve/cluster"
+	"github.com/knvet/knvet/internal/resolve/discover"
 )
 
 type syncsCommand struct {
@@ -24,6 +25,9 @@ func newSyncs() *cobra.Command {
 		Short: "Show the clusters and syncs that vet would check",
 		Long: `Show the clusters and syncs that vet would check, each under the one that declares it.
 
+Where knvet has to guess at clusters or entry points, it also prints the fleet
+setting that would settle them.
+
 It takes the paths and settings of vet. The default path is ./...`,
 		Example: "  knvet syncs\n  knvet syncs --output json clusters/prod/...",
 		RunE:    syncs.run,
@@ -37,19 +41,23 @@ func (c *syncsCommand) run(cmd *cobra.Command, args []string) error {
 	if c.output != "text" && c.output != "json" {
 		return fmt.Errorf("--output: %q is not one of text, json", c.output)
 	}
-	syncs, notes, err := c.find(cmd, c.orWholeRepository(args))
+	syncs, repository, err := c.find(cmd, c.orWholeRepository(args))
 	if err != nil {
 		return err
 	}
+	fleet := format.GuessedFleet(syncs, repository.Root)
 	if out := cmd.OutOrStdout(); c.output == "json" {
-		err = format.WriteSyncsJSON(out, syncs)
+		err = format.WriteSyncsJSON(out, syncs, fleet)
 	} else {
-		err = format.WriteSyncTree(out, syncs, optionsFor(out))
+		err = errors.Join(
+			format.WriteSyncTree(out, syncs, optionsFor(out)),
+			format.WriteFleet(out, fleet, repository.Root, optionsFor(out)),
+		)
 	}
-	return errors.Join(err, printNotes(cmd.ErrOrStderr(), notes...))
+	return errors.Join(err, printNotes(cmd.ErrOrStderr(), repository.Notes...))
 }
 
-func (c *syncsCommand) find(cmd *cobra.Command, args []string) (syncs []diag.Sync, notes []string, err error) {
+func (c *syncsCommand) find(cmd *cobra.Command, args []string) ([]diag.Sync, *discover.Repository, error) {
 	meter := startProgress(cmd.ErrOrStderr())
 	defer meter.stop()
 	finder := c.finder(cmd, args, workspace.Disk{})
@@ -59,5 +67,5 @@ func (c *syncsCommand) find(cmd *cobra.Command, args []string) (syncs []diag.Syn
 		return nil, nil, err
 	}
 	targets, err := cluster.Resolve(cmd.Context(), repository)
-	return cluster.Describe(targets), repository.Notes, err
+	return cluster.Describe(targets), repository, err
 }

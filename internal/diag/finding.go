@@ -55,6 +55,9 @@ type Finding struct {
 	Doubts Doubts
 	// Accepted is set by a rule of errors for a case that the applier and the server let through. It only warns.
 	Accepted bool
+	// Unchecked is set if the finding only says that something was not checked, and is the reason that the
+	// result gives for that. Formats for people sum such warnings up.
+	Unchecked string
 	// Absence is set if the fault is that something is missing from the package.
 	// That only warns when files are given one by one.
 	Absence bool

@@ -41,6 +41,10 @@ type Sync struct {
 	Unchecked string `json:"unchecked,omitempty"`
 	// SwitchedOffBy is the file that leaves it out, if nothing applies it for that reason.
 	SwitchedOffBy string `json:"switchedOffBy,omitempty"`
+	// Help is the cure for Unchecked.
+	Help string `json:"-"`
+	// Guessed is set on an entry point that only a search has put on its cluster.
+	Guessed bool `json:"-"`
 	// Parent is the sync that declares it.
 	Parent *Sync `json:"-"`
 }

@@ -35,7 +35,7 @@ func whyUnchecked(t *target.Sync, object *target.Object, verdicts validate.Verdi
 	case !t.Sends(object):
 		return "it is marked for " + t.Applier.Title + " to leave alone"
 	case object.Availability == catalog.Unknown:
-		return "no CRD is known for its kind"
+		return analysis.NoCRD
 	default:
 		return verdicts[object].Unchecked
 	}

@@ -26,6 +26,7 @@ func (p *Pass) ReportAdmission(f admission.Finding) {
 	}
 	if f.Outcome == plugin.Unchecked {
 		d.Group, d.Doubts = f.Message, d.Doubts.With(diag.Undecided, "")
+		d.Unchecked = f.Reason
 		p.MarkUnchecked(f.Object, f.Reason)
 	}
 	p.Report(f.Object, d)

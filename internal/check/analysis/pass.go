@@ -94,6 +94,9 @@ func (p *Pass) ReportPlaced(c target.PlacedObject, f diag.Finding) {
 // Unchecked holds a reason for each object that was not checked in full.
 type Unchecked map[*target.Object]string
 
+// NoCRD is the most common reason.
+const NoCRD = "no CRD is known for its kind"
+
 // MarkUnchecked counts the object as unchecked in the summary. The first reason stands.
 func (p *Pass) MarkUnchecked(object *target.Object, reason string) {
 	if p.unchecked == nil {

@@ -16,6 +16,8 @@ import (
 type KindAdvice struct {
 	Path        diag.Path
 	Help, Group string
+	// Specific is set if there is more to say than that a CRD is needed.
+	Specific bool
 }
 
 // Kind returns the advice for a kind that no available CRD defines.
@@ -36,14 +38,25 @@ func Kind(t *target.Sync, gvk schema.GroupVersionKind) KindAdvice {
 	case len(versions) > 0:
 		slices.Sort(versions)
 		return KindAdvice{diag.AtKind, fmt.Sprintf("it is defined at %s only; if the cluster serves %s too, %s",
-			strings.Join(slices.Compact(versions), " and "), gvk.Version, provide), gvk.String()}
+			strings.Join(slices.Compact(versions), " and "), gvk.Version, provide), gvk.String(), true}
 	case meant == gvk.Kind:
-		return KindAdvice{diag.AtKind, "the package's CRD goes to other clusters only: select the two for the same ones", gvk.Group}
+		return KindAdvice{
+			diag.AtKind,
+			"the package's CRD goes to other clusters only: select the two for the same ones",
+			gvk.Group,
+			true,
+		}
 	case found:
-		return KindAdvice{diag.AtKind, "did you mean " + meant + "? If not, " + provide, gvk.GroupKind().String()}
+		return KindAdvice{diag.AtKind, "did you mean " + meant + "? If not, " + provide, gvk.GroupKind().String(), true}
 	case nearGroup:
-		return KindAdvice{diag.AtAPIVersion, "a CRD defines it in the group " + group + ": correct the one of the two groups that is misspelt, or else " + provide, gvk.GroupKind().String()}
+		return KindAdvice{
+			diag.AtAPIVersion,
+			"a CRD defines it in the group " + group + ": correct the one of the two groups that is misspelt, " +
+				"or else " + provide,
+			gvk.GroupKind().String(),
+			true,
+		}
 	default:
-		return KindAdvice{diag.AtKind, provide, gvk.Group}
+		return KindAdvice{diag.AtKind, provide, gvk.Group, false}
 	}
 }

@@ -33,7 +33,8 @@ type comment struct {
 func writeComment(w *bufio.Writer, result *diag.Result, _ Options) error {
 	c, pathOf := &comment{}, repositoryPaths()
 	var errs, warnings, notes []string
-	for _, f := range result.Findings {
+	shown, unchecked := forPeople(result)
+	for _, f := range shown {
 		if f.Severity == diag.Error {
 			errs = append(errs, findingItem(f, pathOf))
 		} else {
@@ -44,16 +45,18 @@ func writeComment(w *bufio.Writer, result *diag.Result, _ Options) error {
 		notes = append(notes, "- "+code(note)+"\n")
 	}
 	changes, diff := changeItems(result.Changes), changeLines(result)
-	const end = commentLimit - footerRoom
+	gaps := uncheckedSection(unchecked)
+	end := commentLimit - footerRoom - len(gaps)
 	// The notes say what was not checked, so nothing may crowd them out.
 	notesSize := min(sizeOf(notes), mostNotes*longestLine) + headingRoom
 	limit := end - notesSize
-	c.WriteString(commentHead(result))
+	c.WriteString(commentHead(result, shown))
 	c.section("Errors", "error", errs, limit)
 	c.section("Warnings", "warning", warnings, limit-min(sizeOf(changes)+sizeOf(diff), changesRoom))
 	c.section("Changes", "change", changes, limit)
 	c.section("Notes", "note", notes, c.Len()+notesSize)
 	c.foldedDiff(diff, end)
+	c.WriteString(gaps)
 	if len(c.cut) > 0 {
 		fmt.Fprintf(c, "\n**Left out to fit a comment:** %s. `--output json` has them all.\n", strings.Join(c.cut, ", "))
 	}
@@ -66,9 +69,10 @@ func writeCommentFailure(w *bufio.Writer, message string, _ Options) error {
 	return err
 }
 
-func commentHead(result *diag.Result) string {
+func commentHead(result *diag.Result, shown []diag.Finding) string {
 	s := result.Summary
-	head := fmt.Sprintf("### knvet: %s\n\n%s checked, %d unchecked", strings.Join(new(textWriter).tally(result), ", "), Count(s.Objects-s.Unchecked, "object"), s.Unchecked)
+	head := fmt.Sprintf("### knvet: %s\n\n%s checked, %d unchecked",
+		strings.Join(new(textWriter).tally(result, shown), ", "), Count(s.Objects-s.Unchecked, "object"), s.Unchecked)
 	if rest := notApplied(s, "sync"); rest != "" {
 		head += "; " + rest
 	}
@@ -125,14 +129,24 @@ func findingItem(f diag.Finding, pathOf func(string) string) string {
 		f.File = pathOf(f.File)
 		item += " at " + code(position(f))
 	}
-	// A fence is as inert as a code span, and keeps the lines apart.
-	lines := append([]string{Sanitize(f.Message)}, details(f)...)
-	for i := range lines {
-		lines[i] = clip(lines[i], longestLine)
+	return item + "\n" + fenced(append([]string{f.Message}, details(f)...), "  ")
+}
+
+func uncheckedSection(lines []string) string {
+	if len(lines) == 0 {
+		return ""
 	}
-	text := strings.Join(lines, "\n  ")
-	fence := strings.Repeat("`", max(3, longestTicks(text)+1))
-	return item + "\n  " + fence + "text\n  " + text + "\n  " + fence + "\n"
+	return "\n#### Not checked\n\n" + fenced(lines, "")
+}
+
+// fenced returns a block that is as inert as a code span, and keeps the lines apart.
+func fenced(lines []string, indent string) string {
+	var text string
+	for _, line := range lines {
+		text += indent + clip(Sanitize(line), longestLine) + "\n"
+	}
+	fence := indent + strings.Repeat("`", max(3, longestTicks(text)+1))
+	return fence + "text\n" + text + fence + "\n"
 }
 
 // changeItems lists what is lost before what is kept, so that a cut takes the least.

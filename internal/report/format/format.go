@@ -36,6 +36,7 @@ var Formats = []Format{
 	{Name: "sarif", OffersFixes: true, write: writeSARIF, writeFailure: writeSARIFFailure},
 	{Name: "junit", write: writeJUnit, writeFailure: writeJUnitFailure},
 	{Name: "github", write: writeGitHub, writeFailure: writeGitHubFailure},
+	{Name: "gitlab", write: writeGitLab, writeFailure: writeGitLabFailure},
 	{Name: "markdown", HasSummary: true, write: writeComment, writeFailure: writeCommentFailure},
 }
 

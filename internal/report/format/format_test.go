@@ -18,9 +18,11 @@ const hostile = " ::add-mask::a\n::error::b\r\x1b[31m\u009b\x7f\u202e ##[group] 
 func written(t *testing.T, name string, findings ...diag.Finding) string {
 	t.Helper()
 	var out strings.Builder
+	result := &diag.Result{Findings: findings, Summary: diag.Summary{Notes: []string{hostile}}}
+	result.Syncs = []diag.Sync{{Name: hostile, Unchecked: hostile, Help: hostile}}
 	for _, format := range Formats {
 		if format.Name == name {
-			require.NoError(t, format.Write(&out, &diag.Result{Findings: findings, Summary: diag.Summary{Notes: []string{hostile}}}, Options{}))
+			require.NoError(t, format.Write(&out, result, Options{}))
 		}
 	}
 	return out.String()
@@ -35,6 +37,7 @@ func hostileFinding() diag.Finding {
 		Help:     hostile,
 		Location: diag.Location{File: hostile, Range: diag.Range{Line: 2, Column: 1}},
 		Path:     diag.At(hostile), Resource: &diag.Resource{Kind: hostile, Name: hostile}, Clusters: []string{hostile},
+		Related: []diag.Related{{Message: hostile, Location: diag.Location{File: hostile}}},
 		Excerpt: &diag.Excerpt{Lines: []string{hostile, hostile}, End: len(hostile)},
 	}
 }

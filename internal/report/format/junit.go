@@ -48,12 +48,15 @@ type junitFailure struct {
 // writeJUnit gives a suite a file and a case a finding. A case fails if its finding fails the run.
 func writeJUnit(w *bufio.Writer, result *diag.Result, _ Options) error {
 	report := junitReport{junitCounts: junitCounts{Name: "knvet"}}
-	names := map[[2]string]int{}
+	names, pathOf := map[[2]string]int{}, repositoryPaths()
 	for _, f := range result.Findings {
 		c := junitCase{
 			Name:  Sanitize(strings.TrimSpace(string(f.Rule) + " " + subject(f))),
-			Class: cmp.Or(Sanitize(f.File), "knvet"), File: Sanitize(f.File), Line: f.Line,
+			Class: cmp.Or(Sanitize(f.File), "knvet"), Line: f.Line,
 			Output: strings.Join(append([]string{headline(f)}, details(f)...), "\n"),
+		}
+		if f.File != "" {
+			c.File = Sanitize(pathOf(f.File))
 		}
 		// Viewers keep only one of the cases that share a name.
 		name := [2]string{c.Class, c.Name}

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
@@ -33,10 +31,7 @@ func writeSARIF(w *bufio.Writer, result *diag.Result, options Options) error {
 		findings = errorsFirst(findings)
 	}
 	for kept := min(len(findings), mostResults); ; kept /= 2 {
-		run, err := sarifRunOf(findings[:kept], options)
-		if err != nil {
-			return err
-		}
+		run := sarifRunOf(findings[:kept], options)
 		notes := sarifLimitNotes(kept, len(findings))
 		messages := slices.Concat(notes, caveats(result.Summary))
 		run.Invocations = []sarifInvocation{invocation(!result.Incomplete, diag.Warning, messages...)}
@@ -73,10 +68,7 @@ func compressedSize(data []byte) int {
 }
 
 func writeSARIFFailure(w *bufio.Writer, message string, options Options) error {
-	run, err := sarifRunOf(nil, options)
-	if err != nil {
-		return err
-	}
+	run := sarifRunOf(nil, options)
 	run.Invocations = []sarifInvocation{invocation(false, diag.Error, message)}
 	return run.write(w)
 }
@@ -93,30 +85,25 @@ func (r sarifRun) write(w io.Writer) error {
 	return WriteJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{r}})
 }
 
-func sarifRunOf(findings []diag.Finding, options Options) (sarifRun, error) {
+func sarifRunOf(findings []diag.Finding, options Options) sarifRun {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "knvet", Version: options.Version, InformationURI: "https://github.com/knvet/knvet"}
 	indexes := map[string]int{}
 	for i, rule := range analysis.All() {
 		indexes[string(rule.ID)], run.Tool.Driver.Rules = i, append(run.Tool.Driver.Rules, describeRule(rule))
 	}
-	pathOf, repeats := repositoryPaths(), map[diag.Identity]int{}
+	pathOf, seen := repositoryPaths(), fingerprints{}
 	for _, f := range findings {
 		path := pathOf(f.File)
-		id := f.Identity(path)
-		repeats[id]++
-		identity, err := json.Marshal(id)
-		if err != nil {
-			return run, err
-		}
-		digest := sha256.Sum256(identity)
 		run.Results = append(run.Results, sarifResult{
 			RuleID: string(f.Rule), RuleIndex: indexes[string(f.Rule)], Level: f.Severity, Message: sarifMessage(f),
-			Locations:    []sarifLocation{locationOf(f, path)},
-			Fingerprints: map[string]string{sarifFingerprint: fmt.Sprintf("%x:%d", digest[:12], repeats[id])},
+			Locations:    []sarifLocation{locationOf(path, f.Range)},
+			Related:      relatedLocations(f, pathOf),
+			Fixes:        sarifFixes(f, path),
+			Fingerprints: map[string]string{sarifFingerprint: seen.next(f, path)},
 		})
 	}
-	return run, nil
+	return run
 }
 
 func describeRule(rule *analysis.Rule) sarifRule {
@@ -145,75 +132,43 @@ func plainSARIF(text string) sarifText {
 }
 
 // locationOf always gives a line, as GitHub refuses a result without a place.
-func locationOf(f diag.Finding, path string) (location sarifLocation) {
-	location.Physical.Artifact.URI = (&url.URL{Path: path}).String()
-	location.Physical.Region.Line, location.Physical.Region.Column = max(f.Line, 1), max(f.Column, 1)
+func locationOf(path string, r diag.Range) (location sarifLocation) {
+	location.Physical.Artifact, location.Physical.Region = artifactAt(path), regionOf(r)
 	return location
 }
 
-// The parts of SARIF 2.1.0 that knvet writes.
-type (
-	sarifLog struct {
-		Schema  string     `json:"$schema"`
-		Version string     `json:"version"`
-		Runs    []sarifRun `json:"runs"`
+func artifactAt(path string) sarifArtifact {
+	return sarifArtifact{URI: (&url.URL{Path: path}).String()}
+}
+
+func regionOf(r diag.Range) sarifRegion {
+	return sarifRegion{Line: max(r.Line, 1), Column: max(r.Column, 1), EndLine: r.EndLine, EndColumn: r.EndColumn}
+}
+
+func relatedLocations(f diag.Finding, pathOf func(string) string) (locations []sarifLocation) {
+	for _, related := range f.Related {
+		location := locationOf(pathOf(related.File), related.Range)
+		location.ID, location.Message = len(locations)+1, new(plainSARIF(Sanitize(related.Message)))
+		locations = append(locations, location)
 	}
-	sarifRun struct {
-		Tool struct {
-			Driver sarifDriver `json:"driver"`
-		} `json:"tool"`
-		Invocations []sarifInvocation `json:"invocations"`
-		ColumnKind  string            `json:"columnKind"`
-		Results     []sarifResult     `json:"results"`
+	return locations
+}
+
+func sarifFixes(f diag.Finding, path string) []sarifFix {
+	if f.Fix == nil || len(f.Fix.Edits) == 0 {
+		return nil
 	}
-	sarifInvocation struct {
-		Successful    bool                `json:"executionSuccessful"`
-		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	change := sarifChange{Artifact: artifactAt(path)}
+	for _, edit := range f.Fix.Edits {
+		replacement := sarifReplacement{Deleted: regionOf(edit.Range)}
+		if edit.Text != "" {
+			replacement.Inserted = &sarifText{Text: edit.Text}
+		}
+		change.Replacements = append(change.Replacements, replacement)
 	}
-	sarifNotification struct {
-		Level   diag.Severity `json:"level"`
-		Message sarifText     `json:"message"`
+	description := "Delete the field"
+	if f.Fix.Action == diag.Quote {
+		description = "Put the value in quotes"
 	}
-	sarifDriver struct {
-		Name           string      `json:"name"`
-		Version        string      `json:"version,omitempty"`
-		InformationURI string      `json:"informationUri"`
-		Rules          []sarifRule `json:"rules"`
-	}
-	sarifRule struct {
-		ID      string    `json:"id"`
-		Name    string    `json:"name"`
-		Short   sarifText `json:"shortDescription"`
-		Full    sarifText `json:"fullDescription"`
-		Help    sarifText `json:"help"`
-		Default struct {
-			Level diag.Severity `json:"level"`
-		} `json:"defaultConfiguration"`
-		Properties struct {
-			Tags []diag.Code `json:"tags,omitempty"`
-		} `json:"properties"`
-	}
-	sarifText struct {
-		Text     string `json:"text"`
-		Markdown string `json:"markdown,omitempty"`
-	}
-	sarifResult struct {
-		RuleID       string            `json:"ruleId"`
-		RuleIndex    int               `json:"ruleIndex"`
-		Level        diag.Severity     `json:"level"`
-		Message      sarifText         `json:"message"`
-		Locations    []sarifLocation   `json:"locations"`
-		Fingerprints map[string]string `json:"partialFingerprints"`
-	}
-	sarifLocation struct {
-		Physical struct {
-			Artifact struct {
-				URI string `json:"uri"`
-			} `json:"artifactLocation"`
-			Region struct {
-				Line   int `json:"startLine"`
-				Column int `json:"startColumn"`
-			} `json:"region"`
-		} `json:"physicalLocation"`
-	}
-)
+	return []sarifFix{{Description: sarifText{Text: description}, Changes: []sarifChange{change}}}
+}

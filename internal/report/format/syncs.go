@@ -15,8 +15,8 @@ type ClusterSyncs struct {
 	Syncs []string `json:"syncs"`
 }
 
-// WriteSyncsJSON writes the clusters, and the syncs as vet does.
-func WriteSyncsJSON(w io.Writer, syncs []diag.Sync) error {
+// WriteSyncsJSON writes the clusters, the syncs as vet does, and the entries that would settle a guess.
+func WriteSyncsJSON(w io.Writer, syncs []diag.Sync, guessed []FleetEntry) error {
 	clusters := []ClusterSyncs{}
 	for _, members := range byCluster(syncs) {
 		cluster := ClusterSyncs{Name: members[0].Cluster}
@@ -28,7 +28,8 @@ func WriteSyncsJSON(w io.Writer, syncs []diag.Sync) error {
 	return WriteJSON(w, struct {
 		Clusters []ClusterSyncs `json:"clusters"`
 		Syncs    []diag.Sync    `json:"syncs"`
-	}{clusters, syncs})
+		Guessed  []FleetEntry   `json:"guessedFleet,omitempty"`
+	}{clusters, syncs, guessed})
 }
 
 // byCluster sorts the syncs into their clusters, and both by name.

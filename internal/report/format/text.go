@@ -29,10 +29,15 @@ type textWriter struct {
 
 func writeText(w *bufio.Writer, result *diag.Result, options Options) error {
 	t := &textWriter{colour: options.Colour, namesSyncs: result.Summary.Syncs > 1}
-	for _, f := range result.Findings {
+	shown, unchecked := forPeople(result)
+	for _, f := range shown {
 		t.finding(f)
 	}
-	t.summary(result)
+	for _, line := range unchecked {
+		label, text, _ := strings.Cut(line, ": ")
+		t.line(t.paint(bold, label+": "), t.paint("", text))
+	}
+	t.summary(result, shown)
 	_, err := w.WriteString(t.String())
 	return err
 }
@@ -107,11 +112,8 @@ func cells(text string) (n int) {
 	return n
 }
 
-func (t *textWriter) summary(result *diag.Result) {
+func (t *textWriter) summary(result *diag.Result, shown []diag.Finding) {
 	s := result.Summary
-	for _, objects := range result.Unchecked {
-		t.line(t.paint(bold, "unchecked: "), t.paint("", nameUnchecked(objects)+": "+objects.Reason))
-	}
 	for _, note := range s.Notes {
 		t.line(t.paint(bold, "note: "), t.paint("", note))
 	}
@@ -119,14 +121,11 @@ func (t *textWriter) summary(result *diag.Result) {
 		t.line("since ", s.Base[:min(len(s.Base), shortCommit)], ": ", sinceBase(result))
 	}
 	scope := Count(s.Objects-s.Unchecked, "object") + " checked"
-	unit := "package"
-	if s.Declared {
-		unit = "sync"
-	}
+	unit := syncNoun(s)
 	if s.Syncs > 1 {
 		scope += " in " + Count(s.Syncs-s.UncheckedSyncs, unit)
 	}
-	t.line(scope, ", ", strconv.Itoa(s.Unchecked), " unchecked: ", strings.Join(t.tally(result), ", "))
+	t.line(scope, ", ", strconv.Itoa(s.Unchecked), " unchecked: ", strings.Join(t.tally(result, shown), ", "))
 	if rest := notApplied(s, unit); rest != "" {
 		t.line(rest)
 	}
@@ -140,38 +139,29 @@ func (t *textWriter) summary(result *diag.Result) {
 	t.line(t.paint("", applier+"; Kubernetes "+s.KubernetesVersion))
 }
 
-func (t *textWriter) tally(result *diag.Result) (parts []string) {
+// tally counts the findings that are shown in full, and those that are hidden.
+func (t *textWriter) tally(result *diag.Result, shown []diag.Finding) (parts []string) {
 	s, fixable := result.Summary, 0
-	for _, f := range result.Findings {
+	for _, f := range shown {
 		if f.Fix != nil {
 			fixable++
 		}
 	}
+	summedUp := len(result.Findings) - len(shown)
 	add := func(wanted bool, style, text string) {
 		if wanted {
 			parts = append(parts, t.paint(style, text))
 		}
 	}
 	add(len(result.Findings) == 0, green, noFindings(s))
+	add(len(shown) == 0 && summedUp > 0, yellow, notAllChecked)
 	add(s.Errors > 0, red, Count(s.Errors, "error"))
-	add(s.Warnings > 0, yellow, Count(s.Warnings, "warning"))
-	add(fixable > 0 && fixable == len(result.Findings), "", "fixable")
-	add(fixable > 0 && fixable < len(result.Findings), "", strconv.Itoa(fixable)+" fixable")
+	add(s.Warnings > summedUp, yellow, Count(s.Warnings-summedUp, "warning"))
+	add(fixable > 0 && fixable == len(shown), "", "fixable")
+	add(fixable > 0 && fixable < len(shown), "", strconv.Itoa(fixable)+" fixable")
 	add(s.Fixed > 0, green, strconv.Itoa(s.Fixed)+" fixed")
 	add(s.Baselined > 0, "", strconv.Itoa(s.Baselined)+" in the baseline")
 	add(s.InBase > 0, "", strconv.Itoa(s.InBase)+" in the base too")
 	add(s.Suppressed > 0, "", strconv.Itoa(s.Suppressed)+" suppressed")
 	return parts
-}
-
-// nameUnchecked names the first of the objects, and counts the rest.
-func nameUnchecked(objects diag.UncheckedObjects) string {
-	if len(objects.Objects) == 0 {
-		return Count(objects.Count, "object")
-	}
-	first := subject(diag.Finding{Resource: objects.Objects[0].Resource})
-	if objects.Count == 1 {
-		return first
-	}
-	return fmt.Sprintf("%s and %d more", first, objects.Count-1)
 }

@@ -65,6 +65,8 @@ func notApplied(s diag.Summary, unit string) string {
 // hidesFindings reports whether a finding that says what went unchecked may be missing from the report.
 func hidesFindings(s diag.Summary) bool { return s.Baselined+s.InBase+s.Suppressed > 0 }
 
+const notAllChecked = "nothing found, but not all was checked"
+
 // noFindings words a run that has none to show.
 func noFindings(s diag.Summary) string {
 	found := "no findings"
@@ -77,7 +79,7 @@ func noFindings(s diag.Summary) string {
 	case s.Compared == diag.PartlyCompared:
 		return "nothing found, but not all was compared"
 	case s.Base == "" && s.UncheckedSyncs+s.UnreadFiles > 0:
-		return "nothing found, but not all was checked"
+		return notAllChecked
 	default:
 		return found
 	}

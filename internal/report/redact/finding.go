@@ -26,6 +26,7 @@ func (r *Redactor) Finding(t *target.Sync, report *analysis.Report, f diag.Findi
 		return secret.WithoutPasswords(r.values().Hide(text, public))
 	}
 	f.Message, f.Help, f.Effect, f.Group = hide(f.Message), hide(f.Help), hide(f.Effect), hide(f.Group)
+	f.Unchecked = r.Hide(f.Unchecked)
 	if f.Fix != nil {
 		isValue := s.isSecret && !f.Path.HasPrefix(diag.AtLabels)
 		if quoted := `"` + f.Fix.Text + `"`; isValue || hide(quoted) != quoted {

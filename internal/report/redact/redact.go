@@ -47,7 +47,7 @@ func (r *Redactor) Result(result *diag.Result) {
 		result.Summary.Notes[i] = r.Hide(note)
 	}
 	for i, s := range result.Syncs {
-		result.Syncs[i].Unchecked = r.Hide(s.Unchecked)
+		result.Syncs[i].Unchecked, result.Syncs[i].Help = r.Hide(s.Unchecked), r.Hide(s.Help)
 	}
 	for _, changes := range [][]diag.Change{result.Changes, result.Orphaned} {
 		for i, change := range changes {

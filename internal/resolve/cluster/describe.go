@@ -22,8 +22,9 @@ func Describe(targets []*target.Sync) []diag.Sync {
 			sync.Path = d.Name
 		}
 		if unchecked := t.WhyUnchecked(); unchecked != nil {
-			sync.Unchecked = unchecked.Why
+			sync.Unchecked, sync.Help = unchecked.Why, unchecked.Help
 		}
+		sync.Guessed = d.Searched && d.Parent == nil && d.SwitchedOffBy == "" && t.Settings.FleetCluster == nil
 		syncs = append(syncs, sync)
 		byDeclaration[d] = &syncs[len(syncs)-1]
 	}

@@ -63,7 +63,8 @@ func TestNoMessageDeniesWhatARuleCatches(t *testing.T) {
 	for _, message := range Messages() {
 		assert.True(t, len(message.Rules) > 0 || message.Unseen != "", "%s needs a rule, or the reason why there is none", message.Phrases[0])
 		for _, rule := range analysis.All() {
-			if slices.ContainsFunc(phrasesOf(rule), func(phrase string) bool { return hasAny(phrase, message.Phrases) }) {
+			if !message.General && slices.ContainsFunc(phrasesOf(rule),
+				func(phrase string) bool { return hasAny(phrase, message.Phrases) }) {
 				assert.Contains(t, message.Rules, string(rule.ID), message.Phrases[0])
 			}
 		}
@@ -111,10 +112,8 @@ func TestFindPrefersTheMostExactMatch(t *testing.T) {
 		"KNV2004: fatal: Server certificate verification failed.":                                                           {`"server certificate verification failed"`},
 		"error: can’t adopt an object without the annotation config.k8s.io/owning-inventory":                                {`"can't adopt an object without the annotation"`},
 		"message: 'Permission ''gkehub.features.create'' denied on projects/1052'":                                          {`"permission 'gkehub.features.create' denied"`},
-		`Error: parse error at (web/templates/a.yaml:2): function "qoute" not defined`:                                      {"helm-render"},
 		`executing "web/templates/a.yaml" at <.Values.x.y>: nil pointer evaluating interface {}.y`:                          {`"nil pointer evaluating"`},
 		`Job/a/b dry-run failed (Invalid): Job.batch "b" is invalid: spec.template: field is immutable`:                     {"refused-update"},
-		`ConfigMap/shop/a not found: namespaces "shop" not found`:                                                           {`"not found: namespaces ""`},
 		`post build failed for 'web': variable substitution failed: variable not set (strict mode): "X"`:                    {`"variable not set (strict mode)"`},
 		"Namespace for web apps/v1, Kind=Deployment is missing.":                                                            {"no-namespace"},
 		`Error: chart "web" version "9.9.9" not found in https://charts.example.com repository`:                             {"helm-render"},
@@ -144,9 +143,39 @@ func TestUnknownInputGetsTheNearest(t *testing.T) {
 		"unknwon-field":               "did you mean unknown-field?",
 		"my autoscaler sets replicas": "replicas-under-autoscaler",
 		"port 1052 is shut":           "knvet rules lists the rules",
-		" \n":                         "give a code",
+		"the cluster could not schedule another object today": "knvet rules lists the rules",
+		" \n": "give a code",
 	} {
 		_, err := Find(query)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestTheCauseGoesBeforeWhatWrapsIt(t *testing.T) {
+	const build = "kustomize build failed: accumulating resources: '../base' must resolve to a file: "
+	for _, c := range []struct{ query, want string }{
+		{build + "something new", `"kustomize build failed"`},
+		{build + "failed to find unique target for patch Job.v1.batch/a.[noNs]", `"failed to find unique target for patch"`},
+		{build + "yaml: line 3: did not find expected key", "unparsable-file"},
+		{`admission webhook "check.example.com" denied the request: host is taken`, `"denied the request"`},
+		{`admission webhook "validation.gatekeeper.sh" denied the request: [owner] none`, "gatekeeper-constraint"},
+		{`failed calling webhook "check.example.com": context deadline exceeded`, `"failed calling webhook"`},
+		{`error when creating "a.yaml": namespaces "shop" not found`, `"namespaces "..." not found"`},
+		{`map: map[value:b] does not contain declared merge key: name`, `"does not contain declared merge key"`},
+		{`Error: parse error at (web/templates/a.yaml:2): unexpected EOF`, `"parse error at ("`},
+		{`executing "web/a.yaml" at <b64dec .x>: error calling b64dec: something new`, `"error calling "`},
+		{`error calling include: no template "web.name" associated with template "gotpl"`,
+			`"no template "..." associated with template"`},
+	} {
+		assert.Equal(t, []string{c.want}, namesFor(t, c.query), c.query)
+	}
+}
+
+func TestEveryPhraseLeadsToItsMessage(t *testing.T) {
+	for _, message := range Messages() {
+		for _, phrase := range message.Phrases {
+			query := "failed: " + strings.Replace(phrase, "*", "a", 1) + " here"
+			assert.Contains(t, namesFor(t, query), messageTopic(message).Name, phrase)
+		}
 	}
 }

@@ -103,11 +103,7 @@ func (x index) closest(text string) (found []Topic) {
 	if found != nil {
 		return found
 	}
-	for _, message := range Messages() {
-		if hasAny(text, message.Phrases) {
-			found = append(found, messageTopic(message))
-		}
-	}
+	found = messagesIn(text, false)
 	if found != nil {
 		return found
 	}
@@ -118,17 +114,28 @@ func (x index) closest(text string) (found []Topic) {
 			found = append(found, x[string(rule.ID)])
 		}
 	}
-	switch {
+	switch general := messagesIn(text, true); {
 	case found != nil:
 		return found
 	case open && regexp.MustCompile(`namespace for \S+ \S+ kind=\w+ is missing`).MatchString(text):
 		return []Topic{x["no-namespace"]}
-	case open && strings.Contains(text, " is invalid: "):
+	case open && general != nil:
+		return general[:1]
+	case open && hasAny(text, []string{" is invalid: ", "missing required field", ": required value"}):
 		return []Topic{x["invalid-value"]}
 	case code.Name != "":
 		return []Topic{code}
 	}
 	return nil
+}
+
+func messagesIn(text string, general bool) (found []Topic) {
+	for _, message := range Messages() {
+		if message.General == general && hasAny(text, message.Phrases) {
+			found = append(found, messageTopic(message))
+		}
+	}
+	return found
 }
 
 // phrasesOf returns a rule's symptoms, with the messages that its documentation quotes.
@@ -143,7 +150,13 @@ func phrasesOf(rule *analysis.Rule) []string {
 }
 
 func hasAny(text string, phrases []string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		before, after, hasWord := strings.Cut(phrase, "*")
+		if !hasWord {
+			return strings.Contains(text, phrase)
+		}
+		return regexp.MustCompile(regexp.QuoteMeta(before) + `\S+` + regexp.QuoteMeta(after)).MatchString(text)
+	})
 }
 
 // unknown offers the nearest topic. It repeats no pasted text, which may hold a Secret's value.
@@ -165,23 +178,29 @@ func (x index) unknown(text string) error {
 	return errors.New("that is no code, rule or error that knvet knows; knvet rules lists the rules")
 }
 
-// sharingWords returns the few topics whose names and titles have most words of the text.
+// sharingWords returns the few topics whose names and titles have most of the text's words. It serves a
+// description in a few words: an error's text shares a word or two with many rules, and none of them is meant.
 func (x index) sharingWords(text string, names []string) (best []string) {
-	wordsOf := func(text string) []string {
-		return strings.FieldsFunc(normal(text), func(r rune) bool { return !unicode.IsLetter(r) })
-	}
-	asked, top := map[string]bool{}, 1
-	for _, word := range wordsOf(text) {
-		asked[word] = len(word) > 4
-	}
+	asked := longWords(text)
+	top := max(2, len(asked)*2/3+1)
 	for _, name := range names {
-		score := len(slices.DeleteFunc(wordsOf(name+" "+x[name].Title), func(word string) bool { return !asked[word] }))
-		if score > top {
-			best, top = nil, score
+		shared := slices.DeleteFunc(longWords(name+" "+x[name].Title), func(word string) bool {
+			_, found := slices.BinarySearch(asked, word)
+			return !found
+		})
+		if len(shared) > top {
+			best, top = nil, len(shared)
 		}
-		if score == top && len(best) < 3 {
+		if len(shared) == top && len(best) < 3 {
 			best = append(best, x[name].Name)
 		}
 	}
 	return best
+}
+
+// longWords returns those of five letters or more, sorted and each once.
+func longWords(text string) []string {
+	words := strings.FieldsFunc(normal(text), func(r rune) bool { return !unicode.IsLetter(r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return len(word) < 5 })
+	return slices.Compact(slices.Sorted(slices.Values(words)))
 }

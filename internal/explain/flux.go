@@ -28,18 +28,24 @@ func fluxMessages() []Message {
 		{Phrases: []string{"failed to decode kubernetes yaml from"}, Rules: []string{"unparsable-file", "kustomize-build"},
 			Text: "The Kustomization's path has no kustomization.yaml, so Flux takes every YAML file below it for a manifest, and this one is none.\n\n" +
 				"Correct the file, name it in .sourceignore, or list the manifests in a kustomization.yaml."},
-		{Phrases: []string{"kustomize build failed"}, Rules: []string{"kustomize-build"},
+		{Phrases: []string{"kustomize build failed"}, General: true, Rules: []string{"kustomize-build"},
 			Text: "The Kustomization's path does not build, with its patches and components. The words after the last colon are the cause. " +
 				"Flux runs no Helm and no plugin in a build, and does not see the files that .sourceignore names."},
 		{Phrases: []string{"namespace not specified"}, Rules: []string{"no-namespace"},
 			Text: "A namespaced object has no namespace, and Flux has no default. Set it in the object, in its kustomization, or as the Kustomization's targetNamespace."},
-		{Phrases: []string{`not found: namespaces "`}, Rules: []string{"missing-namespace"},
-			Text:   "The object's namespace does not exist, and targetNamespace creates none. Declare the Namespace in this Kustomization, or in one that it depends on.",
-			Unseen: "Without a snapshot, a namespace that nothing declares may well exist."},
-		{Phrases: []string{"source artifact not found", "source is not ready", "invalid chart reference"},
+		{Phrases: []string{
+			"source artifact not found", "source is not ready", "invalid chart reference",
+			"helmchart '*' is not ready",
+			"index.yaml : 404",
+			"failed to fetch helm repository index",
+			"failed to checkout and determine revision",
+		},
 			Text:   "Flux has not fetched the source or the chart. flux get sources all gives the cause: usually the URL, the credentials, or a branch or version that does not exist.",
 			Unseen: "knvet pull asks the server from your machine, with your logins."},
-		{Phrases: []string{"retries exhausted", "failed to install after", "failed to upgrade after"},
+		{Phrases: []string{
+			"retries exhausted", "failed to install after", "failed to upgrade after",
+			"remediation failed", "uninstall: release not loaded", "exceeded maximum retries",
+		},
 			Text: "A HelmRelease has failed as often as its remediation allows, and Flux has stopped trying. Its Released condition has the error, which knvet explain takes too. " +
 				"A change to the release starts it again, and so does flux reconcile helmrelease --reset.", Unseen: notInManifests},
 		{Phrases: []string{"dependencies do not meet ready condition", "dependency '"}, Rules: []string{"sync-cycle", "undeclared-sync"},

@@ -6,6 +6,105 @@ func helmMessages() []Message {
 		{Phrases: []string{"nil pointer evaluating"}, Rules: []string{"helm-render"},
 			Text: "A template reads a field of a value that is not set, as .Values.image.tag does when there is no image. " +
 				"Correct the name, give the parent a default in values.yaml, or write (.Values.image).tag."},
+		{
+			Phrases: []string{`no template "*" associated with template`},
+			Rules:   []string{"helm-render"},
+			Text: "A template includes one that no file of the chart defines. The name is misspelt, as after a " +
+				"chart is renamed, or it belongs to a dependency that is missing, switched off or of another " +
+				"version.",
+		},
+		{
+			Phrases: []string{"can't evaluate field"},
+			Rules:   []string{"helm-render"},
+			Text: "A template reads a field of something that has none. Within range and with, the dot is the item, " +
+				"so write $.Values. Otherwise the value is a string or a list where the chart expects a map.",
+		},
+		{
+			Phrases: []string{
+				"wrong type for value",
+				"range can't iterate over",
+				"incompatible types for comparison",
+				"invalid value; expected",
+				"index of untyped nil",
+				"len of nil pointer",
+			},
+			Rules: []string{"helm-render"},
+			Text: "A value is unset, or has another type than the template expects. The text has the template's " +
+				"line, and the expression between < and >. Compare your value with the chart's values.yaml, and " +
+				"quote a number that is meant as text.",
+		},
+		{
+			Phrases: []string{"parse error at (", `parse error in "`},
+			Rules:   []string{"helm-render"},
+			Text: "A template is not valid Go template syntax. \"unexpected EOF\" is an if, range, with or define " +
+				"without its end; \"unclosed action\" lacks its }}; \"function not defined\" is a typo, or a {{ that " +
+				"was meant for another program; \"bad character\" is a key with a dash, which needs index.",
+		},
+		{
+			Phrases: []string{"execution error at ("},
+			Rules:   []string{"helm-render"},
+			Text: "The chart itself refuses these values, with required or fail. The words after the place are its " +
+				"author's, and say which value to set.",
+		},
+		{
+			Phrases: []string{"yaml parse error on"},
+			Rules:   []string{"helm-render"},
+			Text: "What a template printed is not YAML. The line counts in the output, not in the template. The " +
+				"usual causes are a wrong indent or nindent, a {{- that eats a line break, and a value that needs " +
+				"quote. helm template --debug shows the output.",
+		},
+		{
+			Phrases: []string{"don't meet the specifications of the schema"},
+			Rules:   []string{"helm-render"},
+			Text: "The values do not fit the chart's values.schema.json. The text lists each key. After a new major " +
+				"version, see the chart's notes for keys that were renamed.",
+		},
+		{
+			Phrases: []string{
+				"cannot overwrite table with non table",
+				"destination for * is a table",
+				"skipped value for",
+			},
+			Text: "A value is a map on one side and a list or a scalar on the other, so Helm ignores one of the " +
+				"two. Give it the shape that the chart's values.yaml has.",
+			Unseen: "Helm only warns of it, and goes on.",
+		},
+		{
+			Phrases: []string{"is out of sync with the dependencies file"},
+			Text: "Chart.yaml's dependencies have changed since Chart.lock was written. Run helm dependency update, " +
+				"and commit the lock.",
+			Unseen: "Whether the lock is read depends on how the applier fetches dependencies.",
+		},
+		{
+			Phrases: []string{
+				"no longer available in this kubernetes",
+				"unable to build kubernetes objects from current release manifest",
+			},
+			Text: "The release that Helm has stored names an API version that the cluster no longer serves, so Helm " +
+				"cannot compare with it. Rewrite the stored release with the mapkubeapis plugin, and upgrade " +
+				"again.",
+			Unseen: "It does not read Helm's stored releases.",
+		},
+		{
+			Phrases: []string{
+				"failed pre-install",
+				"failed post-install",
+				"pre-upgrade hooks failed",
+				"post-upgrade hooks failed",
+				"backofflimitexceeded",
+			},
+			General: true,
+			Text: "A hook of the chart, usually a Job, failed or did not finish. Read the logs of its Pod before " +
+				"Helm deletes it.",
+			Unseen: notInManifests,
+		},
+		{
+			Phrases: []string{"error calling ", `executing "*" at <`, "render error in"},
+			General: true,
+			Rules:   []string{"helm-render"},
+			Text: "A template fails with these values. The last file and line in the text are the place, and the " +
+				"words after the last colon are the cause.",
+		},
 		{Phrases: []string{"but missing in charts/ directory"}, Rules: []string{"helm-render"},
 			Text:   "Chart.yaml lists a dependency that is not under charts/. Run helm dependency build first.",
 			Unseen: "Flux, Argo CD and knvet fetch dependencies themselves, so only one that cannot be had is a finding."},
@@ -30,10 +129,41 @@ func argoMessages() []Message {
 		{Phrases: []string{"must specify --enable-helm"}, Rules: []string{"invalid-application"},
 			Text:   "The kustomization has helmCharts. Add --enable-helm to kustomize.buildOptions in argocd-cm.",
 			Unseen: "That needs argocd-cm to be in the repository."},
-		{Phrases: []string{`reason: namespaces "`, `create: failed to create: namespaces "`}, Rules: []string{"missing-namespace"},
-			Text: "The namespace does not exist, and neither Argo CD nor Helm creates it by default. " +
-				"Declare it, add CreateNamespace=true to the Application's syncOptions, or give helm --create-namespace.",
-			Unseen: "Without a snapshot, a namespace that nothing declares may well exist."},
+		{
+			Phrases: []string{
+				"authentication required",
+				"repository not accessible",
+				"permission denied (publickey)",
+				"knownhosts: key",
+			},
+			Text: "The applier cannot log in to the source, or does not know its host key. Check the URL and the " +
+				"Secret with the credentials. For Argo CD, that Secret's url must be the Application's, or a " +
+				"prefix of it.",
+			Unseen: notInManifests,
+		},
+		{
+			Phrases: []string{"unable to resolve '*' to a commit sha", "couldn't find remote ref"},
+			Text:    "The source has no branch or tag of this name. Correct targetRevision or ref, or push it.",
+			Unseen:  "It checks the files as they are in the checkout, whatever revision a sync names.",
+		},
+		{
+			Phrases: []string{
+				"unable to find destination server",
+				"there are no clusters with this name",
+				`cluster "*" not found`,
+			},
+			Text: "Argo CD has no cluster with the Application's destination. The name or the server must be " +
+				"exactly that of a cluster Secret.",
+			Unseen: "A cluster may be registered outside the repository.",
+		},
+		{
+			Phrases: []string{"manifest generation error", "failed to generate manifest"},
+			General: true,
+			Rules:   []string{"invalid-application", "kustomize-build", "helm-render"},
+			Text: "Argo CD could not make the manifests of a source. The words after these are the cause. " +
+				"\"(cached)\" means that it has not tried again since: after a repair, run argocd app get " +
+				"--hard-refresh.",
+		},
 		{Phrases: []string{"references project", "referencing project"},
 			Text:   "The Application's AppProject is not in Argo CD's namespace. Correct spec.project, or apply the project first.",
 			Unseen: "A project may be made outside the repository, so its absence there proves nothing."},
@@ -44,9 +174,9 @@ func argoMessages() []Message {
 func helmAndArgoSymptoms() map[string][]string {
 	return map[string][]string{
 		"helm-render": {
-			"parse error at (", "execution error at (", "yaml parse error on", "error calling include", "error calling tpl", "wrong type for value",
-			"don't meet the specifications of the schema", "chart requires kubeversion", "invalid release name", "library charts are not installable",
-			"cannot load values.yaml", "chart.metadata.", "chart.yaml file is missing", "can't evaluate field", `error: function "`, `error: chart "`,
+			"chart requires kubeversion", "invalid release name", "library charts are not installable",
+			"cannot load values.yaml", "chart.metadata.", "chart.yaml file is missing", `error: function "`, `error: chart "`,
+			"no chart version found for", "no chart name found",
 		},
 		"too-large": {`secret "sh.helm.release.`},
 		"invalid-application": {
@@ -65,7 +195,10 @@ func helmAndArgoSymptoms() map[string][]string {
 		"management-conflict": {"sharedresourcewarning", "is part of applications"},
 		"unknown-kind":        {"the kubernetes api could not find"},
 		"unserved-kind":       {"is installed on the destination cluster. version"},
-		"malformed-object":    {"object 'kind' is missing", "apiversion not set", "kind not set"},
+		"malformed-object": {
+			"object 'kind' is missing", "apiversion not set", `api version "" isn't supported`,
+			"kind not set",
+		},
 		"non-string-metadata": {"contains non-string value in the map", "contains non-string key in the map"},
 		"missing-name":        {"resource name may not be empty", "cannot use generate name with apply"},
 	}

@@ -4,9 +4,11 @@ import "slices"
 
 // Message is an error that is known by its words.
 type Message struct {
-	// Phrases identify it in pasted text. The first is its title.
+	// Phrases identify it in pasted text. The first is its title. A * stands for one word, such as a name.
 	Phrases []string
 	Text    string
+	// General is set if the phrases only wrap a cause, so that any more exact answer goes first.
+	General bool
 	// Rules catch it.
 	Rules []string
 	// Unseen describes the cases that no rule catches.
@@ -18,7 +20,9 @@ func Messages() []Message {
 	const adoption = `kpt live apply writes its inventory's id in the annotation config.k8s.io/owning-inventory of each live object, and by default touches no object that lacks this id. `
 	const adoptionHelp = "\n\nTo take over an object that has no owner, apply once with --inventory-policy=adopt. " +
 		"To take it from another inventory, remove it from that package first, or use force-adopt. Writing the annotation in the manifest does not help, as only the live one counts."
-	return slices.Concat(helmMessages(), argoMessages(), fluxMessages(), []Message{
+	// Of several general messages the first counts, so that of Argo CD, which wraps the others, comes last.
+	tools := slices.Concat(helmMessages(), fluxMessages(), kustomizeMessages(), serverMessages(), argoMessages())
+	return slices.Concat(tools, []Message{
 		{Phrases: []string{"can't adopt an object without the annotation"}, Rules: []string{"cannot-adopt"},
 			Text: adoption + "This object exists and has no owner: kubectl, Helm or a controller made it. Newer releases of kpt say \"inventory policy prevented actuation\"." + adoptionHelp},
 		{Phrases: []string{"inventory policy prevented actuation"}, Rules: []string{"cannot-adopt", "cannot-prune", "management-conflict"},
@@ -85,8 +89,12 @@ func Messages() []Message {
 // that a rule's documentation quotes need no place here.
 func symptoms() map[string][]string {
 	return map[string][]string{
-		"unknown-field":            {"unknown field"},
-		"wrong-type":               {"cannot unmarshal", "expected string, got", "expected numeric", "expected boolean, got", "expected list, got", "expected map, got"},
+		"unknown-field": {"unknown field", "found invalid field"},
+		"wrong-type": {
+			"cannot unmarshal", "invalid type for io.k8s", "unrecognized type: ", "must be of type ",
+			"cannot convert int64 to string", "expected string, got", "expected numeric",
+			"expected boolean, got", "expected list, got", "expected map, got",
+		},
 		"refused-update":           {"field is immutable", "is immutable after creation", "may not change once set", "cannot change roleref", "updates to statefulset spec for fields other than", "pod updates may not change fields"},
 		"repeated-entry":           {"duplicate entries for key"},
 		"repeated-key":             {"already defined at line", "already set in map"},
@@ -109,6 +117,9 @@ func symptoms() map[string][]string {
 		"missing-inventory":        {"no resourcegroup object"},
 		"several-inventories":      {"multiple inventory object templates"},
 		"failing-setter":           {"invalid setter pattern for array node"},
-		"unparsable-file":          {"did not find expected", "mapping values are not allowed", "could not find expected"},
+		"unparsable-file": {
+			"did not find expected", "mapping values are not allowed", "could not find expected",
+			"found character that cannot start any token", "found a tab character", "error converting yaml to json",
+		},
 	}
 }

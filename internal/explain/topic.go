@@ -77,9 +77,10 @@ func codeTopic(c Code) Topic {
 }
 
 func messageTopic(m Message) Topic {
-	return Topic{Name: `"` + m.Phrases[0] + `"`, Text: m.Text, Unseen: m.Unseen, Shown: rulesWhere(func(r *analysis.Rule) bool {
-		return slices.Contains(m.Rules, string(r.ID))
-	})}
+	return Topic{Name: `"` + strings.Replace(m.Phrases[0], "*", "...", 1) + `"`, Text: m.Text, Unseen: m.Unseen,
+		Shown: rulesWhere(func(r *analysis.Rule) bool {
+			return slices.Contains(m.Rules, string(r.ID))
+		})}
 }
 
 // needsSnapshot goes by the rule's example.

@@ -4,11 +4,11 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: render.UnhashedReference, Severity: diag.Warning,
+	ID: kustomizer.UnhashedReference, Severity: diag.Warning,
 	Doc: `A field names a generated ConfigMap or Secret without its hash.
 
 kustomize appends a hash to a generated name, and rewrites the references that

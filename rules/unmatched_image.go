@@ -4,11 +4,11 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: render.UnmatchedImage, Severity: diag.Warning,
+	ID: kustomizer.UnmatchedImage, Severity: diag.Warning,
 	Doc: `An entry of a kustomization's images matches no image.
 
 kustomize passes over it without a word, so the old image keeps running. The

@@ -4,11 +4,11 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 )
 
 var _ = analysis.Register(analysis.Rule{
-	ID: render.UnmatchedPatch, Severity: diag.Warning,
+	ID: kustomizer.UnmatchedPatch, Severity: diag.Warning,
 	Doc: `The target of a patch matches no object.
 
 kustomize drops such a patch without a word, and the objects are applied as

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
@@ -49,7 +50,8 @@ func overlays(root string) (dirs []string, objects int, err error) {
 	}
 	for _, top := range index.Tops(kustomizations) {
 		dir := filepath.Dir(top.File.Absolute)
-		if output, err := (render.Kustomize{Dir: dir}).Render(context.Background(), render.Env{Files: workspace.Disk{}}); err == nil && len(output.Documents) > 0 {
+		output, err := kustomizer.Renderer{Dir: dir}.Render(context.Background(), render.Env{Files: workspace.Disk{}})
+		if err == nil && len(output.Documents) > 0 {
 			dirs, objects = append(dirs, dir), objects+len(output.Documents)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package render turns templates and overlays into manifests, and traces each
-// object back to the file that it came from.
+// Package render holds what all renderers share: their interface, their environment and output,
+// and the running and storing of their jobs.
 package render
 
 import (
@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/checkout"
-	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -44,6 +44,21 @@ type Env struct {
 	Excluded func(*manifest.File) bool
 	// Cluster is called only by a render that depends on the cluster. It may be nil.
 	Cluster func() Cluster
+}
+
+// Chart is a chart that a kustomization names.
+type Chart struct {
+	ChartConfig
+	// Dir is that of the kustomization, as the user is shown it.
+	Dir string
+	// Entry has the fields of the config, and knows where each is written.
+	Entry *manifest.Object
+}
+
+// ChartConfig is all that a kustomization says of a chart.
+type ChartConfig struct {
+	types.HelmGlobals
+	types.HelmChart
 }
 
 // Cluster is what a chart can ask about the cluster that it is rendered for.
@@ -107,7 +122,7 @@ type OutsideFile struct {
 
 // Permissions let a render render charts and run other programs. They come
 // from flags alone, so that no package can grant them to itself.
-type Permissions = kustomize.Permissions
+type Permissions struct{ Helm, Exec bool }
 
 // PermissionError says that a file asks for what no flag allows.
 type PermissionError struct {

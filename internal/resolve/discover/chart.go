@@ -10,6 +10,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/helm/sdk"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
@@ -24,7 +25,7 @@ func (in *Input) chooseRenderer(env render.Env, s *settings.Settings, index *sca
 	if in.dir == "" || !helm.IsChart(env.Files, in.dir) {
 		return
 	}
-	if s.Applier == applier.Helm || render.KustomizationFile(env.Files, in.dir) == nil {
+	if s.Applier == applier.Helm || kustomizer.KustomizationFile(env.Files, in.dir) == nil {
 		in.useChart(env, s, index != nil, listed)
 	}
 }

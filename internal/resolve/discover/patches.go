@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -72,7 +73,7 @@ func dropSharedPatchWarnings(syncs []*Sync) {
 }
 
 func isUnmatched(w render.Finding) bool {
-	return w.Rule == render.UnmatchedPatch || w.Rule == render.UnmatchedImage
+	return w.Rule == kustomizer.UnmatchedPatch || w.Rule == kustomizer.UnmatchedImage
 }
 
 func entryOf(w render.Finding) patchEntry { return patchEntry{w.Doc.File.Absolute, w.Doc.Line, w.At} }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
@@ -24,7 +25,7 @@ func (Basic) Renderer(dir follow.Directory) render.Renderer {
 	if !dir.HasKustomization() {
 		return nil
 	}
-	return render.Kustomize{Dir: dir.Path}
+	return kustomizer.Renderer{Dir: dir.Path}
 }
 
 func (Basic) Layout(*source.Package, settings.Settings) (Layout, error) { return Flat{}, nil }

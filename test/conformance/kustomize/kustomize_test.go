@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -56,9 +57,10 @@ func TestEveryKustomizationBuildsAlike(t *testing.T) {
 		}
 		// Under this restriction knvet adds no buildMetadata, and so builds as the bare command does.
 		dir, restriction := filepath.Dir(path), "LoadRestrictionsRootOnly"
-		output, err := render.Kustomize{Dir: dir, RootOnly: true}.Render(ctx, render.Env{Files: workspace.Disk{}})
+		output, err := kustomizer.Renderer{Dir: dir, RootOnly: true}.Render(ctx, render.Env{Files: workspace.Disk{}})
 		if err == nil && output.Failure != nil {
-			if free, freeErr := (render.Kustomize{Dir: dir}).Render(ctx, render.Env{Files: workspace.Disk{}}); freeErr != nil || len(free.Outside) > 0 {
+			free, freeErr := kustomizer.Renderer{Dir: dir}.Render(ctx, render.Env{Files: workspace.Disk{}})
+			if freeErr != nil || len(free.Outside) > 0 {
 				output, err, restriction = free, freeErr, "LoadRestrictionsNone"
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/kustomize"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
@@ -22,7 +23,7 @@ import (
 func (s *source) kustomization() render.Renderer {
 	build := newKustomization(s.dir, s.argo.config())
 	build.Within = s.top
-	file := render.KustomizationFile(s.argo.Files(), s.dir)
+	file := kustomizer.KustomizationFile(s.argo.Files(), s.dir)
 	if file == nil {
 		s.fault(s.Kustomize.Self, "the source has kustomize options, but its path has no kustomization",
 			"add one there, or delete the options")
@@ -33,7 +34,7 @@ func (s *source) kustomization() render.Renderer {
 	}
 	// The build reports a kustomization that does not decode.
 	if written, err := kustomize.Decode(file.Data); err == nil {
-		top := &render.Kustomization{Kustomization: written, File: file}
+		top := &kustomizer.Kustomization{Kustomization: written, File: file}
 		build.Top = top
 		if !(editor{s, top}).edit() {
 			return nil
@@ -44,7 +45,7 @@ func (s *source) kustomization() render.Renderer {
 
 // kustomization is a build under the options of argocd-cm.
 type kustomization struct {
-	render.Kustomize
+	kustomizer.Renderer
 	// decided is set if the repository shows whether it may load files from outside its directory.
 	decided, refusesHelm bool
 }
@@ -53,8 +54,8 @@ func newKustomization(dir string, config config) kustomization {
 	has := func(option string) bool { return config.sets("kustomize.buildOptions", option) }
 	unrestricted := has("LoadRestrictionsNone") || has("load_restrictor")
 	return kustomization{
-		Kustomize: render.Kustomize{Dir: dir, RootOnly: config.isAtHand() && !unrestricted},
-		decided:   config.isAtHand() || unrestricted, refusesHelm: config.isAtHand() && !has("--enable-helm"),
+		Renderer: kustomizer.Renderer{Dir: dir, RootOnly: config.isAtHand() && !unrestricted},
+		decided:  config.isAtHand() || unrestricted, refusesHelm: config.isAtHand() && !has("--enable-helm"),
 	}
 }
 
@@ -70,7 +71,7 @@ func Build(dir string, index *scan.Index) render.Renderer {
 // Render implements render.Renderer.
 func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Output, error) {
 	env.Allow.Helm = env.Allow.Helm && !k.refusesHelm
-	output, err := k.Kustomize.Render(ctx, env)
+	output, err := k.Renderer.Render(ctx, env)
 	if denied, ok := errors.AsType[*render.PermissionError](err); ok && k.refusesHelm && denied.Flag == "--enable-helm" {
 		return failure(denied.File, "the kustomization has charts, and argocd-cm does not let kustomize run Helm", "add --enable-helm to kustomize.buildOptions in argocd-cm"), nil
 	}
@@ -90,7 +91,7 @@ func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Outp
 // editor does to the kustomization what Argo CD does with kustomize edit.
 type editor struct {
 	*source
-	top *render.Kustomization
+	top *kustomizer.Kustomization
 }
 
 func (e editor) setBy(entry diag.Path, option manifest.Field) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/helm"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -87,7 +88,7 @@ func (s *source) renderer() render.Renderer {
 
 func (s *source) detectTool() string {
 	switch {
-	case render.KustomizationFile(s.argo.Files(), s.dir) != nil:
+	case kustomizer.KustomizationFile(s.argo.Files(), s.dir) != nil:
 		return "kustomize"
 	case helm.IsChart(s.argo.Files(), s.dir):
 		return "helm"

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/helm/sdk"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
@@ -62,8 +63,8 @@ func (c chart) Render(ctx context.Context, env render.Env) (*render.Output, erro
 	if err != nil || c.deployNamespace == "" || len(output.Documents) == 0 {
 		return output, err
 	}
-	top := &render.Kustomization{}
+	top := &kustomizer.Kustomization{}
 	top.Namespace = c.deployNamespace
 	top.SetBy(nil, c.Declared.Object, diag.At("spec", "helm", "deployNamespace"))
-	return render.Kustomize{Dir: cmp.Or(env.Root, "."), Top: top, Input: output.Documents}.Render(ctx, env)
+	return kustomizer.Renderer{Dir: cmp.Or(env.Root, "."), Top: top, Input: output.Documents}.Render(ctx, env)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
@@ -44,7 +45,7 @@ func (b *build) Render(ctx context.Context, env render.Env) (*render.Output, err
 // isOfInheritedPatch recognizes a default that another file gives to many Kustomizations, and that need not
 // match in each.
 func (b *build) isOfInheritedPatch(warning render.Finding) bool {
-	if warning.Rule != render.UnmatchedPatch || warning.Doc.File.Path == b.Doc.File.Path {
+	if warning.Rule != kustomizer.UnmatchedPatch || warning.Doc.File.Path == b.Doc.File.Path {
 		return false
 	}
 	for _, p := range b.spec.Patches {
@@ -107,7 +108,7 @@ func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 // build runs kustomize as Flux does: with no plugin and no Helm, whatever the flags allow.
 func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error) {
 	env.Allow.Helm, env.Allow.Exec = false, false
-	output, err := render.Kustomize{Dir: t.dir, Top: t.Kustomization}.Render(ctx, env)
+	output, err := kustomizer.Renderer{Dir: t.dir, Top: t.Kustomization}.Render(ctx, env)
 	if denied, is := errors.AsType[*render.PermissionError](err); is {
 		output, err = &render.Output{Failure: notInFlux(denied), Inputs: []string{denied.File.Absolute}}, nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/helm/sdk"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -170,12 +171,12 @@ func (r *release) postRender(
 		if len(stream) == 0 {
 			break
 		}
-		k := &render.Kustomization{}
+		k := &kustomizer.Kustomization{}
 		k.SetBy(nil, r.Object, renderer.Kustomize.Self.Path)
 		addPatchesAndImages(k, renderer.Kustomize.Patches, renderer.Kustomize.Images)
 		// No such directory exists, so the build reads nothing but its input.
 		dir := filepath.Join(cmp.Or(env.Root, "."), "@postRenderers")
-		built, err := render.Kustomize{Dir: dir, Top: k, Input: stream}.Render(ctx, env)
+		built, err := kustomizer.Renderer{Dir: dir, Top: k, Input: stream}.Render(ctx, env)
 		if err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/kustomize"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
@@ -24,7 +25,7 @@ import (
 // top is the kustomization that Flux writes into a Kustomization's path before it builds.
 type top struct {
 	// Kustomization is nil if the directory's own does not decode, or it has several. kustomize then says why.
-	*render.Kustomization
+	*kustomizer.Kustomization
 	dir string
 	// broken are the documents that Flux finds in the directory and cannot decode, and inputs their files.
 	broken []*manifest.Document
@@ -37,7 +38,10 @@ type top struct {
 
 // openTop reads the directory's kustomization, or else generates one.
 func openTop(ctx context.Context, dir source.Directory) (*top, error) {
-	t := &top{dir: dir.Path, Kustomization: &render.Kustomization{File: render.KustomizationFile(dir.Files, dir.Path)}}
+	t := &top{
+		dir:           dir.Path,
+		Kustomization: &kustomizer.Kustomization{File: kustomizer.KustomizationFile(dir.Files, dir.Path)},
+	}
 	t.TypeMeta = types.TypeMeta{APIVersion: types.KustomizationVersion, Kind: types.KustomizationKind}
 	if t.File == nil {
 		return t, t.generate(ctx, dir)
@@ -107,7 +111,7 @@ var notLocal = regexp.MustCompile(`(?i)^(/|git::|gh:|git@|github\.com[:/]|(ssh|h
 
 // addPatchesAndImages takes them from a Kustomization's spec or a post-renderer.
 // An entry of the wrong shape is left to the check of the object that holds it.
-func addPatchesAndImages(k *render.Kustomization, patches []patch, images []manifest.Field) {
+func addPatchesAndImages(k *kustomizer.Kustomization, patches []patch, images []manifest.Field) {
 	for _, entry := range patches {
 		if patch := (types.Patch{}); entry.Self.Decode(&patch) == nil {
 			k.SetBy(diag.At("patches").Index(len(k.Patches)), entry.Self.Owner, entry.Self.Path)
@@ -122,7 +126,7 @@ func addPatchesAndImages(k *render.Kustomization, patches []patch, images []mani
 }
 
 // mergeImage returns the index of the entry. Flux changes one of the same name, and takes tag and digest as one.
-func mergeImage(k *render.Kustomization, image types.Image) int {
+func mergeImage(k *kustomizer.Kustomization, image types.Image) int {
 	i := slices.IndexFunc(k.Images, func(own types.Image) bool { return own.Name == image.Name })
 	if i < 0 {
 		i, k.Images = len(k.Images), append(k.Images, types.Image{Name: image.Name})

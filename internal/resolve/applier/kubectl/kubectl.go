@@ -2,6 +2,7 @@
 package kubectl
 
 import (
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -31,5 +32,5 @@ func (behavior) Renderer(dir follow.Directory) render.Renderer {
 	if !dir.HasKustomization() {
 		return nil
 	}
-	return render.Kustomize{Dir: dir.Path, RootOnly: true}
+	return kustomizer.Renderer{Dir: dir.Path, RootOnly: true}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -37,5 +37,6 @@ func TestBuildsOnlyFromTheRoot(t *testing.T) {
 	assert.Nil(t, behavior{}.Renderer(follow.Directory{Directory: dir}))
 
 	require.NoError(t, os.WriteFile(filepath.Join(dir.Path, "kustomization.yaml"), nil, 0o600))
-	assert.Equal(t, render.Kustomize{Dir: dir.Path, RootOnly: true}, behavior{}.Renderer(follow.Directory{Directory: dir}))
+	assert.Equal(t, kustomizer.Renderer{Dir: dir.Path, RootOnly: true},
+		behavior{}.Renderer(follow.Directory{Directory: dir}))
 }

@@ -1,4 +1,6 @@
-package render
+// Package kustomizer renders a kustomization. Package kustomize does the build, in a worker. This one reads the
+// files for it, words its failures and warnings, and traces each field to the line that set it.
+package kustomizer
 
 import (
 	"sigs.k8s.io/kustomize/api/types"
@@ -6,11 +8,12 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
-// Kustomize builds the kustomization in a directory.
-type Kustomize struct {
+// Renderer builds the kustomization in a directory.
+type Renderer struct {
 	Dir string
 	// Top stands in for the kustomization of Dir, which need not have one. It may be nil.
 	Top *Kustomization
@@ -61,7 +64,7 @@ func (k *Kustomization) setterOf(path diag.Path) (best *setter) {
 // KustomizationFile returns the kustomization of a directory with its content, or nil if it has none.
 func KustomizationFile(files workspace.FS, dir string) *manifest.File {
 	for _, name := range known.KustomizationNames {
-		if file := FileAt(dir, name); workspace.HasFile(files, file.Absolute) {
+		if file := render.FileAt(dir, name); workspace.HasFile(files, file.Absolute) {
 			file.Load(files)
 			return file
 		}

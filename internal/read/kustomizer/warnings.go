@@ -1,4 +1,4 @@
-package render
+package kustomizer
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 )
 
@@ -17,7 +18,7 @@ const (
 	UnhashedReference diag.RuleID = "unhashed-reference"
 )
 
-func (b *build) addWarnings(output *Output, warnings []kustomize.Warning) {
+func (b *build) addWarnings(output *render.Output, warnings []kustomize.Warning) {
 	seen := map[string]bool{}
 	for _, w := range warnings {
 		// A base or component may be included many times.
@@ -28,22 +29,22 @@ func (b *build) addWarnings(output *Output, warnings []kustomize.Warning) {
 		seen[key] = true
 		switch w.Kind {
 		case kustomize.OutsideFile:
-			output.Outside = append(output.Outside, OutsideFile{Site: b.siteNaming(w.Place, w.Subject), Name: w.Subject})
+			output.Outside = append(output.Outside, render.OutsideFile{Site: b.siteNaming(w.Place, w.Subject), Name: w.Subject})
 		case kustomize.UnmatchedPatch:
-			output.Warnings = append(output.Warnings, FindingAt(b.configAt(w.Place).site(diag.At("target")), diag.Finding{
+			output.Warnings = append(output.Warnings, render.FindingAt(b.configAt(w.Place).site(diag.At("target")), diag.Finding{
 				Rule:    UnmatchedPatch,
 				Message: "this patch is not applied: no object matches its target {" + w.Subject + "}",
 				Help:    "correct the target or, if nothing else that uses this patch needs it, delete the patch",
 			}))
 		case kustomize.UnmatchedImage:
-			output.Warnings = append(output.Warnings, FindingAt(b.configAt(w.Place).site(nil), diag.Finding{
+			output.Warnings = append(output.Warnings, render.FindingAt(b.configAt(w.Place).site(nil), diag.Finding{
 				Rule:    UnmatchedImage,
 				Message: fmt.Sprintf("this entry changes no image: no container's image is named %q", w.Subject),
 				Help:    "give the name as the container has it, with its registry and without its tag; if nothing needs the entry, delete it",
 			}))
 		case kustomize.UnhashedReference:
 			for _, object := range output.Documents[w.Object].Parse(manifest.ParseOptions{}).Objects {
-				output.Warnings = append(output.Warnings, FindingAt(object.Site(w.Place.Field), diag.Finding{
+				output.Warnings = append(output.Warnings, render.FindingAt(object.Site(w.Place.Field), diag.Finding{
 					Rule: UnhashedReference,
 					Message: fmt.Sprintf("%s refers to the generated %s without the hash that kustomize adds to "+
 						"its name", object.Kind, w.Subject),

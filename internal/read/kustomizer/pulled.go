@@ -1,4 +1,4 @@
-package render
+package kustomizer
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/remote"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 )
 
@@ -35,7 +36,7 @@ func whyNotPulled(cache *remote.Cache, refs []remote.Ref) *diag.Unchecked {
 }
 
 // inPulled returns the Env for a render that reads only a pulled repository.
-func (e Env) inPulled(top string) Env {
+func inPulled(e render.Env, top string) render.Env {
 	files := workspace.NewBoundary(workspace.Disk{})
 	files.AddRepository(top)
 	e.Root, e.Files = top, files

@@ -1,4 +1,4 @@
-package render
+package kustomizer
 
 import (
 	"cmp"
@@ -13,17 +13,18 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/child"
 )
 
-func failureAt(site manifest.Site, problem, help string) *Finding {
-	return &Finding{Doc: site.Doc, Finding: diag.Finding{At: site.At, Message: problem, Help: help}}
+func failureAt(site manifest.Site, problem, help string) *render.Finding {
+	return &render.Finding{Doc: site.Doc, Finding: diag.Finding{At: site.At, Message: problem, Help: help}}
 }
 
 // ended describes a build whose worker had to be ended, or ended by itself.
-func (b *build) ended(cause error) *Finding {
+func (b *build) ended(cause error) *render.Finding {
 	help := "look for an entry that refers to itself or multiplies objects; kustomize build " + b.Dir + " is likely to do the same"
 	if limit, _ := errors.AsType[*child.LimitError](cause); limit != nil && limit.Time > 0 {
 		help = "raise build-timeout if the build is only slow; otherwise " + help
@@ -32,7 +33,7 @@ func (b *build) ended(cause error) *Finding {
 }
 
 // explain places a failure and puts it in plain words. Its error is for one that ends the run.
-func (b *build) explain(f *kustomize.Failure) (*Finding, error) {
+func (b *build) explain(f *kustomize.Failure) (*render.Finding, error) {
 	site := b.siteNaming(f.Place, f.Subject)
 	if f.Place.Field == nil && f.Place.Object == (kustomize.ID{}) && b.Top == nil {
 		site = unplaced(site.Doc.File).site(nil)
@@ -88,9 +89,9 @@ func (b *build) mayBeLiteral(place kustomize.Place, path string) bool {
 func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
 	switch f.Cause {
 	case kustomize.NeedsHelm:
-		return &PermissionError{file, "renders a chart", "--enable-helm"}
+		return &render.PermissionError{file, "renders a chart", "--enable-helm"}
 	case kustomize.NeedsExec:
-		return &PermissionError{file, "runs the plugin " + f.Subject, "--enable-exec"}
+		return &render.PermissionError{file, "runs the plugin " + f.Subject, "--enable-exec"}
 	case kustomize.PastLimit:
 		if len(f.Loaded) > 0 {
 			file = b.file(f.Loaded[len(f.Loaded)-1])
@@ -105,7 +106,7 @@ func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
 }
 
 // brokenFile finds the YAML that does not parse, in the kustomization or in the files of the entry.
-func (b *build) brokenFile(f *kustomize.Failure) *Finding {
+func (b *build) brokenFile(f *kustomize.Failure) *render.Finding {
 	var suspects []string
 	switch {
 	case f.Cause != kustomize.Other && f.Cause != kustomize.AliasCycle:
@@ -119,7 +120,7 @@ func (b *build) brokenFile(f *kustomize.Failure) *Finding {
 		for _, document := range b.file(name).Documents() {
 			for _, defect := range document.Parse(manifest.ParseOptions{Dialect: tree.YAML12}).Defects {
 				if syntax, ok := errors.AsType[*tree.SyntaxError](defect.Err); ok {
-					return &Finding{Doc: defect.Doc, Finding: diag.Finding{
+					return &render.Finding{Doc: defect.Doc, Finding: diag.Finding{
 						At:      syntax.Position,
 						Message: "the file does not parse: " + syntax.Problem,
 						Help:    defect.Doc.SyntaxHelp(syntax),
@@ -132,7 +133,7 @@ func (b *build) brokenFile(f *kustomize.Failure) *Finding {
 }
 
 // faultyKey finds the key that keeps an object from becoming JSON.
-func (b *build) faultyKey(f *kustomize.Failure) *Finding {
+func (b *build) faultyKey(f *kustomize.Failure) *render.Finding {
 	if f.Cause != kustomize.Unencodable || f.Place.Object == (kustomize.ID{}) {
 		return nil
 	}
@@ -140,11 +141,11 @@ func (b *build) faultyKey(f *kustomize.Failure) *Finding {
 	for i := 0; object != nil && i < len(object.Ambiguities); i++ {
 		switch ambiguity := object.Ambiguities[i]; ambiguity.Kind {
 		case tree.RepeatedKey:
-			return &Finding{Doc: object.Doc, Finding: diag.Finding{
+			return &render.Finding{Doc: object.Doc, Finding: diag.Finding{
 				At: ambiguity.At, Message: "this key is in its map twice", Help: "keep one of the two",
 			}}
 		case tree.NonStringKey:
-			return &Finding{Doc: object.Doc, Finding: diag.Finding{
+			return &render.Finding{Doc: object.Doc, Finding: diag.Finding{
 				At: ambiguity.At, Message: "this key is not text", Help: "put it in quotes",
 			}}
 		}
@@ -153,7 +154,7 @@ func (b *build) faultyKey(f *kustomize.Failure) *Finding {
 }
 
 // faultyField finds the field that keeps a kustomization from being decoded.
-func (b *build) faultyField(f *kustomize.Failure) *Finding {
+func (b *build) faultyField(f *kustomize.Failure) *render.Finding {
 	match := regexp.MustCompile(`^invalid Kustomization: json: (?:unknown field "(\w+)"$|.*Go struct field \S+\.(\w+) of type)`).FindStringSubmatch(f.Words)
 	if match == nil {
 		return nil
@@ -190,7 +191,7 @@ func (b *build) mayHoldSecret() bool {
 // withoutSecrets cuts the message where it starts to quote content, if the build may hold a secret.
 func (b *build) withoutSecrets(message string) string {
 	// What charts, plugins and downloads hold is not known.
-	if b.request.Allow == (Permissions{}) && !b.mayHoldSecret() {
+	if !b.request.Allow.Exec && len(b.request.Charts) == 0 && !b.mayHoldSecret() {
 		return strings.Join(strings.Fields(message), " ")
 	}
 	return secret.CutAtContent(message)

@@ -1,4 +1,4 @@
-package render
+package kustomizer
 
 import (
 	"cmp"
@@ -9,20 +9,12 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
+	"github.com/knvet/knvet/internal/read/render"
 )
-
-// Chart is a chart that a kustomization names.
-type Chart struct {
-	kustomize.ChartConfig
-	// Dir is that of the kustomization, as the user is shown it.
-	Dir string
-	// Entry has the fields of the config, and knows where each is written.
-	Entry *manifest.Object
-}
 
 // runWithCharts builds, and renders the charts that the build asks for until it has them all.
 // The result is nil if a chart does not render, which the output then says.
-func (b *build) runWithCharts(ctx context.Context, env Env, output *Output) (*kustomize.Result, error) {
+func (b *build) runWithCharts(ctx context.Context, env render.Env, output *render.Output) (*kustomize.Result, error) {
 	for {
 		result, err := b.run(ctx, b.request)
 		if err != nil {
@@ -45,8 +37,10 @@ func (b *build) runWithCharts(ctx context.Context, env Env, output *Output) (*ku
 	}
 }
 
-func (b *build) renderChart(ctx context.Context, env Env, wanted kustomize.WantedChart, output *Output) error {
-	chart, fields := Chart{Dir: b.name(wanted.Dir).Path}, map[string]any{}
+func (b *build) renderChart(
+	ctx context.Context, env render.Env, wanted kustomize.WantedChart, output *render.Output,
+) error {
+	chart, fields := render.Chart{Dir: b.name(wanted.Dir).Path}, map[string]any{}
 	if err := cmp.Or(json.Unmarshal([]byte(wanted.Config), &chart.ChartConfig), json.Unmarshal([]byte(wanted.Config), &fields)); err != nil {
 		return err
 	}
@@ -58,7 +52,7 @@ func (b *build) renderChart(ctx context.Context, env Env, wanted kustomize.Wante
 	if top, isPulled := remote.Top(wanted.Dir); isPulled {
 		chart.Dir = wanted.Dir
 		if b.pulled[top] {
-			env = env.inPulled(top)
+			env = inPulled(env, top)
 		}
 	}
 	rendered, err := env.Charts(chart).Render(ctx, env)

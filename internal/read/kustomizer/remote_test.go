@@ -1,4 +1,4 @@
-package render_test
+package kustomizer_test
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/knvet/knvet/internal/read/kustomizer"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
@@ -46,7 +47,7 @@ func TestABuildAsksTheCacheForEachURL(t *testing.T) {
 			}}
 			env := render.Env{Files: workspace.Disk{}, Remote: cache}
 
-			output, err := render.Kustomize{Dir: dir}.Render(t.Context(), env)
+			output, err := kustomizer.Renderer{Dir: dir}.Render(t.Context(), env)
 			require.NoError(t, err)
 			require.Nil(t, output.Failure)
 			require.NotNil(t, output.Unchecked)

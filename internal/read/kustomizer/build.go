@@ -1,4 +1,4 @@
-package render
+package kustomizer
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/support/child"
 	"github.com/knvet/knvet/internal/support/store"
 	"github.com/knvet/knvet/internal/support/worker"
@@ -19,10 +20,10 @@ import (
 
 // build is one render of a kustomization. Its documents keep it, to find the lines of their findings.
 type build struct {
-	Kustomize
+	Renderer
 	*reader
 	request kustomize.Request
-	runner  Runner
+	runner  render.Runner
 	// given are the objects of request.Input, and then those of its charts.
 	given  []*manifest.Object
 	result *kustomize.Result
@@ -37,12 +38,12 @@ type build struct {
 }
 
 // Render implements Renderer.
-func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
+func (k Renderer) Render(ctx context.Context, env render.Env) (*render.Output, error) {
 	b, err := newBuild(ctx, k, env)
 	if err != nil {
 		return nil, err
 	}
-	output := &Output{}
+	output := &render.Output{}
 	result, err := b.runWithCharts(ctx, env, output)
 	if k.Top != nil && k.Top.File != nil && k.Top.File.Absolute != "" {
 		output.Inputs = append(output.Inputs, k.Top.File.Absolute)
@@ -69,14 +70,14 @@ func (k Kustomize) Render(ctx context.Context, env Env) (*Output, error) {
 	return output, err
 }
 
-func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
+func newBuild(ctx context.Context, k Renderer, env render.Env) (_ *build, err error) {
 	b := &build{
-		Kustomize: k, reader: newReader(env.Files, k.Dir, cmp.Or(k.Within, env.Root)), runner: env.Runner(ctx),
+		Renderer: k, reader: newReader(env.Files, k.Dir, cmp.Or(k.Within, env.Root)), runner: env.Runner(ctx),
 		locators: manifest.Locators{}, recorded: map[kustomize.History][]kustomize.Object{},
 	}
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
-	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly, Allow: env.Allow}
-	b.request.Allow.Helm = env.Allow.Helm && env.Charts != nil
+	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly}
+	b.request.Allow = kustomize.Permissions{Helm: env.Allow.Helm && env.Charts != nil, Exec: env.Allow.Exec}
 	b.request.Charts = map[kustomize.Chart][]kustomize.Rendered{}
 	b.request.Pulled, b.request.PartialCharts = map[remote.Ref]kustomize.Pulled{}, map[kustomize.Chart]bool{}
 	if b.request.Input, err = b.give(k.Input); err != nil {
@@ -88,7 +89,7 @@ func newBuild(ctx context.Context, k Kustomize, env Env) (_ *build, err error) {
 	return b, err
 }
 
-var buildJob = NewJob(kustomize.Job)
+var buildJob = render.NewJob(kustomize.Job)
 
 func (b *build) run(ctx context.Context, request kustomize.Request) (*kustomize.Result, error) {
 	return buildJob.Run(ctx, b.runner, request, func(q kustomize.Question) []kustomize.File {

@@ -9,35 +9,34 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "kyverno-policy-unchecked", Severity: diag.Warning,
-	Doc: `An enforced Kyverno policy matches objects, and knvet does not evaluate it.
+	Doc: `knvet cannot tell what an enforced Kyverno policy would say to an object.
 
-The policy may refuse them, so they count as unchecked. A policy that only
-audits, or that matches nothing, is not reported. Run kyverno apply on the
-rendered manifests, or ask the cluster with a server-side dry run.`,
-	Example: example.Example{Args: "--unknown-kinds ignore", Diff: `
- apiVersion: kyverno.io/v1
- kind: ClusterPolicy
+The verdict depends on the caller, a registry, another server, or an object
+that is not available, so the object counts as unchecked. Add what is missing as
+local config or in a snapshot, or ask the cluster with a server-side dry run.`,
+	Example: example.Example{Args: "--unknown-kinds ignore", Diff: example.KyvernoRule + `
+       deny:
+         conditions:
+           all:
+           - {key: "{{ freeze.data.active }}", operator: Equals, value: "true"}
+     context:
+     - name: freeze
+       configMap: {name: freeze, namespace: shop}
+ ---
+ apiVersion: v1
+ kind: ConfigMap
  metadata:
-   name: owners
- spec:
-   rules:
-   - name: owner
-     match:
-       any:
-       - resources: {kinds: [ConfigMap]}
-     validate:
--      failureAction: Enforce
-+      failureAction: Audit
-       pattern:
-         metadata:
-           labels: {owner: "?*"}
- ---` + example.ConfigMap},
+-  name: frozen
++  name: freeze
+   namespace: shop
+ data:
+   active: "false"`},
 	Check: checkKyvernoPolicyUnchecked,
 })
 
 func checkKyvernoPolicyUnchecked(p *analysis.Pass) {
 	for _, f := range p.Admission {
-		if f.Plugin == plugin.Kyverno {
+		if f.Plugin == plugin.Kyverno && f.Outcome == plugin.Unchecked {
 			p.ReportAdmission(f)
 		}
 	}

@@ -68,6 +68,8 @@ type Finding struct {
 	OfChange bool
 	// Findings of a rule with the same Group become one, with a count of their objects.
 	Group string
+	// GroupsErrors extends that from warnings to errors, where the objects share one cause.
+	GroupsErrors bool
 
 	// The report stage fills in the rest.
 

@@ -15,7 +15,7 @@ import (
 // uncheckedOf accounts for the objects of a sync that were not checked in full.
 func uncheckedOf(t *target.Sync, verdicts validate.Verdicts, marked analysis.Unchecked) (all []diag.UncheckedObjects) {
 	for _, object := range t.Declared {
-		if reason := cmp.Or(whyUnchecked(t, object, verdicts), marked[object]); reason != "" {
+		if reason := cmp.Or(marked[object], whyUnchecked(t, object, verdicts)); reason != "" {
 			one := diag.UncheckedObject{Resource: object.Ref(), File: object.Doc.File.Path, Sync: t.Declaration.Name}
 			all = append(all, diag.UncheckedObjects{Reason: reason, Count: 1, Objects: []diag.UncheckedObject{one}})
 		}

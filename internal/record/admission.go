@@ -54,6 +54,21 @@ func (n *needs) wantAdmission(t *target.Sync) {
 		}
 	}
 	n.wantGatekeeper()
+	for _, kind := range kyverno.ExceptionKinds {
+		// An exception in any namespace may cover an object in any other.
+		n.wantIfServed(known.ID{GroupKind: kind})
+	}
+}
+
+// wantKyvernoInputs asks for Kyverno's settings, and for the ConfigMaps that its policies look up.
+func (n *needs) wantKyvernoInputs(t *target.Sync) {
+	for _, kind := range kyverno.Kinds {
+		for _, root := range n.liveAndDeclared(t, kind) {
+			for _, id := range append(kyverno.ConfigMaps(root), kyverno.StockConfig) {
+				n.want(query{ID: id, use: asParam})
+			}
+		}
+	}
 }
 
 func (n *needs) wantIfServed(id known.ID) {
@@ -95,6 +110,7 @@ func (n *needs) wantPolicyInputs(t *target.Sync) {
 	if !n.followed[t.Cluster] {
 		n.followed[t.Cluster] = true
 		n.wantInventory(t)
+		n.wantKyvernoInputs(t)
 	}
 	// A workload that is pruned makes room in a quota, so its spec is needed too.
 	if owner := cliutils.InventoryOf(t); owner.Known && n.objects[owner.Group] != nil &&

@@ -38,6 +38,36 @@ func BenchmarkConstraints(b *testing.B) {
 	})
 }
 
+const kyvernoPolicy = `---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: registry-{i}}
+spec:
+  validationFailureAction: Enforce
+  rules:
+  - name: by-pattern
+    match: {any: [{resources: {kinds: [Pod]}}]}
+    validate: {pattern: {spec: {containers: [{image: "!banned-{i}.example.com/*"}]}}}
+  - name: by-query
+    match: {any: [{resources: {kinds: [Pod]}}]}
+    validate:
+      deny: {conditions: [{key: "{{ request.object.spec.containers[].name }}", operator: AnyIn, value: ["banned-{i}"]}]}
+`
+
+func BenchmarkKyverno(b *testing.B) {
+	withSizes := func(policies, applications int) scenario {
+		return scenario{
+			files: map[string]string{
+				"policy.yaml": repeat(policies, kyvernoPolicy),
+				"apps.yaml":   repeat(applications, strings.ReplaceAll(application, "TEAM", "shop")),
+			},
+			args: []string{"vet", "--applier", "server", "--unknown-kinds", "ignore", "."},
+		}
+	}
+	b.Run("policies", func(b *testing.B) { measure(b, 200, func(n int) scenario { return withSizes(n, 200) }) })
+	b.Run("objects", func(b *testing.B) { measure(b, 2000, func(n int) scenario { return withSizes(20, n) }) })
+}
+
 // One quota counts all the workloads.
 func BenchmarkQuota(b *testing.B) {
 	const quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: cap, namespace: shop}\nspec: {hard: {pods: 1M, services: 1M, configmaps: 1M}}\n"

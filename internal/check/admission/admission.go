@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/admission/gatekeeper"
+	"github.com/knvet/knvet/internal/check/admission/kyverno"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 	"github.com/knvet/knvet/internal/check/admission/policy"
 	"github.com/knvet/knvet/internal/check/validate"
@@ -20,6 +21,7 @@ type Controller struct {
 	selections memo.Map[*target.Cluster, *selections]
 	policies   policy.Programs
 	templates  gatekeeper.Programs
+	kyverno    kyverno.Programs
 }
 
 // New returns the controller of a run.

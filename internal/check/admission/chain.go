@@ -34,7 +34,7 @@ type chain struct {
 func (c *Controller) newChain(cluster *plugin.Cluster, podSecurityDefault psa.Level) *chain {
 	ch := &chain{cluster: cluster}
 	limits, policies, webhooks := limitrange.New(cluster), policy.NewMutating(cluster, &c.policies), webhook.New(cluster)
-	constraints, kyvernoPolicies := gatekeeper.New(cluster, &c.templates), kyverno.New(cluster)
+	constraints, kyvernoPolicies := gatekeeper.New(cluster, &c.templates), kyverno.New(cluster, &c.kyverno)
 	ch.mutators = configured[plugin.Mutator](limits, defaults.New(cluster), policies, webhooks, constraints, kyvernoPolicies)
 	ch.validators = configured[plugin.Validator](
 		limits,
@@ -140,7 +140,7 @@ func (ch *chain) admit(r *plugin.Request) []plugin.Finding {
 
 // allowForMutation lowers a denial that a mutation may prevent.
 func allowForMutation(r *plugin.Request, f plugin.Finding) plugin.Finding {
-	if f.Outcome != plugin.Denied || f.Plugin == plugin.GatekeeperTemplate {
+	if f.Outcome != plugin.Denied || f.Plugin.ChecksPolicies() {
 		return f
 	}
 	if r.Uncertain != "" {

@@ -59,6 +59,10 @@ func (in inputs) addReferences(o *manifest.Object) {
 	case o.GVK.Group == admissionv1.GroupName:
 		params := o.Tree().Get("spec", "paramKind")
 		in.kinds[schema.FromAPIVersionAndKind(params.Get("apiVersion").Str(), params.Get("kind").Str()).GroupKind()] = true
+	case kyverno.IsGroup(o.GVK.Group):
+		for _, id := range kyverno.ConfigMaps(o.Tree()) {
+			in.kinds[id.GroupKind] = true
+		}
 	case o.Is(gatekeeper.ConfigKind) || o.Is(gatekeeper.SyncSetKind):
 		for _, kind := range gatekeeper.SyncedKinds(o.Tree()) {
 			in.kinds[kind.GroupKind()] = true
@@ -69,5 +73,5 @@ func (in inputs) addReferences(o *manifest.Object) {
 func (in inputs) has(c target.PlacedObject) bool {
 	group := c.GVK.Group
 	return in.kinds[c.GroupKind()] || in.quotas[""] || in.quotas[c.Namespace] ||
-		group == admissionv1.GroupName || gatekeeper.IsGroup(group) || slices.Contains(kyverno.Kinds, c.GroupKind())
+		group == admissionv1.GroupName || gatekeeper.IsGroup(group) || kyverno.IsGroup(group)
 }

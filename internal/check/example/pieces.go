@@ -192,3 +192,18 @@ const Fleet = `
  spec:
    fleet:
    - name: prod`
+
+// KyvernoRule starts an enforced ClusterPolicy on ConfigMaps. What follows it is the rest of validate.
+const KyvernoRule = `
+ apiVersion: kyverno.io/v1
+ kind: ClusterPolicy
+ metadata:
+   name: config-maps
+ spec:
+   rules:
+   - name: check
+     match:
+       any:
+       - resources: {kinds: [ConfigMap]}
+     validate:
+       failureAction: Enforce`

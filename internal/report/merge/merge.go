@@ -105,7 +105,7 @@ type fault struct {
 }
 
 func faultsOf(f *diag.Finding) []fault {
-	if f.Group != "" && f.Severity == diag.Warning {
+	if f.Group != "" && (f.Severity == diag.Warning || f.GroupsErrors) {
 		group := fault{place{rule: f.Rule, fails: f.Fails}, f.Group}
 		if f.OfChange {
 			group.file = f.File

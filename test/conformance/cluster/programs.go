@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 
 const (
 	releasesVariable = "KNVET_CONFORMANCE_RELEASES"
+	seedVariable     = "KNVET_CONFORMANCE_SEED"
 	serversVariable  = "KNVET_CONFORMANCE_SERVERS"
 )
 
@@ -31,6 +33,14 @@ func Releases(t testing.TB) []release.Minor {
 	return minors
 }
 
+// Seed returns that of the mutants, which KNVET_CONFORMANCE_SEED sets.
+func Seed(t testing.TB) uint64 {
+	t.Helper()
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv(seedVariable), "1"), 10, 64)
+	require.NoError(t, err, seedVariable)
+	return seed
+}
+
 // Built returns the path of a program in the module's bin directory, such as knvet or kpt.
 func Built(t testing.TB, name string) string {
 	t.Helper()
@@ -45,6 +55,14 @@ func Built(t testing.TB, name string) string {
 func Kubectl(t testing.TB) string {
 	t.Helper()
 	program, err := install("kubectl-1.34", "kubectl", fromConda("kubernetes-client=1.34"))
+	require.NoError(t, err)
+	return program
+}
+
+// Kyverno returns the path of Kyverno's command, which it installs on first use.
+func Kyverno(t testing.TB) string {
+	t.Helper()
+	program, err := install("kyverno-1.17", "kyverno", fromConda("kyverno-cli=1.17"))
 	require.NoError(t, err)
 	return program
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,10 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/check/admission/plugin"
 )
 
-const (
-	unknownAuthorizer = "what the caller may do (authorizer)"
-	unknownToken      = "whether the Pod gets a volume for its ServiceAccount's token"
-)
+const unknownAuthorizer = "what the caller may do (authorizer)"
 
 // Input is what a program runs on.
 type Input struct {
@@ -27,6 +25,8 @@ type Input struct {
 	Params any
 	// Secret keeps all that is computed from the input out of the results.
 	Secret bool
+	// Extra holds the values of the variables that an extended environment declares.
+	Extra map[string]any
 }
 
 // Failure is an expression that does not let the object pass, or may not.
@@ -37,6 +37,8 @@ type Failure struct {
 	Errored bool
 	// Always is set if that denies the request whatever the binding's actions.
 	Always bool
+	// Unapplied is set if the expression gave a patch that does not apply to the object.
+	Unapplied bool
 	// Unknown names the input on which the outcome rests.
 	Unknown string
 }
@@ -65,6 +67,7 @@ func (p *Program) start(in Input, budget int64) *evaluation {
 		plugincel.AuthorizerVarName:                plugin.Unknown(unknownAuthorizer),
 		plugincel.RequestResourceAuthorizerVarName: plugin.Unknown(unknownAuthorizer),
 	}
+	maps.Copy(e.variables, in.Extra)
 	e.variables[plugincel.VariableVarName] = e.context.Variables(e.variables)
 	return e
 }
@@ -91,10 +94,15 @@ func (e *evaluation) eval(compiled plugincel.CompilationResult) ref.Val {
 	switch {
 	case err == nil:
 		return value
-	case e.Object["kind"] == plugin.Pod.Kind && (strings.HasSuffix(err.Error(), "no such key: volumes") || strings.HasSuffix(err.Error(), "no such key: volumeMounts")):
-		return plugin.Unknown(unknownToken)
+	case e.Object["kind"] == plugin.Pod.Kind && isAboutVolumes(err):
+		return plugin.Unknown(plugin.UnknownToken)
 	}
 	return types.WrapErr(err)
+}
+
+func isAboutVolumes(err error) bool {
+	_, key, _ := strings.Cut(err.Error(), "no such key: ")
+	return key == "volumes" || key == "volumeMounts"
 }
 
 // failure describes the value of an expression that did not give true.
@@ -115,8 +123,10 @@ func (e *evaluation) failure(compiled plugincel.CompilationResult, value ref.Val
 // Matches runs the match conditions. If none is false, the failure tells of one that is unknown or ends in an error.
 func (p *Program) Matches(in Input) (bool, Failure) {
 	e := p.start(in, celconfig.RuntimeCELCostBudgetMatchConditions)
-	// The server gives match conditions no Namespace.
-	e.variables[plugincel.NamespaceVarName] = nil
+	if !p.extended {
+		// The server gives match conditions no Namespace.
+		e.variables[plugincel.NamespaceVarName] = nil
+	}
 	var result Failure
 	for _, condition := range p.conditions {
 		value := e.eval(condition)

@@ -1,7 +1,9 @@
 package gatekeeper
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -26,8 +28,9 @@ var Webhook = known.ID{
 }
 
 const (
-	ownNamespace = "gatekeeper-system"
-	ignoreLabel  = "admission.gatekeeper.sh/ignore"
+	stockNamespace = "gatekeeper-system"
+	configName     = "config"
+	ignoreLabel    = "admission.gatekeeper.sh/ignore"
 )
 
 type config struct {
@@ -37,6 +40,8 @@ type config struct {
 	declared bool
 	// webhook is nil if it is not available. The stock one is then assumed.
 	webhook *admissionv1.MatchResources
+	// installed is nil if Gatekeeper's Deployment is not available.
+	installed *plugin.Installation
 }
 
 type exclusion struct {
@@ -53,10 +58,9 @@ func SyncedKinds(root *tree.Node) (kinds []schema.GroupVersionKind) {
 }
 
 func loadConfig(c *plugin.Cluster) *config {
-	loaded := &config{}
+	loaded := &config{installed: c.Installation("--operation=webhook")}
 	for _, s := range slices.Concat(c.OfKind(ConfigKind), c.OfKind(SyncSetKind)) {
-		// Gatekeeper reads no Config of another name.
-		if s.Is(ConfigKind) && s.Name != "config" {
+		if s.Is(ConfigKind) && (s.Name != configName || loaded.isElsewhere(s.Namespace)) {
 			continue
 		}
 		var exclusions []exclusion
@@ -98,11 +102,31 @@ func (c *config) exempts(r *plugin.Request) bool {
 		_, sent := match.For(r).Resources(c.webhook)
 		return !sent
 	}
-	if r.Is(known.Namespace) {
-		return r.Name == ownNamespace || r.Labels().Has(ignoreLabel)
+	name := namespaceOf(r)
+	isLabelled := r.Is(known.Namespace) && r.Labels().Has(ignoreLabel)
+	if namespace := r.Cluster.Namespace(r.Namespace); namespace != nil {
+		isLabelled = labels.Set(namespace.Labels).Has(ignoreLabel)
 	}
-	if namespace := r.Cluster.Namespace(r.Namespace); namespace != nil && labels.Set(namespace.Labels).Has(ignoreLabel) {
-		return true
+	return name == c.ownNamespace() || isLabelled && c.mayBeIgnored(name)
+}
+
+func (c *config) ownNamespace() string {
+	if c.installed == nil {
+		return stockNamespace
 	}
-	return r.Namespace == ownNamespace
+	return cmp.Or(c.installed.Namespace, stockNamespace)
+}
+
+// isElsewhere reports whether a namespace is known not to be Gatekeeper's.
+func (c *config) isElsewhere(namespace string) bool {
+	return c.installed != nil && c.installed.Namespace != "" && namespace != "" && namespace != c.installed.Namespace
+}
+
+// mayBeIgnored reports whether Gatekeeper lets a Namespace have the ignore label. Without its flags, any may.
+func (c *config) mayBeIgnored(namespace string) bool {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(namespace, prefix) }
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(namespace, suffix) }
+	return c.installed == nil || slices.Contains(c.installed.Flag("--exempt-namespace"), namespace) ||
+		slices.ContainsFunc(c.installed.Flag("--exempt-namespace-prefix"), hasPrefix) ||
+		slices.ContainsFunc(c.installed.Flag("--exempt-namespace-suffix"), hasSuffix)
 }

@@ -91,7 +91,7 @@ func (c *constraint) outcome(s *subject) (plugin.Outcome, bool) {
 	if actions[0] == scoped {
 		for _, action := range c.scopedAction {
 			for _, point := range action.Points {
-				if point.Name == "*" || point.Name == webhookPoint || point.Name == policyPoint && c.template().cel != nil {
+				if c.isEnforcedAt(point.Name) {
 					actions = append(actions, action.Action)
 				}
 			}
@@ -101,6 +101,13 @@ func (c *constraint) outcome(s *subject) (plugin.Outcome, bool) {
 		return plugin.Denied, true
 	}
 	return plugin.Warned, slices.Contains(actions, warn)
+}
+
+func (c *constraint) isEnforcedAt(point string) bool {
+	if point == policyPoint {
+		return c.template().generatesPolicy
+	}
+	return point == "*" || point == webhookPoint
 }
 
 // violation is what either engine has against an object.

@@ -18,8 +18,8 @@ func (p *Plugin) evaluate(c *constraint, s *subject) (violations []violation, un
 		return nil, t.unknown
 	}
 	if t.cel != nil {
-		if _, err := t.celProgram().InvalidValidation(); err != nil {
-			return nil, t.invalid(err.Error())
+		if fault, invalid := t.celProgram().InvalidValidation(); invalid {
+			return nil, t.invalid(fault.Message)
 		}
 		return evaluateCEL(c, s)
 	}

@@ -42,6 +42,15 @@ func (a applyTo) has(gvk schema.GroupVersionKind) bool {
 	return false
 }
 
+func (a applyTo) isComplete() bool {
+	for _, entry := range a {
+		if len(entry.Groups) == 0 || len(entry.Versions) == 0 || len(entry.Kinds) == 0 {
+			return false
+		}
+	}
+	return len(a) > 0
+}
+
 func loadExpansions(c *plugin.Cluster) (expansions []expansion) {
 	for _, s := range c.OfKind(ExpansionKind) {
 		if e := (expansion{title: s.String()}); !c.Refuses(s) && s.Tree().Get("spec").Decode(&e) == nil {

@@ -31,7 +31,7 @@ type Plugin struct {
 	inventory   *inventory
 }
 
-// New returns the plugin, or nil if the cluster has no constraint or mutator.
+// New returns the plugin, or nil if the cluster has nothing that concerns it.
 func New(c *plugin.Cluster, programs *Programs) *Plugin {
 	p := &Plugin{cluster: c, programs: programs, byKind: map[schema.GroupKind][]*constraint{}}
 	for _, kind := range c.Kinds() {
@@ -42,7 +42,10 @@ func New(c *plugin.Cluster, programs *Programs) *Plugin {
 			p.mutators = append(p.mutators, loadMutators(c, kind)...)
 		}
 	}
-	if len(p.constraints)+len(p.mutators) == 0 {
+	isLabelled := func(namespace plugin.Source) bool { return namespace.Metadata.Get("labels", ignoreLabel).IsSet() }
+	isOwn := func(kind schema.GroupKind) bool { return kind == ConfigKind || kind.Group == MutatorGroup }
+	hasOwnObjects := slices.ContainsFunc(c.Kinds(), isOwn) || slices.ContainsFunc(c.OfKind(known.Namespace), isLabelled)
+	if len(p.constraints) == 0 && !hasOwnObjects {
 		return nil
 	}
 	p.config, p.expansions = loadConfig(c), loadExpansions(c)
@@ -57,9 +60,12 @@ func (p *Plugin) Validate(r *plugin.Request) []plugin.Finding {
 		return p.checkTemplate(r)
 	case IsGroup(r.GVK.Group):
 		// They come before the constraints that they bring into force.
-		return nil
+		return p.checkOwnObject(r)
 	}
-	var findings []plugin.Finding
+	return slices.Concat(p.checkIgnoreLabel(r), p.checkConstraints(r))
+}
+
+func (p *Plugin) checkConstraints(r *plugin.Request) (findings []plugin.Finding) {
 	original := newSubject(r)
 	for _, s := range slices.Concat([]*subject{original}, p.expand(original, 0)) {
 		// A constraint on workloads as well as Pods finds one fault twice.

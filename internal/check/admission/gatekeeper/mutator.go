@@ -23,7 +23,8 @@ type mutator struct {
 
 func loadMutators(c *plugin.Cluster, kind schema.GroupKind) (mutators []mutator) {
 	for _, s := range c.OfKind(kind) {
-		if m := (mutator{title: "Gatekeeper's " + s.String()}); !c.Refuses(s) && s.Tree().Get("spec").Decode(&m) == nil {
+		m := mutator{title: "Gatekeeper's " + s.String()}
+		if !c.Refuses(s) && s.Tree().Get("spec").Decode(&m) == nil && m.fault(s) == nil {
 			mutators = append(mutators, m)
 		}
 	}

@@ -39,6 +39,9 @@ type code struct {
 	rego rego.Source
 	path diag.Path
 
+	// generatesPolicy is set if Gatekeeper makes a ValidatingAdmissionPolicy of the CEL.
+	generatesPolicy bool
+
 	celProgram  func() *expression.Program
 	regoProgram func() (*rego.Program, *rego.Error)
 }
@@ -77,6 +80,7 @@ func readCode(root *tree.Node) *code {
 		switch source := engine.Child("source"); {
 		case engine.Get("engine").Str() == "K8sNativeValidation":
 			c.cel, c.path = readCEL(source.Node), source.Path
+			c.generatesPolicy = !source.Get("generateVAP").IsSet() || source.Get("generateVAP").Bool()
 		case engine.Get("engine").Str() == "Rego" && c.rego.Rego == "":
 			if _ = source.Decode(&c.rego); c.cel == nil {
 				c.path = source.Path

@@ -30,12 +30,12 @@ func (p *Plugin) checkTemplate(r *plugin.Request) []plugin.Finding {
 		if !inUse {
 			return nil
 		}
-		i, err := c.celProgram().InvalidValidation()
-		if err == nil {
+		fault, invalid := c.celProgram().InvalidValidation()
+		if !invalid {
 			return nil
 		}
-		f.Path, f.Help = c.path.Key("validations").Index(i).Key("expression"), "correct the expression"
-		f.Message = fmt.Sprintf("the CEL of %s does not compile: %v", r.Source, err)
+		f.Path, f.Help = slices.Concat(c.path, fault.Path), "correct the expression"
+		f.Message = fmt.Sprintf("the CEL of %s does not compile: %s", r.Source, fault.Message)
 		f.Effect = "the template would be stored, and its constraints refuse every object that they match"
 		if !c.cel.FailsClosed() {
 			f.Outcome = plugin.Warned

@@ -1,20 +1,21 @@
-// Package kyverno tells which objects Kyverno's policies match. It evaluates none of them.
+// Package kyverno is Kyverno's webhooks, which mutate and validate objects by policies, and validate the policies.
 package kyverno
 
 import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	admissiondefaults "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
 
-	"github.com/knvet/knvet/internal/check/admission/match"
+	"github.com/knvet/knvet/internal/check/admission/kyverno/variable"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
+	vap "github.com/knvet/knvet/internal/check/admission/policy"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // The API groups of the policies that have rules, and of those in CEL.
@@ -26,97 +27,122 @@ const (
 // Kinds are those of the policies that validate or mutate.
 var Kinds = []schema.GroupKind{
 	{Group: ruleGroup, Kind: "ClusterPolicy"}, {Group: ruleGroup, Kind: "Policy"},
+	{Group: celGroup, Kind: "MutatingPolicy"}, {Group: celGroup, Kind: "NamespacedMutatingPolicy"},
 	{Group: celGroup, Kind: "ValidatingPolicy"}, {Group: celGroup, Kind: "NamespacedValidatingPolicy"},
 	{Group: celGroup, Kind: "ImageValidatingPolicy"}, {Group: celGroup, Kind: "NamespacedImageValidatingPolicy"},
-	{Group: celGroup, Kind: "MutatingPolicy"}, {Group: celGroup, Kind: "NamespacedMutatingPolicy"},
 }
 
-// policy matches the requests that it may refuse, and those that it may change.
+// IsGroup reports whether an API group is one of Kyverno's.
+func IsGroup(group string) bool { return group == ruleGroup || group == celGroup }
+
+// Programs holds what a run has parsed and compiled, by content, whichever clusters have it.
+type Programs struct {
+	policies   memo.Map[tree.Packed, program]
+	exceptions memo.Map[tree.Packed, *exception]
+	queries    variable.Queries
+}
+
+// program is the content of a policy of any kind.
+type program interface {
+	// faults returns what Kyverno's webhook has against the policy. One that it refuses has no effect.
+	faults() []fault
+	// mutate changes the request, and returns the verdicts of what could not.
+	mutate(*evaluation) []verdict
+	validate(*evaluation) []verdict
+}
+
+// policy is one on a cluster.
 type policy struct {
-	source            plugin.Source
-	enforces, mutates func(*plugin.Request) bool
+	program
+	source plugin.Source
+	title  string
+	// unknown is set if a part of its spec is not known.
+	unknown string
 }
 
-// Plugin both notes the policies that may mutate an object, and reports those that may refuse it.
-type Plugin struct{ policies []policy }
+// Plugin is the webhooks of one cluster.
+type Plugin struct {
+	cluster    *plugin.Cluster
+	programs   *Programs
+	params     *vap.Params
+	policies   []*policy
+	config     func() *config
+	exceptions func() []*exception
+}
 
 // New returns the plugin, or nil if the cluster has no policy.
-func New(c *plugin.Cluster) *Plugin {
-	var policies []policy
+func New(c *plugin.Cluster, programs *Programs) *Plugin {
+	p := &Plugin{cluster: c, programs: programs, params: &vap.Params{Cluster: c}}
 	for _, kind := range Kinds {
-		for _, s := range c.OfKind(kind) {
-			read := readCEL
-			if kind.Group == ruleGroup {
-				read = readRules
-			}
-			if p, admits := read(s, s.Tree().Get("spec")); admits && !c.Refuses(s) {
-				policies = append(policies, p)
+		sources := slices.Clone(c.OfKind(kind))
+		slices.SortStableFunc(sources, func(a, b plugin.Source) int { return cmp.Compare(a.Name, b.Name) })
+		for _, s := range sources {
+			if !c.Refuses(s) {
+				p.policies = append(p.policies, p.policyOf(s))
 			}
 		}
 	}
-	if len(policies) == 0 {
+	if len(p.policies) == 0 {
 		return nil
 	}
-	return &Plugin{policies}
+	p.config = sync.OnceValue(func() *config { return loadConfig(c) })
+	p.exceptions = sync.OnceValue(p.loadExceptions)
+	return p
 }
 
-func isFalse(node *tree.Node) bool { return node.Kind() == tree.Bool && !node.Bool() }
-
-// readCEL reports whether the policy takes part in admission.
-func readCEL(s plugin.Source, spec *tree.Node) (policy, bool) {
-	var resources admissionv1.MatchResources
-	if spec.Get("matchConstraints").Decode(&resources) != nil || len(resources.ResourceRules) == 0 || isFalse(spec.Get("evaluation", "admission", "enabled")) {
-		return policy{}, false
-	}
-	admissiondefaults.SetDefaults_MatchResources(&resources)
-	matches := func(r *plugin.Request) bool {
-		_, matches := match.For(r).Resources(&resources)
-		return matches
-	}
-	if strings.HasSuffix(s.Kind, "MutatingPolicy") {
-		return policy{source: s, mutates: matches}, true
-	}
-	actions := spec.Get("validationActions").Items()
-	denies := len(actions) == 0 || slices.ContainsFunc(actions, func(action tree.Node) bool { return action.Str() == string(admissionv1.Deny) })
-	return policy{source: s, enforces: matches}, denies
-}
-
-// covers reports whether one of the policy's tests, which may be nil, holds for a request within its reach.
-func (p policy) covers(r *plugin.Request, test func(*plugin.Request) bool) bool {
-	namespaced := p.source.Kind == "Policy" || strings.HasPrefix(p.source.Kind, "Namespaced")
-	if namespaced && (r.Scope == catalog.ClusterScoped || r.Namespace != cmp.Or(p.source.Namespace, r.Namespace)) {
-		return false
-	}
-	return test != nil && r.GVK.Group != ruleGroup && r.GVK.Group != celGroup && test(r)
-}
-
-func (p policy) title() string { return "Kyverno's " + p.source.String() }
-
-// Mutate notes the first policy that may change the object.
-func (p *Plugin) Mutate(r *plugin.Request) []plugin.Finding {
-	r.MayBeMutated(func() []plugin.OpaqueMutator {
-		if i := slices.IndexFunc(p.policies, func(policy policy) bool { return policy.covers(r, policy.mutates) }); i >= 0 {
-			return []plugin.OpaqueMutator{{Name: p.policies[i].title()}}
+func (p *Plugin) policyOf(s plugin.Source) *policy {
+	read := func() program {
+		if s.GVK.Group == ruleGroup {
+			return readRulePolicy(s.Tree(), &p.programs.queries)
 		}
-		return nil
-	})
-	return nil
+		return readCELPolicy(s.Tree())
+	}
+	return &policy{
+		program: p.programs.policies.Get(s.Content(), read),
+		source:  s,
+		title:   "Kyverno's " + s.String(),
+		unknown: s.UnknownAt(diag.At("spec")),
+	}
 }
 
-// Validate leaves the object unchecked for each policy that may refuse it.
-func (p *Plugin) Validate(r *plugin.Request) (findings []plugin.Finding) {
+func isNamespaced(kind string) bool { return kind == "Policy" || strings.HasPrefix(kind, "Namespaced") }
+
+// reaches reports whether the object may be in the namespace of a policy that has one.
+func (p *policy) reaches(r *plugin.Request) bool {
+	if !isNamespaced(p.source.Kind) {
+		return true
+	}
+	return r.Scope != catalog.ClusterScoped && r.Namespace == cmp.Or(p.source.Namespace, r.Namespace)
+}
+
+// Mutate changes the object by each policy in turn.
+func (p *Plugin) Mutate(r *plugin.Request) []plugin.Finding { return p.run(r, program.mutate) }
+
+// Validate checks an object by each policy. It also checks a policy itself.
+func (p *Plugin) Validate(r *plugin.Request) []plugin.Finding {
+	if slices.Contains(Kinds, r.GVK.GroupKind()) {
+		return p.checkPolicy(r)
+	}
+	return p.run(r, program.validate)
+}
+
+func (p *Plugin) run(r *plugin.Request, step func(program, *evaluation) []verdict) (findings []plugin.Finding) {
+	// Kyverno's own objects come before the policies that they bring into force.
+	if IsGroup(r.GVK.Group) {
+		return nil
+	}
+	sent := p.config().sends(r)
+	if sent.truth == no {
+		return nil
+	}
+	object := &subject{Request: r}
 	for _, policy := range p.policies {
-		if policy.covers(r, policy.enforces) {
-			findings = append(findings, plugin.Finding{
-				Plugin:  plugin.Kyverno,
-				Outcome: plugin.Unchecked,
-				Policy:  policy.title(),
-				Reason:  "knvet does not evaluate " + policy.title(),
-				Finding: diag.Finding{
-					Message: "unchecked for " + policy.title() + ", which is enforced and which knvet does not evaluate",
-					Help:    "run kyverno apply on the rendered manifests, or ask the cluster with a server-side dry run",
-				},
-			})
+		if !policy.reaches(r) {
+			continue
+		}
+		e := &evaluation{Plugin: p, policy: policy, subject: object, applies: sent.and(unless(policy.unknown))}
+		for _, v := range step(policy.program, e) {
+			findings = append(findings, e.finding(v))
 		}
 	}
 	return findings

@@ -52,6 +52,12 @@ func Undecided(plugin Name, policy, unknown string) Finding {
 	}
 }
 
+// BlamePolicy makes one finding of all in which the policy ends in the same error, since the fault is likely its own.
+func (f *Finding) BlamePolicy(cause string) {
+	f.Group = f.Policy + ": " + cause
+	f.GroupsErrors = true
+}
+
 // Subject starts a message with the request and a verb for its fault: "Pod a violates",
 // or "Deployment web would get no Pod, since its template violates".
 func (r *Request) Subject(verb string) string {

@@ -27,7 +27,9 @@ func (r *Request) Replace(policy string, content Content) bool {
 		r.tree, r.decoded = before, false
 		return false
 	}
-	r.MutatedBy = append(r.MutatedBy, policy)
+	if !slices.Contains(r.MutatedBy, policy) {
+		r.MutatedBy = append(r.MutatedBy, policy)
+	}
 	return true
 }
 

@@ -23,6 +23,15 @@ const (
 	AdmissionPolicy
 	GatekeeperConstraint
 	GatekeeperTemplate
+	// GatekeeperResource is the webhook that validates Gatekeeper's own objects and its label on a Namespace.
+	GatekeeperResource
 	Kyverno
+	// KyvernoPolicy is the webhook that validates Kyverno's policies themselves.
+	KyvernoPolicy
 	ResourceQuota
 )
+
+// ChecksPolicies reports whether the plugin's findings are about a policy itself, which no mutation can fix.
+func (n Name) ChecksPolicies() bool {
+	return n == GatekeeperTemplate || n == GatekeeperResource || n == KyvernoPolicy
+}

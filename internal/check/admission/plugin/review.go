@@ -50,7 +50,7 @@ func (r *Request) newReview(version schema.GroupVersionKind) *Review {
 
 	resource := r.GroupVersionResource().GroupResource().WithVersion(version.Version)
 	review.Request = toContent(plugincel.CreateAdmissionRequest(r.Attributes(), metav1.GroupVersionResource(resource), metav1.GroupVersionKind(version)))
-	review.Request["userInfo"], review.Request["options"] = Unknown(unknownCaller), Unknown(unknownOptions)
+	review.Request["userInfo"], review.Request["options"] = Unknown(UnknownCaller), Unknown(unknownOptions)
 	if r.Namespace == "" && r.Scope != catalog.ClusterScoped {
 		review.Request["namespace"] = Unknown(UnknownNamespace)
 		child(review.Object, "metadata")["namespace"] = Unknown(UnknownNamespace)

@@ -12,7 +12,8 @@ import (
 const (
 	UnknownNamespace  = "a Namespace that is neither in the repository nor in a snapshot"
 	UnknownVariable   = "a variable or encrypted value that only the cluster knows"
-	unknownCaller     = "who sends the request (request.userInfo)"
+	UnknownCaller     = "who sends the request (request.userInfo)"
+	UnknownToken      = "whether the Pod gets a volume for its ServiceAccount's token"
 	unknownOptions    = "the request's options"
 	unknownValue      = "a value that the server or the applier fills in"
 	unknownSecret     = "the values of a live Secret"
@@ -29,6 +30,16 @@ func Unknown(what string) *types.Unknown { return types.NewUnknown(0, types.NewA
 func UnknownOf(value *types.Unknown) string {
 	trails, _ := value.GetAttributeTrails(0)
 	return trails[0].Variable()
+}
+
+// UnknownIn returns the words of the first value that is itself Unknown, or "".
+func UnknownIn(values ...any) string {
+	for _, value := range values {
+		if unknown, isUnknown := value.(*types.Unknown); isUnknown {
+			return UnknownOf(unknown)
+		}
+	}
+	return ""
 }
 
 // markUnknown replaces the values at some paths, where the content has them.

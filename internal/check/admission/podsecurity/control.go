@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	psapolicy "k8s.io/pod-security-admission/policy"
+
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -45,6 +47,11 @@ func controlFor(reason string) control {
 		}
 	}
 	return control{reason: reason, hint: "fix " + reason}
+}
+
+// Explain returns the field of a Pod's first violation, and how to fix them all.
+func Explain(pod workload.Pod, violations psapolicy.AggregateCheckResult) (diag.Path, string) {
+	return locate(pod, violations.ForbiddenReasons[0], violations.ForbiddenDetails[0]), hints(violations.ForbiddenReasons)
 }
 
 func hints(reasons []string) string {

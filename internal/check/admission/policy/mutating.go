@@ -4,15 +4,10 @@ import (
 	"cmp"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/kubernetes/pkg/api/legacyscheme"
 
 	"github.com/knvet/knvet/internal/check/admission/expression"
 	"github.com/knvet/knvet/internal/check/admission/match"
 	"github.com/knvet/knvet/internal/check/admission/plugin"
-	"github.com/knvet/knvet/internal/check/apiserver"
 )
 
 type mutating struct{ bindings }
@@ -54,10 +49,11 @@ func (p mutating) invoke(r *plugin.Request, b *binding, m match.Match) (ran bool
 			finding := b.finding(r, plugin.Denied, f)
 			// Webhooks and validation come later.
 			finding.Missing, finding.Errored = false, false
+			finding.BlamePolicy(f.Reason())
 			findings = append(findings, finding)
 		}
 	}
-	values, unknown, err := p.params.of(r, b)
+	values, unknown, err := p.params.Of(r, b.policy.paramKind(), b.Spec.ParamRef)
 	switch {
 	case unknown != "":
 		fail(expression.Failure{Unknown: unknown})
@@ -76,39 +72,10 @@ func (p mutating) invoke(r *plugin.Request, b *binding, m match.Match) (ran bool
 		}
 		ran = true
 		for i := range program.MutationCount() {
-			if f, done := mutateOnce(r, b, m, i, value); !done {
+			if f, done := program.Mutate(r, b.policy.title, i, b.input(r, m, value)); !done {
 				fail(f)
 			}
 		}
 	}
 	return ran, findings
-}
-
-func mutateOnce(r *plugin.Request, b *binding, m match.Match, i int, params any) (f expression.Failure, done bool) {
-	before := r.Content(m.Version)
-	after, f := b.policy.program().Mutate(i, b.input(r, m, params), expression.Patchable{
-		Content: before, Attributes: r.Attributes(),
-		Types: func() managedfields.TypeConverter {
-			request := r.ServerRequest()
-			request.GVK = m.Version
-			return apiserver.TypeConverter(request)
-		},
-	})
-	if after == nil {
-		return f, false
-	}
-	if !equality.Semantic.DeepEqual(before, after) && !r.Replace(b.policy.title, inManifestVersion(r, m, after)) {
-		return expression.Failure{Expression: "patch", Errored: true, Message: "its patch sets a field that a " + r.GVK.Kind + " lacks, or a value of the wrong type"}, false
-	}
-	return f, true
-}
-
-// inManifestVersion undoes the conversion to the policy's version.
-func inManifestVersion(r *plugin.Request, m match.Match, content plugin.Content) plugin.Content {
-	if object, err := legacyscheme.Scheme.New(m.Version); m.Version != r.GVK && err == nil &&
-		runtime.DefaultUnstructuredConverter.FromUnstructured(content, object) == nil {
-		content, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(plugin.Convert(object, r.GVK))
-	}
-	content["apiVersion"] = r.GVK.GroupVersion().String()
-	return content
 }

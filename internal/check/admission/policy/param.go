@@ -18,9 +18,9 @@ import (
 	"github.com/knvet/knvet/internal/support/memo"
 )
 
-// params finds the objects that policies take as params. Each is read when first needed.
-type params struct {
-	cluster *plugin.Cluster
+// Params finds the objects that policies take as params. Each is read when first needed.
+type Params struct {
+	Cluster *plugin.Cluster
 	values  memo.Map[paramKey, any]
 }
 
@@ -29,11 +29,12 @@ type paramKey struct {
 	version string
 }
 
-// of returns the values of params with which a binding runs its policy. With
+// Of returns the values of params with which a binding runs its policy. With
 // none, unknown is set unless they are known to be absent. An error is a binding
 // that the server finds misconfigured.
-func (p *params) of(r *plugin.Request, b *binding) (values []any, unknown string, err error) {
-	kind, ref := b.policy.paramKind(), b.Spec.ParamRef
+func (p *Params) Of(
+	r *plugin.Request, kind schema.GroupVersionKind, ref *admissionv1.ParamRef,
+) (values []any, unknown string, err error) {
 	if kind.Empty() || ref == nil {
 		return []any{nil}, "", nil
 	}
@@ -69,13 +70,15 @@ func (p *params) of(r *plugin.Request, b *binding) (values []any, unknown string
 }
 
 // find also takes a param that names no namespace, if it is local config or its scope is not known.
-func (p *params) find(wanted known.ID, scope catalog.Scope, selector *metav1.LabelSelector) (found []plugin.Source) {
+func (p *Params) find(wanted known.ID, scope catalog.Scope, selector *metav1.LabelSelector) []plugin.Source {
+	var found []plugin.Source
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	for _, namespace := range slices.Compact([]string{wanted.Namespace, ""}) {
-		candidates := p.cluster.InNamespace(wanted.GroupKind, namespace)
+		candidates := p.Cluster.InNamespace(wanted.GroupKind, namespace)
 		if wanted.Name != "" {
 			candidates = nil
-			if s, exists := p.cluster.Get(known.ID{GroupKind: wanted.GroupKind, Namespace: namespace, Name: wanted.Name}); exists {
+			id := known.ID{GroupKind: wanted.GroupKind, Namespace: namespace, Name: wanted.Name}
+			if s, exists := p.Cluster.Get(id); exists {
 				candidates = []plugin.Source{s}
 			}
 		}
@@ -89,9 +92,9 @@ func (p *params) find(wanted known.ID, scope catalog.Scope, selector *metav1.Lab
 	return found
 }
 
-func (p *params) value(s plugin.Source, kind schema.GroupVersionKind) any {
+func (p *Params) value(s plugin.Source, kind schema.GroupVersionKind) any {
 	return p.values.Get(paramKey{s.ID(), kind.Version}, func() any {
-		if content := p.cluster.Stored(s, kind); content != nil {
+		if content := p.Cluster.Stored(s, kind); content != nil {
 			return content
 		}
 		return plugin.Unknown("the param " + s.String() + ", which is not valid")

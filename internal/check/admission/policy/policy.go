@@ -62,7 +62,7 @@ type binding struct {
 // bindings are those of one kind of policy on a cluster.
 type bindings struct {
 	all    []*binding
-	params *params
+	params *Params
 }
 
 // load returns the bindings whose policy is available, in the order of the policies' names.
@@ -82,7 +82,7 @@ func load(c *plugin.Cluster, kind schema.GroupKind, programs *Programs) bindings
 		})
 		policies[s.Name] = p
 	}
-	loaded := bindings{params: &params{cluster: c}}
+	loaded := bindings{params: &Params{Cluster: c}}
 	for _, s := range c.OfKind(BindingKind(kind)) {
 		b := &binding{local: s.Local, unknown: s.UnknownAt(diag.At("spec"))}
 		if s.Tree().Decode(&b.ValidatingAdmissionPolicyBinding) != nil || policies[b.Spec.PolicyName] == nil || !takesEffect(c, s) {

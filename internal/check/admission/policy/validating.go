@@ -44,7 +44,7 @@ func (v validating) Validate(r *plugin.Request) (findings []plugin.Finding) {
 }
 
 func (v validating) failures(r *plugin.Request, b *binding, m match.Match) (failures []expression.Failure) {
-	values, unknown, err := v.params.of(r, b)
+	values, unknown, err := v.params.Of(r, b.policy.paramKind(), b.Spec.ParamRef)
 	switch {
 	case unknown != "":
 		return []expression.Failure{{Unknown: unknown}}

@@ -86,4 +86,6 @@ const (
 	UnappliedDefinition DoubtCause = "unapplied-definition"
 	// CatalogMayLag is for a field that a catalogue's schema lacks, and the cluster's CRD may have. Detail names it.
 	CatalogMayLag DoubtCause = "catalog-may-lag"
+	// LibraryTemplate is for a denial by a template of Gatekeeper's library, not the cluster's. Detail names it.
+	LibraryTemplate DoubtCause = "library-template"
 )

@@ -84,7 +84,7 @@ func (n *needs) wantGatekeeper() {
 	n.wantIfServed(gatekeeper.Webhook)
 	kinds := []schema.GroupKind{known.ConstraintTemplate, gatekeeper.ConfigKind, gatekeeper.SyncSetKind, gatekeeper.ExpansionKind}
 	for kind := range n.kinds {
-		if kind.Group == gatekeeper.ConstraintGroup || kind.Group == gatekeeper.MutatorGroup {
+		if kind.Group == known.ConstraintGroup || kind.Group == gatekeeper.MutatorGroup {
 			kinds = append(kinds, kind)
 		}
 	}
@@ -141,7 +141,7 @@ func (n *needs) liveAndDeclared(t *target.Sync, kind schema.GroupKind) []*tree.N
 func (n *needs) wantInventory(t *target.Sync) {
 	var code []string
 	for _, template := range n.liveAndDeclared(t, known.ConstraintTemplate) {
-		kind := schema.GroupKind{Group: gatekeeper.ConstraintGroup, Kind: template.Get("spec", "crd", "spec", "names", "kind").Str()}
+		kind := gatekeeper.ConstraintKind(template)
 		if text := fmt.Sprint(template.Get("spec", "targets").Plain()); strings.Contains(text, "data.inventory") && len(n.liveAndDeclared(t, kind)) > 0 {
 			code = append(code, text)
 		}

@@ -101,6 +101,10 @@ var consequences = map[diag.DoubtCause]consequence{
 		onWarnings: true, withholdsFix: true,
 		help: "if the cluster's CRD agrees with the one in DETAIL, which nothing applies to it, HELP",
 	},
+	diag.LibraryTemplate: {
+		lowers: true, onWarnings: true,
+		help: "HELP; the template comes from DETAIL, and the cluster's may differ: a snapshot brings that",
+	},
 	diag.CatalogMayLag: {
 		lowers: true,
 		help: "the definition comes from DETAIL, and a catalogue may lag behind the cluster; " +

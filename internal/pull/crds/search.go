@@ -131,13 +131,21 @@ func (s *search) take(f pull.Entry, data []byte) {
 }
 
 func (s *search) mayHoldWanted(text []byte) bool {
-	return bytes.Contains(text, []byte(known.CRD.Kind)) && slices.ContainsFunc(s.wanted, func(gvk schema.GroupVersionKind) bool {
-		return s.found[gvk] == nil && bytes.Contains(text, []byte(gvk.Kind)) && bytes.Contains(text, []byte(gvk.Group))
+	mentions := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return slices.ContainsFunc(s.wanted, func(gvk schema.GroupVersionKind) bool {
+		definer, group := known.CRD.Kind, gvk.Group
+		if gvk.Group == known.ConstraintGroup {
+			definer, group = known.ConstraintTemplate.Kind, known.ConstraintTemplate.Group
+		}
+		return s.found[gvk] == nil && mentions(definer) && mentions(gvk.Kind) && mentions(group)
 	})
 }
 
 func (s *search) takeCRD(object *manifest.Object, from catalog.Provenance) {
 	crd := catalog.NewCRD(object)
+	if crd != nil && object.Is(known.ConstraintTemplate) {
+		s.takeTemplate(object, crd.Kind, from)
+	}
 	if crd == nil || object.GVK != known.CRD.WithVersion("v1") {
 		return
 	}
@@ -145,6 +153,16 @@ func (s *search) takeCRD(object *manifest.Object, from catalog.Provenance) {
 	for _, version := range crd.Served {
 		if gvk := crd.Kind.WithVersion(version); slices.Contains(s.wanted, gvk) {
 			s.keep(gvk, object.Tree(), from)
+		}
+	}
+}
+
+func (s *search) takeTemplate(template *manifest.Object, kind schema.GroupKind, from catalog.Provenance) {
+	withoutMetadata := template.Tree().Filter(func(field *tree.Node) bool { return field.Key != "metadata" })
+	for _, gvk := range s.wanted {
+		if gvk.GroupKind() == kind && s.found[gvk] == nil {
+			// A version that constraints do not have counts as not found.
+			_ = s.found.AddTemplate(withoutMetadata, gvk.Version, from)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
@@ -49,6 +50,8 @@ func makers() []repository {
 	// OpenShift has a branch for each release, and no tags.
 	openShift := maker("openshift/api", "*/v*/zz_generated.crd-manifests", "*.openshift.io")
 	openShift.released = false
+	templates := maker("open-policy-agent/gatekeeper-library", "library/**/template.yaml", known.ConstraintGroup)
+	templates.released = false
 	return []repository{
 		maker("fluxcd/kustomize-controller", kubebuilder, "kustomize.toolkit.fluxcd.io"),
 		maker("fluxcd/source-controller", kubebuilder, "source.toolkit.fluxcd.io"),
@@ -85,6 +88,7 @@ func makers() []repository {
 		maker("rook/rook", "deploy/examples/crds.yaml", "ceph.rook.io", "objectbucket.io"),
 		connector,
 		openShift,
+		templates,
 	}
 }
 

@@ -32,6 +32,8 @@ type CRD struct {
 	Served []string
 	// Retired is set on a CRD with an Origin that only records that this version is no longer served.
 	Retired string
+	// LibraryTemplate is the ConstraintTemplate of this kind in Gatekeeper's library. The cluster's may differ.
+	LibraryTemplate *tree.Node
 	// Malformed is set if the versions could not be read, which is the CRD's own fault.
 	Malformed bool
 	// Manifest returns the CRD or template. It is nil if only the objects' metadata can be checked.
@@ -89,7 +91,7 @@ func fromTemplate(source *manifest.Object, spec *tree.Node) *CRD {
 	kind := spec.Get("names", "kind").Str()
 	return &CRD{
 		Source:   source,
-		Kind:     schema.GroupKind{Group: "constraints.gatekeeper.sh", Kind: kind},
+		Kind:     schema.GroupKind{Group: known.ConstraintGroup, Kind: kind},
 		Resource: strings.ToLower(kind),
 		Scope:    ClusterScoped,
 		Served:   []string{"v1", "v1beta1", "v1alpha1"},

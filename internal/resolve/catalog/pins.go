@@ -22,7 +22,7 @@ import (
 // PinsName is the file, at the root of a repository, that knvet crds pull writes.
 const PinsName = ".knvet-crds"
 
-// pinsFormat is the newest format that knvet reads. It adds retired versions to format 1.
+// pinsFormat is the newest format that knvet reads. It adds retired versions and templates to format 1.
 const pinsFormat = 2
 
 const pinsHeader = "# Definitions of custom kinds, written by knvet crds pull. Commit this file.\n"
@@ -62,6 +62,18 @@ func (p Pins) Add(definition *tree.Node, from Provenance) error {
 	return nil
 }
 
+// AddTemplate pins a ConstraintTemplate for one version of its constraints. Their parameters are not held to it.
+func (p Pins) AddTemplate(template *tree.Node, version string, from Provenance) error {
+	crd := fromTemplate(nil, template.Get("spec", "crd", "spec"))
+	if crd.Kind.Kind == "" || !crd.Serves(version) {
+		return errors.New("a template needs a kind, and a version of Gatekeeper's constraints")
+	}
+	crd.Origin, crd.Served = from.origin(), []string{version}
+	crd.Manifest, crd.LibraryTemplate = nil, template
+	p[crd.Kind.WithVersion(version)] = &Pin{Provenance: from, CRD: crd}
+	return nil
+}
+
 // retirement is the stored form of a version that a kind's CRD no longer serves.
 type retirement struct {
 	Group   string `json:"group" yaml:"group"`
@@ -84,6 +96,9 @@ func (p Pins) addStored(document *tree.Node) error {
 	var from Provenance
 	if err := document.Get("from").Decode(&from); err != nil {
 		return err
+	}
+	if template := document.Get("template"); template.IsSet() {
+		return p.AddTemplate(template, document.Get("version").Str(), from)
 	}
 	if !document.Get("retired").IsSet() {
 		return p.Add(document.Get("definition"), from)
@@ -149,10 +164,15 @@ func (p Pins) Marshal() ([]byte, error) {
 	var documents bytes.Buffer
 	for _, gvk := range p.Sorted() {
 		stored := storedPin{From: p[gvk].Provenance}
-		if crd := p[gvk].CRD; crd.Retired == "" {
-			stored.Definition = compactYAML(crd.Manifest())
-		} else {
+		switch crd := p[gvk].CRD; {
+		case crd.LibraryTemplate != nil:
+			stored.Version, stored.Template = gvk.Version, compactYAML(crd.LibraryTemplate)
+		case crd.Retired != "":
 			stored.Retired = &retirement{Group: gvk.Group, Kind: gvk.Kind, Version: gvk.Version, Served: crd.Served}
+		default:
+			stored.Definition = compactYAML(crd.Manifest())
+		}
+		if stored.Definition == nil {
 			format = pinsFormat
 		}
 		documents.WriteString("---\n")
@@ -169,4 +189,6 @@ type storedPin struct {
 	From       Provenance  `yaml:"from"`
 	Definition *yaml.Node  `yaml:"definition,omitempty"`
 	Retired    *retirement `yaml:"retired,omitempty"`
+	Version    string      `yaml:"version,omitempty"`
+	Template   *yaml.Node  `yaml:"template,omitempty"`
 }

@@ -131,7 +131,7 @@ func (c *constraint) finding(s *subject, outcome plugin.Outcome, v violation) pl
 	if s.expandedBy != "" {
 		verdict += ", for the " + s.gvk.Kind + " that " + s.expandedBy + " makes of it"
 	}
-	return plugin.Finding{
+	f := plugin.Finding{
 		Plugin:  plugin.GatekeeperConstraint,
 		Outcome: outcome,
 		Policy:  c.title,
@@ -144,4 +144,8 @@ func (c *constraint) finding(s *subject, outcome plugin.Outcome, v violation) pl
 			Help:    "change the object as the message says, or leave it out of the match of " + c.source.String(),
 		},
 	}
+	if origin := c.template().library; origin != "" {
+		f.Doubts = f.Doubts.With(diag.LibraryTemplate, origin)
+	}
+	return f
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 )
 
-// ConstraintGroup is the API group of every kind that a template defines.
-const ConstraintGroup = "constraints.gatekeeper.sh"
-
 // IsGroup reports whether an API group is one of Gatekeeper's.
 func IsGroup(group string) bool { return strings.HasSuffix(group, ".gatekeeper.sh") }
 
@@ -36,7 +33,7 @@ func New(c *plugin.Cluster, programs *Programs) *Plugin {
 	p := &Plugin{cluster: c, programs: programs, byKind: map[schema.GroupKind][]*constraint{}}
 	for _, kind := range c.Kinds() {
 		switch kind.Group {
-		case ConstraintGroup:
+		case known.ConstraintGroup:
 			p.loadConstraints(c.OfKind(kind))
 		case MutatorGroup:
 			p.mutators = append(p.mutators, loadMutators(c, kind)...)

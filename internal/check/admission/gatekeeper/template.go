@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 
 	"github.com/knvet/knvet/internal/check/admission/expression"
@@ -27,6 +28,8 @@ type template struct {
 	name string
 	// applied is set if a sync sends it, so that a fault in it is reported there.
 	applied bool
+	// library names where it comes from, if that is Gatekeeper's library and not the cluster.
+	library string
 	// unknown is set if it is not available, or not known in full.
 	unknown string
 }
@@ -46,6 +49,12 @@ type code struct {
 	regoProgram func() (*rego.Program, *rego.Error)
 }
 
+// ConstraintKind returns the kind that a ConstraintTemplate defines.
+func ConstraintKind(template *tree.Node) schema.GroupKind {
+	kind := template.Get("spec", "crd", "spec", "names", "kind").Str()
+	return schema.GroupKind{Group: known.ConstraintGroup, Kind: kind}
+}
+
 // templateOf looks on the cluster, and then among the definitions that the constraint's sync knows.
 func (p *Plugin) templateOf(constraint plugin.Source) *template {
 	name := strings.ToLower(constraint.Kind)
@@ -62,6 +71,9 @@ func (p *Plugin) templateOf(constraint plugin.Source) *template {
 		return &template{code: p.codeOf(s.Object.Object), name: name, applied: s.Applied(), unknown: s.UnknownAt(diag.At("spec", "targets"))}
 	case crd != nil && crd.Source != nil && crd.Source.Is(known.ConstraintTemplate):
 		return &template{code: p.codeOf(crd.Source), name: name}
+	case crd != nil && crd.LibraryTemplate != nil:
+		read := func() *code { return readCode(crd.LibraryTemplate) }
+		return &template{code: p.programs.byContent.Get(crd.LibraryTemplate.Pack(), read), name: name, library: crd.Origin}
 	}
 	return &template{code: &code{}, name: name, unknown: "the ConstraintTemplate " + name + ", which is neither in the repository nor in a snapshot"}
 }

@@ -19,7 +19,7 @@ import (
 // constraints match no kind on the cluster is only parsed.
 func (p *Plugin) checkTemplate(r *plugin.Request) []plugin.Finding {
 	root := r.Source.Tree()
-	kind := schema.GroupKind{Group: ConstraintGroup, Kind: root.Get("spec", "crd", "spec", "names", "kind").Str()}
+	kind := ConstraintKind(root)
 	if len(p.cluster.OfKind(kind)) == 0 || len(root.Get("spec", "targets").Items()) == 0 ||
 		r.Source.UnknownAt(diag.At("spec", "targets")) != "" {
 		return nil

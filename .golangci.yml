@@ -72,13 +72,17 @@ linters:
             - github.com/knvet/knvet/internal/resolve
             - github.com/knvet/knvet/internal/check
             - github.com/knvet/knvet/internal/report
+        discover:
+          files: ["**/internal/resolve/discover/**", "!$test"]
+          deny:
+            - {pkg: github.com/knvet/knvet/internal/resolve/applier/, desc: "discovery knows no applier"}
         no-io:
           files: ["**/internal/check/**", "${config-path}/rules/**", "!$test"]
           deny:
             - {pkg: os, desc: "a check reads only its target"}
     misspell:
       # Tests of the nearest right name.
-      ignore-rules: [nmae, unknwon]
+      ignore-rules: [nmae, unknwon, prodcution]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -20,7 +20,7 @@ MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/g
 TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.
-.PHONY: build bin/knvet $(TOOLS) demo test lint race fuzz bench speed docs conformance \
+.PHONY: build bin/knvet $(TOOLS) demo test lint race cover fuzz bench speed docs conformance \
 	image check-image dist check-install check-import clean
 
 build: bin/knvet
@@ -36,8 +36,9 @@ demo: bin/knvet
 	bin/knvet vet testdata/examples/repository/...; test $$? -eq 1
 
 # test/hosts builds its hosts too, but a cold build there counts against its timeout.
+# make lint runs go vet, with all its checks.
 test: bin/kpt bin/kustomize
-	go test ./...
+	go test -vet=off ./...
 
 lint: bin/golangci-lint
 	gofmt -l . | (! grep .)
@@ -45,9 +46,17 @@ lint: bin/golangci-lint
 		go vet -C $$module -tags $(TAGS) ./...; \
 		(cd $$module && "$(CURDIR)/$<" run --build-tags $(TAGS) ./...); \
 	done
+	$< run --config .golangci-changes.yml --build-tags $(TAGS) ./...
 
+# SCRIPTS is a pattern for the directories of testdata/script.
 race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./internal/support/parallel ./internal/engine ./internal/check/apiserver ./fn ./test/change
+	CGO_ENABLED=1 go test -vet=off -race -timeout 50m -run 'TestScripts/$(SCRIPTS)' .
+	CGO_ENABLED=1 go test -vet=off -race -timeout 20m ./internal/support/... ./internal/engine ./fn
+
+# The share of knvet's statements that the scripts run.
+cover:
+	mkdir -p bin
+	go test -vet=off -coverpkg ./internal/...,./rules/... -coverprofile bin/coverage.out .
 
 # go test fuzzes one target of one package at a time, and left alone spends most of it shrinking inputs.
 fuzz:

@@ -73,7 +73,7 @@ func violations(level psa.LevelVersion, template workload.Pod, exclusions []excl
 		}
 		run := check.Versions[0].CheckPod
 		for _, newer := range check.Versions[1:] {
-			if !level.Version.Older(newer.MinimumVersion) {
+			if !level.Older(newer.MinimumVersion) {
 				run = newer.CheckPod
 			}
 		}

@@ -110,8 +110,9 @@ func readRulePolicy(root *tree.Node, queries *variable.Queries) program {
 		}
 		p.rules = append(p.rules, written)
 	}
-	written := slices.Clip(p.rules)
-	p.rules = append(written, generateRules(written, p.Rules, root.Get("metadata", "annotations", autogenAnnotation))...)
+	written := p.rules
+	generated := generateRules(written, p.Rules, root.Get("metadata", "annotations", autogenAnnotation))
+	p.rules = slices.Concat(written, generated)
 	p.conditions = sync.OnceValue(func() *expression.Program { return expression.Compile(&p.Webhook) })
 	p.findFaults = sync.OnceValue(func() []fault { return checkRulePolicy(p, written, root, queries) })
 	return p

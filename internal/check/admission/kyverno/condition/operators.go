@@ -52,7 +52,7 @@ func equals(key, value any) bool {
 func differs(key, value any) bool { return key != nil && !equals(key, value) }
 
 func equalsText(key string, value any) bool {
-	if order, comparable := compareDurations(key, value); comparable {
+	if order, ok := compareDurations(key, value); ok {
 		return order == 0
 	}
 	text, isText := value.(string)
@@ -60,27 +60,27 @@ func equalsText(key string, value any) bool {
 		return false
 	}
 	if _, isQuantity := pattern.CompareQuantities(key, key); isQuantity {
-		order, comparable := pattern.CompareQuantities(key, text)
-		return comparable && order == 0
+		order, ok := pattern.CompareQuantities(key, text)
+		return ok && order == 0
 	}
 	return pattern.Wildcard(text, key)
 }
 
 func ordered(compare func(key, value any) (int, bool), operator string) operator {
 	return func(key, value any) bool {
-		order, comparable := compare(key, value)
-		return comparable && pattern.Satisfies(order, operator)
+		order, ok := compare(key, value)
+		return ok && pattern.Satisfies(order, operator)
 	}
 }
 
 // compare tries durations, quantities, numbers and versions, in that order.
 func compare(key, value any) (int, bool) {
-	if order, comparable := compareDurations(key, value); comparable {
+	if order, ok := compareDurations(key, value); ok {
 		return order, true
 	}
 	keyText, _ := key.(string)
 	valueText, _ := value.(string)
-	if order, comparable := pattern.CompareQuantities(keyText, valueText); comparable {
+	if order, ok := pattern.CompareQuantities(keyText, valueText); ok {
 		return order, true
 	}
 	if a, isNumber := pattern.Number(key); isNumber {

@@ -96,7 +96,7 @@ func holds(value any, operator, operand string) bool {
 	if value == nil {
 		amount = "0"
 	}
-	if order, comparable := compareAmounts(amount, operand); comparable {
+	if order, ok := compareAmounts(amount, operand); ok {
 		return Satisfies(order, operator)
 	}
 	switch operator {

@@ -1,7 +1,5 @@
 package rules
 
-import ()
-
 // Pieces of the examples of several rules.
 
 const examplePolicy = `

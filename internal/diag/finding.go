@@ -87,9 +87,6 @@ type Finding struct {
 	Excerpt *Excerpt
 }
 
-// Diagnostic is the former name of Finding.
-type Diagnostic = Finding
-
 // Location is a range of a file. Line is 0 if only the file is known.
 type Location struct {
 	File string

@@ -139,7 +139,7 @@ func (p *Pass) grade(r *Report, doubts diag.Doubts) {
 		applied = append(applied, doubt)
 		r.Help = strings.NewReplacer("HELP", r.Help, "DETAIL", doubt.Detail).Replace(c.help)
 		if c.lowers {
-			r.Severity = diag.Warning
+			r.lower()
 		}
 		if c.withholdsFix {
 			r.Fix = nil
@@ -151,6 +151,9 @@ func (p *Pass) grade(r *Report, doubts diag.Doubts) {
 	r.Doubts = applied
 	p.stateEffect(r)
 }
+
+// lower makes a warning of a finding that may not hold.
+func (r *Report) lower() { r.Severity, r.Blocks = diag.Warning, "" }
 
 // doubtsOn collects the doubts of the finding, the run, the package and the document.
 func (p *Pass) doubtsOn(r *Report) diag.Doubts {

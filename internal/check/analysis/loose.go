@@ -17,7 +17,7 @@ func OfLooseFile(reports []*Report) []*Report {
 	reports = slices.DeleteFunc(reports, func(r *Report) bool { return patches[r.Object] && r.Rule != InternalFault })
 	for _, r := range reports {
 		if r.Rule != InternalFault {
-			r.Severity, r.Blocks = diag.Warning, ""
+			r.lower()
 			r.Effect = "nothing is known to apply this file; if something does, it would be refused"
 		}
 	}

@@ -133,7 +133,7 @@ func (j *job) render(ctx context.Context) error {
 		return err
 	}
 	if !j.env.Allow.Helm {
-		return &render.PermissionError{File: j.declaredSite().Doc.File, Asks: "renders a chart", Flag: "--enable-helm"}
+		return &render.PermissionError{File: j.declaredSite().Doc.File, Asks: "renders a chart", Flag: render.EnableHelm}
 	}
 	if err := j.load(); err != nil {
 		return err

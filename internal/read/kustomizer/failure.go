@@ -89,9 +89,9 @@ func (b *build) mayBeLiteral(place kustomize.Place, path string) bool {
 func (b *build) refusal(f *kustomize.Failure, file *manifest.File) error {
 	switch f.Cause {
 	case kustomize.NeedsHelm:
-		return &render.PermissionError{file, "renders a chart", "--enable-helm"}
+		return &render.PermissionError{File: file, Asks: "renders a chart", Flag: render.EnableHelm}
 	case kustomize.NeedsExec:
-		return &render.PermissionError{file, "runs the plugin " + f.Subject, "--enable-exec"}
+		return &render.PermissionError{File: file, Asks: "runs the plugin " + f.Subject, Flag: render.EnableExec}
 	case kustomize.PastLimit:
 		if len(f.Loaded) > 0 {
 			file = b.file(f.Loaded[len(f.Loaded)-1])

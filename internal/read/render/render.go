@@ -101,12 +101,6 @@ type Finding struct {
 	Missing string
 }
 
-// Failure and Warning are the former names of Finding.
-type (
-	Failure = Finding
-	Warning = Finding
-)
-
 // FindingAt places a finding at a site.
 func FindingAt(site manifest.Site, f diag.Finding) Finding {
 	f.At = site.At
@@ -128,8 +122,18 @@ type Permissions struct{ Helm, Exec bool }
 type PermissionError struct {
 	File *manifest.File
 	// Asks completes a sentence about the file: "renders a chart".
-	Asks, Flag string
+	Asks string
+	Flag Flag
 }
+
+// Flag is one that gives a permission.
+type Flag string
+
+// The flags.
+const (
+	EnableHelm Flag = "--enable-helm"
+	EnableExec Flag = "--enable-exec"
+)
 
 func (e *PermissionError) Error() string {
 	return fmt.Sprintf("%s %s; allow that with %s", e.File.Path, e.Asks, e.Flag)
@@ -137,7 +141,7 @@ func (e *PermissionError) Error() string {
 
 // Unchecked says the same of a sync, where the run goes on.
 func (e *PermissionError) Unchecked() *diag.Unchecked {
-	return &diag.Unchecked{Why: "it " + e.Asks, Help: "allow that with " + e.Flag}
+	return &diag.Unchecked{Why: "it " + e.Asks, Help: "allow that with " + string(e.Flag)}
 }
 
 // FileAt returns a file of a directory, not yet loaded, that a renderer reads whatever its name.

@@ -40,6 +40,8 @@ func Collect(root *tree.Node, load func(name string) string) (values []string) {
 			patch, _, _ := tree.Parse([]byte(node.Text), tree.YAML12)
 			values = append(values, Collect(patch, load)...)
 		case node.Kind() != tree.Map:
+		case IsPatchForSecret(node, node.Get("patch")):
+			values = append(values, patchedValues(node.Get("patch").Str())...)
 		case isGenerator(path, node):
 			values = append(values, generatedValues(node, load)...)
 		case node.Get("data") == nil && node.Get("stringData") == nil:
@@ -53,6 +55,23 @@ func Collect(root *tree.Node, load func(name string) string) (values []string) {
 
 func isInlinePatch(path diag.Path) bool {
 	return len(path) > 1 && (path[len(path)-1].Key == "patch" || path[0].Key == "patchesStrategicMerge")
+}
+
+// IsPatchForSecret reports whether a field of an entry is an inline patch, and the entry's target a Secret.
+func IsPatchForSecret(entry, field *tree.Node) bool {
+	return field.Kind() == tree.String && field.Key == "patch" && entry.Get("target", "kind").Str() == "Secret"
+}
+
+// patchedValues returns what the operations of a JSON patch put in a Secret's data.
+func patchedValues(patch string) (values []string) {
+	operations, _, _ := tree.Parse([]byte(patch), tree.YAML12)
+	for _, operation := range operations.Items() {
+		field, _, _ := strings.Cut(strings.TrimPrefix(operation.Get("path").Str(), "/"), "/")
+		if isValuesKey(field) {
+			values = append(values, Scalars(operation.Get("value"))...)
+		}
+	}
+	return values
 }
 
 func isGenerator(path diag.Path, node *tree.Node) bool {

@@ -26,7 +26,7 @@ var (
 	// urlPassword captures what comes before a password, the password, and what ends it: an @, or the mark of a cut.
 	// Digits before a slash are a port, as in oci://host:5000/image@digest.
 	urlPassword = regexp.MustCompile(`(://[^/\s:@"']*:)([^\s/]+|\d*[^\d\s/]\S*)(@)` +
-		`|(://[^/\s:@"']*:)(\d*[^\d\s/"][^\s/"]*)(\.\.\.|…)|(://)([\w-]{20,})(@)`)
+		`|(://[^/\s:@"']*:)(\d*[^\d\s/"][^\s/"]*)(\.\.\.|…)|(://)([\w-]{12,})(@)`)
 	urlToken = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(?P<before>[?&][\w-]*(` + credentialWords + `|signature|sig)=)[^\s&"'(]+`)
 	})

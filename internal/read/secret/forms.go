@@ -88,5 +88,6 @@ var ordinaryName = regexp.MustCompile(`^([a-z0-9./-]*|[A-Za-z]*)$`)
 
 // IsOrdinaryName reports whether a name or a key is made of words, as those that people give are.
 func IsOrdinaryName(name string) bool {
-	return ordinaryName.MatchString(name) && !(hasDigit(name) && looksRandom(name, shortestStart))
+	isRandom := hasDigit(name) && looksRandom(name, shortestStart)
+	return ordinaryName.MatchString(name) && !isRandom
 }

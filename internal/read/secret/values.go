@@ -186,9 +186,21 @@ func (v *Values) hideQuoted(quoted string, public Public) string {
 	if v.inQuotes[fold(strings.TrimSpace(content))] || v.isPart(content) {
 		return hiddenIf(!public.has(content), quoted)
 	}
-	return identifier.ReplaceAllStringFunc(quoted, func(run string) string {
+	return v.hideWords(quoted, public)
+}
+
+func (v *Values) hideWords(text string, public Public) string {
+	return identifier.ReplaceAllStringFunc(text, func(run string) string {
 		return hiddenIf(v.words[fold(run)] && !public.has(run), run)
 	})
+}
+
+// HideScalar is Hide for the whole text of a field, in which a value is recognized as it is between quotes.
+func (v *Values) HideScalar(text string, public Public) string {
+	if v.Hide(strconv.Quote(text), public) == Hidden {
+		return Hidden
+	}
+	return v.hideWords(v.Hide(text, public), public)
 }
 
 func hiddenIf(hide bool, text string) string {

@@ -84,9 +84,12 @@ configMapGenerator:
 - {literals: [A=public]}
 patches:
 - patch: "{kind: Secret, stringData: {a: from-patch}}"
+- target: {kind: Secret}
+  patch: "[{op: add, path: /stringData/a, value: from-operation}]"
 embeds: {kind: Secret, data: {a: `+encoded("from-data")+`}}
 `), func(name string) string { return files[name] })
 	assert.Subset(t, values, []string{"from-literal", "from-file", "from-env", "from-patch", "from-data"})
+	assert.Contains(t, values, "from-operation")
 	assert.NotContains(t, values, "public")
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // Finding returns the finding that was made of one of a sync's reports, without any Secret's value.
-func (r *Redactor) Finding(t *target.Sync, report *analysis.Report, f diag.Finding) diag.Diagnostic {
+func (r *Redactor) Finding(t *target.Sync, report *analysis.Report, f diag.Finding) diag.Finding {
 	s := r.subjectOf(report)
 	public := secret.Public{Names: t.Declaration.Name, Source: s.written}
 	if f.Resource = r.resource(f.Resource, s.written); f.Resource != nil {

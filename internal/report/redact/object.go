@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -67,6 +66,8 @@ func (m *masker) mask(node *tree.Node, path diag.Path, isCredential bool) {
 		switch {
 		case child.Kind() >= tree.List:
 			m.mask(child, at, named)
+		case secret.IsPatchForSecret(node, child):
+			*child = tree.Text(child.Key, secret.Hidden)
 		case child.IsSet():
 			if shown := m.scalar(child, at, named); shown != child.Text {
 				*child = tree.Text(child.Key, shown)
@@ -100,7 +101,10 @@ func (m *masker) scalar(node *tree.Node, path diag.Path, isCredential bool) stri
 	isInput := secret.IsInput(m.kind, path) || m.isHolder && path[0].Key == "data"
 	isPublicOfSecret := m.isSecret && secret.IsPublic(path) && !strings.ContainsAny(text, " \n")
 	switch {
-	case isPublicOfSecret, !m.isSecret && isIdentity(path) && secret.IsOrdinaryName(text):
+	case isPublicOfSecret:
+		// An alias may give a label the password too.
+		return m.values().Hide(text, secret.Public{Source: []byte(text)})
+	case !m.isSecret && isIdentity(path) && secret.IsOrdinaryName(text):
 		return text
 	case m.ownValues[text], m.isSecret && path[0].Key != "metadata", holdsSecretAsText(text):
 		return secret.Hidden
@@ -144,15 +148,8 @@ func withoutCredentials(text string) string {
 
 // elsewhere hides the values of the run's Secrets. It reads the object's source only if some value seems to be there.
 func (m *masker) elsewhere(text string) string {
-	hide := func(public secret.Public) string {
-		// In quotes, a short value is recognized too.
-		if m.values().Hide(strconv.Quote(text), public) == secret.Hidden {
-			return secret.Hidden
-		}
-		return m.values().Hide(text, public)
-	}
-	if hide(secret.Public{}) != text {
-		text = hide(secret.Public{Source: m.written()})
+	if m.values().HideScalar(text, secret.Public{}) != text {
+		text = m.values().HideScalar(text, secret.Public{Source: m.written()})
 	}
 	return secret.WithoutPasswords(text)
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,4 +86,19 @@ func TestNotesReasonsAndErrorsAreRedacted(t *testing.T) {
 	assert.Equal(t, "(hidden)", result.Unchecked[0].Reason)
 	assert.Equal(t, []string{"(hidden)"}, result.Summary.Notes)
 	assert.EqualError(t, r.Error(errors.New("bad "+password)), "bad (hidden)")
+}
+
+func TestAnObjectShowsNoValueInALabelAFlagOrAPatch(t *testing.T) {
+	r := New([]*target.Sync{syncOf(secretOf + password + "\n  q: opensesame")})
+	for _, text := range []string{
+		"kind: Secret\nstringData: {p: &p " + password + "}\nmetadata: {name: db, labels: {a: *p}}",
+		"kind: Kustomization\nmetadata: {name: a}\nspec: {patches: [{target: {kind: Secret}, patch: 'value: hunter2'}]}",
+	} {
+		shown := fmt.Sprint(r.Object(document("apiVersion: v1\n" + text).Objects[0]).Plain())
+		assert.NotRegexp(t, password+"|hunter2", shown)
+		assert.Contains(t, shown, "(hidden)")
+	}
+	built := document(service + "spec: {args: [--pw=opensesame]}")
+	built.Line, built.File = 0, &manifest.File{}
+	assert.Contains(t, fmt.Sprint(r.Object(built.Objects[0]).Plain()), "--pw=(hidden)")
 }

@@ -101,7 +101,7 @@ func (r *Redactor) rendersOf(syncs []*target.Sync) renders {
 		if declaring := t.Declaration.Object; declaring != nil {
 			all.succeeded[idOf(declaring)] = true
 			failed[declaring] = failed[declaring] || r.hasUnknownSecrets(t)
-			if t.Package.RenderFailure != nil {
+			if t.Package.RenderFailure != nil || hasFaultySecret(t) {
 				all.broken[declarationOf(declaring)] = true
 			}
 		}
@@ -133,9 +133,12 @@ func idOf(o *manifest.Object) known.ID { return known.ID{GroupKind: o.GroupKind(
 // hasUnknownSecrets reports whether the sync may have Secrets whose values did not come out.
 func (r *Redactor) hasUnknownSecrets(t *target.Sync) bool {
 	return r.incomplete.Get(t, func() bool {
-		if t.Package.RenderFailure != nil || t.Package.Unbuilt || t.Declaration.Unchecked != nil {
-			return true
-		}
-		return slices.ContainsFunc(t.OfKind(known.Secret), func(o *target.Object) bool { return len(o.Doc.Faults) > 0 })
+		isUnrendered := t.Package.RenderFailure != nil || t.Package.Unbuilt || t.Declaration.Unchecked != nil
+		return isUnrendered || hasFaultySecret(t)
 	})
+}
+
+// hasFaultySecret reports whether a render failed within a Secret, as when its variables cannot be substituted.
+func hasFaultySecret(t *target.Sync) bool {
+	return slices.ContainsFunc(t.OfKind(known.Secret), func(o *target.Object) bool { return len(o.Doc.Faults) > 0 })
 }

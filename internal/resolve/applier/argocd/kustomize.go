@@ -72,7 +72,7 @@ func Build(dir string, index *scan.Index) render.Renderer {
 func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Output, error) {
 	env.Allow.Helm = env.Allow.Helm && !k.refusesHelm
 	output, err := k.Renderer.Render(ctx, env)
-	if denied, ok := errors.AsType[*render.PermissionError](err); ok && k.refusesHelm && denied.Flag == "--enable-helm" {
+	if denied, ok := errors.AsType[*render.PermissionError](err); ok && k.refusesHelm && denied.Flag == render.EnableHelm {
 		return failure(denied.File, "the kustomization has charts, and argocd-cm does not let kustomize run Helm", "add --enable-helm to kustomize.buildOptions in argocd-cm"), nil
 	}
 	if err != nil || k.decided {

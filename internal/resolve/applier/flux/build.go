@@ -134,7 +134,7 @@ func notInFlux(denied *render.PermissionError) *render.Finding {
 	root, _, _ := tree.Parse(denied.File.Data, tree.YAML12)
 	at := cmp.Or(root.Get("helmCharts").Position(), root.Get("helmChartInflationGenerator").Position(), root.Get("kind").Position())
 	help := "commit the plugin's output in its place"
-	if denied.Flag == "--enable-helm" {
+	if denied.Flag == render.EnableHelm {
 		help = "install the chart with a HelmRelease"
 	}
 	return failureAt(siteIn(denied.File, at), "this file "+denied.Asks+", which Flux never allows", help)

@@ -1,9 +1,13 @@
 package kyverno
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/check/admission/expression"
 	"github.com/knvet/knvet/internal/check/admission/kyverno/library"
@@ -31,7 +35,12 @@ type unreadable struct {
 }
 
 func (u unreadable) faults() []fault {
-	return []fault{{path: u.path, message: "a field has the wrong type: " + u.err.Error(), help: "correct the field"}}
+	message := "a field has the wrong type"
+	if wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](u.err); isWrongType {
+		key := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
+		message = fmt.Sprintf("%s cannot be of the type %s", key, wrong.Value)
+	}
+	return []fault{{path: u.path, message: message, help: "correct the field, and check its indentation"}}
 }
 
 func (unreadable) mutate(*evaluation) []verdict   { return nil }

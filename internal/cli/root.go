@@ -17,6 +17,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/function"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/format"
 	"github.com/knvet/knvet/internal/support/child"
 	"github.com/knvet/knvet/internal/support/parallel"
@@ -35,6 +36,7 @@ func Main() int {
 	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
 		worker.Serve()
 	}
+	workspace.FixWorkingDirectory()
 	ctx, stop := signal.NotifyContext(context.Background(), child.EndingSignals()...)
 	defer stop()
 	defer child.CleanUp()

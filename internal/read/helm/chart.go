@@ -46,14 +46,22 @@ func newChart(results *store.Store, dir string, files map[string][]byte) *chart 
 	hash := sha256.New()
 	for _, file := range c.list() {
 		// A hash takes every write.
-		_, _ = fmt.Fprintf(hash, "%q %d\n", file.Name, len(file.Data))
-		hash.Write(file.Data)
-		if strings.HasPrefix(file.Name, "templates/") {
-			c.probed = append(c.probed, probedIn(file.Data)...)
-		}
+		_, _ = fmt.Fprintf(hash, "%q %x\n", file.Name, results.Sum(file.Data))
 	}
 	c.digest = sdk.Digest(hash.Sum(nil))
+	c.probed = probedVersions.Get(results, c.digest, c.findProbed)
 	return c
+}
+
+var probedVersions = store.NewTable[sdk.Digest, []string]("versions that a chart asks about")
+
+func (c *chart) findProbed() (versions []string) {
+	for _, file := range c.list() {
+		if strings.HasPrefix(file.Name, "templates/") {
+			versions = append(versions, probedIn(file.Data)...)
+		}
+	}
+	return versions
 }
 
 func (c *chart) name() string { return c.metadata.Get("name").Str() }

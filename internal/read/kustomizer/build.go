@@ -72,7 +72,9 @@ func (k Renderer) Render(ctx context.Context, env render.Env) (*render.Output, e
 
 func newBuild(ctx context.Context, k Renderer, env render.Env) (_ *build, err error) {
 	b := &build{
-		Renderer: k, reader: newReader(env.Files, k.Dir, cmp.Or(k.Within, env.Root)), runner: env.Runner(ctx),
+		Renderer: k,
+		reader:   newReader(env.Files, store.From(ctx), k.Dir, cmp.Or(k.Within, env.Root)),
+		runner:   env.Runner(ctx),
 		locators: manifest.Locators{}, recorded: map[kustomize.History][]kustomize.Object{},
 	}
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.

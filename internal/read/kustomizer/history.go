@@ -10,7 +10,7 @@ import (
 
 // A history is an object as each step of a build left it. Recording that slows a build, so it is a second recipe,
 // which is asked for only to place a finding. It has the files and the plugins' outputs of the first.
-var histories = store.NewTable[historyRecipe, history]("history")
+var histories = store.NewTable[historyRecipe, history]("history").Shared()
 
 type historyRecipe struct {
 	// Build is the digest of a buildInputs.

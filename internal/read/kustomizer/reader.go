@@ -17,7 +17,8 @@ import (
 
 // reader answers the questions of one build from the workspace, and keeps what it read.
 type reader struct {
-	from workspace.FS
+	from  workspace.FS
+	store *store.Store
 	// dir is as the user gave it, and root is absolute with links resolved.
 	dir, root string
 	// bound is the directory that nothing is read outside of, if any.
@@ -34,9 +35,10 @@ type reader struct {
 	size   int
 }
 
-func newReader(from workspace.FS, dir, bound string) *reader {
+func newReader(from workspace.FS, results *store.Store, dir, bound string) *reader {
 	r := &reader{
-		from: from, dir: dir, root: workspace.RealPath(from, dir), pulled: workspace.Scope{},
+		from: from, store: results,
+		dir: dir, root: workspace.RealPath(from, dir), pulled: workspace.Scope{},
 		opened: map[string]kustomize.File{}, realDirs: map[string]string{}, files: map[string]*manifest.File{},
 	}
 	for dir := r.root; r.realDirs[dir] == ""; dir = filepath.Dir(dir) {
@@ -98,7 +100,7 @@ func (r *reader) open(path string) (file kustomize.File) {
 	case info.IsDir():
 		file.Real, file.IsDir = resolved, true
 	default:
-		file.Real, file.Digest = resolved, store.Sum(file.Data)
+		file.Real, file.Digest = resolved, r.store.Sum(file.Data)
 		r.inputs = append(r.inputs, path)
 	}
 	return file

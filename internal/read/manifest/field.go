@@ -77,13 +77,13 @@ func Bind[T any](f Field) (value T) {
 
 // BindKey is Bind for a field at the top of an object. It unpacks only the parts that the struct has a field for.
 func BindKey[T any](o *Object, top string) (value T) {
-	into := reflect.ValueOf(&value).Elem()
+	into, whole := reflect.ValueOf(&value).Elem(), o.packed.Get(top)
 	for i, key := range keysOf(into.Type()) {
-		path := diag.At(top, key)
+		part := Field{whole.Get(key).Unpack(), o, diag.At(top, key)}
 		if key == "self" {
-			path = diag.At(top)
+			part = Field{whole.Unpack(), o, diag.At(top)}
 		}
-		bind(into.Field(i), Field{o.At(path), o, path})
+		bind(into.Field(i), part)
 	}
 	return value
 }

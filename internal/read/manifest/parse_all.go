@@ -27,11 +27,11 @@ func ParseAll(ctx context.Context, documents []*Document, options ParseOptions) 
 	})
 }
 
-var parses = store.NewTable[parseRecipe, storedParse]("parse")
+var parses = store.NewTable[parseRecipe, storedParse]("parse").Shared()
 
 // parseRecipe is all that a parse depends on.
 type parseRecipe struct {
-	Data                     []byte
+	Data                     store.Digest
 	Options                  ParseOptions
 	Dashed, FromHost, IsJSON bool
 }
@@ -70,7 +70,7 @@ func (d *Document) ParseStored(results *store.Store, options ParseOptions) *Docu
 		return d.Parse(options)
 	}
 	var parsed *Document
-	recipe := parseRecipe{d.Data, options, d.Dashed, d.FromHost, d.mustBeJSON()}
+	recipe := parseRecipe{results.Sum(d.Data), options, d.Dashed, d.FromHost, d.mustBeJSON()}
 	stored := parses.Get(results, recipe, func() storedParse {
 		parsed = d.Parse(options)
 		return parsed.stored()

@@ -147,7 +147,7 @@ func (e *PermissionError) Unchecked() *diag.Unchecked {
 // FileAt returns a file of a directory, not yet loaded, that a renderer reads whatever its name.
 func FileAt(dir, name string) *manifest.File {
 	shown := filepath.Join(dir, name)
-	absolute, _ := filepath.Abs(shown)
+	absolute := workspace.Abs(shown)
 	return &manifest.File{Name: name, Path: remote.Shown(filepath.ToSlash(shown)), Absolute: absolute, Explicit: true}
 }
 

@@ -42,6 +42,7 @@ type Index struct {
 	// kustomizations is by directory.
 	kustomizations map[string]*Kustomization
 	documents      memo.Map[schema.GroupKind, []*manifest.Document]
+	split          memo.Map[*manifest.File, []*manifest.Document]
 	objects        memo.Map[schema.GroupKind, []*manifest.Object]
 	named          memo.Map[schema.GroupKind, map[string][]*manifest.Object]
 	parsed         memo.Map[*manifest.Document, *manifest.Document]
@@ -114,7 +115,7 @@ func (x *Index) mentioning(file *manifest.File, kind schema.GroupKind) []*manife
 	if !Mentions(file.Data, kind) || x.InHiddenDirectory(file) {
 		return nil
 	}
-	return slices.DeleteFunc(file.Documents(), func(document *manifest.Document) bool {
+	return slices.DeleteFunc(slices.Clone(x.split.Get(file, file.Documents)), func(document *manifest.Document) bool {
 		// A CRD mentions the kind that it defines, and is slow to parse.
 		isCRD := bytes.Contains(document.Data, []byte("openAPIV3Schema")) && Mentions(document.Data, known.CRD)
 		return !Mentions(document.Data, kind) || isCRD && kind != known.CRD

@@ -55,7 +55,7 @@ type outline struct {
 	IsComponent, IsBroken, IsForeign bool
 }
 
-var outlines = store.NewTable[[]byte, outline]("outline of a kustomization")
+var outlines = store.NewTable[[]byte, outline]("outline of a kustomization").Shared()
 
 func outlineOf(data []byte) outline {
 	k, err := kustomize.Decode(data)

@@ -11,7 +11,7 @@ import (
 // Hidden stands for text that may be a Secret's value.
 const Hidden = "(hidden)"
 
-type patterns struct{ named, kind, data, configMap, whole, declared, key, patch *regexp.Regexp }
+type patterns struct{ named, kind, data, configMap, whole, declared, key, operation, patch *regexp.Regexp }
 
 var signs = sync.OnceValue(func() patterns {
 	return patterns{
@@ -21,6 +21,7 @@ var signs = sync.OnceValue(func() patterns {
 		configMap: regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?ConfigMap\b`),
 		whole:     regexp.MustCompile(`(?ms)(^|[{,]\s*)["']?metadata["']?\s*:.*\bname["']?\s*:`),
 		declared:  regexp.MustCompile(`(?m)^["']?kind["']?\s*:\s*["']?Secret\b`),
+		operation: regexp.MustCompile(`^\Wop["']?\s*:`),
 		patch:     regexp.MustCompile(`(?s)\bop["']?\s*:.*\bpath["']?\s*:\s*["']?/data\b|\bpath["']?\s*:\s*["']?/data\b.*\bop["']?\s*:`),
 		key:       regexp.MustCompile(`^[\w./-]+$`),
 	}
@@ -36,7 +37,9 @@ func InText(document []byte) bool {
 	if has("stringdata") || has("secretgenerator") || matchesAt(lower, "kind", is.named) || !hasKind {
 		return true
 	}
-	return (matchesAt(lower, "data", is.data) || has("/data") && is.patch.Match(document)) && !is.configMap.Match(document)
+	patchesData := has("/data") && matchesAt(lower, "op", is.operation) && is.patch.Match(document)
+	hasData := patchesData || matchesAt(lower, "data", is.data)
+	return hasData && !matchesLine(document, []string{"ConfigMap"}, is.configMap)
 }
 
 // matchesLine tries a pattern only on the lines that have one of its words, which is far quicker than a search.

@@ -72,6 +72,28 @@ func (n *Node) unpack(r *packing.Reader, nodes *packing.Pool[Node]) {
 	}
 }
 
+// UnpackTo returns the top of the tree. Maps and lists at the given depth are empty.
+func (p Packed) UnpackTo(depth int) *Node {
+	if p == "" {
+		return nil
+	}
+	root := &Node{}
+	root.unpackTo(&packing.Reader{Rest: string(p)}, depth)
+	return root
+}
+
+func (n *Node) unpackTo(r *packing.Reader, depth int) {
+	children := n.read(r)
+	if depth == 0 || children.Count == 0 {
+		r.Take(children.Bytes)
+		return
+	}
+	n.Children = make([]Node, children.Count)
+	for i := range n.Children {
+		n.Children[i].unpackTo(r, depth-1)
+	}
+}
+
 // Get follows keys through maps, and unpacks nothing.
 func (p Packed) Get(keys ...string) Packed {
 	for _, key := range keys {
@@ -92,7 +114,7 @@ func (p Packed) child(step diag.Step) Packed {
 	if p == "" {
 		return ""
 	}
-	var parent, child Node
+	var parent Node
 	r := packing.Reader{Rest: string(p)}
 	count := parent.read(&r).Count
 	if step.InList != (parent.kind == List) {
@@ -100,12 +122,24 @@ func (p Packed) child(step diag.Step) Packed {
 	}
 	for i := range count {
 		start := r.Rest
-		r.Take(child.read(&r).Bytes)
-		if (step.InList && step.Index == i) || (!step.InList && step.Key == child.Key) {
+		key := skip(&r)
+		if (step.InList && step.Index == i) || (!step.InList && step.Key == key) {
 			return Packed(start[:len(start)-len(r.Rest)])
 		}
 	}
 	return ""
+}
+
+// skip passes over a node with all below it, and returns its key.
+func skip(r *packing.Reader) (key string) {
+	// Its flags and its two positions.
+	for range 5 {
+		r.Number()
+	}
+	key = r.Text()
+	r.Text()
+	r.Take(r.Children().Bytes)
+	return key
 }
 
 // Mentions reports whether a key or a scalar of the tree contains the text.

@@ -28,6 +28,9 @@ func TestAPartIsFoundWithoutUnpacking(t *testing.T) {
 		assert.Equal(t, root.At(path), packed.At(path).Unpack(), path.String())
 	}
 	assert.Equal(t, root.Get("a", "b").Pack(), packed.Get("a", "b"))
+	assert.Equal(t, root, packed.UnpackTo(5))
+	assert.Equal(t, "${g}", packed.UnpackTo(2).Get("f").Text)
+	assert.Empty(t, packed.UnpackTo(2).At(list).Children)
 	assert.True(t, packed.Mentions("${"))
 	assert.True(t, packed.Mentions("c"))
 	assert.False(t, packed.Get("a").Mentions("${"))

@@ -1,7 +1,5 @@
 package workspace
 
-import "path/filepath"
-
 // Overlay shows some files with other content than they have.
 type Overlay struct {
 	FS
@@ -19,9 +17,7 @@ func (o Overlay) ReadFile(path string) ([]byte, error) {
 
 // RealPath returns the absolute path with links resolved, or as it is if it leads nowhere.
 func RealPath(files FS, path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
+	path = Abs(path)
 	if resolved, err := files.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -31,7 +27,7 @@ func RealPath(files FS, path string) string {
 // Contains reports whether a path leads to dir or below it, through any links.
 func Contains(files FS, dir, path string) bool {
 	// A path that leads nowhere is resolved as far as it goes.
-	absolute, _ := filepath.Abs(path)
+	absolute := Abs(path)
 	for above := range Upward(absolute) {
 		if resolved, err := files.EvalSymlinks(above); err == nil {
 			return Within(resolved, RealPath(files, dir))

@@ -23,7 +23,7 @@ func (r *Redactor) Finding(t *target.Sync, report *analysis.Report, f diag.Findi
 	inputs := r.untracedInputs(t, report)
 	hide := func(text string) string {
 		text = inputs.Hide(s.values.Hide(text, secret.Public{}), secret.Public{Names: public.Names})
-		return secret.WithoutPasswords(r.values().Hide(text, public))
+		return secret.WithoutPasswords(r.hideValues(text, public))
 	}
 	f.Message, f.Help, f.Effect, f.Group = hide(f.Message), hide(f.Help), hide(f.Effect), hide(f.Group)
 	f.Unchecked = r.Hide(f.Unchecked)
@@ -84,7 +84,7 @@ func (r *Redactor) mayShowInput(t *target.Sync, report *analysis.Report, excerpt
 		return isInConfigMapData(report) && r.renders().holders[o.Name]
 	default:
 		isTraced := report.Doc.Rendered && !secret.TakesInputs(o.Kind) && !r.hasUnknownSecrets(t)
-		return !isTraced || secret.HasCredential(excerpt.Lines[len(excerpt.Lines)-1])
+		return !isTraced || r.hasCredential(excerpt.Lines[len(excerpt.Lines)-1])
 	}
 }
 
@@ -110,10 +110,25 @@ func (r *Redactor) excerpt(t *target.Sync, excerpt *diag.Excerpt, public secret.
 	own, context := excerpt.Lines[last], strings.Join(excerpt.Lines[:last], "\n")
 	unrendered := t.Package.RenderFailure != nil && t.Applier.RendersCharts
 	switch {
-	case r.values().InLine(own, public), unrendered && secret.HasCredential(own):
+	case r.hasValue(own, public), unrendered && r.hasCredential(own):
 		return nil
-	case unrendered, r.values().InLine(context, public), secret.HasCredential(context):
+	case unrendered, r.hasValue(context, public), r.hasCredential(context):
 		return &diag.Excerpt{Lines: []string{own}, Start: excerpt.Start, End: excerpt.End}
 	}
 	return excerpt
+}
+
+func (r *Redactor) hideValues(text string, public secret.Public) string {
+	if !r.quotesValue.Get(text, func() bool { return r.values().Hide(text, secret.Public{}) != text }) {
+		return text
+	}
+	return r.values().Hide(text, public)
+}
+
+func (r *Redactor) hasValue(line string, public secret.Public) bool {
+	return r.showsValue.Get(line, func() bool { return r.InLine(line) }) && r.values().InLine(line, public)
+}
+
+func (r *Redactor) hasCredential(line string) bool {
+	return r.showsCredential.Get(line, func() bool { return secret.HasCredential(line) })
 }

@@ -23,10 +23,12 @@ type Redactor struct {
 	values  func() *secret.Values
 	renders func() renders
 	// These are kept for the run, since many syncs may come from one document.
-	subjects   memo.Map[subjectKey, *subject]
-	sources    memo.Map[sourceKey, []byte]
-	inputs     memo.Map[*manifest.Object, *secret.Values]
-	incomplete memo.Map[*target.Sync, bool]
+	subjects memo.Map[subjectKey, *subject]
+	sources  memo.Map[sourceKey, []byte]
+	inputs   memo.Map[*manifest.Object, *secret.Values]
+	// These are by text, since many findings have the same help or the same line.
+	quotesValue, showsValue, showsCredential memo.Map[string, bool]
+	incomplete                               memo.Map[*target.Sync, bool]
 }
 
 // New returns the redactor for the syncs of a run. For a change, give it the head's and then the base's.
@@ -84,7 +86,7 @@ func (r *Redactor) Hide(text string) string {
 	if text == "" {
 		return ""
 	}
-	return secret.WithoutPasswords(r.values().Hide(text, secret.Public{}))
+	return secret.WithoutPasswords(r.hideValues(text, secret.Public{}))
 }
 
 // resource hides a name that is, or has swallowed, a value. written is the object's source, and may be nil.

@@ -53,7 +53,8 @@ func NewCRD(source *manifest.Object) *CRD {
 	if !Defines(source) {
 		return nil
 	}
-	root := source.Tree()
+	// Nearly all of it is a schema, which lies deeper than spec.crd.spec.names.kind.
+	root := source.Content().UnpackTo(5)
 	crd := fromDefinition(source, root.Get("spec"))
 	if source.Is(known.ConstraintTemplate) {
 		crd = fromTemplate(source, root.Get("spec", "crd", "spec"))

@@ -119,7 +119,7 @@ func PathsInBase(paths discover.Paths, base *revision.Revision) (discover.Paths,
 		args = []string{"."}
 	}
 	now := paths.Env.Files
-	paths.Args, paths.Env.Files, paths.Progress = nil, base, nil
+	paths.Args, paths.Env.Files, paths.Progress = nil, workspace.NewCache(base), nil
 	for _, arg := range args {
 		path := filepath.Clean(strings.TrimSuffix(arg, "..."))
 		if !workspace.Within(workspace.RealPath(now, path), base.Top) {

@@ -8,6 +8,8 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"sync"
+
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // maxBytes is the most that the entries of one run, and so one file on disk, may take.
@@ -19,6 +21,10 @@ type Store struct {
 	load func()
 	// file is nil if the store is in memory only.
 	file *file
+
+	// shared holds, by key, the decoded entries that all callers may use.
+	shared sync.Map
+	sums   memo.Map[content, Digest]
 
 	mutex   sync.Mutex
 	entries map[name]*entry
@@ -54,6 +60,22 @@ func With(ctx context.Context, s *Store) context.Context {
 func From(ctx context.Context) *Store {
 	s, _ := ctx.Value(contextKey{}).(*Store)
 	return s
+}
+
+// content identifies bytes by where they are in memory.
+type content struct {
+	start  *byte
+	length int
+}
+
+// Sum is the function Sum for bytes that never change and may be met again, such as those of a file.
+func (s *Store) Sum(data []byte) Digest {
+	// Hashing less than this is as quick as looking it up.
+	const minBytes = 1 << 10
+	if s == nil || len(data) < minBytes {
+		return Sum(data)
+	}
+	return s.sums.Get(content{&data[0], len(data)}, func() Digest { return Sum(data) })
 }
 
 // lock waits until no other goroutine works on the key, so that equal work is done once.

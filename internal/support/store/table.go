@@ -1,14 +1,23 @@
 package store
 
 // Table is a kind of stored result, which depends on its recipe alone.
-type Table[Recipe, Result any] struct{ id Digest }
+type Table[Recipe, Result any] struct {
+	id       Digest
+	isShared bool
+}
 
 // NewTable takes a name that no other table has. Call it to initialize a package's variable.
 // It panics unless both types are plain data: no func, interface or unexported field.
 func NewTable[Recipe, Result any](name string) Table[Recipe, Result] {
 	requirePlainInput[Recipe]()
 	requirePlainResult[Result]()
-	return Table[Recipe, Result]{Sum([]byte(name))}
+	return Table[Recipe, Result]{id: Sum([]byte(name))}
+}
+
+// Shared returns the table as one whose callers never change a result, so that each is decoded and held once.
+func (t Table[Recipe, Result]) Shared() Table[Recipe, Result] {
+	t.isShared = true
+	return t
 }
 
 // Transient is a result that may refuse to be stored, such as because it rests on more than its recipe.
@@ -19,20 +28,27 @@ func isTransient[Result any](result Result) bool {
 	return ok && transient.IsTransient()
 }
 
-// Get returns the stored result of a recipe, or else computes and stores it. Each caller gets a copy of its own.
+// Get returns the stored result of a recipe, or else computes and stores it.
+// Each caller gets a copy of its own, unless the table is shared.
 func (t Table[Recipe, Result]) Get(s *Store, recipe Recipe, compute func() Result) Result {
 	if s == nil {
 		return compute()
 	}
 	key := digestOf(t.id, recipe)
+	if known, found := s.shared.Load(key); found {
+		return known.(Result)
+	}
 	defer s.lock(key)()
 	var result Result
-	if s.get(key, &result) {
-		return result
-	}
-	result = compute()
-	if !isTransient(result) {
+	if !s.get(key, &result) {
+		result = compute()
+		if isTransient(result) {
+			return result
+		}
 		s.put(key, result)
+	}
+	if t.isShared {
+		s.shared.Store(key, result)
 	}
 	return result
 }
@@ -66,6 +82,21 @@ type exchange[Question, Answer any] struct {
 	Answer   Answer
 }
 
+// stepAt returns an empty step if there is none. Questions are shared, so nothing may change one.
+func (TracedTable[Recipe, Question, Answer, Result]) stepAt(s *Store, key Digest) step[Question, Result] {
+	if known, found := s.shared.Load(key); found {
+		return known.(step[Question, Result])
+	}
+	var next step[Question, Result]
+	if !s.get(key, &next) {
+		return step[Question, Result]{}
+	}
+	if next.Question != nil {
+		s.shared.Store(key, next)
+	}
+	return next
+}
+
 // Get asks the questions of an earlier computation again, and returns its result if the answers are the same.
 // Otherwise it calls compute, which must ask one question at a time. An error is not stored.
 func (t TracedTable[Recipe, Question, Answer, Result]) Get(
@@ -78,10 +109,7 @@ func (t TracedTable[Recipe, Question, Answer, Result]) Get(
 	defer s.lock(key)()
 	asked := map[Digest]bool{}
 	for {
-		var next step[Question, Result]
-		if !s.get(key, &next) {
-			break
-		}
+		next := t.stepAt(s, key)
 		if next.Result != nil {
 			return *next.Result, nil
 		}

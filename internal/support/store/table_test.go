@@ -55,6 +55,19 @@ func TestEachCallerGetsItsOwnCopy(t *testing.T) {
 	}
 }
 
+func TestCallersOfASharedTableGetOneResult(t *testing.T) {
+	s, shared := New(), echoes.Shared()
+	compute := func() echo { return echo{Words: []string{"a"}} }
+	assert.Same(t, &shared.Get(s, "a", compute).Words[0], &shared.Get(s, "a", compute).Words[0])
+}
+
+func TestSumTellsAPartFromTheWhole(t *testing.T) {
+	s, data := New(), make([]byte, 4096)
+	for _, part := range [][]byte{data, data[:2048], data, nil} {
+		assert.Equal(t, Sum(part), s.Sum(part))
+	}
+}
+
 func TestATransientResultIsNotStored(t *testing.T) {
 	s := New()
 	echoes.Get(s, "a", func() echo { return echo{RanPlugin: true} })

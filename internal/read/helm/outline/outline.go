@@ -3,7 +3,6 @@
 package outline
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -55,7 +54,13 @@ type builder struct {
 	pending []Action
 }
 
-var keyLine = regexp.MustCompile(`^["']?([^\s"'{#][^"'{]*?)["']?:(?:\s+(.*))?$`)
+// cutKey splits a line that starts with a key which the template spells out.
+func cutKey(line string) (key, value string, found bool) {
+	key, value, found = strings.Cut(line+" ", ": ")
+	key = strings.Trim(key, `"'`)
+	isLiteral := key != "" && key[0] != '#' && !strings.ContainsAny(key, `"'{`)
+	return key, strings.TrimSpace(value), found && isLiteral
+}
 
 func (b *builder) read(line string) {
 	rest := strings.TrimSpace(line)
@@ -75,8 +80,8 @@ func (b *builder) read(line string) {
 			b.add(&Entry{indent: indent, IsItem: true, Value: rest})
 			indent += len("- ")
 		}
-		if match := keyLine.FindStringSubmatch(rest); match != nil {
-			b.add(&Entry{indent: indent, Key: match[1], Value: match[2]})
+		if key, value, found := cutKey(rest); found {
+			b.add(&Entry{indent: indent, Key: key, Value: value})
 		}
 		b.pending = nil
 	}

@@ -60,7 +60,7 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 	if !workspace.IsDir(env.Files, b.dir) {
 		return &render.Output{Failure: b.noDirectory()}, nil
 	}
-	top, err := openTop(ctx, source.Directory{Files: env.Files, Path: b.dir, Absolute: absolute(b.dir)})
+	top, err := openTop(ctx, source.Directory{Files: env.Files, Path: b.dir, Absolute: workspace.Abs(b.dir)})
 	if err != nil {
 		return nil, err
 	}

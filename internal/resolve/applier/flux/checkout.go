@@ -45,7 +45,7 @@ var (
 
 // newCheckout takes the spec of the source object, which may be empty.
 func newCheckout(files workspace.FS, top string, spec repositorySpec) *checkout {
-	c := &checkout{FS: files, tops: [2]string{absolute(top), workspace.RealPath(files, top)}}
+	c := &checkout{FS: files, tops: [2]string{workspace.Abs(top), workspace.RealPath(files, top)}}
 	c.own = sourceignore.ReadPatterns(strings.NewReader(spec.Ignore), nil)
 	for _, dir := range spec.SparseCheckout {
 		c.sparse = append(c.sparse, inSource(dir))
@@ -58,13 +58,6 @@ func newCheckout(files workspace.FS, top string, spec repositorySpec) *checkout 
 	}
 	c.hasPatterns = sync.OnceValue(func() bool { return len(c.own) > 0 || c.hasPatternsBelow(".") })
 	return c
-}
-
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
 }
 
 func (c *checkout) patternsIn(dir string) []gitignore.Pattern {
@@ -127,9 +120,9 @@ func isIgnoredByDefault(name string, isDir bool) bool {
 
 // leavesOut differs from Git in that a file can be brought back from an ignored directory.
 func (c *checkout) leavesOut(file string, isDir bool) bool {
-	name, inside := workspace.NameIn(c.tops[0], absolute(file))
+	name, inside := workspace.NameIn(c.tops[0], workspace.Abs(file))
 	if !inside {
-		name, inside = workspace.NameIn(c.tops[1], absolute(file))
+		name, inside = workspace.NameIn(c.tops[1], workspace.Abs(file))
 	}
 	if !inside || name == "." || !c.matches(name, isDir) {
 		return false
@@ -143,7 +136,7 @@ func (c *checkout) leavesOut(file string, isDir bool) bool {
 
 func (c *checkout) isInSubmodule(file string) bool {
 	return len(c.submodules) > 0 && slices.ContainsFunc(c.tops[:], func(top string) bool {
-		name, inside := workspace.NameIn(top, absolute(file))
+		name, inside := workspace.NameIn(top, workspace.Abs(file))
 		return inside && c.submodules.Has(name)
 	})
 }

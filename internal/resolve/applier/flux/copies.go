@@ -71,7 +71,7 @@ func (c *copies) add(name, from string, isDir, merge bool) {
 
 // entry returns nil for a path that the artifact lacks, and false for one outside it.
 func (c *copies) entry(path string) (*copied, bool) {
-	name, inside := workspace.NameIn(c.top, absolute(path))
+	name, inside := workspace.NameIn(c.top, workspace.Abs(path))
 	return c.entries[name], inside
 }
 
@@ -207,7 +207,7 @@ func (c *copies) renameDocument(d *manifest.Document) *manifest.Document {
 	doc, file := d.Unparsed(), *d.File
 	doc.File, file.Path = &file, c.renameIn(filepath.ToSlash(file.Absolute))
 	if entry != nil {
-		file.Absolute = absolute(file.Path)
+		file.Absolute = workspace.Abs(file.Path)
 	}
 	if entry != nil && len(entry.from) > 1 {
 		// The lines of a merge are those of no file.

@@ -49,11 +49,10 @@ type textPosition struct {
 }
 
 type editRecipe struct {
-	Edits store.Digest
-	Data  []byte
+	Edits, Data store.Digest
 }
 
-var editedObjects = store.NewTable[editRecipe, edited]("edit by Flux")
+var editedObjects = store.NewTable[editRecipe, edited]("edit by Flux").Shared()
 
 // applyTo replaces each built document with what the edits make of it.
 func (e *edits) applyTo(ctx context.Context, documents []*manifest.Document) error {
@@ -68,7 +67,8 @@ func (e *edits) applyTo(ctx context.Context, documents []*manifest.Document) err
 			// It stands in a file as it is, and is there to be referred to or reported.
 			return nil
 		}
-		result := editedObjects.Get(results, editRecipe{digest, built.Data}, func() edited { return e.apply(built.Data) })
+		recipe := editRecipe{digest, results.Sum(built.Data)}
+		result := editedObjects.Get(results, recipe, func() edited { return e.apply(built.Data) })
 		if total.Spend(result.Work) != nil {
 			return fmt.Errorf("%s: %w", built.File.Path, errTooManyVariables)
 		}
@@ -76,7 +76,7 @@ func (e *edits) applyTo(ctx context.Context, documents []*manifest.Document) err
 			return fmt.Errorf("%s: %s", built.File.Path, result.Error)
 		}
 		doc := built.Unparsed()
-		doc.Unknown, doc.Faults = result.Unknown, result.Faults
+		doc.Unknown, doc.Faults = slices.Clone(result.Unknown), slices.Clone(result.Faults)
 		doc.Doubts = slices.Concat(doc.Doubts, result.Doubts)
 		if result.Data != nil {
 			doc.Data, doc.Origin = result.Data, editedOrigin{parsedOnce(results, built), e, &result}

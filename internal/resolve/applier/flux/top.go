@@ -69,7 +69,7 @@ type asRead struct {
 	Misread []diag.Finding
 }
 
-var readKustomizations = store.NewTable[[]byte, asRead]("kustomization as Flux reads it")
+var readKustomizations = store.NewTable[[]byte, asRead]("kustomization as Flux reads it").Shared()
 
 func readAsFlux(data []byte) asRead {
 	root, _, parseErr := tree.Parse(firstDocument(data), tree.YAML11)

@@ -29,7 +29,9 @@ ending that the applier does not read, or a command before the pipe failed.`,
 		// A directory that is kept for later is usual where the applier needs no file in it.
 		reserved := p.Applier.Is(applier.Flux) && p.Declaration.Object != nil &&
 			!slices.ContainsFunc(p.Package.Inputs, known.IsKustomization)
-		if len(p.Declared) == 0 && !skipped && !reserved && !p.MayHaveMissed() && !unsure && !configsync.IsHierarchy(p.Sync) {
+		// A fault of the declaration says why there is nothing.
+		isEmpty := len(p.Declared) == 0 && len(p.Declaration.Faults) == 0
+		if isEmpty && !skipped && !reserved && !p.MayHaveMissed() && !unsure && !configsync.IsHierarchy(p.Sync) {
 			p.ReportPackage(diag.Finding{
 				Message: "no object to apply was found, so nothing was checked",
 				Help:    "check the path, the files' endings, exclude and local-config annotations",

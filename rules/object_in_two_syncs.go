@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/applier/argocd"
 	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
 	"github.com/knvet/knvet/internal/resolve/applier/configsync"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -71,7 +72,11 @@ func conflictWith(own, other target.ClusterObject) diag.Finding {
 		Message: fmt.Sprintf("%s is also applied by %s, from %s", own.ID(), other.By.Declaration.Name, other.Where()),
 		Related: other.Related("the other declaration"),
 	}
-	if !cliutils.Uses(&own.By.Applier.Profile) || !cliutils.Uses(&other.By.Applier.Profile) {
+	const failsOnShared = "FailOnSharedResource=true"
+	if argocd.HasOption(own.By, failsOnShared) || argocd.HasOption(other.By, failsOnShared) {
+		f.Message += ", and " + failsOnShared + " forbids that"
+		f.Blocks = diag.BlocksSync
+	} else if !cliutils.Uses(&own.By.Applier.Profile) || !cliutils.Uses(&other.By.Applier.Profile) {
 		f.Accepted, f.Group = true, other.By.Declaration.Name
 		f.Message += ", so each would keep taking it from the other"
 	}

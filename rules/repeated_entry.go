@@ -22,7 +22,11 @@ warning. Keep one.`,
          - {name: MODE, value: fast}`},
 	Check: func(p *analysis.Pass) {
 		p.EachFault(apiserver.RepeatedEntry, func(object *target.Object, f diag.Finding) {
-			if p.ApplyOf(object).Method != applier.ServerSideApply {
+			switch apply := p.ApplyOf(object); {
+			case apply.Method == applier.ServerSideApply:
+			case apply.ComparesByKey:
+				f.Effect = p.Applier.Title + " would apply it, and then fail to compare it, which stops later syncs"
+			default:
 				f.Accepted = true
 			}
 			p.Report(object, f)

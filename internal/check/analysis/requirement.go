@@ -25,6 +25,7 @@ var (
 	Inventory  = &Requirement{Applier: cliutils.Uses}
 	Kpt        = &Requirement{Applier: under(applier.Kpt)}
 	Flux       = &Requirement{Applier: under(applier.Flux)}
+	ArgoCD     = &Requirement{Applier: under(applier.ArgoCD)}
 	Kubectl    = &Requirement{Applier: under(applier.Kubectl)}
 	ConfigSync = &Requirement{Applier: under(applier.ConfigSync)}
 	// LikelyConfigSync also holds where a Kptfile is the only sign of the

@@ -1,7 +1,7 @@
 package example
 
-// ArgoArgs checks a repository that lacks Argo CD's own CRDs.
-const ArgoArgs = "--unknown-kinds ignore ./..."
+// ArgoArgs checks a repository of Applications.
+const ArgoArgs = "./..."
 
 // Application applies the directory apps. It ends within its source.
 const Application = `
@@ -22,3 +22,15 @@ const AppSettings = `
  apiVersion: v1
  kind: ConfigMap
  metadata: {name: settings, namespace: shop}`
+
+// Job is a sound Job, which ends within its metadata.
+const Job = `
+ apiVersion: batch/v1
+ kind: Job
+ spec:
+   template:
+     spec:
+       restartPolicy: Never
+       containers: [{name: migrate, image: images.example.com/migrate}]
+ metadata:
+   namespace: shop`

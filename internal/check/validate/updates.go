@@ -54,7 +54,8 @@ func (s *Server) validateCopies(t *target.Sync, object *target.Object, copies []
 		if live := t.LiveOf(t.Placed[i]); live != nil && !s.isUntouched(t, t.Placed[i], live) {
 			if over, readable := asLive(t, object, live); readable {
 				verdict := s.validateWithUnknowns(t, object, func(request apiserver.Request) apiserver.Verdict {
-					if unknown := slices.Concat(object.Unknown, live.Doc.Unknown); len(unknown) > 0 {
+					unknown := slices.Concat(object.Unknown, live.Doc.Unknown, t.ApplyOf(object).KeepsLive)
+					if len(unknown) > 0 {
 						over.Object = assumeUnchanged(live.Tree(), request.Object, unknown)
 					}
 					return apiserver.Update(request, over)

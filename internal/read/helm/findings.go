@@ -73,6 +73,10 @@ func (j *job) unusedValue(unused sdk.UnusedValue) (_ render.Finding, found bool)
 	if !found || strings.Contains(name, "${") {
 		return render.Finding{}, false
 	}
+	// A chart of Applications often hands the same values to all its charts, so only a typo counts there.
+	if l.field.renderedBy() != nil && unused.Meant == nil {
+		return render.Finding{}, false
+	}
 	site := l.site(path)
 	if holdsAnchor(site) {
 		return render.Finding{}, false

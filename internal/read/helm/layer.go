@@ -19,9 +19,10 @@ type layer struct {
 	// isDefault is set on a chart's own values.
 	isDefault bool
 
-	writtenAs notation
-	field     Field
-	file      *manifest.Document
+	writtenAs  notation
+	field      Field
+	file       *manifest.Document
+	asTextHelp string
 	// linesBefore counts those of the earlier documents of its text.
 	linesBefore int32
 }
@@ -44,7 +45,17 @@ func (l layer) site(path diag.Path) manifest.Site {
 	if l.writtenAs == asMap {
 		return Field{l.field.Object, slices.Concat(l.field.Path, path)}.site()
 	}
-	return l.lineSite(l.root.At(path).Position().Line)
+	if l.writtenAs == asText {
+		if site, found := l.field.handedDown(l.root, path); found {
+			return site
+		}
+	}
+	node := l.root.At(path)
+	site := l.lineSite(node.Position().Line)
+	if kind := node.Kind(); l.asTextHelp != "" && (kind == tree.Int || kind == tree.Bool) {
+		site.Note = "Helm reads this parameter as " + kind.String() + ", even in quotes; " + l.asTextHelp
+	}
+	return site
 }
 
 func (l layer) lineSite(line int32) manifest.Site {

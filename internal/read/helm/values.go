@@ -29,6 +29,8 @@ type Values struct {
 	// Target makes the text the value of one name. It is read in the Form, or from a file as by --set-file.
 	Target string
 	Form   sdk.Form
+	// asTextHelp says how to keep a value of the Form Set from becoming a number or a boolean.
+	asTextHelp string
 	// FirstDocument ignores the rest of the text.
 	FirstDocument bool
 }
@@ -41,6 +43,8 @@ func Parameter(name, value string, asText bool, field Field) Values {
 	v := Values{Target: name, Text: append([]byte{}, value...), Form: sdk.Set, Field: field}
 	if asText {
 		v.Form = sdk.SetString
+	} else {
+		v.asTextHelp = "forceString: true keeps it text"
 	}
 	return v
 }
@@ -143,6 +147,7 @@ func (j *job) readValuesFile(v Values) ([]layer, error) {
 
 func (v Values) targetLayer(form sdk.Form, text []byte) ([]layer, error) {
 	l := layer{encoded: sdk.Layer{Form: form, Name: v.Target, Text: string(text)}, writtenAs: asOneField, field: v.Field}
+	l.asTextHelp = v.asTextHelp
 	values, err := l.encoded.Over(map[string]any{})
 	if err == nil {
 		l.root, err = tree.From(values)

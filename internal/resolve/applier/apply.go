@@ -1,5 +1,7 @@
 package applier
 
+import "github.com/knvet/knvet/internal/diag"
+
 // Apply is how an applier sends one object.
 type Apply struct {
 	Method Method
@@ -11,6 +13,10 @@ type Apply struct {
 	CreateOnly bool
 	// Force is set if the object is deleted and created again when it cannot be updated.
 	Force bool
+	// KeepsLive lists the fields for which the live value is sent in place of the manifest's.
+	KeepsLive []diag.Path
+	// ComparesByKey is set if the applier's own comparison with the live object needs the keys of a list to differ.
+	ComparesByKey bool
 	// FoldsStringData is set if a Secret's stringData is sent as data, so that a key can be removed.
 	FoldsStringData bool
 	// KeepsOthersFields is set if the fields of an earlier manager stay on an object that is adopted.

@@ -50,7 +50,7 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 	for _, file := range s.Values {
 		release.Values = append(release.Values, helm.Values{File: file})
 	}
-	if len(s.Values) == 0 && !listed {
+	if (len(s.Values) == 0 && !listed) || in.mayLackValues {
 		release.Known = helm.PlaceholderValues
 	}
 	in.renderer = release
@@ -77,9 +77,14 @@ func (s *survey) chartOf(file *manifest.File) string {
 
 // mayBeDeclaredByChart reports whether a chart that declares syncs has the directory's path in it.
 func (s *survey) mayBeDeclaredByChart(dir string) bool {
+	return s.isMentionedBy(s.declaringCharts, dir)
+}
+
+// isMentionedBy reports whether a file of one of the charts has the directory's path at the end of a line.
+func (s *survey) isMentionedBy(charts []string, dir string) bool {
 	name, _ := filepath.Rel(s.root.dir, dir)
 	path := regexp.MustCompile(`(?m)[\s"'](\./)?` + regexp.QuoteMeta(filepath.ToSlash(name)) + `/?["']?\s*$`)
-	return slices.ContainsFunc(s.declaringCharts, func(chart string) bool {
+	return slices.ContainsFunc(charts, func(chart string) bool {
 		return slices.ContainsFunc(s.index.Below(chart), func(file *manifest.File) bool {
 			// The index does not keep the text of a values file.
 			text, _ := s.env.Files.ReadFile(file.Absolute)

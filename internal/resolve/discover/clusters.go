@@ -28,12 +28,13 @@ type cluster struct {
 	byKind  map[schema.GroupKind][]*manifest.Object
 }
 
-// clusterKey has one of: an entry of the fleet, the path of an entry point, or a destination as seen from a home.
+// clusterKey has one of: an entry of the fleet, the path of an entry point, the name of
+// an environment, or a destination as seen from a home.
 type clusterKey struct {
-	fleet       *settings.FleetCluster
-	path        string
-	home        *cluster
-	destination string
+	fleet             *settings.FleetCluster
+	path, environment string
+	home              *cluster
+	destination       string
 }
 
 // cluster returns that of a key. The first call gives it its name.
@@ -49,6 +50,9 @@ func (t *syncTree) cluster(key clusterKey, name string) *cluster {
 func (s *search) clusterOf(e *entry) *cluster {
 	if fleet := e.layers.cluster; fleet != nil {
 		return s.tree.cluster(clusterKey{fleet: fleet}, fleet.Name)
+	}
+	if e.environment != nil {
+		return s.tree.cluster(clusterKey{environment: e.environment.name}, e.environment.name)
 	}
 	path := e.path
 	if e.form == looseFile && s.bootstrapper(e) != "" {

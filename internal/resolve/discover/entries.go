@@ -21,6 +21,8 @@ type entry struct {
 	form   form
 	scope  *scope
 	layers layers
+	// environment is set on a chart that is read once for each of its environments.
+	environment *environment
 	// nested holds the packages and syncs inside a plain directory, which are no part of it.
 	nested workspace.Scope
 	// declares is set if it may declare syncs, and namedDirs holds the directories that they name.
@@ -52,6 +54,8 @@ func (s *search) entryPoints() (listed, others []*entry) {
 			switch {
 			case e.marker != nil && sc.excludes(e.marker.Absolute):
 				s.coverage.excluded = append(s.coverage.excluded, e)
+			case sc.isTestData(e.path):
+				sc.testData = append(sc.testData, e.path)
 			case !seen[e.path] && !s.namedAlone[e.path] && !s.scaffolds.Has(e.path):
 				seen[e.path] = true
 				others = append(others, e)
@@ -62,7 +66,9 @@ func (s *search) entryPoints() (listed, others []*entry) {
 	for _, e := range others {
 		s.noteDeclarations(e)
 	}
-	return joinFleet(listed, others)
+	ofEnvironments, others := s.splitEnvironments(others)
+	listed, others = joinFleet(listed, others)
+	return append(listed, ofEnvironments...), others
 }
 
 // entriesBelow returns the packages below a DIR, and its loose files that declare syncs.

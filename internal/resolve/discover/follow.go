@@ -130,7 +130,7 @@ func (s *search) newNode(d *declaration, sync *follow.Sync) *node {
 		}
 	}
 	n.layers.entry = cmp.Or(s.listed[listing{n.cluster.Fleet, n.dir}], n.layers.entry)
-	n.key = syncKey{n.cluster, sync.Name, n.dir, strings.Join(d.clusters, ",")}
+	n.key = syncKey{n.cluster, sync.Name, d.object.Name, n.dir, strings.Join(d.clusters, ",")}
 	if s.tree.has(n.key) {
 		return nil
 	}

@@ -30,6 +30,8 @@ type Input struct {
 	// index and applierIsSet are for the applier to choose a renderer by; see follow.Directory.
 	index        *scan.Index
 	applierIsSet bool
+	// mayLackValues is set for a chart whose values files may not be all that it is installed with.
+	mayLackValues bool
 	// reason says why the applier is inferred, if the kind of input tells that.
 	reason string
 	// omits, if set, tells by their real paths the files of the directory that belong to other syncs.

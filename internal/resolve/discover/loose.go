@@ -30,12 +30,16 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 			return err
 		}
 		for i, sync := range loose {
-			if sync != nil {
+			switch {
+			case sync != nil && sc.isTestData(files[i].Absolute):
+				sc.testData = append(sc.testData, files[i].Absolute)
+			case sync != nil:
 				repository.Loose = append(repository.Loose, sync)
-			} else if !files[i].IsJSON() {
+			case !files[i].IsJSON():
 				repository.OtherFiles++
 			}
 		}
+		repository.Notes = append(repository.Notes, s.testDataNotes(sc)...)
 	}
 	s.notePassedOver(repository)
 	return nil

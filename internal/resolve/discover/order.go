@@ -10,21 +10,24 @@ import (
 // If each is led to, as in a cycle, it picks all that declare syncs. Those that declare none come last.
 func nextBatch(entries []*entry) (batch, rest []*entry) {
 	namedBy := entriesByNamedDir(entries)
-	isLedTo := func(e *entry) bool {
-		for dir := range workspace.Upward(e.path) {
-			if slices.ContainsFunc(namedBy[dir], func(other *entry) bool { return other != e }) {
-				return true
-			}
-		}
-		return false
-	}
-	if batch, rest = partition(entries, func(e *entry) bool { return e.declares && !isLedTo(e) }); len(batch) > 0 {
+	isFirst := func(e *entry) bool { return e.declares && !isLedTo(e, namedBy) }
+	if batch, rest = partition(entries, isFirst); len(batch) > 0 {
 		return batch, rest
 	}
 	if batch, rest = partition(entries, func(e *entry) bool { return e.declares }); len(batch) > 0 {
 		return batch, rest
 	}
 	return entries, nil
+}
+
+// isLedTo reports whether the syncs of another entry point name this one, or a directory above it.
+func isLedTo(e *entry, namedBy map[string][]*entry) bool {
+	for dir := range workspace.Upward(e.path) {
+		if slices.ContainsFunc(namedBy[dir], func(other *entry) bool { return other != e }) {
+			return true
+		}
+	}
+	return false
 }
 
 // entriesByNamedDir returns up to two entry points that name each directory: enough to tell that another one does.

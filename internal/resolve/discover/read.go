@@ -42,7 +42,12 @@ func (s *search) readEntry(ctx context.Context, n *node) error {
 		return err
 	}
 	n.layers.entryConfig = own
-	if n.Sync, err = s.open(ctx, e, in, set); err != nil {
+	if e.environment != nil {
+		n.Sync, err = s.openEnvironment(ctx, e, *in, set)
+	} else {
+		n.Sync, err = s.open(ctx, e, in, set)
+	}
+	if err != nil {
 		return err
 	}
 	n.Declaration.Listed, n.Declaration.File = e.layers.entry != nil, e.marker

@@ -18,6 +18,8 @@ type scope struct {
 	// fleet holds the clusters to check. filtered is set if the clusters setting has left out all else.
 	fleet    []*settings.FleetCluster
 	filtered bool
+	// testData holds the packages and loose files that are passed over as such.
+	testData []string
 }
 
 func (p Paths) newScope(ctx context.Context, dir string) (_ *scope, err error) {

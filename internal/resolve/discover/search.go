@@ -140,6 +140,9 @@ func (s *search) collect(ctx context.Context, repository *Repository) error {
 		if n.parent != nil && n.parent.state == superseded {
 			n.Declaration.Parent = nil
 		}
+		if parent := n.Declaration.Parent; parent != nil {
+			parent.Children = append(parent.Children, n.Declaration)
+		}
 		repository.Syncs = append(repository.Syncs, n.Sync)
 	}
 	if count := s.coverage.unfollowed; count > 0 {

@@ -51,8 +51,9 @@ func (n *node) isActive() bool { return n.state == kept && !n.isDiscarded() }
 
 // syncKey is equal for two declarations of one sync, which is then followed once. That also ends a cycle.
 type syncKey struct {
-	cluster             *cluster
-	name, dir, clusters string
+	cluster *cluster
+	// declarer names the declaring object, which differs from the sync if it generates that.
+	name, declarer, dir, clusters string
 }
 
 func (k syncKey) clusterNames() []string { return settings.SplitList(k.clusters) }
@@ -113,7 +114,7 @@ func (t *syncTree) dropAppliedEntries(entries []*node) {
 			n.state = discarded
 		default:
 			n.state = superseded
-			if n.cluster.Fleet == nil && appliers[0].entry == n.entry {
+			if n.cluster.Fleet == nil && n.entry.environment == nil && appliers[0].entry == n.entry {
 				n.cluster.Name = cmp.Or(appliers[0].Package.Path(), n.cluster.Name)
 			}
 		}
@@ -137,13 +138,13 @@ func (t *syncTree) readersByPath() map[string][]*node {
 }
 
 // syncsApplying returns the declared syncs that apply an entry point.
-// One that the fleet lists gives way only to a sync of its own cluster.
+// One that the fleet lists, or that stands for an environment, gives way only to a sync of its own cluster.
 func syncsApplying(n *node, readers map[string][]*node) []*node {
 	candidates := slices.Clone(readers[n.entry.path])
 	if n.entry.marker != nil {
 		candidates = append(candidates, readers[n.entry.marker.Absolute]...)
 	}
-	isListed := n.layers.entry != nil
+	isListed := n.layers.entry != nil || n.entry.environment != nil
 	return slices.DeleteFunc(candidates, func(reader *node) bool {
 		return reader.isDiscarded() || (isListed && reader.cluster != n.cluster)
 	})

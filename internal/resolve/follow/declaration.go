@@ -4,6 +4,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
 // Declaration is what a repository says of a sync, beyond its settings.
@@ -25,6 +26,8 @@ type Declaration struct {
 	SwitchedOffBy string
 	// Parent is the sync that applies Object.
 	Parent *Declaration
+	// Children are the syncs that this one's objects declare.
+	Children []*Declaration
 	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.
 	Prune, PruneOnRemoval bool
 	// Removed is set on a sync that a change removes, and Removal then says how, as in "is removed".
@@ -46,8 +49,8 @@ type Declaration struct {
 	InvalidNamespace *diag.Finding
 	// DependsOn names the syncs that it waits for.
 	DependsOn []string
-	// Forbids, if set, says why the sync may not apply an object, or returns nil.
-	Forbids func(id known.ID, namespaced bool) *diag.Finding
+	// Policy is what only its applier reads of Object. It may be nil.
+	Policy Policy
 	// Unchecked is set if the sync could not be followed. Its package is then empty.
 	Unchecked *diag.Unchecked
 	Inputs    Inputs
@@ -62,6 +65,9 @@ type SourceFault struct {
 	diag.Finding
 	Object *manifest.Object
 }
+
+// Policy is a type of one applier's package.
+type Policy interface{ Applier() applier.Name }
 
 // Inputs are what a sync is made from, beyond its declaring object and the files that a render read.
 // They show whether a change touches a sync that cannot be rendered.

@@ -131,6 +131,14 @@ func (t *Sync) where(keep func(*Object) bool) iter.Seq[*Object] {
 // OfKind returns the declared objects of a kind.
 func (t *Sync) OfKind(kind schema.GroupKind) []*Object { return t.byKind[kind] }
 
+// Passages finds a word in any file of the repository, if one is searched.
+func (t *Sync) Passages(word string) []scan.Passage {
+	if t.index == nil {
+		return nil
+	}
+	return t.index.Passages(word)
+}
+
 // Find yields the copies that have the identity: several, if clusters differ or one is declared twice.
 func (t *Sync) Find(id known.ID) iter.Seq[PlacedObject] {
 	return func(yield func(PlacedObject) bool) {

@@ -111,6 +111,10 @@ func requiredWords(c Error, name, detail string) (message, help string) {
 	if c.Cause == cause.Missing {
 		detail = ""
 	}
+	if c.Node.Str() != "" {
+		// The server says "required" of some values that it does not allow in this place.
+		return WithDetail(name+" cannot have this value here", detail), "choose another value"
+	}
 	if c.Node != nil {
 		return WithDetail(name+" is empty, but is required", detail), "give it a value"
 	}

@@ -16,7 +16,8 @@ var (
 	parseError = regexp.MustCompile(`(?s)^parse error (?:at|in) \(([^()]+?)(?::(\d+))?\): (.*)`)
 	callFrame  = regexp.MustCompile(`([^\s:"]+):(\d+):\d+:?\s+executing "[^"]*" at <(?s:(.*?))>:\s+`)
 	noTemplate = regexp.MustCompile(`no template "([^"]*)" associated|template "([^"]*)" not defined`)
-	unsetValue = regexp.MustCompile(`nil pointer|untyped nil|nil data|invalid value; expected|got interface \{\}`)
+	unsetValue = regexp.MustCompile(`nil pointer|untyped nil|nil data|invalid value; expected|got interface \{\}|` +
+		`incompatible types for comparison`)
 )
 
 // frame is one of the calls that led to an error.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ const (
 	InvalidApplication    diag.RuleID = "invalid-application"
 	InvalidApplicationSet diag.RuleID = "invalid-application-set"
 	ProjectForbids        diag.RuleID = "project-forbids"
+	EmptyGenerator        diag.RuleID = "empty-generator"
+	UnwatchedApplication  diag.RuleID = "unwatched-application"
 	OutsideFile           diag.RuleID = "outside-file"
 )
 
@@ -46,6 +49,11 @@ type application struct {
 	// declared gives the field of the declaring object that a field of the Application comes from.
 	declared func(diag.Path) diag.Path
 	sync     follow.Sync
+	policy   *policy
+	// missingParameters are the warnings of a generated one.
+	missingParameters []diag.Finding
+	// partial is set on the template of a generator that knvet cannot run, with placeholders for its parameters.
+	partial bool
 }
 
 func newApplication(object *manifest.Object) *application {
@@ -91,6 +99,9 @@ func (a *application) follow(argo *instance) follow.Sync {
 	a.sync.Name = known.Application.Kind + " " + path.Join(a.object.Namespace, a.object.Name)
 	a.sync.Field = a.declared(a.sources()[0].Self.Path)
 	a.readPolicy()
+	a.policy.fromPlaceholders = policyOf(argo.Parent()).fromPlaceholders ||
+		a.object.Doc.Doubts.Has(diag.ReleaseNameAssumed)
+	a.checkWatched(argo)
 	if a.Spec.SourceHydrator.IsSet() {
 		a.sync.Unchecked = &diag.Unchecked{Why: "Argo CD's source hydrator makes its manifests", Help: "check the branch that the hydrator writes"}
 		return a.sync
@@ -101,7 +112,11 @@ func (a *application) follow(argo *instance) follow.Sync {
 	if a.checkDestination() && a.checkSources() {
 		to := argo.clusterAt(a.Spec.Destination)
 		a.sync.Destination = to.destination()
-		a.checkProject(argo, to)
+		a.readSettings(argo, to)
+		a.readManagedNamespace()
+		if !a.partial {
+			a.checkProject(argo, to)
+		}
 		a.readSources(argo)
 	}
 	return a.sync
@@ -117,7 +132,9 @@ func unknownIn(object *manifest.Object, keys ...string) *diag.Unchecked {
 
 // readPolicy takes over what the Application says of applying and pruning.
 func (a *application) readPolicy() {
-	has := func(option string) bool { return slices.Contains(a.Spec.SyncPolicy.SyncOptions, option) }
+	a.policy = &policy{namespace: a.object.Namespace, options: a.Spec.SyncPolicy.SyncOptions}
+	a.sync.Policy = a.policy
+	has := a.policy.has
 	automated := a.Spec.SyncPolicy.Automated
 	enabled := automated.Enabled == nil || *automated.Enabled
 	a.sync.Prune = enabled && automated.Prune && !has("Prune=false") && !has("Prune=confirm")
@@ -150,8 +167,17 @@ func (a *application) readNamespace() string {
 // fault records an error at a field of the Application. It returns false, for a check to pass on.
 func (a *application) fault(rule diag.RuleID, at manifest.Field, message, help string) bool {
 	fault := diag.Finding{Rule: rule, Path: a.declared(at.Path), Message: message, Help: help}
+	if a.policy.fromPlaceholders {
+		fault.Doubts = fault.Doubts.With(diag.PlaceholderValues, "")
+	}
 	a.sync.Faults = append(a.sync.Faults, fault)
 	return false
+}
+
+// warn records what Argo CD accepts, and then does not do as its author meant.
+func (a *application) warn(rule diag.RuleID, at manifest.Field, message, help string) {
+	a.fault(rule, at, message, help)
+	a.sync.Faults[len(a.sync.Faults)-1].Accepted = true
 }
 
 func (a *application) checkDestination() bool {
@@ -166,6 +192,8 @@ func (a *application) checkDestination() bool {
 	}
 	return true
 }
+
+var validRef = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
 func (a *application) checkSources() bool {
 	sound, refs := true, map[string]bool{}
@@ -183,6 +211,8 @@ func (a *application) checkSources() bool {
 				"set one; the top of a repository is path: .")
 		case chart != "" && source.TargetRevision.Value() == "":
 			refuse(source.TargetRevision, "a chart needs a targetRevision", "set it to the chart's version")
+		case givesValues && !validRef.MatchString(ref):
+			refuse(source.Ref, "a ref may have only letters, digits, dashes and underscores", "rename it")
 		case ref != "" && refs[ref]:
 			refuse(source.Ref, "two sources have the ref "+ref, "rename one")
 		case path.IsAbs(dir) && chart == "":

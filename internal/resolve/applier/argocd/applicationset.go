@@ -44,6 +44,10 @@ type applicationSet struct {
 	engine *params.Engine
 	// guessed is set once parameters come from the fleet setting, which has not all that a cluster's Secret has.
 	guessed bool
+	// unmatched is the pattern or selector of the current generator that matched nothing, if any.
+	unmatched *diag.Finding
+	// lacksClusters is set once a clusters generator has had only Argo CD's own to give.
+	lacksClusters bool
 	// parameters are the places that its generators have read.
 	parameters []parameterSource
 	// listings holds what its git generators have walked, by directory.
@@ -99,10 +103,16 @@ func (s *applicationSet) follow() (syncs []follow.Sync) {
 		return []follow.Sync{own}
 	}
 	names := map[string]bool{}
+	var warnings []diag.Finding
 	for _, generator := range s.Spec.Generators {
 		apps, err := s.applications(generator)
-		if err != nil {
+		switch {
+		case err != nil:
 			s.note(&own, generator, err)
+		case s.lacksClusters && s.sourcesVary(generator):
+			s.note(&own, generator, errNoClusters(generatorOf(generator).Self))
+		case len(apps) == 0 && s.unmatched != nil:
+			warnings = append(warnings, *s.unmatched)
 		}
 		for _, app := range apps {
 			if name := app.object.Name; !names[name] {
@@ -114,15 +124,24 @@ func (s *applicationSet) follow() (syncs []follow.Sync) {
 			}
 		}
 	}
-	if own.Unchecked != nil || len(own.Faults) > 0 {
-		syncs = append(syncs, own)
+	switch {
+	case own.Unchecked != nil && len(own.Faults) == 0 && len(syncs) == 0:
+		own = s.followFixedSource(own)
+	case own.Unchecked != nil || len(own.Faults) > 0:
+	case len(warnings) > 0:
+		// It has no objects, which is not the same as objects that are unknown.
+		own.Renderer = &sources{}
+	default:
+		return syncs
 	}
-	return syncs
+	own.Faults = append(own.Faults, warnings...)
+	return append(syncs, own)
 }
 
 func (s *applicationSet) followGenerated(app *application) follow.Sync {
 	sync := app.follow(s.argo)
 	sync.Inputs.Generated = app.object
+	sync.Faults = append(sync.Faults, app.missingParameters...)
 	if policy := s.Spec.SyncPolicy.ApplicationsSync; policy == "create-only" || policy == "create-update" {
 		sync.PruneOnRemoval = false
 	}
@@ -172,7 +191,7 @@ func (s *applicationSet) lacksParameter(generator manifest.Field) error {
 
 // applications returns those of one of the top generators.
 func (s *applicationSet) applications(generator manifest.Field) (apps []*application, err error) {
-	s.guessed = false
+	s.guessed, s.lacksClusters, s.unmatched = false, false, nil
 	sets, err := s.generate(generator, nil)
 	if err != nil {
 		return nil, err
@@ -217,6 +236,9 @@ func (s *applicationSet) application(template any, own manifest.Field, set param
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkPatch(patch); err != nil {
+		return nil, err
+	}
 	unpatched, _ := tree.From(rendered)
 	fixed := map[string]any{
 		"apiVersion": s.Self.Owner.APIVersion, "kind": known.Application.Kind,
@@ -253,7 +275,7 @@ func (s *applicationSet) application(template any, own manifest.Field, set param
 	}
 	app := newApplication(object)
 	app.declared = declared
-	return app, nil
+	return app, s.checkGenerated(app)
 }
 
 func (s *applicationSet) templateName() manifest.Field {

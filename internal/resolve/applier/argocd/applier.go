@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -38,7 +40,7 @@ var profile = applier.Profile{
 	Order:         order,
 	FieldManagers: []string{"argocd-controller"},
 	Annotations:   []string{"argocd.argoproj.io/tracking-id"},
-	Recreates:     isHook,
+	Recreates:     isRecreated,
 
 	Orphans: "no resources-finalizer, or with preserveResourcesOnDeletion in an ApplicationSet",
 	Keep:    applier.Annotation{Key: known.ArgoSyncOptions, Value: "Prune=false"},
@@ -81,18 +83,31 @@ func (behavior) Layout(pkg *plain.Package, _ settings.Settings) (target.Layout, 
 func (b behavior) Apply(t *target.Sync, o *target.Object) applier.Apply {
 	apply := b.Basic.Apply(t, o)
 	switch {
-	case t.Declaration.Replace || hasSyncOption(o.Object, "Replace=true"):
+	case t.Declaration.Replace || HasSyncOption(o.Object, "Replace=true"):
 		apply.Method = applier.Replace
-	case hasSyncOption(o.Object, "ServerSideApply=false"):
+	case HasSyncOption(o.Object, "ServerSideApply=false"):
 		apply.Method = applier.ClientSideApply
-	case hasSyncOption(o.Object, "ServerSideApply=true"):
+	case HasSyncOption(o.Object, "ServerSideApply=true"):
 		apply.Method = applier.ServerSideApply
 	}
 	apply.GeneratesName = isHook(o.Object) || apply.Method == applier.Replace
 	apply.DropsUnknownFields = apply.Method != applier.ServerSideApply
-	apply.Force = apply.Force || hasSyncOption(o.Object, "Force=true")
+	apply.Force = HasSyncOption(o.Object, "Force=true") || reconcilesBinding(t, o, apply.Method)
+	apply.KeepsLive = policyOf(t.Declaration).keptFields(o, t.Settings.Namespace)
+	apply.ComparesByKey = t.ServerSide
 	apply.ServerSideHelp = serverSideHelp
 	return apply
+}
+
+// reconcilesBinding reports whether kubectl auth reconcile runs first, which recreates a binding whose role changes.
+func reconcilesBinding(t *target.Sync, o *target.Object, method applier.Method) bool {
+	if !t.KnowsPast() || (!o.Is(known.RoleBinding) && !o.Is(known.ClusterRoleBinding)) {
+		return false
+	}
+	if method == applier.ServerSideApply {
+		return slices.ContainsFunc(versionsShown(t.Passages), reconcilesServerSide)
+	}
+	return method == applier.ClientSideApply
 }
 
 const serverSideHelp = "add ServerSideApply=true to the Application's syncOptions, or to the object's annotation " +
@@ -104,9 +119,9 @@ func (behavior) Prune(t *target.Sync, _ known.ID, live *manifest.Object) target.
 		return target.Deleted
 	}
 	if !t.Declaration.Removed {
-		return target.KeptIf(isHook(live) || hasSyncOption(live, "Prune=false") || hasSyncOption(live, "Prune=confirm"))
+		return target.KeptIf(isHook(live) || HasSyncOption(live, "Prune=false") || HasSyncOption(live, "Prune=confirm"))
 	}
-	isMarked := hasSyncOption(live, "Delete=false") || hasSyncOption(live, "Delete=confirm")
+	isMarked := HasSyncOption(live, "Delete=false") || HasSyncOption(live, "Delete=confirm")
 	return target.KeptIf(isMarked || isHook(live) || live.Is(known.CRD) || applier.HelmKeep.On(live))
 }
 
@@ -117,12 +132,28 @@ type layout struct {
 
 func (l layout) Reads(file *manifest.File) bool { return !l.skipped[file] }
 
+// Select leaves out the kinds that Argo CD excludes, and shows the managed Namespace to admission.
+func (l layout) Select(t *target.Sync) {
+	l.Flat.Select(t)
+	excluded := map[schema.GroupKind]bool{}
+	for _, o := range t.Declared {
+		kind := o.GroupKind()
+		if _, seen := excluded[kind]; !seen {
+			excluded[kind] = ExclusionOf(t, kind) != NotExcluded
+		}
+		o.Unsent = excluded[kind]
+	}
+	if managed := policyOf(t.Declaration).managedNamespace; managed != nil {
+		t.All = append(t.All, &target.Object{Object: managed, Local: true})
+	}
+}
+
 // Place sends only the last of the objects that share an identity.
 func (l layout) Place(t *target.Sync) error {
 	err := l.Flat.Place(t)
 	for same := range t.Duplicates() {
 		for _, earlier := range same[:len(same)-1] {
-			earlier.Unsent = earlier.Name != ""
+			earlier.Unsent = earlier.Unsent || earlier.Name != ""
 		}
 	}
 	return err
@@ -152,6 +183,7 @@ func skipsFile(file *manifest.File) bool {
 	return false
 }
 
-func hasSyncOption(o *manifest.Object, option string) bool {
+// HasSyncOption reports whether an object's own annotation has the option.
+func HasSyncOption(o *manifest.Object, option string) bool {
 	return slices.Contains(applier.ListIn(o, known.ArgoSyncOptions), option)
 }

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"path"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/jsonnet"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	plain "github.com/knvet/knvet/internal/read/source"
@@ -21,26 +23,50 @@ type directory struct {
 	dir, top              string
 	recurse, anyExtension bool
 	include, exclude      string
+	// jsonnet is the program of each Jsonnet file, less the file.
+	jsonnet jsonnet.Program
 }
 
 func (s *source) directory() render.Renderer {
+	options := s.Directory.Jsonnet
+	program := jsonnet.Program{
+		Top: s.top, Libraries: []string{s.dir},
+		Arguments: s.jsonnetVariables(options.TLAs), Externals: s.jsonnetVariables(options.ExtVars),
+	}
+	for _, library := range options.Libs {
+		dir := filepath.Join(s.top, library.Value())
+		if !workspace.Contains(s.argo.Files(), s.top, dir) {
+			s.fault(library, "the library lies outside the repository", "correct its path, which starts at the top")
+			return nil
+		}
+		program.Libraries = append(program.Libraries, dir)
+	}
 	return directory{
 		dir: s.dir, top: s.top, recurse: s.Directory.Recurse, anyExtension: s.Directory.DisableExtensionFilter,
-		include: s.Directory.Include, exclude: s.Directory.Exclude,
+		include: s.Directory.Include, exclude: s.Directory.Exclude, jsonnet: program,
 	}
+}
+
+func (s *source) jsonnetVariables(written []jsonnetVariable) (variables []jsonnet.Variable) {
+	for _, v := range written {
+		variables = append(variables, jsonnet.Variable{
+			Name: v.Name, Value: s.expand(v.Value.Value()), IsCode: v.Code, Field: v.Value,
+		})
+	}
+	return variables
 }
 
 // Render implements render.Renderer.
 func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, error) {
 	output := &render.Output{}
-	var files []*manifest.File
+	var files, programs []*manifest.File
 	for _, file := range d.list(env.Files, ".") {
 		switch {
 		case env.Excluded != nil && env.Excluded(file):
 		case !workspace.Contains(env.Files, d.top, file.Absolute):
 			return failure(file, "the link leads out of the repository", "put the file itself here"), nil
 		case path.Ext(file.Name) == ".jsonnet":
-			output.Unchecked = &diag.Unchecked{Why: "it has Jsonnet files", Help: "pipe what jsonnet makes of them into knvet vet --applier argocd -"}
+			programs = append(programs, file)
 		default:
 			files = append(files, file)
 		}
@@ -69,8 +95,26 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 		return output, nil
 	}
 	var err error
-	output.Documents, err = plain.Documents(ctx, env.Files, files)
-	return output, err
+	if output.Documents, err = plain.Documents(ctx, env.Files, files); err != nil {
+		return nil, err
+	}
+	return output, d.evaluate(ctx, env, programs, output)
+}
+
+// evaluate adds what Jsonnet files make to the output.
+func (d directory) evaluate(ctx context.Context, env render.Env, files []*manifest.File, output *render.Output) error {
+	for _, file := range files {
+		program := d.jsonnet
+		program.File = file
+		made, err := program.Render(ctx, env)
+		if err != nil {
+			return err
+		}
+		output.Documents = append(output.Documents, made.Documents...)
+		output.Inputs = append(output.Inputs, made.Inputs...)
+		output.Failure = cmp.Or(output.Failure, made.Failure)
+	}
+	return nil
 }
 
 // UnreadFile is the rule for a manifest that the applier passes over.

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier/argocd/params"
 	"github.com/knvet/knvet/internal/support/budget"
+	"github.com/knvet/knvet/internal/support/nearest"
 )
 
 // generatorOf returns the generator in an entry of generators. The last key of its path says which it is.
@@ -58,9 +60,21 @@ func (s *applicationSet) generate(entry manifest.Field, outer params.Set) (sets 
 		return nil, budget.ErrExceeded
 	}
 	selector := manifest.Bind[labelSelector](entry.Child("selector"))
-	return slices.DeleteFunc(sets, func(set params.Set) bool {
-		return selector.Self.IsSet() && !selector.selects(params.Flatten(set))
-	}), err
+	if !selector.Self.IsSet() || len(sets) == 0 {
+		return sets, err
+	}
+	sets = slices.DeleteFunc(sets, func(set params.Set) bool { return !selector.selects(params.Flatten(set)) })
+	if len(sets) == 0 && kind != "clusters" && !s.guessed {
+		s.noteUnmatched(selector.Self, "the selector drops all that the generator gives", "correct its keys and values")
+	}
+	return sets, err
+}
+
+// noteUnmatched records why a generator may give nothing. That is reported if the top generator then gives nothing.
+func (s *applicationSet) noteUnmatched(at manifest.Field, message, help string) {
+	s.unmatched = &diag.Finding{
+		Rule: EmptyGenerator, Path: at.Path, Message: message + ", so no Application is made", Help: help,
+	}
 }
 
 // interpolate puts the outer parameters into a generator. Its values may name its own parameters too, so they stay where that fails.
@@ -259,8 +273,7 @@ func (s *applicationSet) merge(generator generatorSpec) (sets []params.Set, err 
 func (s *applicationSet) clusters(generator generatorSpec) (sets []params.Set, err error) {
 	clusters := s.knownClusters(generator.Selector)
 	if clusters == nil {
-		return nil, uncheckedAt(generator.Self, "its clusters generator needs the clusters that Argo CD knows",
-			"name them, with their labels, in the fleet setting")
+		return nil, errNoClusters(generator.Self)
 	}
 	for _, c := range clusters {
 		if !generator.Selector.selects(c.labels) {
@@ -278,10 +291,37 @@ func (s *applicationSet) clusters(generator generatorSpec) (sets []params.Set, e
 		}
 		sets = append(sets, set)
 	}
+	if len(sets) == 0 {
+		s.noteMisspeltLabel(generator.Selector, clusters)
+	}
 	if generator.FlatList {
 		return []params.Set{{"clusters": sets}}, nil
 	}
 	return sets, nil
+}
+
+func errNoClusters(generator manifest.Field) error {
+	return uncheckedAt(generator, "its clusters generator needs the clusters that Argo CD knows",
+		"name them, with their labels, in the fleet setting")
+}
+
+// noteMisspeltLabel looks for a typo in a selector. One that simply selects no cluster is the usual
+// way to switch an add-on off.
+func (s *applicationSet) noteMisspeltLabel(selector labelSelector, clusters []cluster) {
+	var written []string
+	for _, c := range clusters {
+		for key, value := range c.labels {
+			written = append(written, key+": "+value)
+		}
+	}
+	slices.Sort(written)
+	for _, wanted := range selector.MatchLabels.Entries() {
+		label := wanted.Key + ": " + wanted.Text
+		isTypo := func(other string) bool { return nearest.IsOneTypo(label, other) }
+		if i := slices.IndexFunc(written, isTypo); i >= 0 && !slices.Contains(written, label) {
+			s.noteUnmatched(wanted, "no cluster has the label "+label, "did you mean "+written[i]+"?")
+		}
+	}
 }
 
 func textSet(texts map[string]string) params.Set {
@@ -292,7 +332,7 @@ func textSet(texts map[string]string) params.Set {
 	return set
 }
 
-// knownClusters returns those of the cluster Secrets and of the fleet setting, or nil if neither names any.
+// knownClusters returns those of the cluster Secrets and of the fleet setting, or else Argo CD's own if it is selected.
 func (s *applicationSet) knownClusters(selector labelSelector) []cluster {
 	if s.argo == nil {
 		return nil
@@ -300,13 +340,18 @@ func (s *applicationSet) knownClusters(selector labelSelector) []cluster {
 	clusters := s.argo.clusters()
 	// Argo CD's own cluster needs no Secret, but without one it has no labels to select.
 	hasOwn := slices.ContainsFunc(clusters, func(c cluster) bool { return c.server == inCluster.server })
-	if len(clusters) > 0 && isZero(selector.Self.Node) && !hasOwn {
+	listsOwn := isZero(selector.Self.Node) && !s.argo.config().sets("cluster.inClusterEnabled", "false")
+	if len(clusters) > 0 && listsOwn && !hasOwn {
 		clusters = append(clusters, inCluster)
 	}
 	for _, c := range s.argo.fleet() {
 		if !slices.ContainsFunc(clusters, func(other cluster) bool { return other.name == c.name }) {
 			clusters, s.guessed = append(clusters, c), true
 		}
+	}
+	if len(clusters) == 0 && listsOwn {
+		// A Secret from outside the repository may give it labels, and add other clusters.
+		clusters, s.guessed, s.lacksClusters = []cluster{inCluster}, true, true
 	}
 	return clusters
 }

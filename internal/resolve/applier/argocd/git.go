@@ -89,10 +89,23 @@ func (s *applicationSet) search(top string, patterns []pathPattern, forFiles boo
 			}
 		}
 	}
+	if len(found) == 0 {
+		s.noteEmptySearch(patterns, forFiles)
+	}
 	slices.Sort(found)
 	return slices.DeleteFunc(slices.Compact(found), func(name string) bool {
 		return slices.ContainsFunc(excluded, func(match func(string) bool) bool { return match(name) })
 	})
+}
+
+func (s *applicationSet) noteEmptySearch(patterns []pathPattern, forFiles bool) {
+	what, help := "directory", "correct it; it starts at the top of the repository, and * stops at a slash"
+	if forFiles {
+		what, help = "file", "correct it; it starts at the top of the repository"
+	}
+	if i := slices.IndexFunc(patterns, func(p pathPattern) bool { return !p.Exclude }); i >= 0 {
+		s.noteUnmatched(patterns[i].Pattern, "no "+what+" matches "+patterns[i].Pattern.Value(), help)
+	}
 }
 
 var pathspecPart = regexp.MustCompile(`\*+|\?|\[[^\]]+\]|[^*?\[]+|\[`)

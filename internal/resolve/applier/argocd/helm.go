@@ -57,11 +57,7 @@ func (s *source) release() render.Renderer {
 	} else if text := options.Values; text.IsSet() {
 		release.Values = append(release.Values, helm.Values{Field: forHelm(text)})
 	}
-	for _, parameter := range options.Parameters {
-		value := s.expand(parameter.Value.Value())
-		release.Values = append(release.Values,
-			helm.Parameter(parameter.Name, value, parameter.ForceString, forHelm(parameter.Value)))
-	}
+	release.Values = append(release.Values, s.parameters()...)
 	for _, parameter := range options.FileParameters {
 		values, ok := s.valuesFile(parameter.File)
 		if !ok {
@@ -71,13 +67,31 @@ func (s *source) release() render.Renderer {
 		release.Values = append(release.Values, values)
 	}
 	// A chart that was rendered without its real values hands its placeholders down.
-	if s.app.object.Doc.Doubts.Has(diag.ReleaseNameAssumed) && len(release.Values) > len(files) {
+	if s.app.policy.fromPlaceholders && len(release.Values) > len(files) {
 		release.Known = helm.PlaceholderValues
+	}
+	if s.app.partial && strings.Contains(string(s.Helm.Self.Pack()), unknownParameter) {
+		release.Known = helm.SomeValues
 	}
 	for _, values := range release.Values {
 		s.app.sync.Inputs.Paths = append(s.app.sync.Inputs.Paths, values.File)
 	}
 	return release
+}
+
+// parameters puts those with forceString last, since Helm reads --set-string after --set.
+func (s *source) parameters() []helm.Values {
+	var plain, forced []helm.Values
+	for _, parameter := range s.Helm.Parameters {
+		text := s.expand(parameter.Value.Value())
+		values := helm.Parameter(parameter.Name, text, parameter.ForceString, forHelm(parameter.Value))
+		if parameter.ForceString {
+			forced = append(forced, values)
+		} else {
+			plain = append(plain, values)
+		}
+	}
+	return append(plain, forced...)
 }
 
 func forHelm(f manifest.Field) helm.Field { return helm.Field{Object: f.Owner, Path: f.Path} }

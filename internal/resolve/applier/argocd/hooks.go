@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -21,6 +22,41 @@ var phaseOfHelmHook = map[string]string{
 func isHook(o *manifest.Object) bool {
 	events, _ := o.Annotation(known.HelmHook)
 	return o.HasAnnotation(known.ArgoHook) || o.HasAnnotation(known.HelmHook) && events != "crd-install"
+}
+
+// isRecreated reports whether a hook is gone by the time that the next sync creates it.
+func isRecreated(o *manifest.Object) bool {
+	if !isHook(o) {
+		return false
+	}
+	policies := slices.Concat(
+		applier.ListIn(o, "argocd.argoproj.io/hook-delete-policy"), applier.ListIn(o, "helm.sh/hook-delete-policy"))
+	hasAny := func(names ...string) bool {
+		return slices.ContainsFunc(policies, func(policy string) bool { return slices.Contains(names, policy) })
+	}
+	// With no policy that it knows, Argo CD takes BeforeHookCreation.
+	isKept := hasAny("HookFailed", "hook-failed") &&
+		!hasAny("BeforeHookCreation", "before-hook-creation", "HookSucceeded", "hook-succeeded")
+	return !isKept || o.Name == ""
+}
+
+// GeneratedName returns the longest name that Argo CD makes of a hook's generateName, or "" for any other object.
+// It adds the start of the commit, the phase and the time.
+func GeneratedName(o *manifest.Object) (name string) {
+	if o.Name != "" || !isHook(o) {
+		return ""
+	}
+	for _, phase := range phasesOf(o) {
+		// The hooks of a deletion get their names from the server.
+		if strings.HasSuffix(phase, "Delete") {
+			continue
+		}
+		made := o.Metadata.Get("generateName").Str() + revision[:7] + "-" + strings.ToLower(phase) + "-1800000000"
+		if len(made) > len(name) {
+			name = made
+		}
+	}
+	return name
 }
 
 // phasesOf returns when an object is applied. Helm's hooks count unless it has one of Argo CD's own.
@@ -44,7 +80,7 @@ var order = applier.Order{
 	WaitsFor: func(o *manifest.Object) bool {
 		return applier.RunsPodsOrVolume(o) || o.Kind == "Job" || o.Kind == "Rollout"
 	},
-	LooksUpKind:      func(o *manifest.Object) bool { return !hasSyncOption(o, "SkipDryRunOnMissingResource=true") },
+	LooksUpKind:      func(o *manifest.Object) bool { return !HasSyncOption(o, "SkipDryRunOnMissingResource=true") },
 	SortsDefinitions: true,
 	KindHelp: "give this object a later " + known.ArgoSyncWave + " than its definition, and " +
 		known.ArgoSyncOptions + ": SkipDryRunOnMissingResource=true",

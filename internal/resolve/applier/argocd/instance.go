@@ -23,6 +23,7 @@ type instance struct {
 	namespace string
 	// config is argocd-cm, and parameters argocd-cmd-params-cm.
 	config, parameters func() config
+	filters            func() []resourceFilter
 	// destinations are the clusters of the Secrets that any file has.
 	destinations func() []cluster
 }
@@ -31,6 +32,7 @@ func newInstance(ctx follow.Context, object *manifest.Object) *instance {
 	argo := &instance{Context: ctx, namespace: cmp.Or(object.Namespace, defaultNamespace)}
 	argo.config = sync.OnceValue(func() config { return argo.configNamed(configName) })
 	argo.parameters = sync.OnceValue(func() config { return argo.configNamed("argocd-cmd-params-cm") })
+	argo.filters = sync.OnceValue(func() []resourceFilter { return argo.config().resourceFilters() })
 	argo.destinations = sync.OnceValue(func() []cluster { return clustersOf(argo.Written(known.Secret)) })
 	return argo
 }

@@ -29,6 +29,9 @@ func (s *source) kustomization() render.Renderer {
 			"add one there, or delete the options")
 		return nil
 	}
+	if !s.checkKustomizeVersion() {
+		return nil
+	}
 	if isZero(s.Kustomize.Self.Node) {
 		return build
 	}
@@ -41,6 +44,19 @@ func (s *source) kustomization() render.Renderer {
 		}
 	}
 	return build
+}
+
+// checkKustomizeVersion needs argocd-cm to be in the repository.
+func (s *source) checkKustomizeVersion() bool {
+	version, config := s.Kustomize.Version.Value(), s.argo.config()
+	if version == "" || !config.isAtHand() {
+		return true
+	}
+	if config.sets("kustomize.path."+version, "") || config.sets("kustomize.version."+version, "") {
+		return true
+	}
+	return s.fault(s.Kustomize.Version, "argocd-cm registers no kustomize of the version "+version,
+		"delete this field, or set kustomize.path."+version+" there")
 }
 
 // kustomization is a build under the options of argocd-cm.
@@ -180,10 +196,21 @@ func (e editor) setReplicas() bool {
 
 func (e editor) addLabels() bool {
 	into, entry := &e.top.CommonLabels, diag.At("commonLabels")
-	if e.Kustomize.LabelWithoutSelector && !isZero(e.Kustomize.CommonLabels.Node) {
-		i := len(e.top.Labels)
-		e.top.Labels = append(e.top.Labels, types.Label{IncludeTemplates: e.Kustomize.LabelIncludeTemplates})
+	switch options := e.Kustomize; {
+	case isZero(options.CommonLabels.Node):
+	case options.LabelWithoutSelector:
+		// kustomize edit adds to the first entry that has the same options.
+		i := slices.IndexFunc(e.top.Labels, func(own types.Label) bool {
+			return !own.IncludeSelectors && own.IncludeTemplates == options.LabelIncludeTemplates
+		})
+		if i < 0 {
+			i = len(e.top.Labels)
+			e.top.Labels = append(e.top.Labels, types.Label{IncludeTemplates: options.LabelIncludeTemplates})
+		}
 		into, entry = &e.top.Labels[i].Pairs, diag.At("labels").Index(i).Key("pairs")
+	case options.LabelIncludeTemplates:
+		return e.fault(options.Self.Child("labelIncludeTemplates"), "labelIncludeTemplates needs labelWithoutSelector",
+			"set labelWithoutSelector: true, or delete this field; without either, templates get the labels too")
 	}
 	return e.addPairs(into, entry, pairs{
 		Field: e.Kustomize.CommonLabels, expands: true,
@@ -204,7 +231,7 @@ type pairs struct {
 func (e editor) addPairs(into *map[string]string, entry diag.Path, given pairs) bool {
 	for _, pair := range given.Entries() {
 		if _, taken := (*into)[pair.Key]; taken && !given.forced {
-			return e.fault(pair, "the kustomization has "+pair.Key+" in its "+given.Key+" already",
+			return e.fault(pair, "the kustomization has "+pair.Key+" in its "+entry[0].Key+" already",
 				"set "+given.forceOption+": true, or delete one of them")
 		}
 		if *into == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // projects are the AppProjects that have one name. Which of them
@@ -67,24 +68,48 @@ func (a *application) checkProject(argo *instance, to cluster) {
 		!project.permit(func(p *projectObject) bool { return permitsKind(p, ownID, false) }) {
 		a.fault(ProjectForbids, managed, "the project "+name+" does not permit the Namespace that this manages", "add it to clusterResourceWhitelist of "+where)
 	}
-	a.sync.Forbids = func(id known.ID, namespaced bool) *diag.Finding {
-		switch {
-		case !project.permit(func(p *projectObject) bool { return permitsKind(p, id, namespaced) }):
-			return &diag.Finding{
-				Path: diag.AtKind, Group: id.GroupKind.String(),
-				Message: fmt.Sprintf("the project %s does not permit the kind %s", name, id.Kind),
-				Help:    fmt.Sprintf("permit it by %sWhitelist and %[1]sBlacklist of %s", kindListPrefix(namespaced), where),
-			}
-		case namespaced && reached && id.Namespace != "" && id.Namespace != own && !permitsNamespace(id.Namespace):
-			return &diag.Finding{
-				Path: diag.AtNamespace, Group: id.Namespace, Help: "change the namespace, or add it to destinations of " + where,
-				Message: fmt.Sprintf("the project %s does not permit the namespace %s", name, id.Namespace),
-			}
-		default:
-			return nil
-		}
+	a.policy.permissions = &permissions{
+		projects: project, name: name, where: where, to: to, namespace: own, reached: reached,
 	}
 }
+
+// permissions is what a project lets one Application apply.
+type permissions struct {
+	projects
+	// name and where are the project's, for messages.
+	name, where string
+	// to and namespace are the destination, and reached is set if the project permits that.
+	to        cluster
+	namespace string
+	reached   bool
+}
+
+// Forbidden says why the sync's project does not let it apply an object, or returns nil.
+func Forbidden(t *target.Sync, id known.ID, namespaced bool) *diag.Finding {
+	p := policyOf(t.Declaration).permissions
+	if p == nil {
+		return nil
+	}
+	if !p.permit(func(project *projectObject) bool { return permitsKind(project, id, namespaced) }) {
+		return &diag.Finding{
+			Path: diag.AtKind, Group: id.GroupKind.String(),
+			Message: fmt.Sprintf("the project %s does not permit the kind %s", p.name, id.Kind),
+			Help:    fmt.Sprintf("permit it by %sWhitelist and %[1]sBlacklist of %s", kindListPrefix(namespaced), p.where),
+		}
+	}
+	goesElsewhere := namespaced && p.reached && id.Namespace != "" && id.Namespace != p.namespace
+	permits := func(project *projectObject) bool { return permitsDestination(project, p.to, id.Namespace) }
+	if !goesElsewhere || p.permit(permits) {
+		return nil
+	}
+	return &diag.Finding{
+		Path: diag.AtNamespace, Group: id.Namespace, Help: "change the namespace, or add it to destinations of " + p.where,
+		Message: fmt.Sprintf("the project %s does not permit the namespace %s", p.name, id.Namespace),
+	}
+}
+
+// ManagesNamespace reports whether the sync applies managedNamespaceMetadata to its namespace.
+func ManagesNamespace(t *target.Sync) bool { return policyOf(t.Declaration).managedNamespace != nil }
 
 // maxGlob bounds the wildcards of a pattern, since matching may take exponential time.
 const maxGlob = 16

@@ -55,7 +55,7 @@ func (a *application) readSources(argo *instance) {
 // renderer returns nil for a source that gives no objects, or that has a fault or cannot be followed.
 func (s *source) renderer() render.Renderer {
 	if isRemoteChart(s.sourceSpec) {
-		return s.release()
+		return s.chart()
 	}
 	if s.Dir.Value() == "" || !s.locate() || !s.override() {
 		return nil
@@ -78,12 +78,20 @@ func (s *source) renderer() render.Renderer {
 	case "plugin":
 		return s.leaveUnchecked("a config management plugin makes its manifests", "pipe the plugin's output into knvet vet --applier argocd -")
 	case "helm":
-		return s.release()
+		return s.chart()
 	case "kustomize":
 		return s.kustomization()
 	default:
 		return s.directory()
 	}
+}
+
+func (s *source) chart() render.Renderer {
+	if version := s.Helm.Version.Value(); !slices.Contains([]string{"", "v3", "v4"}, version) {
+		s.fault(s.Helm.Version, "Argo CD has no Helm of the version "+version, "delete this field")
+		return nil
+	}
+	return s.release()
 }
 
 func (s *source) detectTool() string {
@@ -168,6 +176,7 @@ const revision = "a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6a7b8c9d0"
 func (s *source) expand(text string) string {
 	return os.Expand(text, func(name string) string {
 		return map[string]string{
+			"parameter":                         s.app.placeholder(),
 			"$":                                 "$",
 			"ARGOCD_APP_NAME":                   s.app.object.Name,
 			"ARGOCD_APP_NAMESPACE":              s.app.Spec.Destination.Namespace.Value(),

@@ -6,16 +6,17 @@ import "github.com/knvet/knvet/internal/read/manifest"
 
 type applicationObject struct {
 	Metadata struct {
-		Name       manifest.Field
-		Finalizers []string
+		Name, Labels, Annotations manifest.Field
+		Finalizers                []string
 	}
 	Spec struct {
-		Project        string
-		Source         sourceSpec
-		Sources        []sourceSpec
-		SourceHydrator manifest.Field
-		Destination    destination
-		SyncPolicy     syncPolicy
+		Project           string
+		Source            sourceSpec
+		Sources           []sourceSpec
+		SourceHydrator    manifest.Field
+		Destination       destination
+		SyncPolicy        syncPolicy
+		IgnoreDifferences []ignoredFields
 	}
 }
 
@@ -33,6 +34,13 @@ type syncPolicy struct {
 	ManagedNamespaceMetadata manifest.Field
 }
 
+// ignoredFields is an entry of ignoreDifferences.
+type ignoredFields struct {
+	Group, Kind, Name, Namespace string
+	JSONPointers                 []string `key:"jsonPointers"`
+	JQPathExpressions            []string `key:"jqPathExpressions"`
+}
+
 type sourceSpec struct {
 	Self, RepoURL, TargetRevision, Chart, Ref manifest.Field
 
@@ -44,7 +52,7 @@ type sourceSpec struct {
 }
 
 type helmOptions struct {
-	Self, ReleaseName, Namespace, Values, ValuesObject manifest.Field
+	Self, ReleaseName, Namespace, Values, ValuesObject, Version manifest.Field
 
 	KubeVersion             string
 	APIVersions             []string `key:"apiVersions"`
@@ -64,10 +72,10 @@ type helmOptions struct {
 }
 
 type kustomizeOptions struct {
-	Self, NamePrefix, NameSuffix, Namespace manifest.Field
-	CommonLabels, CommonAnnotations         manifest.Field
-	Images, Patches, Components             []manifest.Field
-	Replicas                                []struct {
+	Self, NamePrefix, NameSuffix, Namespace  manifest.Field
+	CommonLabels, CommonAnnotations, Version manifest.Field
+	Images, Patches, Components              []manifest.Field
+	Replicas                                 []struct {
 		Self, Count manifest.Field
 		Name        string
 	}
@@ -82,6 +90,17 @@ type directoryOptions struct {
 	Self                            manifest.Field
 	Recurse, DisableExtensionFilter bool
 	Include, Exclude                string
+	Jsonnet                         struct {
+		TLAs    []jsonnetVariable `key:"tlas"`
+		ExtVars []jsonnetVariable
+		Libs    []manifest.Field
+	}
+}
+
+type jsonnetVariable struct {
+	Name  string
+	Value manifest.Field
+	Code  bool
 }
 
 type projectObject struct {

@@ -67,6 +67,22 @@ func Kyverno(t testing.TB) string {
 	return program
 }
 
+// Conda returns the directory of the programs of some conda-forge packages, which it installs on first use.
+// program is one of them.
+func Conda(t testing.TB, program string, packages ...string) string {
+	t.Helper()
+	path, err := install(strings.Join(packages, "+"), program, fromConda(packages...))
+	require.NoError(t, err)
+	return filepath.Dir(path)
+}
+
+// Prepare installs what Start needs, for a test that has no network by then.
+func Prepare(t testing.TB, minor release.Minor) {
+	t.Helper()
+	_, _, err := programs(minor)
+	require.NoError(t, err)
+}
+
 // programs finds etcd and a release's kube-apiserver: in the directory that the
 // user names, or else in the cache, where it installs them on first use.
 func programs(minor release.Minor) (etcd, apiserver string, err error) {
@@ -85,9 +101,12 @@ func programs(minor release.Minor) (etcd, apiserver string, err error) {
 	return etcd, apiserver, err
 }
 
-func fromConda(spec string) func(dir string) error {
+func fromConda(specs ...string) func(dir string) error {
 	return func(dir string) error {
-		_, err := run("", "micromamba", "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge", spec)
+		arguments := []string{
+			"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge",
+		}
+		_, err := run("", "micromamba", append(arguments, specs...)...)
 		return err
 	}
 }

@@ -192,6 +192,8 @@ func TestVerdictsAgreeWithArgoCD(t *testing.T) {
 		tr := &trial{repository: r, id: fmt.Sprint("case-", i)}
 		tr.dir = filepath.Join(root, tr.id)
 		trials = append(trials, tr)
+		// kubectl auth reconcile looks for the namespace.
+		argo.Install(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+tr.id+"}}")
 		slots <- struct{}{}
 		running.Go(func() {
 			assert.NoError(t, tr.askArgoCD(t.Context(), argo), r.name)

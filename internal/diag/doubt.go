@@ -52,6 +52,8 @@ const (
 	UnsubstitutedVariable DoubtCause = "unsubstituted-variable"
 	// SecretMayHaveMore is for a variable that is unset, unless the cluster's Secret has keys that the repository's lacks.
 	SecretMayHaveMore DoubtCause = "secret-may-have-more"
+	// VariableMayBeReplaced is for a variable that a later entry of substituteFrom, which is not available, may set too.
+	VariableMayBeReplaced DoubtCause = "variable-may-be-replaced"
 	// SubstitutedVariable is for a field whose value, and so its type, comes from a variable.
 	SubstitutedVariable DoubtCause = "substituted-variable"
 )

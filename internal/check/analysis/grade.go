@@ -63,6 +63,9 @@ var consequences = map[diag.DoubtCause]consequence{
 	diag.UnsubstitutedVariable: {
 		onWarnings: true, help: "DETAIL; if the text is no variable, HELP",
 	},
+	diag.VariableMayBeReplaced: {
+		lowers: true, help: "HELP; this is no fault if an entry of substituteFrom that is not available sets the variable",
+	},
 	diag.SubstitutedVariable: {
 		onWarnings: true, when: lacksQuotes,
 		help: `Flux drops needless quotes before it substitutes: put quotes inside the variable's value, ` +

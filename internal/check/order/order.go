@@ -23,7 +23,7 @@ type Deadlock struct {
 
 // Deadlocks returns those of a sync. It leaves out what a snapshot, the base or another sync shows to be there.
 func Deadlocks(t *target.Sync) []Deadlock {
-	order := t.Applier.Order
+	order := t.Applier.Order.WithEarly(t.Declaration.EarlyKinds)
 	if order.StepOf == nil && len(t.Plan().Dependencies) == 0 {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/store"
 )
 
@@ -38,10 +39,21 @@ type chart struct {
 	// probed are the versions of custom resources that its templates ask about.
 	probed    []string
 	subcharts []*chart
+	// lostLinks are the paths of the links that Flux leaves out, though the chart needs them.
+	lostLinks []string
+	*texts
+}
+
+// texts holds what is made of a chart's files to find a line. Its releases share that.
+type texts struct {
+	documents memo.Map[string, *manifest.Document]
+	// templates is by the name in Helm's output, which an alias changes.
+	templates memo.Map[string, *template]
+	values    memo.Map[string, []layer]
 }
 
 func newChart(results *store.Store, dir string, files map[string][]byte) *chart {
-	c := &chart{store: results, dir: dir, files: files}
+	c := &chart{store: results, dir: dir, files: files, texts: &texts{}}
 	c.metadata = c.parse(MetadataName)
 	hash := sha256.New()
 	for _, file := range c.list() {
@@ -79,6 +91,11 @@ func (c *chart) file(name string) *manifest.File {
 	file := render.FileAt(c.dir, name)
 	file.SetData(c.files[name])
 	return file
+}
+
+// document returns one of the chart's files as a document.
+func (c *chart) document(name string) *manifest.Document {
+	return c.documents.Get(name, func() *manifest.Document { return whole(c.file(name)) })
 }
 
 // parse returns the tree of one of the chart's files, or nil.

@@ -39,7 +39,7 @@ func TraceComments(files workspace.FS, documents []*manifest.Document) {
 		if _, searched := origins[k]; !searched {
 			origins[k] = nil
 			if file := findTemplate(files, document.File, source); file != nil {
-				origins[k] = &origin{template: template{source: source, file: file, text: file.Data}}
+				origins[k] = &origin{template: &template{source: source, doc: whole(file), text: file.Data}}
 			}
 		}
 		from := origins[k]
@@ -48,7 +48,7 @@ func TraceComments(files workspace.FS, documents []*manifest.Document) {
 				Doc:  &manifest.Document{File: &manifest.File{Name: source, Path: source}},
 				Note: fmt.Sprintf("the object starts at line %d of the input", document.Line),
 			}
-			from = &origin{template: template{source: source}, piped: site}
+			from = &origin{template: &template{source: source}, piped: site}
 		}
 		if from != nil {
 			traced := *document

@@ -116,7 +116,7 @@ func (j *job) addDependencies() error {
 }
 
 func (j *job) placeOf(d dependency) fixedPlace {
-	return fixedPlace(manifest.Site{Doc: whole(j.chart.file(d.file)), At: d.at})
+	return fixedPlace(manifest.Site{Doc: j.chart.document(d.file), At: d.at})
 }
 
 func (j *job) loadDependency(d dependency) (*chart, error) {
@@ -136,7 +136,7 @@ func (j *job) loadDependency(d dependency) (*chart, error) {
 	if workspace.RealPath(j.env.Files, dir) == workspace.RealPath(j.env.Files, j.chart.dir) {
 		return nil, failAt(named.site(), "the chart depends on itself", "delete this dependency")
 	}
-	subchart, err := j.loadLocal(dir, named)
+	subchart, err := j.loadShared(dir, named)
 	if err != nil {
 		return nil, err
 	}

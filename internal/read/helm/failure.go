@@ -125,9 +125,9 @@ func (j *job) explain(fault sdk.Fault) error {
 		return failAt(site, "the template does not parse: "+words, "correct the template here")
 	case sdk.Refusal:
 		// The chart is as its author meant it, and the release is what to fix.
-		if t.file != nil && j.Declared.Object != nil {
+		if t.doc != nil && j.Declared.Object != nil {
 			site = j.Declared.site()
-			site.Note = "the check is at " + t.file.Path + ":" + strconv.Itoa(int(fault.Line))
+			site.Note = "the check is at " + t.doc.File.Path + ":" + strconv.Itoa(int(fault.Line))
 		}
 		return failAt(site, "the chart refuses its values: "+words, "give the release the values that the chart asks for")
 	case sdk.MissingTemplate:

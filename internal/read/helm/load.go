@@ -8,16 +8,19 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/knvet/knvet/internal/read/helm/sdk"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // The limits on a chart with its subcharts.
@@ -38,7 +41,33 @@ func (j *job) loadTop() (*chart, error) {
 	if root := j.env.Root; root != "" && workspace.Contains(j.env.Files, root, j.Dir) {
 		j.bound = root
 	}
-	return j.loadLocal(j.Dir, j.sources)
+	return j.loadShared(j.Dir, j.sources)
+}
+
+// localChart is a chart of the repository, as all its releases see it.
+type localChart struct {
+	chart  *chart
+	inputs map[string]bool
+	loaded int
+}
+
+// loadShared is loadLocal, once for all releases. It returns a copy that may be given more subcharts.
+func (j *job) loadShared(dir string, named place) (*chart, error) {
+	type key struct {
+		dir, bound string
+		installer  sdk.Installer
+	}
+	shared := memo.In[key, localChart](j.env.Memo).Get(key{dir, j.bound, j.Installer}, func() localChart {
+		own := &job{Release: j.Release, env: j.env, bound: j.bound, inputs: map[string]bool{}}
+		c, _ := own.loadLocal(dir, wholeFile(dir))
+		return localChart{c, own.inputs, own.loaded}
+	})
+	if j.loaded += shared.loaded; shared.chart == nil || j.loaded > workspace.MaxBytes {
+		// Each release has the fault at a line of its own.
+		return j.loadLocal(dir, named)
+	}
+	maps.Copy(j.inputs, shared.inputs)
+	return new(*shared.chart), nil
 }
 
 // placeOfRemote returns the field to blame if the release's remote chart cannot be had.
@@ -113,7 +142,11 @@ func (j *job) loadLocal(dir string, named place) (*chart, error) {
 	if err := walk.readDir(".", nil); err != nil {
 		return nil, err
 	}
-	return j.assemble(dir, walk.files, named)
+	c, err := j.assemble(dir, walk.files, named)
+	if err == nil {
+		c.lostLinks = walk.lostLinks
+	}
+	return c, err
 }
 
 func (j *job) checkBound(name string, named place) error {
@@ -127,9 +160,10 @@ func (j *job) checkBound(name string, named place) error {
 // walker reads the directory of a chart.
 type walker struct {
 	*job
-	top   string
-	rules *ignore.Rules
-	files map[string][]byte
+	top       string
+	rules     *ignore.Rules
+	files     map[string][]byte
+	lostLinks []string
 }
 
 // readDir adds the files below a directory. Helm follows links, so above holds the directories on the way.
@@ -159,6 +193,13 @@ func (w *walker) readEntry(name string, entry fs.DirEntry, above []string) (err 
 	if entry.Name() == ".git" || w.rules.Ignore(name, kindOfEntry{isDir: isDir}) {
 		return nil
 	}
+	if isLink && w.Installer == sdk.Flux {
+		// An artifact of Flux holds no links.
+		if isApplied.MatchString(name) {
+			w.lostLinks = append(w.lostLinks, full)
+		}
+		return nil
+	}
 	if isLink {
 		if err := w.checkBound(full, wholeFile(full)); err != nil {
 			return err
@@ -170,6 +211,9 @@ func (w *walker) readEntry(name string, entry fs.DirEntry, above []string) (err 
 	w.files[name], err = w.read(full, nil)
 	return err
 }
+
+// isApplied matches the files of a chart, and of its subcharts, that decide what it installs.
+var isApplied = regexp.MustCompile(`^(charts/[^/]+/)*((templates|crds)(/|$)|values\.yaml$)`)
 
 // kindOfEntry is all that the rules of a .helmignore ask of a file.
 type kindOfEntry struct {

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/helm/outline"
@@ -16,26 +15,17 @@ import (
 // origin traces the fields of one template's output. Helm keeps no such
 // record, so it compares the output with the template's text and with the values.
 type origin struct {
-	template template
+	*template
 	// sources is nil for output that helm template printed. If that template is not available, all is at piped.
 	sources *sources
 	piped   manifest.Site
-
-	outlining sync.Once
-	outline   outline.Outline
 }
 
 func (o *origin) lineSite(line int32) manifest.Site {
-	if o.sources == nil && o.template.file == nil {
+	if o.sources == nil && o.doc == nil {
 		return o.piped
 	}
 	return o.sources.siteIn(o.template, line)
-}
-
-// entryOf returns the last entry of the template on the way to a field, and the rest of the way.
-func (o *origin) entryOf(root *tree.Node, path diag.Path) (*outline.Entry, diag.Path) {
-	o.outlining.Do(func() { o.outline = outline.Of(o.template.text) })
-	return o.outline.Follow(root, path)
 }
 
 // Find implements manifest.Origin.
@@ -80,7 +70,7 @@ func presentPart(root *tree.Node, path diag.Path) diag.Path {
 }
 
 // references returns the values that a piece of the template names, as paths among those of the top chart.
-func (t template) references(text string) (paths []diag.Path) {
+func (t *template) references(text string) (paths []diag.Path) {
 	for _, path := range outline.References(text) {
 		if paths = append(paths, slices.Concat(t.prefix, path)); path[0].Key == "global" {
 			paths = append(paths, path)

@@ -44,10 +44,12 @@ func (j *job) originOf(source string) *origin {
 }
 
 func (j *job) addDocument(from *origin, data []byte, doubts diag.Doubts, part Part) {
-	file := from.template.file
-	if file == nil {
+	var file *manifest.File
+	if from.doc != nil {
+		file = from.doc.File
+	} else {
 		declaring := j.declaringFile()
-		file = &manifest.File{Name: from.template.source, Path: declaring.Path, Absolute: declaring.Absolute, Explicit: true}
+		file = &manifest.File{Name: from.source, Path: declaring.Path, Absolute: declaring.Absolute, Explicit: true}
 	}
 	j.rendered.Documents = append(j.rendered.Documents, &manifest.Document{
 		File: file, Index: len(j.rendered.Documents), Data: data, Rendered: true, Origin: from, Doubts: doubts,

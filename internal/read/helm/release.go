@@ -166,10 +166,29 @@ func (j *job) load() (err error) {
 	if j.given, err = j.loadValues(j.Values); err != nil || unavailable != nil {
 		return cmp.Or(err, unavailable)
 	}
-	if j.chart.dir == "" {
-		return nil
+	if links := j.chart.lostLinks; len(links) > 0 {
+		return failAt(wholeFile(links[0]).site(), "this is a link, and Flux leaves links out of a source's artifact",
+			"put the file itself here, or share it through a library chart")
 	}
-	return j.addDependencies()
+	if _, found := j.chart.files[valuesName]; !found && len(j.Defaults) > 0 {
+		return failAt(j.Defaults[0].Field.site(), "these files replace the chart's "+valuesName+", and it has none",
+			"add an empty "+valuesName+" to the chart")
+	}
+	if j.chart.dir != "" {
+		err = j.addDependencies()
+	}
+	j.rendered.Chart = j.describeChart()
+	return err
+}
+
+func (j *job) describeChart() *render.ChartInfo {
+	version := j.chart.metadata.Get("version")
+	info := &render.ChartInfo{Name: j.chart.name(), Version: scalar(version)}
+	if j.chart.dir != "" {
+		info.VersionSite = manifest.Site{Doc: j.chart.document(MetadataName), At: version.Position()}
+		info.Digest = store.DigestOf(sdk.Request{Chart: j.chart.digests(), Defaults: encoded(j.defaults)})
+	}
+	return info
 }
 
 // maxNameLength is Helm's limit on the name of a release.

@@ -6,8 +6,10 @@ import (
 	"sync"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/helm/outline"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // sources are the files and fields that a release is made from. Its documents keep them, to find the line to edit.
@@ -60,7 +62,10 @@ func (s *sources) defaultLayers(c *chart, prefix diag.Path) (layers []layer) {
 	if c == s.chart && len(s.defaults) > 0 {
 		return append(layers, s.defaults...)
 	}
-	own, _ := fileLayers(c.file(valuesName))
+	own := c.values.Get(valuesName, func() []layer {
+		own, _ := fileLayers(c.file(valuesName))
+		return own
+	})
 	for _, l := range own {
 		if l.prefix, l.isDefault = prefix, true; c.dir == "" {
 			l.writtenAs = inArchive
@@ -84,16 +89,25 @@ func (s *sources) setterOf(keys []string) (_ layer, _ diag.Path, found bool) {
 type template struct {
 	// source is its name in Helm's output and errors.
 	source string
-	// file is nil in an archive.
-	file *manifest.File
+	// doc is nil in an archive.
+	doc  *manifest.Document
 	text []byte
 	// prefix is where its chart's values stand among those of the top chart.
 	prefix diag.Path
+
+	outlining sync.Once
+	outline   outline.Outline
+}
+
+// entryOf returns the last entry of the template on the way to a field, and the rest of the way.
+func (t *template) entryOf(root *tree.Node, path diag.Path) (*outline.Entry, diag.Path) {
+	t.outlining.Do(func() { t.outline = outline.Of(t.text) })
+	return t.outline.Follow(root, path)
 }
 
 // templateNamed finds a name such as shop/charts/web/templates/service.yaml.
-func (s *sources) templateNamed(source string) template {
-	t, c := template{source: source}, s.chart
+func (s *sources) templateNamed(source string) *template {
+	t, c := &template{source: source}, s.chart
 	_, name, _ := strings.Cut(source, "/")
 	for strings.HasPrefix(name, subchartsDir+"/") && c != nil {
 		var called string
@@ -103,18 +117,20 @@ func (s *sources) templateNamed(source string) template {
 	if c == nil || c.files[name] == nil {
 		return t
 	}
-	file := c.file(name)
-	if t.text = file.Data; c.dir != "" {
-		_, file.Name, _ = strings.Cut(source, "/")
-		t.file = file
-	}
-	return t
+	return c.templates.Get(source, func() *template {
+		file := c.file(name)
+		if t.text = file.Data; c.dir != "" {
+			_, file.Name, _ = strings.Cut(source, "/")
+			t.doc = whole(file)
+		}
+		return t
+	})
 }
 
 // siteIn returns a line of the template or, if that cannot be edited, the release's declaration.
-func (s *sources) siteIn(t template, line int32) manifest.Site {
-	if t.file != nil {
-		return manifest.Site{Doc: whole(t.file), At: diag.Position{Line: line}}
+func (s *sources) siteIn(t *template, line int32) manifest.Site {
+	if t.doc != nil {
+		return manifest.Site{Doc: t.doc, At: diag.Position{Line: line}}
 	}
 	site := s.declaredSite()
 	site.Note = "it comes from the chart's " + t.source

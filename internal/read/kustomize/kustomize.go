@@ -228,4 +228,5 @@ const (
 	// NotPulled is a remote base or file that the cache lacks, and NotOnServer one that does not exist.
 	NotPulled
 	NotOnServer
+	RemoteBaseForbidden
 )

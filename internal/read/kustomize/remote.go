@@ -19,6 +19,8 @@ type Pulled struct {
 	Path string
 	// NotOnServer has the words for one that does not exist.
 	NotOnServer string
+	// Forbidden is set if the applier takes no remote bases.
+	Forbidden bool
 }
 
 // pulled returns the path of something in the cache.
@@ -31,6 +33,8 @@ func (b *build) pulled(ref remote.Ref) (string, error) {
 		return answer.Path, nil
 	case answer.NotOnServer != "":
 		return "", &Failure{Cause: NotOnServer, Words: answer.NotOnServer}
+	case answer.Forbidden:
+		return "", &Failure{Cause: RemoteBaseForbidden}
 	case !asked:
 		b.wantedRefs = append(b.wantedRefs, ref)
 	}

@@ -24,6 +24,8 @@ type Renderer struct {
 	// load files only from its own directory. Bases may lie anywhere.
 	// It also refuses a top that is empty, as kustomize does by default.
 	RootOnly bool
+	// NoRemoteBases is the flag of that name of kustomize-controller.
+	NoRemoteBases bool
 	// Within is the directory that the build may not leave, in place of Env.Root.
 	Within string
 }

@@ -13,6 +13,10 @@ import (
 // findPulled tells the next build what the cache has of some remote bases and files, and lets it read those.
 func (b *build) findPulled(cache *remote.Cache, refs []remote.Ref) {
 	for _, ref := range refs {
+		if b.NoRemoteBases && ref.Kind == remote.Git {
+			b.request.Pulled[ref] = kustomize.Pulled{Forbidden: true}
+			continue
+		}
 		path, err := cache.Find(ref)
 		answer := kustomize.Pulled{Path: path}
 		if notFound, isAnswer := errors.AsType[*remote.NotFoundError](err); isAnswer {
@@ -39,6 +43,6 @@ func whyNotPulled(cache *remote.Cache, refs []remote.Ref) *diag.Unchecked {
 func inPulled(e render.Env, top string) render.Env {
 	files := workspace.NewBoundary(workspace.Disk{})
 	files.AddRepository(top)
-	e.Root, e.Files = top, files
+	e.Root, e.Files, e.Memo = top, files, nil
 	return e
 }

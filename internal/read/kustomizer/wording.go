@@ -22,7 +22,11 @@ var wordings = map[kustomize.Cause]struct{ problem, help string }{
 	kustomize.AliasCycle:            {tree.AliasCycle, "write the value out in place of the alias"},
 	kustomize.RecursiveSchema:       {"the schema SUBJECT refers to itself, which overflows kustomize's stack", "take that $ref out"},
 	kustomize.NotOnServer:           {"WORDS", "correct the URL, or run knvet pull again if it exists by now"},
-	kustomize.Panic:                 {"kustomize crashes on this", "look for a field that is missing or of the wrong type"},
+	kustomize.RemoteBaseForbidden: {
+		"this is a remote base, and kustomize-controller runs with --no-remote-bases",
+		"copy the base into the repository, or apply it with a source and a Kustomization of its own",
+	},
+	kustomize.Panic: {"kustomize crashes on this", "look for a field that is missing or of the wrong type"},
 }
 
 // resourceID matches kustomize's Kind.version.group/name.namespace, and captures the kind and the name.

@@ -17,6 +17,8 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // Renderer makes a package's documents from its files.
@@ -36,6 +38,8 @@ type Env struct {
 	Remote *remote.Cache
 	// Gaps are what the checkout lacks of its repository. It may be nil.
 	Gaps *checkout.Gaps
+	// Memo holds what renders share. Whoever replaces Files must replace it too. It may be nil.
+	Memo *memo.Scope
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
 	// Charts gives the renderer of a kustomization's chart. If it is nil, none is rendered.
@@ -88,8 +92,18 @@ type Output struct {
 	Inputs []string
 	// Warnings describe what builds, though not as its author meant.
 	Warnings []Finding
+	// Chart is set for a release whose chart was loaded.
+	Chart *ChartInfo
 	// Outside lists the files that a kustomization loads from outside its own directory.
 	Outside []OutsideFile
+}
+
+// ChartInfo identifies the chart of a release.
+type ChartInfo struct {
+	Name, Version string
+	// VersionSite and Digest, which stands for all its content, are set for a chart in a directory.
+	VersionSite manifest.Site
+	Digest      store.Digest
 }
 
 // Finding is a fault that a render shows, at a position in a document. It names the rule that reports it,

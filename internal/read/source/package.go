@@ -41,6 +41,8 @@ type Package struct {
 	Doubts diag.Doubts
 	// Inputs are the files that it was read from, as absolute paths with links resolved.
 	Inputs []string
+	// Chart is set if it is a release.
+	Chart *render.ChartInfo
 	// Files is where a render read them. It is nil if there was none.
 	Files workspace.FS
 
@@ -63,7 +65,7 @@ func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Re
 		return err
 	}
 	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
-	p.Files = env.Files
+	p.Files, p.Chart = env.Files, output.Chart
 	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, inRealDirectories(env.Files, output.Inputs)
 	return nil
 }

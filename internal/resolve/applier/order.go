@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/read/manifest"
 )
 
@@ -14,6 +16,8 @@ type Order struct {
 	StepOf func(*manifest.Object) Step
 	// UpgradeStepOf, if set, takes its place once the sync has been applied.
 	UpgradeStepOf func(*manifest.Object) Step
+	// EarlyStep is that of the kinds which a sync moves out of the last step.
+	EarlyStep Step
 	// DryRunsSteps is set if it has the server try all objects of a step before it applies any.
 	DryRunsSteps bool
 	// WaitsFor matches the objects that must be ready before the next step begins, or what depends on them.
@@ -32,6 +36,21 @@ func (o Order) Step(object *manifest.Object) Step {
 		return Step{}
 	}
 	return o.StepOf(object)
+}
+
+// WithEarly returns the order in which some kinds come no later than in the EarlyStep.
+func (o Order) WithEarly(kinds []schema.GroupKind) Order {
+	usual := o
+	if len(kinds) > 0 {
+		o.StepOf = func(object *manifest.Object) Step {
+			step := usual.Step(object)
+			if slices.Contains(kinds, object.GroupKind()) && usual.EarlyStep.Before(step) {
+				return usual.EarlyStep
+			}
+			return step
+		}
+	}
+	return o
 }
 
 // Step is a part of an apply that must finish before the next begins.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -187,6 +188,8 @@ func (l *linker) removalOf(earlier, now *target.Sync) string {
 		return ""
 	case was.Release != is.Release && was.Release != "" && is.Release != "":
 		return "gets another release name or namespace, and is installed anew"
+	case is.ReinstallsForNewChart && isOtherChart(earlier.Package.Chart, now.Package.Chart):
+		return "gets a chart of another name, and is installed anew"
 	case parent == nil || !parent.Declaration.IsKnown() || !l.isPrunedBy(parent, snapshot.IDOf(was.Object)):
 		return ""
 	case now.Cluster == l.headClusters[earlier.Cluster.Name] && is.Parent != nil:
@@ -195,6 +198,8 @@ func (l *linker) removalOf(earlier, now *target.Sync) string {
 		return removed
 	}
 }
+
+func isOtherChart(a, b *render.ChartInfo) bool { return a != nil && b != nil && a.Name != b.Name }
 
 // isPrunedBy reports whether a sync of the base would now delete one of its objects.
 func (l *linker) isPrunedBy(earlier *target.Sync, id known.ID) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -35,7 +36,7 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 	if p.boundary, err = p.newBoundary(ctx); err != nil {
 		return nil, err
 	}
-	p.Env.Files = p.boundary
+	p.Env.Files, p.Env.Memo = p.boundary, &memo.Scope{}
 	p.references = reference.NewLoader(p.boundary)
 	args, err := parseArguments(p.Env.Files, p.Args, p.Stdin)
 	if err != nil {

@@ -1,6 +1,8 @@
 package follow
 
 import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
@@ -35,6 +37,12 @@ type Declaration struct {
 	Removal string
 	// Release identifies a Helm release. If it changes, the old one is uninstalled.
 	Release string
+	// ReinstallsForNewChart is set if that also happens when its chart gets another name.
+	ReinstallsForNewChart bool
+	// CachedChart is set if its chart is only read again once that, or the chart's version, has changed.
+	CachedChart string
+	// EarlyKinds are applied in a step of their own, before the applier's last.
+	EarlyKinds []schema.GroupKind
 	// UpdatesCRDs is set if it updates even those that its applier only installs.
 	UpdatesCRDs bool
 	// Force is set if it recreates an object that cannot be updated.

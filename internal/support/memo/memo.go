@@ -31,3 +31,16 @@ func (m *Results[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	})
 	return r.value, r.err
 }
+
+// Scope holds a Map for each pair of types, for as long as some work lasts. The zero value is ready for use.
+type Scope struct{ maps Map[any, any] }
+
+// In returns the scope's Map of two types, of which one should be the caller's own. A nil scope keeps nothing.
+func In[K comparable, V any](scope *Scope) *Map[K, V] {
+	if scope == nil {
+		return &Map[K, V]{}
+	}
+	var types *Map[K, V]
+	found, _ := scope.maps.Get(types, func() any { return &Map[K, V]{} }).(*Map[K, V])
+	return found
+}

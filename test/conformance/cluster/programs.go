@@ -83,6 +83,18 @@ func Prepare(t testing.TB, minor release.Minor) {
 	require.NoError(t, err)
 }
 
+// Helm returns the path of a helm of one major version: the one that
+// KNVET_CONFORMANCE_HELM3 or KNVET_CONFORMANCE_HELM4 names, or else one that it installs on first use.
+func Helm(t testing.TB, major string) string {
+	t.Helper()
+	if program := os.Getenv("KNVET_CONFORMANCE_HELM" + major); program != "" {
+		return program
+	}
+	program, err := install("helm-"+major, "helm", fromConda("kubernetes-helm="+major))
+	require.NoError(t, err)
+	return program
+}
+
 // programs finds etcd and a release's kube-apiserver: in the directory that the
 // user names, or else in the cache, where it installs them on first use.
 func programs(minor release.Minor) (etcd, apiserver string, err error) {

@@ -1,2 +1,2 @@
-// Package helm holds knvet to the real helm: against a real API server, and against registries on loopback.
+// Package helm holds knvet to the real helm: its output to helm template, and its verdicts to helm install.
 package helm

@@ -68,6 +68,15 @@ func mutations(t *testing.T) (all []mutation) {
 	return all
 }
 
+// sample returns the sound chart, and as many mutations as KNVET_CONFORMANCE_CHARTS says.
+func sample(t *testing.T) []mutation {
+	all := mutations(t)
+	count, err := strconv.Atoi(cmp.Or(os.Getenv("KNVET_CONFORMANCE_CHARTS"), "40"))
+	require.NoError(t, err)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return append([]mutation{{}}, all[:min(count, len(all))]...)
+}
+
 // write returns a copy of the chart with the mutation.
 func (m mutation) write(t *testing.T) string {
 	dir := t.TempDir()
@@ -87,9 +96,16 @@ type finding struct {
 	Line                                  int
 }
 
+// noValues returns an empty values file, which makes the chart's own values the real ones.
+func noValues(t *testing.T) string {
+	file := filepath.Join(t.TempDir(), "none.yaml")
+	require.NoError(t, os.WriteFile(file, nil, 0o644))
+	return file
+}
+
 // refusals returns the errors that knvet says would fail the install.
 func refusals(t *testing.T, knvet, dir string, args ...string) []finding {
-	command := exec.Command(knvet, append([]string{"vet", "--enable-helm", "--output=json", "."}, args...)...)
+	command := exec.Command(knvet, append([]string{"vet", "--values=" + noValues(t), "--output=json", "."}, args...)...)
 	command.Dir = dir
 	output, err := command.Output()
 	var result struct{ Findings []finding }
@@ -98,22 +114,16 @@ func refusals(t *testing.T, knvet, dir string, args ...string) []finding {
 }
 
 // TestInstallsAgree installs charts with the real helm, each in a namespace of its own.
-// KNVET_CONFORMANCE_CHARTS is how many mutations to try.
 func TestInstallsAgree(t *testing.T) {
-	knvet, all := cluster.Built(t, "knvet"), mutations(t)
-	count, err := strconv.Atoi(cmp.Or(os.Getenv("KNVET_CONFORMANCE_CHARTS"), "40"))
-	require.NoError(t, err)
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	all = append([]mutation{{}}, all[:min(count, len(all))]...)
-
+	knvet, all := cluster.Built(t, "knvet"), sample(t)
 	minor := slices.Max(cluster.Releases(t))
 	server := cluster.Start(t, minor, cluster.Options{})
 	var installed, refused, agreed, atLine int
 	for i, m := range all {
 		t.Run(fmt.Sprintf("%03d", i), func(t *testing.T) {
 			dir, namespace := m.write(t), "n"+strconv.Itoa(i)
-			said, err := exec.Command("helm", "install", "release-name", dir, "--kubeconfig", server.Kubeconfig, "--namespace", namespace, "--take-ownership").CombinedOutput()
-			require.NotErrorIs(t, err, exec.ErrNotFound)
+			said, err := exec.Command(cluster.Helm(t, "4"), "install", "release-name", dir,
+				"--kubeconfig", server.Kubeconfig, "--namespace", namespace, "--take-ownership").CombinedOutput()
 			require.True(t, i > 0 || err == nil, "the sound chart: %s", said)
 			found := refusals(t, knvet, dir, "--kubernetes-version", minor.String(), "--namespace", namespace)
 			if assert.Equal(t, err != nil, len(found) > 0, "%s\nhelm: %s\nknvet: %+v", m, said, found) {

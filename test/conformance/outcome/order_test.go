@@ -48,13 +48,13 @@ func TestFirstInstalls(t *testing.T) {
 			var output string
 			if tool == "helm" {
 				require.NoError(t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("apiVersion: v2\nname: web\nversion: 1.0.0\n"), 0o644))
-				output = run("helm", "install", name, dir, "--timeout=5s")
+				output = run(cluster.Helm(t, "4"), "install", name, dir, "--timeout=5s")
 			} else {
 				output = run(cluster.Built(t, "kpt"), "live", "apply", dir, "--install-resource-group", "--reconcile-timeout=5s")
 			}
 			never := strings.HasPrefix(name, "never-")
 			require.Equal(t, never, missing.MatchString(output), output)
-			findings := run(cluster.Built(t, "knvet"), "vet", "--enable-helm", "--unknown-kinds=ignore", "--output=short", dir)
+			findings := run(cluster.Built(t, "knvet"), "vet", "--unknown-kinds=ignore", "--output=short", dir)
 			assert.Equal(t, never, strings.Contains(findings, "first-apply-order"), findings)
 		})
 	}

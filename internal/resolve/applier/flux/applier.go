@@ -121,17 +121,18 @@ const ownKustomization = "to a Kustomization of its own, and name that in this o
 
 var order = applier.Order{
 	StepOf: stepOf, DryRunsSteps: true,
-	KindHelp: "move the definition " + ownKustomization,
-	Help:     "move what it needs " + ownKustomization,
+	EarlyStep: applier.Step{Phase: 2, Name: "the stage of --custom-apply-stage-kinds"},
+	KindHelp:  "move the definition " + ownKustomization,
+	Help:      "move what it needs " + ownKustomization,
 }
 
 func stepOf(o *manifest.Object) applier.Step {
 	switch {
-	case o.Is(known.CRD) || o.Is(known.Namespace) || o.Is(known.ClusterRole):
+	case o.Is(known.CRD) || o.Is(known.Namespace) || o.Is(known.ClusterRole) || o.Kind == "CSIDriver":
 		return applier.Step{Phase: 0, Name: "the stage of definitions"}
 	case strings.HasSuffix(o.Kind, "Class"):
 		return applier.Step{Phase: 1, Name: "the stage of classes"}
 	default:
-		return applier.Step{Phase: 2, Name: "the last stage"}
+		return applier.Step{Phase: 3, Name: "the last stage"}
 	}
 }

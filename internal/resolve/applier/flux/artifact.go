@@ -6,6 +6,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // artifact is the files that a source hands to the controllers.
@@ -13,11 +14,13 @@ type artifact struct {
 	// view shows the artifact in some files of the repository, and files is that view of discovery's.
 	view  func(workspace.FS) workspace.FS
 	files workspace.FS
+	// viewKey is the same for all artifacts that show the same files. It is empty for a generated one.
+	viewKey string
 	// top is a path from the working directory.
 	top string
 	// generated is set if the files are an ArtifactGenerator's copies. Then top is on no disk.
 	generated *copies
-	// failure is set if the generator cannot make them.
+	// failure is set if the source or the generator cannot make them.
 	failure *render.Finding
 	// topIsGuessed is set if more of the repository may have been pushed.
 	topIsGuessed bool
@@ -44,6 +47,7 @@ func (a *artifact) render(ctx context.Context, env render.Env, run func(context.
 	if env.Files = a.view(env.Files); !a.topIsGuessed {
 		env.Root = a.top
 	}
+	env.Memo = a.memoIn(env.Memo)
 	output, err := run(ctx, env)
 	if err != nil {
 		return nil, err
@@ -58,4 +62,13 @@ func (a *artifact) render(ctx context.Context, env render.Env, run func(context.
 		output.Failure, output.Unchecked = nil, fromOtherRepositories
 	}
 	return output, nil
+}
+
+// memoIn returns the part of a scope that holds what was read through the artifact's view.
+func (a *artifact) memoIn(scope *memo.Scope) *memo.Scope {
+	type key string
+	if a.viewKey == "" {
+		return nil
+	}
+	return memo.In[key, *memo.Scope](scope).Get(key(a.viewKey), func() *memo.Scope { return &memo.Scope{} })
 }

@@ -23,8 +23,8 @@ type build struct {
 	from *artifact
 	dir  string
 	// postBuild is nil if the Kustomization has none.
-	postBuild *postBuild
-	decrypts  bool
+	postBuild               *postBuild
+	decrypts, noRemoteBases bool
 }
 
 // Render implements render.Renderer.
@@ -69,7 +69,15 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 			return &render.Output{Failure: failure}, nil
 		}
 	}
-	return top.build(ctx, env)
+	top.noRemoteBases = b.noRemoteBases
+	output, err := top.build(ctx, env)
+	if err == nil && b.decrypts && output.Failure != nil && failsOnEncryptedPatch(env.Files, output) {
+		output.Failure, output.Unchecked = nil, &diag.Unchecked{
+			Why:  "SOPS has encrypted even the kind or the name of one of its patches",
+			Help: "encrypt only the values, with encrypted_regex in .sops.yaml",
+		}
+	}
+	return output, err
 }
 
 func (b *build) noDirectory() *render.Finding {
@@ -108,7 +116,7 @@ func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 // build runs kustomize as Flux does: with no plugin and no Helm, whatever the flags allow.
 func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error) {
 	env.Allow.Helm, env.Allow.Exec = false, false
-	output, err := kustomizer.Renderer{Dir: t.dir, Top: t.Kustomization}.Render(ctx, env)
+	output, err := kustomizer.Renderer{Dir: t.dir, Top: t.Kustomization, NoRemoteBases: t.noRemoteBases}.Render(ctx, env)
 	if denied, is := errors.AsType[*render.PermissionError](err); is {
 		output, err = &render.Output{Failure: notInFlux(denied), Inputs: []string{denied.File.Absolute}}, nil
 	}

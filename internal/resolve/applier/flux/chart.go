@@ -21,12 +21,17 @@ const someRevision = "0123456789ab"
 func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 	sync.Inputs.Objects = holderIDs(r.Object, r.spec.ValuesFrom)
 	ref := r.spec.ChartRef
-	if !ref.Self.IsSet() {
+	switch {
+	case ref.Self.IsSet():
+	case r.spec.Chart.Kind == ociRepository:
+		r.chart.VersionField = helm.Field{Object: r.Object, Path: r.spec.Chart.Spec.Self.Path.Key("ref")}
+		return r.fromRegistry(manifest.Bind[repositorySpec](r.spec.Chart.Spec.Self))
+	default:
 		return r.fromTemplate(ctx, r.Object, r.spec.Chart.Spec, sync)
 	}
 	id := sourceID(r.Object, ref)
 	if id.Kind == externalArtifact {
-		return r.fromSource(ctx, id, ".", sync)
+		return r.fromGenerated(ctx, id, sync)
 	}
 	sync.Inputs.Objects = append(sync.Inputs.Objects, id)
 	source, found := findSource(ctx, id)
@@ -39,18 +44,52 @@ func (r *release) findChart(ctx follow.Context, sync *follow.Sync) bool {
 	case mapped:
 		return r.fromSource(ctx, id, ".", sync)
 	}
-	version := source.spec.Ref
-	r.chart.Remote = &remote.Ref{URL: source.url(), PlainHTTP: source.spec.Insecure, Digest: version.Digest}
-	if version.Semver != "" {
-		r.chart.Remote.Version, r.chart.Remote.Filter = version.Semver, version.SemverFilter
-	} else {
-		r.chart.Remote.Revision = cmp.Or(version.Tag, "latest")
-	}
 	r.chart.VersionField = helm.Field{Object: source.Object, Path: source.revisionPath()}
-	r.chart.Remote.MediaType = source.spec.LayerSelector.MediaType
-	if !slices.ContainsFunc(installations(ctx, "helm-controller"), func(o *manifest.Object) bool { return setsGate(o, "DisableChartDigestTracking=true") }) {
+	return r.fromRegistry(source.spec)
+}
+
+// fromRegistry takes the spec of an OCIRepository.
+func (r *release) fromRegistry(spec repositorySpec) bool {
+	r.chart.Remote = &remote.Ref{
+		URL: spec.URL.Str(), PlainHTTP: spec.Insecure, Digest: spec.Ref.Digest, MediaType: spec.LayerSelector.MediaType,
+	}
+	if spec.Ref.Semver != "" {
+		r.chart.Remote.Version, r.chart.Remote.Filter = spec.Ref.Semver, spec.Ref.SemverFilter
+	} else {
+		r.chart.Remote.Revision = cmp.Or(spec.Ref.Tag, "latest")
+	}
+	r.trackDigest()
+	return true
+}
+
+// trackDigest puts the digest of an artifact in the chart's version.
+func (r *release) trackDigest() {
+	if !slices.ContainsFunc(r.installed, func(c controller) bool { return c.hasGate("DisableChartDigestTracking") }) {
 		r.chart.BuildMetadata = someRevision
 	}
+}
+
+// fromGenerated reads an artifact as a packaged chart, which has its files in one directory of any name.
+func (r *release) fromGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) bool {
+	if r.from = openSource(ctx, id, ".", sync); r.from == nil {
+		return false
+	}
+	r.trackDigest()
+	dir := "."
+	entries, _ := r.from.files.ReadDir(r.from.top)
+	for _, entry := range entries {
+		if entry.IsDir() && helm.IsChart(r.from.files, r.from.path(entry.Name())) {
+			dir = entry.Name()
+		}
+	}
+	if r.from.failure == nil && helm.IsChart(r.from.files, r.from.top) {
+		dir = "."
+		r.from.failure = failureAt(r.Site(sync.Field),
+			"the artifact has "+helm.MetadataName+" at its top, and Flux needs the chart in one directory below that",
+			"in the ArtifactGenerator, copy the chart's directory and not its content: end from in /, without **")
+		r.from.failure.Rule = helm.Rule
+	}
+	r.useDirectory(dir, sync)
 	return true
 }
 
@@ -81,37 +120,53 @@ func (r *release) fromTemplate(ctx follow.Context, o *manifest.Object, spec char
 	}
 	if r.from != nil && spec.ReconcileStrategy == "Revision" {
 		r.chart.BuildMetadata = someRevision
+	} else if r.from != nil {
+		sync.CachedChart = string(spec.Self.Pack())
 	}
-	for _, file := range spec.ValuesFiles {
+	r.addValuesFiles(o, spec, sync)
+	return true
+}
+
+// addValuesFiles replaces the chart's values.yaml. That name alone means no change.
+func (r *release) addValuesFiles(o *manifest.Object, spec chartSpec, sync *follow.Sync) {
+	files := spec.ValuesFiles
+	if len(files) == 0 || len(files) == 1 && path.Clean(files[0].Str()) == "values.yaml" {
+		return
+	}
+	for _, file := range files {
 		values := helm.Values{
-			ChartFile: file.Str(), Optional: spec.IgnoreMissingValuesFiles,
+			ChartFile: file.Str(), Optional: spec.IgnoreMissingValuesFiles, FirstDocument: true,
 			Field: helm.Field{Object: o, Path: file.Path},
 		}
-		if r.from != nil && !strings.HasSuffix(name, ".tgz") {
+		if r.from != nil {
 			values.ChartFile, values.File = "", r.from.path(file.Str())
 			sync.Inputs.Paths = append(sync.Inputs.Paths, r.from.inRepository(values.File))
 		}
 		r.chart.Defaults = append(r.chart.Defaults, values)
 	}
-	if len(r.chart.Defaults) > 0 && r.chart.BuildMetadata == "" {
-		// Flux adds the generation of the HelmChart.
-		r.chart.BuildMetadata = "1"
-	}
-	return true
+	// Flux adds the generation of the HelmChart.
+	r.chart.BuildMetadata = cmp.Or(r.chart.BuildMetadata, "1")
 }
 
 func (r *release) fromSource(ctx follow.Context, id known.ID, name string, sync *follow.Sync) bool {
 	dir := name
-	if strings.HasSuffix(name, ".tgz") {
+	if isArchive(name) {
 		dir = path.Dir(name)
 	}
 	if r.from = openSource(ctx, id, dir, sync); r.from == nil {
 		return false
 	}
-	r.chart.Dir = r.from.path(name)
-	sync.Inputs.Paths = append(sync.Inputs.Paths, r.from.inRepository(r.chart.Dir))
-	if dir == name {
-		sync.Dir = r.from.inRepository(r.chart.Dir)
-	}
+	r.useDirectory(name, sync)
 	return true
 }
+
+// useDirectory takes the chart from a directory or an archive of the source.
+func (r *release) useDirectory(name string, sync *follow.Sync) {
+	r.chart.Dir = r.from.path(name)
+	sync.Inputs.Paths = append(sync.Inputs.Paths, r.from.inRepository(r.chart.Dir))
+	if !isArchive(name) {
+		sync.Dir = r.from.inRepository(r.chart.Dir)
+	}
+}
+
+func isArchive(name string) bool { return strings.HasSuffix(name, ".tgz") }

@@ -48,7 +48,11 @@ func newCheckout(files workspace.FS, top string, spec repositorySpec) *checkout 
 	c := &checkout{FS: files, tops: [2]string{workspace.Abs(top), workspace.RealPath(files, top)}}
 	c.own = sourceignore.ReadPatterns(strings.NewReader(spec.Ignore), nil)
 	for _, dir := range spec.SparseCheckout {
-		c.sparse = append(c.sparse, inSource(dir))
+		start := inSource(dir)
+		if strings.HasSuffix(dir, "/") && start != "." {
+			start += "/"
+		}
+		c.sparse = append(c.sparse, start)
 	}
 	if url := spec.URL.Str(); url != "" && !strings.HasPrefix(url, "oci://") && !spec.RecurseSubmodules {
 		c.submodules = workspace.Scope{}
@@ -61,6 +65,9 @@ func newCheckout(files workspace.FS, top string, spec repositorySpec) *checkout 
 }
 
 func (c *checkout) patternsIn(dir string) []gitignore.Pattern {
+	if !c.checksOut(path.Join(dir, sourceignore.IgnoreFile)) {
+		return nil
+	}
 	data, _ := c.FS.ReadFile(filepath.Join(c.tops[0], dir, sourceignore.IgnoreFile))
 	var domain []string
 	if dir != "." {
@@ -89,8 +96,14 @@ func (c *checkout) patternsFor(dir string) []gitignore.Pattern {
 	})
 }
 
+// checksOut goes by the start of the name, as go-git does: apps brings apps-common too.
+func (c *checkout) checksOut(name string) bool {
+	return len(c.sparse) == 0 ||
+		slices.ContainsFunc(c.sparse, func(start string) bool { return start == "." || strings.HasPrefix(name, start) })
+}
+
 func (c *checkout) matches(name string, isDir bool) bool {
-	if len(c.sparse) > 0 && !slices.ContainsFunc(c.sparse, func(dir string) bool { return workspace.Within(name, dir) }) {
+	if !c.checksOut(name) {
 		return true
 	}
 	patterns := c.patternsFor(path.Dir(name))

@@ -1,11 +1,9 @@
 package flux
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,7 +27,11 @@ func installations(ctx follow.Context, controller string) []*manifest.Object {
 		Name: controller}); applied != nil {
 		return []*manifest.Object{applied}
 	}
-	// Flux is often installed from files that no sync reads.
+	return writtenInstallations(ctx, controller)
+}
+
+// writtenInstallations is for a Flux that is installed from files which no sync reads.
+func writtenInstallations(ctx follow.Context, controller string) []*manifest.Object {
 	return nearestTo(ctx.Parent(), slices.Concat(
 		ctx.WrittenWhere(deployment, func(o *manifest.Object) bool { return o.Name == controller }), ctx.Written(fluxInstance),
 		ctx.WrittenWhere(known.HelmRelease, func(o *manifest.Object) bool { return strings.HasPrefix(o.Name, "flux") })))
@@ -52,43 +54,28 @@ func nearestTo(sync *target.Declaration, objects []*manifest.Object) []*manifest
 	return objects
 }
 
-func setsGate(o *manifest.Object, gate string) bool {
-	return o.Content().Mentions(gate)
-}
-
-// strictSince is the minor version, of kustomize-controller 1 and of Flux 2 alike, that refuses an unset variable.
-const strictSince = 9
+// The minor versions of Flux 2 that brought Helm 4, and that refuses an unset variable.
+const (
+	helm4Since  = 8
+	strictSince = 9
+)
 
 // isLenient reports whether the repository shows a Flux that replaces an unset variable with nothing.
 func isLenient(ctx follow.Context, k kustomization) bool {
-	const gate = "StrictPostBuildSubstitutions="
-	found := installations(ctx, "kustomize-controller")
-	if slices.ContainsFunc(found, func(o *manifest.Object) bool { return setsGate(o, gate+"false") }) {
-		return true
+	const gate = "StrictPostBuildSubstitutions"
+	var all controllers
+	for _, o := range installations(ctx, kustomizeController) {
+		c, _ := controllerIn(o, kustomizeController)
+		all = append(all, c)
+		if o.Content().Mentions(gate + "=false") {
+			return true
+		}
 	}
-	if slices.ContainsFunc(found, func(o *manifest.Object) bool { return setsGate(o, gate+"true") }) {
+	if slices.ContainsFunc(all, func(c controller) bool { return c.hasGate(gate) }) {
 		return false
 	}
 	// A strict Flux no longer serves the beta versions.
-	return k.GVK.Version != "v1" || slices.ContainsFunc(found, isOlder)
+	return k.GVK.Version != "v1" || slices.ContainsFunc(all, func(c controller) bool { return c.isBefore(strictSince) })
 }
 
-var (
-	imageVersion = regexp.MustCompile(`kustomize-controller:v?([01])\.(\d+)`)
-	fluxVersion  = regexp.MustCompile(`^[v~=]?(2)\.(\d+)`)
-)
-
-func isOlder(o *manifest.Object) bool {
-	spec := specOf[installationSpec](o)
-	version := fluxVersion.FindStringSubmatch(cmp.Or(spec.Distribution.Version, spec.Values.Instance.Distribution.Version))
-	for _, container := range spec.Template.Spec.Containers {
-		if found := imageVersion.FindStringSubmatch(container.Image); found != nil {
-			version = found
-		}
-	}
-	if version == nil {
-		return false
-	}
-	minor, _ := strconv.Atoi(version[2])
-	return version[1] == "0" || minor < strictSince
-}
+var fluxVersion = regexp.MustCompile(`^[v~=]?(2)\.(\d+)`)

@@ -1,5 +1,5 @@
 // Package flux follows Flux's Kustomizations and HelmReleases to the objects
-// that they apply, as kustomize-controller 1.9 and helm-controller make them.
+// that they apply, as the controllers of Flux 2.10 make them.
 package flux
 
 import (
@@ -26,7 +26,7 @@ var followers = []follow.Follower{
 		Kind: known.HelmRelease, Applier: applier.Flux, Bootstraps: true, Sources: releaseSources, Follow: followRelease,
 		IsPatch: func(o *manifest.Object) bool {
 			spec := specOf[releaseSpec](o)
-			return !spec.Chart.Spec.SourceRef.Self.IsSet() && !spec.ChartRef.Self.IsSet()
+			return !spec.Chart.Spec.SourceRef.Self.IsSet() && !spec.ChartRef.Self.IsSet() && spec.Chart.Kind != ociRepository
 		},
 	},
 	// It declares no sync, but says what those beside it are made from.
@@ -36,10 +36,16 @@ var followers = []follow.Follower{
 
 // The rules that report what shows as a sync is rendered.
 const (
-	UnsetVariable      diag.RuleID = "unset-variable"
-	FailedSubstitution diag.RuleID = "failed-substitution"
-	MisreadField       diag.RuleID = "misread-kustomization"
+	UnsetVariable        diag.RuleID = "unset-variable"
+	FailedSubstitution   diag.RuleID = "failed-substitution"
+	CrossNamespaceSource diag.RuleID = "cross-namespace-source"
+	MisreadField         diag.RuleID = "misread-kustomization"
 )
+
+// DeclaresSync reports whether an object, which may be nil, is a Kustomization or a HelmRelease.
+func DeclaresSync(o *manifest.Object) bool {
+	return o != nil && (o.Is(known.FluxKustomization) || o.Is(known.HelmRelease))
+}
 
 var atSpec = diag.At("spec")
 

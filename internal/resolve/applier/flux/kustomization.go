@@ -48,6 +48,8 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 		DependsOn: dependencyNames(o),
 	}
 	sync.Inputs.Objects = holderIDs(o, k.spec.PostBuild.SubstituteFrom)
+	installed := controllersOf(ctx, kustomizeController)
+	sync.Faults, sync.EarlyKinds = installed.crossNamespaceFaults(k.declaring, k.spec.SourceRef), installed.earlyKinds()
 	if k.spec.Dir.Node == nil {
 		sync.Field = atSpec.Key("sourceRef")
 	}
@@ -59,7 +61,7 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	if from := openSource(ctx, sourceID(o, k.spec.SourceRef), name, &sync); from != nil {
 		sync.Dir = from.inRepository(from.path(name))
 		b := &build{kustomization: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k)}
-		b.decrypts = k.spec.Decryption.Provider.IsSet()
+		b.decrypts, b.noRemoteBases = k.spec.Decryption.Provider.IsSet(), installed.set("no-remote-bases")
 		sync.Renderer = b
 		if lacksItsParent(ctx, k) {
 			// The parent may give it all of these.

@@ -22,7 +22,6 @@ import (
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 func releaseSources(o *manifest.Object) []follow.Source {
@@ -36,8 +35,9 @@ func releaseSources(o *manifest.Object) []follow.Source {
 // release renders a HelmRelease: its chart, its post-renderers, and its common metadata.
 type release struct {
 	declaring
-	spec  releaseSpec
-	chart helm.Release
+	spec      releaseSpec
+	chart     helm.Release
+	installed controllers
 	// from is nil for a chart from a registry.
 	from *artifact
 	// placeholders stand for the values that are unknown one by one.
@@ -48,37 +48,77 @@ type release struct {
 
 func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	r := &release{declaring: declaringIn(ctx, o), spec: specOf[releaseSpec](o)}
-	install := r.spec.Install
-	r.placeholders = r.declaring.placeholders()
-	r.chart = helm.Release{Name: r.name(), Namespace: cmp.Or(r.spec.TargetNamespace, o.Namespace)}
-	r.chart.Options = sdk.Options{
-		Installer: sdk.Flux, Strategy: sdk.Strategy(r.spec.PostRenderStrategy),
-		SkipCRDs: install.CRDs == "Skip" || install.SkipCRDs, SkipSchema: install.DisableSchemaValidation,
-		HasPostRenderers: len(r.spec.PostRenderers) > 0,
+	r.placeholders, r.installed = r.declaring.placeholders(), controllersOf(ctx, helmController)
+	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(r.spec.KubeConfig), Declaration: r.declaration()}
+	r.chart = helm.Release{
+		Options: r.options(), Name: r.name(), Namespace: cmp.Or(r.spec.TargetNamespace, o.Namespace),
+		Declared: helm.Field{Object: o, Path: sync.Field},
 	}
-	sync := follow.Sync{Applier: applier.Helm, Destination: r.destination(r.spec.KubeConfig)}
-	sync.Declaration = target.Declaration{
-		Field: r.spec.Chart.Spec.Chart.Path, Prune: true, PruneOnRemoval: !r.spec.Suspend, DependsOn: dependencyNames(o),
-		UpdatesCRDs:      r.spec.Upgrade.CRDs == "CreateReplace",
-		CreatesNamespace: install.CreateNamespace && r.spec.TargetNamespace != "",
-	}
-	if r.spec.ChartRef.Self.IsSet() {
-		sync.Field = r.spec.ChartRef.Self.Path
-	}
-	r.chart.Declared = helm.Field{Object: o, Path: sync.Field}
-	if !r.knows("chart", "chartRef", "releaseName", "targetNamespace") || r.unknown.Covers(diag.AtName) || r.unknown.Covers(diag.AtNamespace) {
+	knowsName := !r.unknown.Covers(diag.AtName) && !r.unknown.Covers(diag.AtNamespace)
+	if !knowsName || !r.knows("chart", "chartRef", "releaseName", "targetNamespace") {
 		sync.Unchecked = restsOnUnknown("chart, name or namespace")
 	} else if r.findChart(ctx, &sync) {
 		r.findValues(ctx)
 		sync.Release = path.Join(cmp.Or(r.spec.StorageNamespace, o.Namespace), r.chart.Namespace, r.chart.Name)
-		sync.Renderer, sync.Configure = r, func(s *settings.Settings) {
-			s.Namespace = r.chart.Namespace
-			if install.ServerSideApply.Kind() == tree.Bool {
-				s.ServerSide = new(install.ServerSideApply.Bool())
-			}
-		}
+		sync.Renderer, sync.Configure = r, r.configure
 	}
 	return []follow.Sync{sync}
+}
+
+func (r *release) declaration() follow.Declaration {
+	d := follow.Declaration{
+		Field: r.spec.Chart.Spec.Chart.Path, Prune: true, PruneOnRemoval: !r.spec.Suspend,
+		DependsOn:             dependencyNames(r.Object),
+		UpdatesCRDs:           r.spec.Upgrade.CRDs == "CreateReplace",
+		CreatesNamespace:      r.spec.Install.CreateNamespace && r.spec.TargetNamespace != "",
+		ReinstallsForNewChart: r.spec.Upgrade.ChartNameChangeStrategy != "InPlaceUpdate",
+	}
+	source := r.spec.Chart.Spec.SourceRef
+	switch {
+	case r.spec.ChartRef.Self.IsSet():
+		d.Field, source = r.spec.ChartRef.Self.Path, r.spec.ChartRef
+	case r.spec.Chart.Kind == ociRepository:
+		d.Field = r.spec.Chart.Spec.Self.Path.Key("url")
+	}
+	d.Faults = r.installed.crossNamespaceFaults(r.declaring, source)
+	return d
+}
+
+func (r *release) options() sdk.Options {
+	install := r.spec.Install
+	options := sdk.Options{
+		Installer: sdk.Flux, Strategy: sdk.Strategy(r.spec.PostRenderStrategy), Helm3: r.hasHelm3(),
+		SkipCRDs: install.CRDs == "Skip" || install.SkipCRDs, SkipSchema: install.DisableSchemaValidation,
+		HasPostRenderers: len(r.spec.PostRenderers) > 0,
+	}
+	if options.Strategy == "" && r.hasHelm3Defaults() {
+		options.Strategy = sdk.NoHooks
+	}
+	return options
+}
+
+// hasHelm3 reports whether the repository shows a Flux from before Helm 4, which also served the beta versions.
+func (r *release) hasHelm3() bool {
+	return r.GVK.Version != "v2" ||
+		slices.ContainsFunc(r.installed, func(c controller) bool { return c.isBefore(helm4Since) })
+}
+
+func (r *release) hasHelm3Defaults() bool {
+	return r.hasHelm3() || slices.ContainsFunc(r.installed,
+		func(c controller) bool { return c.hasGate("UseHelm3Defaults") })
+}
+
+// configure takes a release for client-side if either its install or its upgrades are.
+func (r *release) configure(s *settings.Settings) {
+	s.Namespace = r.chart.Namespace
+	switch install := r.spec.Install.ServerSideApply; {
+	case r.spec.Upgrade.ServerSideApply == "disabled":
+		s.ServerSide = new(false)
+	case install.Kind() == tree.Bool:
+		s.ServerSide = new(install.Bool())
+	case r.hasHelm3Defaults():
+		s.ServerSide = new(false)
+	}
 }
 
 // name is that of the release, cut to Helm's limit, with a hash of the whole.

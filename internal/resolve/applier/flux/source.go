@@ -2,7 +2,10 @@ package flux
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/nearest"
@@ -127,7 +131,22 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 		view: view, files: view(ctx.Files()), top: top,
 		topIsGuessed: named.Artifact && !mapped && !pulled,
 		incomplete:   len(included) > 0,
+		viewKey:      top + "\x00" + string(object.spec.Self.Pack()), failure: object.sparseFault(ctx.Files(), top),
 	}
+}
+
+// sparseFault returns the failure of a GitRepository whose sparseCheckout names what the repository lacks.
+func (d sourceObject) sparseFault(files workspace.FS, top string) *render.Finding {
+	for i, name := range d.spec.SparseCheckout {
+		_, err := files.Lstat(filepath.Join(top, inSource(name)))
+		if errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, "${") {
+			failure := failureAt(d.Site(atSpec.Key("sparseCheckout").Index(i)),
+				"the repository has no "+name+", so Flux makes no artifact of this source", "correct or delete this entry")
+			failure.Rule = follow.MissingPath
+			return failure
+		}
+	}
+	return nil
 }
 
 // isOnOtherRevision reports whether a missing path is likely to be in a branch with

@@ -74,6 +74,8 @@ type substitution struct {
 	unset map[string]bool
 	// malformed is set once an expression has been reported that does not parse.
 	malformed bool
+	// takesLikely is set while a variable that may be replaced is taken at its value.
+	takesLikely bool
 }
 
 // inspect tries each text by itself, since Flux stops at the first fault and gives no place.
@@ -160,6 +162,7 @@ func (s *substitution) run(text string) bool {
 	if s.malformed {
 		return false
 	}
+	likely := s.likelyFields(text)
 	usesUnknown := false
 	after, err := s.evaluate(text, func(name string) string {
 		usesUnknown = true
@@ -173,6 +176,9 @@ func (s *substitution) run(text string) bool {
 		other, _ := s.evaluate(text, func(name string) string { return "unknown-" + strings.ToLower(name) + "-value" })
 		s.Unknown = append(s.Unknown, differences(after, other, nil)...)
 	}
+	for _, path := range likely {
+		s.Doubts = append(s.Doubts, diag.Doubt{Cause: diag.VariableMayBeReplaced, Path: path})
+	}
 	s.root, s.changed = after, true
 	s.Substituted = true
 	for _, path := range manifest.PathsWhere(s.before, hasVariableInValue) {
@@ -181,10 +187,34 @@ func (s *substitution) run(text string) bool {
 	return true
 }
 
+// likelyFields decides whether to take the likely values, and returns the fields that they would fill. It takes
+// none that would identify the object or feed a sync, since the doubt would not follow them there.
+func (s *substitution) likelyFields(text string) []diag.Path {
+	group := s.before.Get("apiVersion").Str()
+	if !s.HasLikely || s.is(known.ConfigMap.Kind) || s.is(known.Secret.Kind) || strings.Contains(group, "fluxcd.") ||
+		strings.Contains(group, "argoproj.io") {
+		return nil
+	}
+	placeholder := func(name string) string { return "${" + name + "}" }
+	without, err := s.evaluate(text, placeholder)
+	s.takesLikely = true
+	with, otherErr := s.evaluate(text, placeholder)
+	if err == nil && otherErr == nil {
+		fields := differences(with, without, nil)
+		identifies := func(path diag.Path) bool { return len(path) < 2 || path[0].Key == "metadata" }
+		if !slices.ContainsFunc(fields, identifies) {
+			return fields
+		}
+	}
+	s.takesLikely = false
+	return nil
+}
+
 func (s *substitution) evaluate(text string, placeholder func(name string) string) (*tree.Node, error) {
 	result, err := envsubst.Eval(text, func(name string) (string, bool) {
 		found, set := s.lookUp(name)
-		if set && found.Unknown || s.unset[name] {
+		isTaken := found.Likely && s.takesLikely
+		if set && found.Unknown && !isTaken || s.unset[name] {
 			return placeholder(name), true
 		}
 		return found.Value, true

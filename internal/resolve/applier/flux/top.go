@@ -33,7 +33,8 @@ type top struct {
 	// clash is what a generated kustomization fails of, which kustomize cannot place without an entry.
 	clash *render.Finding
 	// misread describes what Flux loses as it reads the directory's own kustomization.
-	misread []render.Finding
+	misread       []render.Finding
+	noRemoteBases bool
 }
 
 // openTop reads the directory's kustomization, or else generates one.

@@ -44,7 +44,7 @@ type patch struct {
 }
 
 type releaseSpec struct {
-	Chart                                          struct{ Spec chartSpec }
+	Chart                                          chartTemplate
 	ChartRef                                       objectRef
 	ReleaseName, TargetNamespace, StorageNamespace string
 	Suspend                                        bool
@@ -58,7 +58,8 @@ type releaseSpec struct {
 		ServerSideApply                       manifest.Field
 	}
 	Upgrade struct {
-		CRDs string `key:"crds"`
+		CRDs                                     string `key:"crds"`
+		ServerSideApply, ChartNameChangeStrategy string
 	}
 	Test struct{ Enable bool }
 
@@ -66,6 +67,12 @@ type releaseSpec struct {
 	Values             manifest.Field
 	ValuesFrom         []valuesRef
 	PostRenderers      []struct{ Kustomize postRenderer }
+}
+
+// chartTemplate is for a HelmChart, unless its kind says OCIRepository.
+type chartTemplate struct {
+	Kind string
+	Spec chartSpec
 }
 
 // chartSpec is that of a HelmChart, or of the template for one in a HelmRelease.
@@ -92,6 +99,7 @@ type postRenderer struct {
 
 // repositorySpec has the fields of a GitRepository, an OCIRepository and a HelmRepository.
 type repositorySpec struct {
+	Self          manifest.Field
 	URL           manifest.Field `key:"url"`
 	Ref           struct{ Commit, Name, Semver, SemverFilter, Tag, Branch, Digest string }
 	Insecure      bool
@@ -119,16 +127,5 @@ type generatorSpec struct {
 			To, Strategy string
 			Exclude      []string
 		}
-	}
-}
-
-// installationSpec has the fields that show Flux's version, in a Deployment, a FluxInstance or a release of its chart.
-type installationSpec struct {
-	Template struct {
-		Spec struct{ Containers []struct{ Image string } }
-	}
-	Distribution struct{ Version string }
-	Values       struct {
-		Instance struct{ Distribution struct{ Version string } }
 	}
 }

@@ -55,6 +55,9 @@ func (r *release) valuesFrom(ctx follow.Context, entry valuesRef) (_ helm.Values
 		if entry.TargetPath != "" {
 			values.Form, values.Text = targetValue(text.Text, entry.Literal)
 		}
+	case text == nil && values.Field.Object != nil && !isFilledElsewhere(values.Field.Object):
+		// The ConfigMap lacks the key, which is a finding of its own unless the entry is optional.
+		return values, false
 	case entry.TargetPath != "":
 		placeholder := "${" + id.Name + "}"
 		values.Field, values.Text = helm.Field{Object: r.Object, Path: entry.Self.Path}, []byte(placeholder)

@@ -69,6 +69,8 @@ func postBuildOf(ctx follow.Context, k kustomization) *postBuild {
 type variable struct {
 	Value   string
 	Unknown bool
+	// Likely is set if it is unknown only because a later entry, which is not available, may replace Value.
+	Likely bool
 	// object and field are where it is set.
 	object *manifest.Object `cbor:"-"`
 	field  diag.Path        `cbor:"-"`
@@ -83,6 +85,8 @@ type variables struct {
 	// Open is set if there may be more than these, and HasSecret if some come from a Secret.
 	Open, HasSecret bool
 	Lenient         bool
+	// HasLikely is set if some variable may be Likely.
+	HasLikely bool
 	// Inherited are the placeholders of the Kustomization's own unknown values.
 	Inherited []string
 	// names indexes ByName, once that is complete.
@@ -116,8 +120,9 @@ func (p *postBuild) variables(inherited []string) *variables {
 // take lays a holder's entries over the earlier ones. One that is not available may replace any of them.
 func (v *variables) take(o *manifest.Object) {
 	if o == nil || isFilledElsewhere(o) {
-		v.Open = true
+		v.Open, v.HasLikely = true, len(v.ByName) > 0
 		for name, earlier := range v.ByName {
+			earlier.Likely = earlier.Likely || !earlier.Unknown
 			earlier.Unknown = true
 			v.ByName[name] = earlier
 		}

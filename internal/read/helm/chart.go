@@ -37,8 +37,10 @@ type chart struct {
 	digest   sdk.Digest
 	metadata *tree.Node
 	// probed are the versions of custom resources that its templates ask about.
-	probed    []string
-	subcharts []*chart
+	probed []string
+	// refersToURL is set if its values schema may.
+	refersToURL bool
+	subcharts   []*chart
 	// lostLinks are the paths of the links that Flux leaves out, though the chart needs them.
 	lostLinks []string
 	*texts
@@ -55,6 +57,7 @@ type texts struct {
 func newChart(results *store.Store, dir string, files map[string][]byte) *chart {
 	c := &chart{store: results, dir: dir, files: files, texts: &texts{}}
 	c.metadata = c.parse(MetadataName)
+	c.refersToURL = outsideReference.Match(files[schemaName])
 	hash := sha256.New()
 	for _, file := range c.list() {
 		// A hash takes every write.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/knvet/knvet/internal/read/helm/sdk"
@@ -15,27 +16,46 @@ import (
 
 var storedJob = render.NewJob(sdk.Job)
 
+func (j *job) run(ctx context.Context) (result *sdk.Result, err error) {
+	request := j.request()
+	if request.Schemas, err = j.referredSchemas(ctx); err == nil {
+		result, err = storedJob.Run(ctx, j.env.Runner(ctx), request, j.filesOf)
+	}
+	return result, j.explainEnd(err)
+}
+
+var outsideReference = regexp.MustCompile(`"\$ref"\s*:\s*"http`)
+
 // maxSchemaRounds bounds a chain of schemas that refer to each other.
 const maxSchemaRounds = 8
 
-// run renders the release, and does so again while its schemas refer to more that have been pulled.
-func (j *job) run(ctx context.Context) (*sdk.Result, error) {
-	request := j.request()
-	for round := 1; ; round++ {
+// referredSchemas returns what the chart's schemas refer to by URL, as far as that has been pulled.
+// Its requests have no values, so all releases of a chart share their results.
+func (j *job) referredSchemas(ctx context.Context) ([]sdk.File, error) {
+	if j.SkipSchema || !slices.ContainsFunc(j.chart.all(), func(c *chart) bool { return c.refersToURL }) {
+		return nil, nil
+	}
+	request, asked := sdk.Request{Chart: j.chart.digests(), OnlySchemas: true}, map[string]bool{}
+	for range maxSchemaRounds {
 		result, err := storedJob.Run(ctx, j.env.Runner(ctx), request, j.filesOf)
 		if err != nil {
-			return nil, j.explainEnd(err)
+			return nil, err
 		}
 		before := len(request.Schemas)
 		for _, url := range result.WantedSchemas {
+			if asked[url] {
+				continue
+			}
+			asked[url] = true
 			if data, err := j.env.Remote.Read(remote.Ref{Kind: remote.File, URL: url}); err == nil {
 				request.Schemas = append(request.Schemas, sdk.File{Name: url, Data: data})
 			}
 		}
-		if len(request.Schemas) == before || round == maxSchemaRounds {
-			return result, nil
+		if len(request.Schemas) == before {
+			break
 		}
 	}
+	return request.Schemas, nil
 }
 
 // filesOf answers a worker that does not have a chart yet.

@@ -127,6 +127,10 @@ func templatesOf(top *chart.Chart) map[string]template {
 	templates := map[string]template{}
 	for _, c := range allCharts(top) {
 		keys := keysOf(c)
+		// A library's templates are given the values of the chart that includes them.
+		if c.Metadata.Type == "library" && !c.IsRoot() {
+			keys = keysOf(c.Parent())
+		}
 		for _, file := range c.Templates {
 			templates[path.Join(c.ChartFullPath(), file.Name)] = template{file.Data, keys}
 		}

@@ -60,6 +60,10 @@ func (r *release) steps() *Fault {
 	if fault := r.load(r.Chart); fault != nil {
 		return fault
 	}
+	if r.OnlySchemas {
+		r.listWantedSchemas()
+		return nil
+	}
 	if fault := r.mergeValues(); fault != nil {
 		return fault
 	}

@@ -88,6 +88,8 @@ type Request struct {
 	Wraps []string
 	// Schemas are the documents that values schemas refer to, by URL.
 	Schemas []File
+	// OnlySchemas asks for no more than Result.WantedSchemas.
+	OnlySchemas bool
 
 	KubeVersion string
 	// APIVersions are what the cluster serves. ProbedAPIs are those of CRDs that the templates ask about.

@@ -3,7 +3,6 @@ package sdk
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -32,11 +31,6 @@ func (r *release) checkSchemas(c *chart.Chart, values map[string]any) *Fault {
 		if s.err != nil {
 			return &Fault{Cause: BadSchema, Source: c.ChartFullPath() + "/values.schema.json", Words: s.err.Error()}
 		}
-		for _, address := range s.unavailable {
-			if strings.HasPrefix(address, "http") && !slices.Contains(r.result.WantedSchemas, address) {
-				r.result.WantedSchemas = append(r.result.WantedSchemas, address)
-			}
-		}
 		r.result.Faults = append(r.result.Faults, s.faults(values, keysOf(c))...)
 	}
 	for _, subchart := range c.Dependencies() {
@@ -49,11 +43,25 @@ func (r *release) checkSchemas(c *chart.Chart, values map[string]any) *Fault {
 	return nil
 }
 
-func (r *release) compile(text []byte) *schema {
-	key := string(text)
-	for _, file := range r.Schemas {
-		key += fmt.Sprintf("\x00%s\x00%s", file.Name, file.Data)
+func (r *release) listWantedSchemas() {
+	for _, c := range allCharts(r.assemble(r.Chart)) {
+		if c.Schema == nil {
+			continue
+		}
+		for _, address := range r.compile(c.Schema).unavailable {
+			if strings.HasPrefix(address, "http") {
+				r.result.WantedSchemas = append(r.result.WantedSchemas, address)
+			}
+		}
 	}
+}
+
+func (r *release) compile(text []byte) *schema {
+	parts := []string{string(text)}
+	for _, file := range r.Schemas {
+		parts = append(parts, file.Name, string(file.Data))
+	}
+	key := strings.Join(parts, "\x00")
 	if r.cache.schemas[key] == nil {
 		r.cache.schemas[key] = compileSchema(text, r.Schemas)
 	}

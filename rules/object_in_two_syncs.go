@@ -56,7 +56,12 @@ func checkObjectInTwoSyncs(p *analysis.Pass) {
 func claims(a target.ClusterObject) bool {
 	return a.By.Declaration.IsKnown() && a.Name != "" && !a.PlacementUnknown && !a.Unknown.Touches(diag.AtName) &&
 		!a.Unknown.Touches(diag.AtNamespace) &&
-		(!a.By.Applier.Is(applier.Flux) || !a.By.ApplyOf(a.Object).CreateOnly)
+		!onlyCreates(a)
+}
+
+// onlyCreates is true of what Flux creates if it is absent, and of the files under a chart's crds/.
+func onlyCreates(a target.ClusterObject) bool {
+	return (a.By.Applier.Is(applier.Flux) || a.By.Applier.Is(applier.Helm)) && a.By.ApplyOf(a.Object).CreateOnly
 }
 
 // shareCluster is false if Config Sync's selectors keep the two apart.

@@ -34,6 +34,8 @@ const (
 	ReleaseNameAssumed DoubtCause = "release-name-assumed"
 	// PlaceholderValues is for a field that a chart leaves empty or out because its real values are not given.
 	PlaceholderValues DoubtCause = "placeholder-values"
+	// APIAssumed is for a version that a chart chooses by asking the cluster, where the answer was assumed.
+	APIAssumed DoubtCause = "api-assumed"
 	// LookedUp is for a field that a chart fills from an object of the cluster.
 	LookedUp DoubtCause = "looked-up"
 	// MissingDependency is for a field that a chart fills from a dependency which has not been pulled.

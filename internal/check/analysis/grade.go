@@ -38,6 +38,9 @@ var consequences = map[diag.DoubtCause]consequence{
 		help: "HELP; the chart is rendered with its own values alone, " +
 			"so name a values file for it in the values setting",
 	},
+	diag.APIAssumed: {
+		lowers: true, help: "HELP; the chart asks the cluster for its versions, so add the CRD to crds to be sure",
+	},
 	diag.LookedUp: {
 		lowers: true, help: "HELP; the chart fills this from an object that it looks up, which only the cluster has",
 	},

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
@@ -52,9 +51,8 @@ func (r *release) probedOwnAPIs(top *chart.Chart) (apis []string) {
 		if slices.Contains(r.APIVersions, probed) {
 			continue
 		}
-		group, _, _ := strings.Cut(probed, "/")
 		for _, file := range top.CRDObjects() {
-			for _, definition := range r.crdsIn(file, "."+group) {
+			for _, definition := range r.crdsIn(file, "."+groupOf(probed)) {
 				apis = append(apis, definition.apis...)
 			}
 		}

@@ -66,6 +66,7 @@ func (r *release) split(p *run) (manifests []*manifest, _ *Fault) {
 			}
 			if !isEmpty {
 				m.addDoubts()
+				r.doubtVersion(m)
 				manifests = append(manifests, m)
 			}
 		}

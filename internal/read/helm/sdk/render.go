@@ -23,8 +23,8 @@ type release struct {
 	result Result
 	// given are the values as they were requested.
 	given inputs
-	// assumesAPIs is set once the cluster is taken to serve all that the templates ask about.
-	assumesAPIs bool
+	// assumed are the ProbedAPIs that the cluster is taken to serve, though nothing shows that.
+	assumed []string
 }
 
 // inputs are the top chart's own values, and those that the release lays over them.
@@ -35,6 +35,7 @@ type run struct {
 	chart *chart.Chart
 	// context holds .Values, .Release and the rest.
 	context   common.Values
+	served    []string
 	functions *functions
 	output    map[string]string
 }
@@ -77,6 +78,15 @@ func (r *release) steps() *Fault {
 	if p, fault = r.executeWhatCan(p); fault != nil {
 		return fault
 	}
+	if implied := r.impliedAPIs(p); len(implied) > 0 {
+		r.assumed = implied
+		if p, fault = r.prepare(r.given); fault == nil {
+			p, fault = r.executeWhatCan(p)
+		}
+		if fault != nil {
+			return fault
+		}
+	}
 	manifests, fault := r.split(p)
 	if fault != nil {
 		return fault
@@ -110,6 +120,7 @@ func (r *release) prepare(in inputs) (*run, *Fault) {
 	if fault != nil {
 		return nil, fault
 	}
+	p.served = capabilities.APIVersions
 	options := common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: 1, IsInstall: true}
 	// Helm's own check would compile the schema anew, and fetch whatever it refers to.
 	const skipSchema = true
@@ -143,9 +154,7 @@ func (r *release) capabilities(top *chart.Chart) (*common.Capabilities, *Fault) 
 	} else if !r.SkipCRDs {
 		c.APIVersions = append(c.APIVersions, r.probedOwnAPIs(top)...)
 	}
-	if r.assumesAPIs {
-		c.APIVersions = append(c.APIVersions, r.ProbedAPIs...)
-	}
+	c.APIVersions = append(c.APIVersions, r.assumed...)
 	return c, nil
 }
 
@@ -206,9 +215,9 @@ func (r *release) executeWhatCan(p *run) (*run, *Fault) {
 		case mayOmit && outermost != "" && len(r.result.Omitted) < maxOmitted:
 			fault.Source = outermost
 			r.result.Omitted = append(r.result.Omitted, *fault)
-		case fault.Cause == Refusal && len(r.ProbedAPIs) > 0 && !r.assumesAPIs:
+		case fault.Cause == Refusal && len(r.assumed) < len(r.ProbedAPIs):
 			// A chart may insist on a CRD that the cluster has and the repository does not show.
-			r.assumesAPIs = true
+			r.assumed = r.ProbedAPIs
 		default:
 			return nil, fault
 		}

@@ -8,8 +8,15 @@ type Doubt struct {
 	Cause DoubtCause
 	// Path is empty for the whole object.
 	Path Path
+	// Exact is set if the doubt is about that field alone, and not about those below it.
+	Exact bool
 	// Detail completes the cause's note, such as with the name of what is missing.
 	Detail string
+}
+
+// Covers reports whether the doubt bears on a field.
+func (d Doubt) Covers(path Path) bool {
+	return path.HasPrefix(d.Path) && (!d.Exact || len(path) == len(d.Path))
 }
 
 // Doubts add up: no stage removes or replaces one.

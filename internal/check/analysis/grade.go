@@ -133,7 +133,7 @@ func (p *Pass) grade(r *Report, doubts diag.Doubts) {
 	var applied diag.Doubts
 	for _, doubt := range doubts {
 		c := consequences[doubt.Cause]
-		if !r.Path.HasPrefix(doubt.Path) || applied.Has(doubt.Cause) {
+		if !doubt.Covers(r.Path) || applied.Has(doubt.Cause) {
 			continue
 		}
 		if !wasError && !c.onWarnings {

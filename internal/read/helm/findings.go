@@ -70,7 +70,7 @@ func (j *job) unknownHook(fault sdk.Fault) render.Finding {
 func (j *job) unusedValue(unused sdk.UnusedValue) (_ render.Finding, found bool) {
 	l, path, found := j.setterOf(unused.Keys)
 	name := strings.Join(unused.Keys, ".")
-	if !found || strings.Contains(name, "${") {
+	if !found || strings.Contains(name, "${") || l.isHandedDown(unused.Keys[len(unused.Keys)-1]) {
 		return render.Finding{}, false
 	}
 	// A chart of Applications often hands the same values to all its charts, so only a typo counts there.
@@ -88,6 +88,15 @@ func (j *job) unusedValue(unused sdk.UnusedValue) (_ render.Finding, found bool)
 	// A misspelt password reaches no Secret, and so nothing else would hide it.
 	return findingAt(concealed(site), UnusedValue,
 		fmt.Sprintf("the value %s has no effect on the chart %s", name, j.chart.name()), help), true
+}
+
+// isHandedDown reports whether a key is one of many that another chart passes on from its own values.
+func (l layer) isHandedDown(key string) bool {
+	if l.field.Object == nil {
+		return false
+	}
+	from, byChart := l.field.Object.Doc.Origin.(*origin)
+	return byChart && !bytes.Contains(from.text, []byte(key))
 }
 
 var anchor = regexp.MustCompile(`(:|^\s*-)\s+&[\w-]+`)

@@ -61,6 +61,7 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 		repository.Notes = append(repository.Notes, p.Env.Gaps.Notes()...)
 	}
 	dropSharedPatchWarnings(repository.Syncs)
+	dropSharedValueWarnings(repository.Syncs)
 	return repository, nil
 }
 

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,12 +36,15 @@ func (r *release) uncertainties(p *run, taints []*taint, source string, t templa
 	return all
 }
 
+// readsData matches an action other than a bare end or else.
+var readsData = regexp.MustCompile(`\{\{.*[.$"]`)
+
 func placeholderLines(p *run, t template) uncertainLines {
 	u := uncertainLines{cause: diag.PlaceholderValues, lines: map[int32]bool{}, mayBeEmpty: map[int32]bool{}}
 	var number int32
 	for line := range bytes.Lines(t.text) {
 		number++
-		if text := string(line); strings.Contains(text, "{{") && !isMisspelt(p, t, text) {
+		if text := string(line); readsData.MatchString(text) && !isMisspelt(p, t, text) {
 			u.lines[number], u.mayBeEmpty[number] = namesUnset(p, t, text, true), true
 		}
 	}
@@ -63,7 +67,7 @@ func (t template) valuesKeys(text string) (all [][]string) {
 // With follow, it also looks into values that are templates themselves, as for tpl.
 func namesUnset(p *run, t template, text string, follow bool) bool {
 	return !strings.Contains(text, "default") && slices.ContainsFunc(t.valuesKeys(text), func(keys []string) bool {
-		switch value, _ := valueAt(p.values(), keys); value := value.(type) {
+		switch value := valueAt(p.values(), keys).(type) {
 		case string:
 			return value == "" || follow && namesUnset(p, t, value, false)
 		case map[string]any:
@@ -93,28 +97,56 @@ func isMisspelt(p *run, t template, text string) bool {
 
 // doubts returns one for each field at or below a node that an uncertain line fills, leaves empty or leaves out.
 func (u uncertainLines) doubts(e *outline.Entry, node *tree.Node, path diag.Path) (doubts diag.Doubts) {
-	isEmpty := !node.IsSet() || node.Text == "" && len(node.Children) == 0
-	isValue := len(e.Children) == 0
-	if len(path) > 0 && (isValue && u.lines[e.Line] || isEmpty && (u.mayBeEmpty[e.Line] || u.isNextTo(e))) {
-		return diag.Doubts{{Cause: u.cause, Path: path}}
+	isFilled := len(e.Children) == 0 && u.lines[e.Line]
+	if len(path) > 0 && (isFilled || isEmpty(node) && u.mayEmpty(e)) {
+		return u.doubtAt(path, node)
 	}
 	for i := range node.Children {
-		child, step := &node.Children[i], diag.Step{Key: node.Children[i].Key}
-		if node.Kind() == tree.List {
-			step = diag.Step{Index: i, InList: true}
-		}
+		child, step := &node.Children[i], node.StepTo(i)
+		below := append(slices.Clip(path), step)
 		if spelt := e.Child(step, child); spelt != nil {
-			doubts = append(doubts, u.doubts(spelt, child, append(slices.Clip(path), step))...)
+			doubts = append(doubts, u.doubts(spelt, child, below)...)
+		} else if u.mayEmpty(e) || slices.ContainsFunc(e.Children, u.mayEmpty) {
+			doubts = append(doubts, u.emptyFields(child, below)...)
 		}
 	}
 	for _, child := range e.Children {
-		if !child.IsItem && node.Get(child.Key) == nil && u.isNextTo(child) {
+		if !child.IsItem && node.Get(child.Key) == nil && isNextTo(child, u.lines) {
 			doubts = append(doubts, diag.Doubt{Cause: u.cause, Path: path.Key(child.Key)})
 		}
 	}
 	return doubts
 }
 
-func (u uncertainLines) isNextTo(e *outline.Entry) bool {
-	return slices.ContainsFunc(e.Actions, func(action outline.Action) bool { return u.lines[action.Line] })
+// emptyFields is for a node that a helper or a function has printed.
+func (u uncertainLines) emptyFields(node *tree.Node, path diag.Path) (doubts diag.Doubts) {
+	if isEmpty(node) {
+		return u.doubtAt(path, node)
+	}
+	for i := range node.Children {
+		doubts = append(doubts, u.emptyFields(&node.Children[i], append(slices.Clip(path), node.StepTo(i)))...)
+	}
+	return doubts
+}
+
+// doubtAt also doubts the map around an empty field, where the server reports that it needs one of several.
+func (u uncertainLines) doubtAt(path diag.Path, node *tree.Node) diag.Doubts {
+	doubts := diag.Doubts{{Cause: u.cause, Path: path}}
+	if isEmpty(node) && len(path) > 1 {
+		doubts = append(doubts, diag.Doubt{Cause: u.cause, Path: path[:len(path)-1], Exact: true})
+	}
+	return doubts
+}
+
+func isEmpty(node *tree.Node) bool {
+	return !node.IsSet() || node.Text == "" && len(node.Children) == 0
+}
+
+// mayEmpty reports whether an uncertain line may be why an entry, or something that is printed next to it, is empty.
+func (u uncertainLines) mayEmpty(e *outline.Entry) bool {
+	return u.mayBeEmpty[e.Line] || isNextTo(e, u.lines) || isNextTo(e, u.mayBeEmpty)
+}
+
+func isNextTo(e *outline.Entry, lines map[int32]bool) bool {
+	return slices.ContainsFunc(e.Actions, func(action outline.Action) bool { return lines[action.Line] })
 }

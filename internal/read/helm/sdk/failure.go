@@ -93,7 +93,8 @@ strings bool int int64 float64 number args want at least incompatible types comp
 method function but has arguments cannot be invoked as parse template during tpl execution defined unexpected
 operand command unclosed action len zero data entry key Invalid Semantic Version semantic version improper
 constraint conversion runtime memory address or dereference assignment to common.Values chartutil reflect call on
-Value rendering nested reference name unable execute missing bad character unterminated quoted EOF divide by integer`
+Value rendering nested reference name unable execute missing bad character unterminated quoted EOF divide by integer
+and the to from on too many few non-function give argument concrete kind`
 
 // withoutValues keeps the words of a message that stand in the chart's templates or are keys of its values.
 // A template that has failed might have put any value in a Secret, and might have changed it before it printed it.

@@ -13,7 +13,7 @@ import (
 // typo beside it, the same name at another level, or a name beside it that starts alike.
 func meant(documented map[string]any, keys []string, value any) []string {
 	parent, key := slices.Clip(keys[:len(keys)-1]), keys[len(keys)-1]
-	beside, _ := valueAt(documented, parent)
+	beside := valueAt(documented, parent)
 	fields, _ := beside.(map[string]any)
 	names := slices.Sorted(maps.Keys(fields))
 	if i := slices.IndexFunc(names, func(name string) bool { return nearest.IsOneTypo(key, name) }); i >= 0 {

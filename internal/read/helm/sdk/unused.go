@@ -40,7 +40,7 @@ func (r *release) findUnused(p *run) {
 	s := &keySearch{release: r, templates: templatesOf(p.chart), merged: p.values(), output: p.output}
 	s.document(p.chart)
 	for _, keys := range s.unusedAmong(s.candidates(given, s.documented, nil)) {
-		value, _ := valueAt(given, keys)
+		value := valueAt(given, keys)
 		r.result.Unused = append(r.result.Unused, UnusedValue{keys, meant(s.documented, keys, value)})
 	}
 }
@@ -112,7 +112,7 @@ func (s *keySearch) candidates(given, documented map[string]any, keys []string) 
 // isSwitchedOff reports whether a map, or one around it, has enabled: false. Its keys may then only show once it is on.
 func (s *keySearch) isSwitchedOff(keys []string) bool {
 	for depth := range len(keys) + 1 {
-		enabled, _ := valueAt(s.merged, append(slices.Clone(keys[:depth]), "enabled"))
+		enabled := valueAt(s.merged, append(slices.Clone(keys[:depth]), "enabled"))
 		if on, isBool := enabled.(bool); isBool && !on {
 			return true
 		}

@@ -38,16 +38,14 @@ func mergeLayers(layers []Layer) (values map[string]any, _ *Fault) {
 	return values, nil
 }
 
-// valueAt follows keys through maps.
-func valueAt(values map[string]any, keys []string) (value any, found bool) {
-	value = values
+// valueAt follows keys through maps. It returns nil for a value that is absent.
+func valueAt(values map[string]any, keys []string) any {
+	var value any = values
 	for _, key := range keys {
 		parent, _ := value.(map[string]any)
-		if value, found = parent[key]; !found {
-			return nil, false
-		}
+		value = parent[key]
 	}
-	return value, true
+	return value
 }
 
 // walkValues visits each value below a map or a list. An item has the keys of its list.

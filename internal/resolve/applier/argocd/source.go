@@ -210,7 +210,7 @@ func (s *sources) Render(ctx context.Context, env render.Env) (*render.Output, e
 			return output, err
 		}
 		all.Documents, all.Inputs = append(all.Documents, output.Documents...), append(all.Inputs, output.Inputs...)
-		all.Warnings = append(all.Warnings, output.Warnings...)
+		all.Warnings, all.Chart = append(all.Warnings, output.Warnings...), cmp.Or(all.Chart, output.Chart)
 		all.Failure, all.Unchecked = cmp.Or(all.Failure, output.Failure), cmp.Or(all.Unchecked, output.Unchecked)
 	}
 	return all, nil

@@ -19,9 +19,10 @@ var _ = analysis.Register(analysis.Rule{
 	Doc: `Argo CD can create an object, and then fails on it at each later sync.
 
 Under Replace=true, a Job is replaced without the selector that the server gave it,
-which is immutable. An object that was exported with its resourceVersion conflicts
-with the live one, which has another. It is an error where a base or a snapshot
-shows that the object exists and the sync runs again, and otherwise a warning.`,
+and a bound claim without its volumeName; both are immutable. An object that was
+exported with its resourceVersion conflicts with the live one, which has another.
+It is an error where a base or a snapshot shows that the object exists and the sync
+runs again. Otherwise it is a warning, as it always is for a claim.`,
 	Example: example.Example{Args: "--applier argocd", Diff: example.Job + `
    name: migrate
    annotations:
@@ -45,14 +46,15 @@ func checkFailsOnResync(p *analysis.Pass) {
 			continue
 		}
 		isSent := isEdited(c) || !argocd.HasOption(p.Sync, "ApplyOutOfSyncOnly=true")
-		f.Accepted = p.LiveOf(c) == nil || !isSent || !runsAgain()
+		f.Accepted = f.Accepted || p.LiveOf(c) == nil || !isSent || !runsAgain()
 		p.ReportPlaced(c, f)
 	}
 }
 
 func whyResyncFails(p *analysis.Pass, c target.PlacedObject) (f diag.Finding, fails bool) {
 	version := c.Metadata.Get("resourceVersion").Str()
-	if version == "" && c.Kind != "Job" {
+	isClaim := c.Kind == "PersistentVolumeClaim" && c.GVK.Group == ""
+	if version == "" && c.Kind != "Job" && !isClaim {
 		return f, false
 	}
 	apply := p.ApplyOf(c.Object)
@@ -68,6 +70,13 @@ func whyResyncFails(p *analysis.Pass, c target.PlacedObject) (f diag.Finding, fa
 			Message: "the live object will have another resourceVersion than this, so each later apply of it conflicts",
 			Help:    "delete resourceVersion and uid, which the server writes itself",
 		}, isStale
+	case isClaim:
+		return diag.Finding{
+				Path: diag.AtKind, Accepted: true,
+				Message: "under Replace=true each sync replaces this claim, which the server refuses once it is bound",
+				Help:    "move Replace=true from the Application to the annotation of the objects that need it",
+			}, apply.Method == applier.Replace && len(apply.KeepsLive) == 0 && !c.Get("spec", "volumeName").IsSet() &&
+				!hasImmutableChange(p, c)
 	default:
 		spec := c.Tree().Get("spec")
 		isLeft := !spec.Get("ttlSecondsAfterFinished").IsSet() && !spec.Get("manualSelector").Bool()

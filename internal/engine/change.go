@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/change"
 	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
 	"github.com/knvet/knvet/internal/support/store"
@@ -146,9 +147,9 @@ func onlyNew(after, before checked, compared *change.Change) (fresh checked) {
 }
 
 // baseSyncs returns the last outcome of each sync.
-func baseSyncs(outcomes []outcome, c *change.Change) ([]*compare.Sync, map[*target.Declaration]*compare.Sync) {
+func baseSyncs(outcomes []outcome, c *change.Change) ([]*compare.Sync, map[*follow.Declaration]*compare.Sync) {
 	var syncs []*compare.Sync
-	byDeclaration := map[*target.Declaration]*compare.Sync{}
+	byDeclaration := map[*follow.Declaration]*compare.Sync{}
 	for _, o := range outcomes {
 		d := o.target.Declaration
 		if c.IsStale(o.target) {
@@ -169,7 +170,7 @@ func syncOf(o outcome, cluster string) *compare.Sync {
 
 // byVersion sorts outcomes by the place of their version in their sync's list.
 func byVersion(outcomes []outcome) (rounds [][]outcome) {
-	seen := map[*target.Declaration]int{}
+	seen := map[*follow.Declaration]int{}
 	for _, o := range outcomes {
 		round := seen[o.target.Declaration]
 		seen[o.target.Declaration]++

@@ -10,13 +10,14 @@ import (
 	"github.com/knvet/knvet/internal/report/merge"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // combine makes one result of all syncs, and of the findings on unused ignore entries.
 func combine(all checked, repository *discover.Repository) *diag.Result {
 	var targets []*target.Sync
-	bySync := map[*target.Declaration][]outcome{}
+	bySync := map[*follow.Declaration][]outcome{}
 	for _, o := range all.outcomes {
 		if bySync[o.target.Declaration] == nil {
 			targets = append(targets, o.target)
@@ -80,7 +81,7 @@ func findingsOf(outcomes []outcome, nameCluster bool) []diag.Finding {
 
 // total counts each sync's objects once, however many versions it was tried on.
 func total(
-	targets []*target.Sync, bySync map[*target.Declaration][]outcome, repository *discover.Repository,
+	targets []*target.Sync, bySync map[*follow.Declaration][]outcome, repository *discover.Repository,
 ) diag.Summary {
 	sum := diag.Summary{LooseFiles: len(repository.Loose), OtherFiles: repository.OtherFiles}
 	appliers, reasons, versions, notes := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}

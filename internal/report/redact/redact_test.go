@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -28,7 +29,7 @@ func document(text string) *manifest.Document {
 func syncOf(text string) *target.Sync {
 	t := &target.Sync{
 		Package:     &source.Package{Documents: []*manifest.Document{document(text)}},
-		Declaration: &target.Declaration{},
+		Declaration: &follow.Declaration{},
 	}
 	t.Applier = &target.Applier{}
 	return t

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/read/revision"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -40,7 +41,7 @@ type Change struct {
 
 	files   changedFiles
 	linker  *linker
-	pairs   map[*target.Declaration]*target.Sync
+	pairs   map[*follow.Declaration]*target.Sync
 	partial bool
 	// headClusters has, for the name of a cluster on either side, that cluster in the head.
 	headClusters map[string]*target.Cluster
@@ -96,7 +97,7 @@ func (c *Change) noteLooseFiles(head, base Side) {
 }
 
 // Earlier returns the same sync in the base, on its first version, or nil.
-func (c *Change) Earlier(sync *target.Declaration) *target.Sync { return c.pairs[sync] }
+func (c *Change) Earlier(sync *follow.Declaration) *target.Sync { return c.pairs[sync] }
 
 // ClusterNow returns the name that a cluster of the base has in the head.
 func (c *Change) ClusterNow(name string) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/memo"
@@ -19,18 +20,18 @@ type linker struct {
 	head, base []*target.Sync
 	refused    map[*target.Object]bool
 	// heads and bases hold the syncs of each side, on their first version.
-	heads, bases map[*target.Declaration]*target.Sync
-	indexes      map[*target.Declaration]*scan.Index
+	heads, bases map[*follow.Declaration]*target.Sync
+	indexes      map[*follow.Declaration]*scan.Index
 	// successors maps a sync of the base to the same one in the head, or to what is left of it.
 	successors map[*target.Sync]*target.Sync
 	// comparable is the part of successors whose past is known.
 	comparable map[*target.Sync]*target.Sync
 	// unknown holds the head's syncs whose past is unknown.
-	unknown map[*target.Declaration]bool
+	unknown map[*follow.Declaration]bool
 	// baseClusters has, for each cluster of the head, that of its name in the base, or else that of one of its syncs.
 	baseClusters map[string]*target.Cluster
 
-	pasts   map[*target.Declaration]target.Past
+	pasts   map[*follow.Declaration]target.Past
 	removed []*target.Sync
 	// inputs holds the changed files of a sync of the base, once they are asked for.
 	inputs memo.Map[*target.Sync, []string]
@@ -39,10 +40,10 @@ type linker struct {
 func newLinker(c *Change, head Side, base Base) *linker {
 	l := &linker{
 		Change: c, head: target.FirstVersions(head.Targets), base: target.FirstVersions(base.Targets), refused: base.Refused,
-		heads: map[*target.Declaration]*target.Sync{}, bases: map[*target.Declaration]*target.Sync{},
+		heads: map[*follow.Declaration]*target.Sync{}, bases: map[*follow.Declaration]*target.Sync{},
 		successors: map[*target.Sync]*target.Sync{}, comparable: map[*target.Sync]*target.Sync{},
-		baseClusters: map[string]*target.Cluster{}, pasts: map[*target.Declaration]target.Past{},
-		indexes: map[*target.Declaration]*scan.Index{}, unknown: map[*target.Declaration]bool{},
+		baseClusters: map[string]*target.Cluster{}, pasts: map[*follow.Declaration]target.Past{},
+		indexes: map[*follow.Declaration]*scan.Index{}, unknown: map[*follow.Declaration]bool{},
 	}
 	c.headClusters = map[string]*target.Cluster{}
 	for _, sync := range slices.Concat(head.Repository.Syncs, base.Repository.Syncs) {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier/kpt"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // pair finds for each sync of the head the same one in the base. Names of clusters,
 // and of syncs that nothing declares, are paths, so they change as files move.
-func pair(head, base []*target.Sync) map[*target.Declaration]*target.Sync {
-	p := &pairing{pairs: map[*target.Declaration]*target.Sync{}}
+func pair(head, base []*target.Sync) map[*follow.Declaration]*target.Sync {
+	p := &pairing{pairs: map[*follow.Declaration]*target.Sync{}}
 	p.head, p.base = target.FirstVersions(head), target.FirstVersions(base)
 	always := func(_, _ *target.Sync) bool { return true }
 	p.pairBy(func(t *target.Sync) syncKey { return syncKey{t.Cluster.Name, t.Declaration.Name, t.Package.Dir} }, always)
@@ -45,7 +46,7 @@ func mayBeOnePackage(a, b *target.Sync) bool {
 
 // pairing holds the syncs that are left on each side.
 type pairing struct {
-	pairs      map[*target.Declaration]*target.Sync
+	pairs      map[*follow.Declaration]*target.Sync
 	head, base []*target.Sync
 }
 

@@ -2,13 +2,14 @@ package cluster
 
 import (
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 // Describe lists the syncs of a run, each once. Loose files are omitted.
 func Describe(targets []*target.Sync) []diag.Sync {
 	// No append may move the list, since its entries point at each other.
-	syncs, byDeclaration := make([]diag.Sync, 0, len(targets)), map[*target.Declaration]*diag.Sync{}
+	syncs, byDeclaration := make([]diag.Sync, 0, len(targets)), map[*follow.Declaration]*diag.Sync{}
 	for _, t := range targets {
 		d := t.Declaration
 		if d.Loose || d.Removed || byDeclaration[d] != nil {

@@ -70,7 +70,7 @@ func (d *declaration) openQuestions() int { return len(d.missing) + len(d.counte
 
 func (d *declaration) Files() workspace.FS         { return d.search.env.Files }
 func (d *declaration) Settings() settings.Settings { return d.parent.Settings }
-func (d *declaration) Parent() *target.Declaration { return d.parent.Declaration }
+func (d *declaration) Parent() *follow.Declaration { return d.parent.Declaration }
 
 // Find also looks in the loose files beside the cluster's entry point.
 func (d *declaration) Find(id known.ID) *manifest.Object {

@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -40,7 +41,7 @@ type Repository struct {
 // Sync is what an applier applies as one unit.
 type Sync struct {
 	target.Choice
-	Declaration *target.Declaration
+	Declaration *follow.Declaration
 	Cluster     *Cluster
 	Settings    settings.Settings
 	// Package has been parsed as the applier reads.
@@ -84,7 +85,12 @@ func newSync(ctx context.Context, pkg *source.Package, s settings.Settings) (_ *
 		}
 		choice = target.InferApplier(pkg.Documents)
 	}
-	sync := &Sync{Choice: choice, Settings: s, Declaration: &target.Declaration{Name: pkg.Path()}, Cluster: &Cluster{Name: pkg.Path()}}
+	sync := &Sync{
+		Choice:      choice,
+		Settings:    s,
+		Declaration: &follow.Declaration{Name: pkg.Path()},
+		Cluster:     &Cluster{Name: pkg.Path()},
+	}
 	sync.Package, err = pkg.Parse(ctx, choice.Applier.Parse)
 	return sync, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
@@ -126,7 +127,7 @@ func (s *search) readLoose(sc *scope, file *manifest.File) *Sync {
 	set.Live = ""
 	return &Sync{
 		Choice: target.Choice{Applier: server}, Settings: set, Package: pkg, Index: s.index,
-		Declaration: &target.Declaration{Name: file.Path, Loose: true}, Cluster: &Cluster{Name: file.Path},
+		Declaration: &follow.Declaration{Name: file.Path, Loose: true}, Cluster: &Cluster{Name: file.Path},
 	}
 }
 

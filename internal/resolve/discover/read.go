@@ -131,7 +131,7 @@ func (s *search) readMissing(n *node, listed *settings.EntryPoint) error {
 	n.Sync, n.dir = unbuilt("", set, nil), ""
 	fault := s.sources.missingPath("", listed.Path)
 	fault.Path = listed.Field.Key("path")
-	n.Declaration = &target.Declaration{
+	n.Declaration = &follow.Declaration{
 		Name: filepath.ToSlash(listed.Path), Object: listed.Object, Faults: []diag.Finding{*fault},
 	}
 	return err
@@ -204,5 +204,10 @@ func unbuilt(dir string, s settings.Settings, why *diag.Unchecked) *Sync {
 	if !isSet {
 		choice = target.InferApplier(nil)
 	}
-	return &Sync{Choice: choice, Settings: s, Package: pkg, Declaration: &target.Declaration{Name: pkg.Path(), Unchecked: why}}
+	return &Sync{
+		Choice:      choice,
+		Settings:    s,
+		Package:     pkg,
+		Declaration: &follow.Declaration{Name: pkg.Path(), Unchecked: why},
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
 // Past is what an earlier revision says of one sync.
@@ -27,7 +28,7 @@ type Edit struct {
 
 // FirstVersions returns each sync once, on the first version that it is tried on.
 func FirstVersions(targets []*Sync) []*Sync {
-	seen := map[*Declaration]bool{}
+	seen := map[*follow.Declaration]bool{}
 	return slices.DeleteFunc(slices.Clone(targets), func(t *Sync) bool {
 		repeated := seen[t.Declaration]
 		seen[t.Declaration] = true
@@ -36,7 +37,7 @@ func FirstVersions(targets []*Sync) []*Sync {
 }
 
 // WithPasts returns copies of the targets, and of their clusters, in which each sync has its past.
-func WithPasts(targets []*Sync, pasts map[*Declaration]Past) []*Sync {
+func WithPasts(targets []*Sync, pasts map[*follow.Declaration]Past) []*Sync {
 	copies := map[*Sync]*Sync{}
 	copyOf := func(t *Sync) *Sync {
 		if copies[t] == nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/clusterset"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/memo"
 )
 
@@ -89,11 +90,11 @@ var (
 		}
 		return byName
 	})
-	allDependencies Shared[*Declaration, map[string]bool]
+	allDependencies Shared[*follow.Declaration, map[string]bool]
 )
 
 // WaitsFor reports whether a sync depends on another, however indirectly.
-func (c *Cluster) WaitsFor(sync, other *Declaration) bool {
+func (c *Cluster) WaitsFor(sync, other *follow.Declaration) bool {
 	if len(sync.DependsOn) == 0 {
 		return false
 	}

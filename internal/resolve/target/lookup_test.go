@@ -12,10 +12,11 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/follow"
 )
 
 // syncOf resolves documents, each on one line, as a package of no particular applier.
-func syncOf(t *testing.T, declaration *Declaration, documents ...string) *Sync {
+func syncOf(t *testing.T, declaration *follow.Declaration, documents ...string) *Sync {
 	t.Helper()
 	file := &manifest.File{Name: "all.yaml", Data: []byte(strings.Join(documents, "\n---\n")), Explicit: true}
 	pkg, err := (&source.Package{Documents: file.Documents()}).Parse(t.Context(), manifest.ParseOptions{})
@@ -34,7 +35,7 @@ func syncOf(t *testing.T, declaration *Declaration, documents ...string) *Sync {
 func uncheckedSync(t *testing.T, declaring string) *Sync {
 	t.Helper()
 	object := (&manifest.File{Data: []byte(declaring)}).Objects(manifest.ParseOptions{})[0]
-	return syncOf(t, &Declaration{Object: object, Unchecked: &diag.Unchecked{}})
+	return syncOf(t, &follow.Declaration{Object: object, Unchecked: &diag.Unchecked{}})
 }
 
 // idOf reads "Kind.group namespace/name".
@@ -45,7 +46,7 @@ func idOf(text string) known.ID {
 }
 
 func TestLookupNamesTheProvider(t *testing.T) {
-	cluster := NewCluster("test", []*Sync{syncOf(t, &Declaration{},
+	cluster := NewCluster("test", []*Sync{syncOf(t, &follow.Declaration{},
 		`{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: shop}}`,
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: anywhere}}`,
 		`{apiVersion: v1, kind: Service, metadata: {name: "web-${ZONE}", namespace: shop}}`,
@@ -112,7 +113,7 @@ func TestUnknownIsByKindAndNamespace(t *testing.T) {
 			ids,
 		},
 		"broken file": {
-			syncOf(t, &Declaration{}, "kind: ConfigMap\nmetadata: {name: hours"),
+			syncOf(t, &follow.Declaration{}, "kind: ConfigMap\nmetadata: {name: hours"),
 			[]string{"ConfigMap other/hours"},
 		},
 	} {

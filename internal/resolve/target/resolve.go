@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/catalog"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
@@ -29,7 +30,7 @@ type Input struct {
 	Pins catalog.Pins
 	// ClusterCRDs has those that the cluster's syncs apply, and RepositoryCRDs any other in the repository.
 	ClusterCRDs, RepositoryCRDs catalog.Finder
-	Declaration                 *Declaration
+	Declaration                 *follow.Declaration
 	// Index is nil unless a repository is searched.
 	Index *scan.Index
 	// Live is the snapshot that the settings name, or nil.

@@ -22,13 +22,10 @@ import (
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 )
 
-// Declaration is what the repository says of a sync.
-type Declaration = follow.Declaration
-
 // Sync is a package as its applier would see it. Rules only read it.
 type Sync struct {
 	Choice
-	Declaration *Declaration
+	Declaration *follow.Declaration
 	// Cluster holds this sync and the others that go to the same cluster.
 	Cluster  *Cluster
 	Settings settings.Settings

@@ -100,7 +100,9 @@ spec:
   clusterResourceWhitelist: [{group: "*", kind: "*"}]`
 
 func start(t *testing.T) *instance {
-	argo := &instance{Cluster: cluster.Start(t, serverRelease, cluster.Options{})}
+	// No garbage collector runs, so a hook that is deleted must not wait for one.
+	options := cluster.Options{Flags: []string{"--enable-garbage-collector=false"}}
+	argo := &instance{Cluster: cluster.Start(t, serverRelease, options)}
 	crds, err := filepath.Glob(filepath.Join(os.Getenv(crdsVariable), "*-crd.yaml"))
 	require.NoError(t, err)
 	for _, path := range crds {

@@ -103,7 +103,8 @@ func (a *application) follow(argo *instance) follow.Sync {
 		a.object.Doc.Doubts.Has(diag.ReleaseNameAssumed)
 	a.checkWatched(argo)
 	if a.Spec.SourceHydrator.IsSet() {
-		a.sync.Unchecked = &diag.Unchecked{Why: "Argo CD's source hydrator makes its manifests", Help: "check the branch that the hydrator writes"}
+		a.sync.Unchecked = &diag.Unchecked{Why: "Argo CD's source hydrator makes its manifests",
+			Help: "check the branch that the hydrator writes"}
 		return a.sync
 	}
 	if a.sync.Unchecked = unknownIn(a.object, "source", "sources", "destination"); a.sync.Unchecked != nil {
@@ -122,12 +123,14 @@ func (a *application) follow(argo *instance) follow.Sync {
 	return a.sync
 }
 
-// unknownIn says why an object cannot be followed, if only the cluster knows a value in one of these fields of its spec.
+// unknownIn says why an object cannot be followed, if only the cluster knows a value in one of these
+// fields of its spec.
 func unknownIn(object *manifest.Object, keys ...string) *diag.Unchecked {
 	if !slices.ContainsFunc(keys, func(key string) bool { return object.Doc.Unknown.Touches(diag.At("spec", key)) }) {
 		return nil
 	}
-	return &diag.Unchecked{Why: "it has a variable whose value only the cluster knows", Help: "give the variable a value in the repository"}
+	return &diag.Unchecked{Why: "it has a variable whose value only the cluster knows",
+		Help: "give the variable a value in the repository"}
 }
 
 // readPolicy takes over what the Application says of applying and pruning.

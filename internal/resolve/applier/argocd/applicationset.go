@@ -70,7 +70,8 @@ func (s *applicationSet) count() (count int) {
 	return count
 }
 
-// sources gives those of the Applications that need no repository to generate, and otherwise the part of a path before its first parameter.
+// sources gives those of the Applications that need no repository to generate, and otherwise the part
+// of a path before its first parameter.
 func (s *applicationSet) sources() (sources []follow.Source) {
 	for _, generator := range s.Spec.Generators {
 		apps, err := s.applications(generator)
@@ -170,7 +171,8 @@ func (s *applicationSet) note(own *follow.Sync, generator manifest.Field, err er
 	failed, inTemplate := errors.AsType[*params.Error](err)
 	switch {
 	case errors.Is(err, budget.ErrExceeded):
-		err = uncheckedAt(generator, "its generators or templates take more work than knvet gives them", "split the ApplicationSet")
+		err = uncheckedAt(generator, "its generators or templates take more work than knvet gives them",
+			"split the ApplicationSet")
 	case inTemplate && s.guessed:
 		err = s.lacksParameter(generator)
 	case inTemplate:
@@ -186,7 +188,8 @@ func (s *applicationSet) note(own *follow.Sync, generator manifest.Field, err er
 }
 
 func (s *applicationSet) lacksParameter(generator manifest.Field) error {
-	return uncheckedAt(generator, "its template needs more of a cluster than the fleet setting gives", "add the labels that it reads there, or the clusters' Secrets to the repository")
+	return uncheckedAt(generator, "its template needs more of a cluster than the fleet setting gives",
+		"add the labels that it reads there, or the clusters' Secrets to the repository")
 }
 
 // applications returns those of one of the top generators.

@@ -33,6 +33,11 @@ func (c config) isAtHand() bool { return len(c.data) > 0 }
 // sets reports whether some setting whose key has the prefix may hold the text.
 func (c config) sets(prefix, text string) bool {
 	holds := func(f tree.Node) bool { return strings.HasPrefix(f.Key, prefix) && strings.Contains(f.Text, text) }
-	return slices.ContainsFunc(c.data, func(fields *tree.Node) bool { return slices.ContainsFunc(fields.Fields(), holds) }) ||
-		c.passages != nil && slices.ContainsFunc(c.passages(prefix), func(p scan.Passage) bool { return strings.Contains(p.Text, text) })
+	for _, fields := range c.data {
+		if slices.ContainsFunc(fields.Fields(), holds) {
+			return true
+		}
+	}
+	mentions := func(p scan.Passage) bool { return strings.Contains(p.Text, text) }
+	return c.passages != nil && slices.ContainsFunc(c.passages(prefix), mentions)
 }

@@ -86,12 +86,15 @@ func (d directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 	}
 	// Its patches and bases, read as manifests, would only bury that one fault.
 	if i := slices.IndexFunc(files, func(f *manifest.File) bool { return known.IsKustomization(f.Name) }); i >= 0 {
-		output.Failure = failure(files[i], "the source is a plain directory, so Argo CD would send this kustomization to the cluster as an object",
-			"to have it built, name its directory as the path and delete the source's directory options; otherwise exclude it there").Failure
+		output.Failure = failure(files[i],
+			"the source is a plain directory, so Argo CD would send this kustomization to the cluster as an object",
+			"to have it built, name its directory as the path and delete the source's directory options; "+
+				"otherwise exclude it there").Failure
 		return output, nil
 	}
 	if i := slices.IndexFunc(files, holdsSeveralValues); i >= 0 {
-		output.Failure = failure(files[i], "Argo CD takes only one object from a JSON file, and this has more", "put each in a file of its own, or all in a List").Failure
+		output.Failure = failure(files[i], "Argo CD takes only one object from a JSON file, and this has more",
+			"put each in a file of its own, or all in a List").Failure
 		return output, nil
 	}
 	var err error

@@ -29,10 +29,10 @@ func (s *applicationSet) checkGenerated(app *application) error {
 			app.object.Name, noValue)
 		const help = "correct the parameter's name, or give it a default; " +
 			"missingkey=error in goTemplateOptions makes Argo CD report this"
-		switch last := path[len(path)-1].Key; {
-		case slices.ContainsFunc(needValues, path.HasPrefix):
+		switch key := lastKey(path); {
+		case path.HasPrefix(diag.AtLabels) || (slices.Contains(neededFields, key) && isOwnField(path)):
 			return faultAt(at, message, help)
-		case last == "path" || last == "namespace":
+		case slices.Contains([]string{"path", "namespace", "valueFiles"}, key) && isOwnField(path):
 			// Their own checks report these.
 		default:
 			app.missingParameters = append(app.missingParameters, diag.Finding{
@@ -47,12 +47,26 @@ func (s *applicationSet) checkGenerated(app *application) error {
 	return nil
 }
 
-// needValues are the fields in which a missing parameter keeps the Application from being created.
-var needValues = []diag.Path{
-	diag.AtLabels,
-	diag.At("spec", "project"),
-	diag.At("spec", "destination", "server"),
-	diag.At("spec", "destination", "name"),
+// neededFields are those without whose value an Application cannot be created or rendered.
+var neededFields = []string{"project", "server", "name", "repoURL", "chart", "targetRevision"}
+
+// isOwnField is false for a field whose keys the user chooses, and for the name of an entry of a list.
+func isOwnField(path diag.Path) bool {
+	if lastKey(path) == "name" {
+		return path.HasPrefix(diag.At("spec", "destination"))
+	}
+	return !slices.ContainsFunc(path, func(step diag.Step) bool {
+		return slices.Contains([]string{"metadata", "valuesObject", "commonAnnotations", "annotations"}, step.Key)
+	})
+}
+
+func lastKey(path diag.Path) string {
+	for _, step := range slices.Backward(path) {
+		if !step.InList {
+			return step.Key
+		}
+	}
+	return ""
 }
 
 // checkPatch refuses what does not decode into an Application, as the controller does.

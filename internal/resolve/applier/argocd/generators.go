@@ -77,7 +77,8 @@ func (s *applicationSet) noteUnmatched(at manifest.Field, message, help string) 
 	}
 }
 
-// interpolate puts the outer parameters into a generator. Its values may name its own parameters too, so they stay where that fails.
+// interpolate puts the outer parameters into a generator.
+// Its values may name its own parameters too, so they stay where that fails.
 func (s *applicationSet) interpolate(generator generatorSpec, outer params.Set) (generatorSpec, error) {
 	content := generator.Self.Object()
 	delete(content, "values")
@@ -88,7 +89,9 @@ func (s *applicationSet) interpolate(generator generatorSpec, outer params.Set) 
 	}
 	values := map[string]any{}
 	for _, value := range generator.Values.Fields() {
-		if values[value.Key], err = s.engine.Text(value.Text, outer); err != nil || strings.Contains(fmt.Sprint(values[value.Key]), noValue) {
+		text, err := s.engine.Text(value.Text, outer)
+		values[value.Key] = text
+		if err != nil || strings.Contains(text, noValue) {
 			values[value.Key] = value.Text
 		}
 	}
@@ -257,7 +260,8 @@ func (s *applicationSet) merge(generator generatorSpec) (sets []params.Set, err 
 				identity += fmt.Sprintf("%#v\n", set[key])
 			}
 			if seen[identity] {
-				return nil, faultAt(entry, "two elements of this generator have the same mergeKeys", "add a key that tells them apart; under goTemplate it cannot be a nested one")
+				return nil, faultAt(entry, "two elements of this generator have the same mergeKeys",
+					"add a key that tells them apart; under goTemplate it cannot be a nested one")
 			}
 			seen[identity] = true
 			if at, found := positions[identity]; found {

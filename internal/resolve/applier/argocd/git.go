@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -153,24 +152,10 @@ func (s *applicationSet) files(generator generatorSpec, top string, names []stri
 			continue
 		}
 		file.Load(s.argo.Files())
-		// Only a file's first document counts.
-		var root *tree.Node
-		var first *manifest.Document
-		for _, document := range file.Documents() {
-			if root == nil && err == nil {
-				first = document
-				root, _, err = tree.Parse(document.Data, tree.YAML11)
-			}
-		}
-		if err = cmp.Or(file.Err, err); err != nil {
+		first, elements, err := elementsOf(file)
+		if err != nil {
 			return nil, faultAt(generator.Files, fmt.Sprintf("the generator cannot read %s: %v", file.Path, err),
 				"correct that file, or exclude it")
-		}
-		elements := []tree.Node{{}}
-		if root.Kind() == tree.List {
-			elements = root.Items()
-		} else if root != nil {
-			elements[0] = *root
 		}
 		for _, element := range elements {
 			s.noteFile(first, &element)
@@ -186,6 +171,25 @@ func (s *applicationSet) files(generator generatorSpec, top string, names []stri
 		}
 	}
 	return sets, nil
+}
+
+// elementsOf returns a file's first document, which is all that counts, and its sets of parameters.
+// An empty file has one.
+func elementsOf(file *manifest.File) (first *manifest.Document, elements []tree.Node, err error) {
+	if file.Err != nil {
+		return nil, nil, file.Err
+	}
+	for _, document := range file.Documents() {
+		switch root, _, err := tree.Parse(document.Data, tree.YAML11); {
+		case err != nil:
+			return nil, nil, err
+		case root.Kind() == tree.List:
+			return document, root.Items(), nil
+		case root != nil:
+			return document, []tree.Node{*root}, nil
+		}
+	}
+	return nil, []tree.Node{{}}, nil
 }
 
 // pathParameters describe a directory and, if it has a name, a file in it.

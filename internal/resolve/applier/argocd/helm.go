@@ -144,7 +144,8 @@ func globFiles(from workspace.FS, name string) (found []string) {
 	return found
 }
 
-// valuesFile resolves a name from the chart, from the top of its repository if it is absolute, or from another source after $REF.
+// valuesFile resolves a name from the chart, from the top of its repository if it is absolute, or from
+// another source after $REF.
 func (s *source) valuesFile(entry manifest.Field) (values helm.Values, ok bool) {
 	values.Field = forHelm(entry)
 	name, top, dir := entry.Value(), s.top, s.dir
@@ -173,7 +174,8 @@ func (s *source) valuesFile(entry manifest.Field) (values helm.Values, ok bool) 
 		dir = top
 	}
 	if values.File = filepath.Join(dir, name); !workspace.Contains(s.argo.Files(), top, values.File) {
-		return values, s.fault(entry, "the values file lies outside the repository", "correct its path, which starts at the chart")
+		return values, s.fault(entry, "the values file lies outside the repository",
+			"correct its path, which starts at the chart")
 	}
 	return values, true
 }

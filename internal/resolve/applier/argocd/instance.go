@@ -136,12 +136,14 @@ func clustersOf(secrets []*manifest.Object) (clusters []cluster) {
 			decoded, _ := base64.StdEncoding.DecodeString(root.Get("data", key).Str())
 			return string(decoded)
 		}
-		c := cluster{name: value("name"), server: strings.TrimSuffix(value("server"), "/"), project: value("project"), labels: secret.Labels()}
+		c := cluster{name: value("name"), server: strings.TrimSuffix(value("server"), "/"), project: value("project"),
+			labels: secret.Labels()}
 		c.annotations = map[string]string{}
 		for _, annotation := range secret.Annotations.Fields() {
 			c.annotations[annotation.Key] = annotation.Text
 		}
-		if c.name != "" && root.Get("sops") == nil && !slices.ContainsFunc(clusters, func(other cluster) bool { return other.name == c.name }) {
+		if c.name != "" && root.Get("sops") == nil &&
+			!slices.ContainsFunc(clusters, func(other cluster) bool { return other.name == c.name }) {
 			clusters = append(clusters, c)
 		}
 	}

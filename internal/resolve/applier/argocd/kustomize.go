@@ -80,7 +80,9 @@ func Build(dir string, index *scan.Index) render.Renderer {
 	if index == nil {
 		return newKustomization(dir, config{})
 	}
-	configMaps := slices.DeleteFunc(slices.Clone(index.Objects(known.ConfigMap)), func(o *manifest.Object) bool { return o.Name != configName })
+	configMaps := slices.DeleteFunc(slices.Clone(index.Objects(known.ConfigMap)), func(o *manifest.Object) bool {
+		return o.Name != configName
+	})
 	return newKustomization(dir, newConfig(configMaps, index.Passages))
 }
 
@@ -89,7 +91,8 @@ func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Outp
 	env.Allow.Helm = env.Allow.Helm && !k.refusesHelm
 	output, err := k.Renderer.Render(ctx, env)
 	if denied, ok := errors.AsType[*render.PermissionError](err); ok && k.refusesHelm && denied.Flag == render.EnableHelm {
-		return failure(denied.File, "the kustomization has charts, and argocd-cm does not let kustomize run Helm", "add --enable-helm to kustomize.buildOptions in argocd-cm"), nil
+		return failure(denied.File, "the kustomization has charts, and argocd-cm does not let kustomize run Helm",
+			"add --enable-helm to kustomize.buildOptions in argocd-cm"), nil
 	}
 	if err != nil || k.decided {
 		return output, err
@@ -98,7 +101,8 @@ func (k kustomization) Render(ctx context.Context, env render.Env) (*render.Outp
 		output.Warnings = append(output.Warnings, render.FindingAt(outside.Site, diag.Finding{
 			Rule:    OutsideFile,
 			Message: outside.Name + " lies outside the kustomization's directory, which Argo CD refuses by default",
-			Help:    "move it in or make it part of a base, unless kustomize.buildOptions in argocd-cm has --load-restrictor LoadRestrictionsNone",
+			Help: "move it in or make it part of a base, unless kustomize.buildOptions in argocd-cm has " +
+				"--load-restrictor LoadRestrictionsNone",
 		}))
 	}
 	return output, nil
@@ -169,9 +173,10 @@ func (e editor) setImage(option manifest.Field) {
 		i, e.top.Images = len(e.top.Images), append(e.top.Images, types.Image{})
 	}
 	own := e.top.Images[i]
-	for part, kept := range map[*string]string{&image.NewName: own.NewName, &image.NewTag: own.NewTag, &image.Digest: own.Digest} {
+	kept := map[*string]string{&image.NewName: own.NewName, &image.NewTag: own.NewTag, &image.Digest: own.Digest}
+	for part, value := range kept {
 		if *part == "*" {
-			*part = kept
+			*part = value
 		}
 	}
 	e.top.Images[i] = image

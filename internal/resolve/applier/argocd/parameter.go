@@ -27,7 +27,8 @@ func (s *applicationSet) noteFile(document *manifest.Document, root *tree.Node) 
 	}})
 }
 
-// siteOf returns the line to edit for a generated value: that of the parameter which is all of it, or else the template's field.
+// siteOf returns the line to edit for a generated value: that of the parameter which is all of it, or
+// else the template's field.
 func (s *applicationSet) siteOf(value *tree.Node, inTemplate diag.Path) manifest.Site {
 	site := s.Self.Owner.Site(inTemplate)
 	template := s.Self.At(inTemplate).Str()

@@ -66,7 +66,8 @@ func (a *application) checkProject(argo *instance, to cluster) {
 	managed, ownID := a.Spec.SyncPolicy.ManagedNamespaceMetadata, known.ID{GroupKind: known.Namespace, Name: own}
 	if managed.IsSet() && a.sync.CreatesNamespace && own != "" &&
 		!project.permit(func(p *projectObject) bool { return permitsKind(p, ownID, false) }) {
-		a.fault(ProjectForbids, managed, "the project "+name+" does not permit the Namespace that this manages", "add it to clusterResourceWhitelist of "+where)
+		a.fault(ProjectForbids, managed, "the project "+name+" does not permit the Namespace that this manages",
+			"add it to clusterResourceWhitelist of "+where)
 	}
 	a.policy.permissions = &permissions{
 		projects: project, name: name, where: where, to: to, namespace: own, reached: reached,
@@ -168,12 +169,15 @@ func permitsCluster(project *projectObject, to cluster) bool {
 func permitsDestination(project *projectObject, to cluster, namespace string) (permitted bool) {
 	for _, entry := range project.Spec.Destinations {
 		name, server, namespaces := entry.Name, entry.Server, entry.Namespace
-		byName, byServer, byNamespace := mayMatch(name, to.name), mayMatch(server, to.server), matchesEntry(namespaces, namespace)
+		byName, byServer := mayMatch(name, to.name), mayMatch(server, to.server)
+		byNamespace := matchesEntry(namespaces, namespace)
 		surelyByServer := byServer && (to.server != "" || server == "*")
 		switch {
 		case (byName || byServer) && byNamespace:
 			permitted = true
-		case !byName && denies(name), !byServer && denies(server) && byNamespace, !byNamespace && denies(namespaces) && surelyByServer:
+		case !byName && denies(name),
+			!byServer && denies(server) && byNamespace,
+			!byNamespace && denies(namespaces) && surelyByServer:
 			return false
 		}
 	}

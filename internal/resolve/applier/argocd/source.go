@@ -76,7 +76,8 @@ func (s *source) renderer() render.Renderer {
 	}
 	switch tool {
 	case "plugin":
-		return s.leaveUnchecked("a config management plugin makes its manifests", "pipe the plugin's output into knvet vet --applier argocd -")
+		return s.leaveUnchecked("a config management plugin makes its manifests",
+			"pipe the plugin's output into knvet vet --applier argocd -")
 	case "helm":
 		return s.chart()
 	case "kustomize":

@@ -13,9 +13,10 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-func resolve(t *testing.T, declaration follow.Declaration, files ...string) *target.Sync {
+func resolve(t *testing.T, files ...string) *target.Sync {
 	t.Helper()
-	return appliertest.Resolve(t, settings.Settings{Applier: applier.ConfigSync}, declaration, strings.Join(files, ""))
+	return appliertest.Resolve(t, settings.Settings{Applier: applier.ConfigSync}, follow.Declaration{},
+		strings.Join(files, ""))
 }
 
 func namespace(file, name string) string {
@@ -23,7 +24,7 @@ func namespace(file, name string) string {
 }
 
 func TestAHierarchyCopiesAnObjectIntoTheNamespacesBelowIt(t *testing.T) {
-	sync := resolve(t, follow.Declaration{},
+	sync := resolve(t,
 		"-- system/repo.yaml --\napiVersion: configmanagement.gke.io/v1\nkind: Repo\nmetadata: {name: repo}\n",
 		namespace("namespaces/team/a/ns.yaml", "a"), namespace("namespaces/b/ns.yaml", "b"),
 		appliertest.ConfigMap("namespaces/team/shared.yaml", "name: shared"),
@@ -33,7 +34,7 @@ func TestAHierarchyCopiesAnObjectIntoTheNamespacesBelowIt(t *testing.T) {
 }
 
 func TestSelectsClustersAndLeavesUnmanagedObjects(t *testing.T) {
-	sync := resolve(t, follow.Declaration{},
+	sync := resolve(t,
 		appliertest.ConfigMap("a.yaml", "name: a, annotations: {configsync.gke.io/cluster-name-selector: prod}"),
 		appliertest.ConfigMap("b.yaml", "name: b, annotations: {configmanagement.gke.io/managed: disabled}"))
 	assert.Equal(t, []string{"default/a"}, appliertest.Sent(sync))
@@ -42,7 +43,7 @@ func TestSelectsClustersAndLeavesUnmanagedObjects(t *testing.T) {
 
 func TestKeepsSystemAndImpliedNamespaces(t *testing.T) {
 	inShop := appliertest.ConfigMap("a.yaml", "name: a, namespace: shop")
-	before := resolve(t, follow.Declaration{}, inShop,
+	before := resolve(t, inShop,
 		namespace("b.yaml", "shop"), namespace("c.yaml", "kube-system"), namespace("d.yaml", "old"))
-	assert.Equal(t, []string{"old"}, appliertest.Pruned(before, resolve(t, follow.Declaration{}, inShop)))
+	assert.Equal(t, []string{"old"}, appliertest.Pruned(before, resolve(t, inShop)))
 }

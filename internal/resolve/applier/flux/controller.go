@@ -12,7 +12,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var (
@@ -38,7 +37,7 @@ func writtenInstallations(ctx follow.Context, controller string) []*manifest.Obj
 }
 
 // nearestTo keeps the objects that lie closest to a sync's entry point, since each cluster may have a Flux of its own.
-func nearestTo(sync *target.Declaration, objects []*manifest.Object) []*manifest.Object {
+func nearestTo(sync *follow.Declaration, objects []*manifest.Object) []*manifest.Object {
 	for sync.Parent != nil {
 		sync = sync.Parent
 	}

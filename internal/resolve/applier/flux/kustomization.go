@@ -13,7 +13,6 @@ import (
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 var atPath = atSpec.Key("path")
@@ -43,7 +42,7 @@ func pathPattern(o *manifest.Object) string {
 func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 	k := kustomization{declaringIn(ctx, o), specOf[kustomizationSpec](o)}
 	sync := follow.Sync{Applier: applier.Flux, Destination: k.destination(k.spec.KubeConfig)}
-	sync.Declaration = target.Declaration{
+	sync.Declaration = follow.Declaration{
 		Field: atPath, Prune: k.spec.Prune, PruneOnRemoval: prunesOnRemoval(k), Force: k.spec.Force,
 		DependsOn: dependencyNames(o),
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-func resolve(t *testing.T, declaration follow.Declaration, files ...string) *target.Sync {
+func resolve(t *testing.T, files ...string) *target.Sync {
 	t.Helper()
-	return appliertest.Resolve(t, settings.Settings{Applier: applier.Kpt}, declaration, strings.Join(files, ""))
+	return appliertest.Resolve(t, settings.Settings{Applier: applier.Kpt}, follow.Declaration{}, strings.Join(files, ""))
 }
 
 func group(id string) string {
@@ -25,23 +25,23 @@ func group(id string) string {
 }
 
 func TestTheInventoryIsNotAnAppliedObject(t *testing.T) {
-	sync := resolve(t, follow.Declaration{}, group("one"), appliertest.ConfigMap("a.yaml", "name: a"))
+	sync := resolve(t, group("one"), appliertest.ConfigMap("a.yaml", "name: a"))
 	assert.Equal(t, []string{"/a"}, appliertest.Sent(sync))
 	assert.Equal(t, "one", cliutils.InventoryOf(sync).ID)
 }
 
 func TestPrunesOnlyUnderTheSameInventory(t *testing.T) {
-	before := resolve(t, follow.Declaration{}, group("one"), appliertest.ConfigMap("a.yaml", "name: plain"),
+	before := resolve(t, group("one"), appliertest.ConfigMap("a.yaml", "name: plain"),
 		appliertest.ConfigMap("b.yaml", "name: kept, annotations: {cli-utils.sigs.k8s.io/on-remove: keep}"))
-	assert.Equal(t, []string{"plain"}, appliertest.Pruned(before, resolve(t, follow.Declaration{}, group("one"))))
-	assert.Empty(t, appliertest.Pruned(before, resolve(t, follow.Declaration{}, group("two"))))
+	assert.Equal(t, []string{"plain"}, appliertest.Pruned(before, resolve(t, group("one"))))
+	assert.Empty(t, appliertest.Pruned(before, resolve(t, group("two"))))
 }
 
 func TestKeepsWhatARemainingObjectDependsOn(t *testing.T) {
 	const dependsOn = "annotations: {config.kubernetes.io/depends-on: /namespaces/shop/ConfigMap/b}"
 	waiter := appliertest.ConfigMap("a.yaml", "name: a, namespace: shop, "+dependsOn)
-	before := resolve(t, follow.Declaration{}, waiter, appliertest.ConfigMap("b.yaml", "name: b, namespace: shop"))
-	after := resolve(t, follow.Declaration{}, waiter)
+	before := resolve(t, waiter, appliertest.ConfigMap("b.yaml", "name: b, namespace: shop"))
+	after := resolve(t, waiter)
 	assert.Empty(t, appliertest.Pruned(before, after))
 	assert.True(t, after.Plan().Skipped[0])
 }

@@ -19,16 +19,17 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-func resolve(t *testing.T, declaration follow.Declaration, files ...string) *target.Sync {
+func resolve(t *testing.T, files ...string) *target.Sync {
 	t.Helper()
-	return appliertest.Resolve(t, settings.Settings{Applier: applier.Kubectl}, declaration, strings.Join(files, ""))
+	return appliertest.Resolve(t, settings.Settings{Applier: applier.Kubectl}, follow.Declaration{},
+		strings.Join(files, ""))
 }
 
 func TestSendsLocalConfigAndPrunesNothing(t *testing.T) {
 	local := appliertest.ConfigMap("a.yaml", `name: a, annotations: {config.kubernetes.io/local-config: "true"}`)
-	before := resolve(t, follow.Declaration{}, local)
+	before := resolve(t, local)
 	assert.Equal(t, []string{"/a"}, appliertest.Sent(before))
-	assert.Empty(t, appliertest.Pruned(before, resolve(t, follow.Declaration{})))
+	assert.Empty(t, appliertest.Pruned(before, resolve(t)))
 }
 
 func TestBuildsOnlyFromTheRoot(t *testing.T) {

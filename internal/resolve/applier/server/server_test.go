@@ -13,13 +13,14 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
-func resolve(t *testing.T, declaration follow.Declaration, files ...string) *target.Sync {
+func resolve(t *testing.T, files ...string) *target.Sync {
 	t.Helper()
-	return appliertest.Resolve(t, settings.Settings{Applier: applier.Server}, declaration, strings.Join(files, ""))
+	return appliertest.Resolve(t, settings.Settings{Applier: applier.Server}, follow.Declaration{},
+		strings.Join(files, ""))
 }
 
 func TestAppliesVisibleFilesServerSide(t *testing.T) {
-	sync := resolve(t, follow.Declaration{},
+	sync := resolve(t,
 		appliertest.ConfigMap("a.yaml", "name: a"), appliertest.ConfigMap(".hidden/b.yaml", "name: b"))
 	assert.Equal(t, []string{"/a"}, appliertest.Sent(sync))
 	assert.Equal(t, applier.ServerSideApply, sync.ApplyOf(sync.Declared[0]).Method)

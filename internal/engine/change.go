@@ -41,15 +41,25 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	if err != nil {
 		return nil, err
 	}
-	head, err := resolve(ctx, paths)
+	var head change.Side
+	var base change.Base
+	// Where both sides need the same render, the store makes one wait for the other.
+	err = parallel.Each(ctx, 2, func(side int) (err error) {
+		if side == 0 {
+			head, err = resolve(ctx, paths)
+		} else {
+			base = c.resolveBase(ctx, earlier)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	server := &validate.Server{Store: store.From(ctx)}
-	base := c.resolveBase(ctx, earlier)
 	// A Secret's earlier value is the one in use, so both sides hide those of both.
 	redactor := redact.New(head.Targets, base.Targets)
-	before := checkBase(ctx, &base, newChecker(server, redactor))
+	baseChecker := newChecker(&validate.Server{Store: store.From(ctx)}, redactor)
+	baseChecker.onlyRefusals = !c.OnlyNew
+	before := checkBase(ctx, &base, baseChecker)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -57,9 +67,7 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 	if err != nil {
 		return nil, err
 	}
-	headChecker := newChecker(server, redactor)
-	headChecker.compared = compared
-	after, err := headChecker.checkAll(ctx, compared.Head)
+	after, err := baseChecker.forHead(compared).checkAll(ctx, compared.Head)
 	if err != nil {
 		return nil, redactor.Error(err)
 	}
@@ -165,7 +173,8 @@ func baseSyncs(outcomes []outcome, c *change.Change) ([]*compare.Sync, map[*foll
 }
 
 func syncOf(o outcome, cluster string) *compare.Sync {
-	return &compare.Sync{Cluster: cluster, Declared: o.target.Declaration.IsKnown(), Findings: o.findings}
+	d := o.target.Declaration
+	return &compare.Sync{Cluster: cluster, Declared: d.IsKnown() && d.SwitchedOffBy == "", Findings: o.findings}
 }
 
 // byVersion sorts outcomes by the place of their version in their sync's list.

@@ -109,7 +109,8 @@ func total(
 			notes[note] = true
 		}
 	}
-	sum.Applier, sum.KubernetesVersion, sum.Notes = joined(appliers), joined(versions), append(slices.Sorted(maps.Keys(notes)), repository.Notes...)
+	sum.Applier, sum.KubernetesVersion = joined(appliers), joined(versions)
+	sum.Notes = append(slices.Sorted(maps.Keys(notes)), repository.Notes...)
 	sum.UnreadFiles = len(unread)
 	if len(reasons) == 1 {
 		sum.Reason = joined(reasons)

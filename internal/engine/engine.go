@@ -68,10 +68,17 @@ type checker struct {
 	locator    *locate.Finder
 	// compared is set for the head of a change.
 	compared *change.Change
+	// onlyRefusals is set for a base whose findings nobody reads, which saves finding their lines.
+	onlyRefusals bool
 }
 
 func newChecker(server *validate.Server, redactor *redact.Redactor) *checker {
 	return &checker{server: server, controller: admission.New(server), locator: locate.New(redactor)}
+}
+
+// forHead returns the checker for the head of a change. It keeps what c has compiled for the base.
+func (c *checker) forHead(compared *change.Change) *checker {
+	return &checker{server: c.server, controller: c.controller, locator: c.locator, compared: compared}
 }
 
 // checkAll takes one release and set of feature gates at a time, since the gates are process-wide.
@@ -118,6 +125,9 @@ func (c *checker) check(ctx context.Context, t *target.Sync) (outcome, error) {
 }
 
 func (c *checker) findingsIn(t *target.Sync, reports []*analysis.Report) []diag.Finding {
+	if c.onlyRefusals {
+		return nil
+	}
 	if t.Declaration.Loose {
 		reports = analysis.OfLooseFile(reports)
 	}

@@ -34,7 +34,7 @@ func Render(ctx context.Context, paths discover.Paths, syncs []string) (*Renderi
 		return nil, err
 	}
 	chosen := slices.DeleteFunc(target.FirstVersions(side.Targets), func(t *target.Sync) bool {
-		return t.Declaration.Loose || !clusters.allowAny(clusterNames(t))
+		return t.Declaration.Loose || t.Declaration.SwitchedOffBy != "" || !clusters.allowAny(clusterNames(t))
 	})
 	if err := names(syncs).check("--sync", syncNames(chosen)); err != nil {
 		return nil, err
@@ -52,10 +52,8 @@ func Render(ctx context.Context, paths discover.Paths, syncs []string) (*Renderi
 	for _, t := range chosen {
 		rendering.noteMissing(t)
 	}
-	if loose := len(side.Repository.Loose); loose > 0 && len(clusters)+len(syncs) == 0 {
-		first := side.Repository.Loose[0].Declaration.Name
-		rendering.Notes = append(rendering.Notes,
-			fmt.Sprintf("files that nothing is known to apply are left out (%d), such as %s", loose, first))
+	if len(clusters)+len(syncs) == 0 {
+		rendering.noteUnapplied(side.Targets)
 	}
 	for i, note := range rendering.Notes {
 		rendering.Notes[i] = redactor.Hide(note)
@@ -155,6 +153,19 @@ func objectsOf(t *target.Sync, clusters names, redactor *redact.Redactor) (objec
 		})
 	}
 	return objects
+}
+
+func (r *Rendering) noteUnapplied(targets []*target.Sync) {
+	var unapplied []string
+	for _, t := range target.FirstVersions(targets) {
+		if t.Declaration.Loose || t.Declaration.SwitchedOffBy != "" {
+			unapplied = append(unapplied, t.Declaration.Name)
+		}
+	}
+	if len(unapplied) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("loose files and syncs that are switched off are left out (%d), such as %s",
+			len(unapplied), unapplied[0]))
+	}
 }
 
 func (r *Rendering) noteMissing(t *target.Sync) {

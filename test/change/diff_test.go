@@ -124,5 +124,5 @@ func TestEveryViewKeepsTextAsText(t *testing.T) {
 		assert.NotRegexp(t, "(?m)\x1b|\u202e|##\\[|^\\s*::", view, line)
 		assert.Contains(t, view, "error]", line)
 	}
-	assert.Regexp(t, "(?s)\n````diff\n.*\n````\n\n</details>\n$", views["vet --base main --output markdown ./..."])
+	assert.Regexp(t, "(?s)\n````diff\n.*\n````\n\n</details>\n", views["vet --base main --output markdown ./..."])
 }

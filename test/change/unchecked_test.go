@@ -150,6 +150,10 @@ func TestAChangeThatIsNotCheckedIsNew(t *testing.T) {
 			_, text := output("text", "--base", "main", "--only-new")
 			assert.NotContains(t, text, "no object changes")
 			assert.NotContains(t, text, "hunter")
+			for _, format := range []string{"text", "markdown", "junit", "github", "sarif", "short"} {
+				_, text := output(format, "--base", "main", "--only-new")
+				assert.Contains(t, text, c.at, format)
+			}
 		})
 	}
 }
@@ -209,6 +213,29 @@ func TestAFaultThatIsSwitchedOnIsNew(t *testing.T) {
 			assert.Contains(t, text, "v2/m.yaml:4:1: error")
 		})
 	}
+}
+
+func TestWhatIsNotApplied(t *testing.T) {
+	off := files{
+		"c/sync.yaml": flux("top", "top", "prune: true"), "top/kustomization.yaml": "resources:\n- a\n# - old\n",
+		"top/a/kustomization.yaml": "resources: [ks.yaml]", "top/a/ks.yaml": flux("a", "a", "prune: true"),
+		"a/m.yaml": another, "top/old/kustomization.yaml": "resources: [ks.yaml]",
+		"top/old/ks.yaml": flux("old", "old", "prune: true"), "old/all.yaml": stream(job("", "a"), claim("")),
+	}
+	edited := files{"old/all.yaml": job("", "b")}
+	const remote = "resources: [job.yaml, 'https://git.example.com/team/base.git']"
+	runAll(t, map[string]scenario{
+		"a sync that is switched off is edited":  {base: off, edits: edited},
+		"a sync that is switched off is removed": {base: off, edits: files{"top/old/ks.yaml": filler}},
+		"it is edited and switched on": {
+			base: off, edits: with(edited, "top/kustomization.yaml", "resources: [a, old]"),
+			changes: "create Job, create Kustomization",
+		},
+		"the local part of a sync is compared": {
+			base:  files{"c/sync.yaml": flux("a", "a", ""), "a/kustomization.yaml": remote, "a/job.yaml": job("", "a")},
+			edits: files{"a/job.yaml": job("", "b")}, findings: "unchecked-sync refused-update", changes: "update Job",
+		},
+	})
 }
 
 var formats = []string{"text", "json", "markdown", "junit", "github", "sarif"}

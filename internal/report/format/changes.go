@@ -189,7 +189,10 @@ func (o objectDiff) title() string {
 	}
 }
 
-func (o objectDiff) isOnlyNoise() bool { return o.Action == diag.Update && len(o.body) == 0 }
+// isOnlyNoise is also true of a chart's hook, which each release replaces.
+func (o objectDiff) isOnlyNoise() bool {
+	return o.Action != diag.Create && len(o.noise) > 0 && len(o.body) == 0
+}
 
 // lines lists the objects that have the same changed fields together, and ends with the line on the noise.
 func (s section) lines() (lines []string) {
@@ -201,10 +204,14 @@ func (s section) lines() (lines []string) {
 		}
 	}
 	for _, key := range alike.keys {
-		for _, object := range alike.values[key] {
+		objects := alike.values[key]
+		for _, object := range objects {
 			lines = append(lines, object.title())
 		}
-		lines = append(lines, alike.values[key][0].body...)
+		if len(objects) > 1 && len(objects[0].body) > 0 {
+			lines = append(lines, fmt.Sprintf("  in each of these %d:", len(objects)))
+		}
+		lines = append(lines, objects[0].body...)
 	}
 	return append(lines, noiseLines(s.objects)...)
 }

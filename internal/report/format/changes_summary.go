@@ -124,18 +124,18 @@ func isNoise(field diag.FieldChange) bool {
 // noiseLines sums up the noise of some objects in one line, if there is any.
 func noiseLines(objects []objectDiff) []string {
 	var count int
-	var changes, restarted []string
+	var changes, restarted, replaced []string
 	for _, object := range objects {
 		count += min(len(object.noise), 1)
 		for _, field := range object.noise {
-			change := "checksums"
-			if key := keyFromEnd(field.Path, 0); !isChecksum(key) {
-				change = fmt.Sprintf("%s %s → %s", key, field.Old, field.New)
-			}
-			changes = append(changes, change)
-			if object.isOnlyNoise() && rollsOut(object.Resource, field.Path) {
-				restarted = append(restarted, resourceName(object.Resource))
-			}
+			changes = append(changes, describeNoise(field))
+		}
+		switch {
+		case !object.isOnlyNoise():
+		case object.Action == diag.Replace:
+			replaced = append(replaced, resourceName(object.Resource))
+		case object.rollsOut():
+			restarted = append(restarted, resourceName(object.Resource))
 		}
 	}
 	if count == 0 {
@@ -143,14 +143,27 @@ func noiseLines(objects []objectDiff) []string {
 	}
 	line := "~ version labels and checksums of " + Count(count, "object") + ": " + briefly(distinct(changes), mostNamed)
 	if len(restarted) > 0 {
-		line += "; that alone restarts " + briefly(distinct(restarted), mostNamed)
+		line += "; that alone restarts " + briefly(restarted, mostNamed)
+	}
+	if len(replaced) > 0 {
+		line += "; that alone replaces " + briefly(replaced, mostNamed)
 	}
 	return []string{line}
 }
 
-func rollsOut(r diag.Resource, path diag.Path) bool {
-	isWorkload := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, r.Kind)
-	return isWorkload && path.HasPrefix(diag.At("spec", "template"))
+func describeNoise(field diag.FieldChange) string {
+	key := keyFromEnd(field.Path, 0)
+	if isChecksum(key) {
+		return "checksums"
+	}
+	return fmt.Sprintf("%s %s → %s", key, field.Old, field.New)
+}
+
+// rollsOut reports whether the noise is in the Pod template of a workload.
+func (o objectDiff) rollsOut() bool {
+	inTemplate := func(field diag.FieldChange) bool { return field.Path.HasPrefix(diag.At("spec", "template")) }
+	isWorkload := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, o.Resource.Kind)
+	return isWorkload && slices.ContainsFunc(o.noise, inTemplate)
 }
 
 // Steps of a path in a CRD: spec.versions[name=v1].schema.openAPIV3Schema.

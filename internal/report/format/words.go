@@ -170,7 +170,9 @@ func sinceBase(result *diag.Result) string {
 		return "not compared"
 	case diag.PartlyCompared:
 		return "compared only in part, with " + cmp.Or(counts, "no difference") + " there"
-	default:
-		return cmp.Or(counts, "no object changes")
 	}
+	if counts == "" && result.Summary.UncheckedSyncs > 0 {
+		return "no difference in the syncs that were checked"
+	}
+	return cmp.Or(counts, "no object changes")
 }

@@ -26,8 +26,7 @@ func newChangedFiles(now workspace.FS, base *revision.Revision) changedFiles {
 	c := changedFiles{now: now, base: base, submodules: workspace.Scope{}}
 	c.edits = &memo.Map[string, []linediff.Line]{}
 	c.paths = slices.DeleteFunc(base.Changed(), func(path string) bool {
-		return workspace.IsDir(now, path) && !workspace.HasFile(base, path) && isReal(now, path) ||
-			workspace.IsDir(base, path) && !workspace.HasFile(now, path) && isReal(base, path)
+		return isOnlyDirectory(path, now, base) || isOnlyDirectory(path, base, now)
 	})
 	for _, name := range base.Submodules {
 		path := filepath.Join(base.Top, name)
@@ -38,7 +37,10 @@ func newChangedFiles(now workspace.FS, base *revision.Revision) changedFiles {
 	return c
 }
 
-func isReal(files workspace.FS, path string) bool { return workspace.RealPath(files, path) == path }
+// isOnlyDirectory reports whether a path is a directory, and no link, on one side, and no file on the other.
+func isOnlyDirectory(path string, side, other workspace.FS) bool {
+	return workspace.IsDir(side, path) && !workspace.HasFile(other, path) && workspace.RealPath(side, path) == path
+}
 
 // has reports whether the file at a path has changed, or a link on the way to it.
 func (c changedFiles) has(path string) bool {

@@ -65,11 +65,13 @@ func newLinker(c *Change, head Side, base Base) *linker {
 }
 
 // succeed records that two syncs are the same. If their clusters have other names, the cluster has been renamed,
-// unless the base has the head's cluster too. The sync is then new to that cluster, as when it is switched on.
+// unless the base has the head's cluster too. The sync is then new to that cluster, as is one that is switched on.
 func (l *linker) succeed(earlier, now *target.Sync, clusterExisted bool) {
 	l.successors[earlier] = now
 	was, is := earlier.Cluster.Name, now.Cluster.Name
-	if was != is && clusterExisted && now.Declaration.IsKnown() {
+	isSwitchedOn := earlier.Declaration.SwitchedOffBy != "" && isApplied(now)
+	joinsCluster := was != is && clusterExisted && now.Declaration.IsKnown() && isApplied(now)
+	if isSwitchedOn || joinsCluster {
 		delete(l.pairs, now.Declaration)
 		return
 	}
@@ -91,7 +93,7 @@ func (l *linker) link() error {
 		if l.pasts[t.Declaration].Base == nil {
 			l.setBase(t, nil, l.baseClusters[t.Cluster.Name])
 		}
-		if !t.Declaration.Loose {
+		if isApplied(t) {
 			l.setEdit(t, l.editOf(t, l.pairs[t.Declaration]))
 		}
 	}
@@ -101,6 +103,9 @@ func (l *linker) link() error {
 }
 
 func (l *linker) linkToSuccessor(earlier *target.Sync) error {
+	if earlier.Declaration.SwitchedOffBy != "" {
+		return nil
+	}
 	now := l.successors[earlier]
 	removal := l.removalOf(earlier, now)
 	switch {
@@ -116,7 +121,7 @@ func (l *linker) linkToSuccessor(earlier *target.Sync) error {
 
 // setBase does nothing if the sync's past is unknown, or if nothing applies it.
 func (l *linker) setBase(t, earlier *target.Sync, cluster *target.Cluster) {
-	if t.Declaration.Loose || l.unknown[t.Declaration] {
+	if !isApplied(t) || l.unknown[t.Declaration] {
 		return
 	}
 	base := &target.Base{Sync: earlier, Cluster: cluster, Successors: l.comparable, Refused: l.refused}
@@ -177,7 +182,7 @@ func (l *linker) hasLeft(earlier *target.Sync) bool {
 func (l *linker) removalOf(earlier, now *target.Sync) string {
 	const removed = "is removed"
 	was := earlier.Declaration
-	if now == nil || !now.Declaration.IsKnown() && was.PruneOnRemoval {
+	if now == nil || (!now.Declaration.IsKnown() && was.PruneOnRemoval) {
 		if l.isDeleted(earlier) {
 			return removed
 		}
@@ -214,9 +219,11 @@ func (l *linker) isPastUnknown(t *target.Sync) bool {
 	switch {
 	case earlier == nil:
 		return l.unknown[t.Declaration.Parent]
-	case t.Declaration.Loose:
+	case !isApplied(t):
 	case isUnbuilt(earlier) && !isUnbuilt(t):
 		l.noteGap(t.Declaration.Name + " did not build in the base, so its objects are not compared")
+	case earlier.Package.Unbuilt && !t.Package.Unbuilt:
+		l.noteGap(t.Declaration.Name + " was rendered only in part in the base, so the rest is not compared")
 	default:
 		for _, defect := range earlier.Defects {
 			if file := defect.Doc.File; l.files.has(file.Absolute) {
@@ -227,7 +234,13 @@ func (l *linker) isPastUnknown(t *target.Sync) bool {
 	return isUnbuilt(earlier)
 }
 
-func isUnbuilt(t *target.Sync) bool { return t.Package.Unbuilt || t.Package.RenderFailure != nil }
+// isUnbuilt is false for a sync that is rendered in part, since the objects that did come out can be compared.
+func isUnbuilt(t *target.Sync) bool {
+	return t.Package.RenderFailure != nil || (t.Package.Unbuilt && len(t.Declared) == 0)
+}
+
+// isApplied is false for a loose file, and for a sync that is switched off.
+func isApplied(t *target.Sync) bool { return !t.Declaration.Loose && t.Declaration.SwitchedOffBy == "" }
 
 // isDeleted reports whether the object behind a sync that the head no longer declares would be deleted.
 func (l *linker) isDeleted(earlier *target.Sync) bool {

@@ -31,7 +31,8 @@ func (c *Change) noteSettings(config string) {
 		paths = []string{workspace.RealPath(c.files.now, config)}
 	}
 	for _, path := range paths {
-		if !source.IsManifestName(path) && config == "" || !c.files.has(path) {
+		mayBeConfig := config != "" || source.IsManifestName(path)
+		if !mayBeConfig || !c.files.has(path) {
 			continue
 		}
 		was, is := settingsIn(c.files.base, path, config != ""), settingsIn(c.files.now, path, config != "")

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/report/format"
+	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
 )
@@ -67,5 +68,9 @@ func (c *syncsCommand) find(cmd *cobra.Command, args []string) ([]diag.Sync, *di
 		return nil, nil, err
 	}
 	targets, err := cluster.Resolve(cmd.Context(), repository)
-	return cluster.Describe(targets), repository, err
+	redactor := redact.New(targets)
+	found := diag.Result{Syncs: cluster.Describe(targets), Summary: diag.Summary{Notes: repository.Notes}}
+	redactor.Result(&found)
+	repository.Notes = found.Summary.Notes
+	return found.Syncs, repository, redactor.Error(err)
 }

@@ -67,9 +67,9 @@ fuzz:
 bench:
 	go test -run '^$$' -bench . -benchmem -timeout 60m ./...
 
-# REPOSITORIES are checkouts to time. With none, it times generated packages.
+# REPOSITORIES are checkouts to time. With none, it times generated packages. SPEEDFLAGS=-cache times the cache.
 speed: bin/knvet bin/kustomize bin/kubeconform
-	go run ./internal/cmd/speed $(REPOSITORIES)
+	go run ./internal/cmd/speed $(SPEEDFLAGS) $(REPOSITORIES)
 
 docs:
 	go run ./internal/cmd/gendocs

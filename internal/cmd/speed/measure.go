@@ -25,6 +25,9 @@ func compare(name string, objects int, knvet func() *exec.Cmd, peer func() error
 	measured := make([][2]cost, max(*pairs, 1))
 	for i := range measured {
 		var ourErr, peerErr error
+		if err := emptyCache(); err != nil {
+			return err
+		}
 		cmd := knvet()
 		measured[i][0], ourErr = measure(func() error { return withFindings(cmd.Run()) })
 		measured[i][1], peerErr = measure(peer)

@@ -19,6 +19,7 @@ import (
 
 var _ = analysis.Register(analysis.Rule{
 	ID: "rbac-escalation", Code: "KNV2009", Severity: diag.Error, Requires: analysis.ConfigSync, Blocks: diag.BlocksObject,
+	Preempts: true,
 	Doc: `A role or binding grants rights that the sync's reconciler does not hold.
 
 The server answers that it "is attempting to grant RBAC permissions not currently held".

@@ -57,6 +57,8 @@ const (
 	SwitchedOff DoubtCause = "switched-off"
 	// MayBePatch is for an object of a loose file that lies where a patch would. It is one if it lacks a field.
 	MayBePatch DoubtCause = "may-be-patch"
+	// BuiltWithoutSchema is for an object of a kustomization whose openapi file is missing.
+	BuiltWithoutSchema DoubtCause = "built-without-schema"
 	// UnsubstitutedVariable is for a ${VARIABLE} that reaches the server as written. Detail says what to do.
 	UnsubstitutedVariable DoubtCause = "unsubstituted-variable"
 	// SecretMayHaveMore is for a variable that is unset, unless the cluster's Secret has keys that the repository's lacks.
@@ -81,6 +83,8 @@ const (
 	PublishedPackage DoubtCause = "published-package"
 	// UncheckedProvider is for something absent that a sync which could not be checked may apply.
 	UncheckedProvider DoubtCause = "unchecked-provider"
+	// PostBuildMayBeAdded is for a variable that a mutator of Kustomizations may have substituted. Detail names it.
+	PostBuildMayBeAdded DoubtCause = "post-build-may-be-added"
 	// BindingsIncomplete is for a right that the repository does not grant, and the cluster may.
 	BindingsIncomplete DoubtCause = "bindings-incomplete"
 	// SyncNameAssumed is for a fault of the default sync, which the cluster does not have.

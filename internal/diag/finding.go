@@ -61,6 +61,9 @@ type Finding struct {
 	// Absence is set if the fault is that something is missing from the package.
 	// That only warns when files are given one by one.
 	Absence bool
+	// NamesObject is set if the field names an object or one of its keys, and so is no secret though it is a
+	// chart's value.
+	NamesObject bool
 	// TooLong is set if the fault is the length of the value.
 	TooLong bool
 	// OfChange is set if the finding says that a part of the change itself is unchecked.

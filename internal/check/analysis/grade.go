@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knvet/knvet/internal/check/variable"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -63,6 +64,9 @@ var consequences = map[diag.DoubtCause]consequence{
 	},
 	// OfLooseFile weighs this one, by all the object's findings.
 	diag.MayBePatch: {help: "HELP"},
+	diag.BuiltWithoutSchema: {
+		lowers: true, help: "HELP; this was built without the file of openapi, with which patches may merge otherwise",
+	},
 	diag.UnsubstitutedVariable: {
 		onWarnings: true, help: "DETAIL; if the text is no variable, HELP",
 	},
@@ -91,6 +95,9 @@ var consequences = map[diag.DoubtCause]consequence{
 	diag.UncheckedProvider: {
 		lowers: true, onWarnings: true,
 		help: "HELP; this is no fault if one of the syncs that could not be checked applies it",
+	},
+	diag.PostBuildMayBeAdded: {
+		lowers: true, onWarnings: true, help: "HELP; this is no fault if DETAIL gives the Kustomization the variable",
 	},
 	diag.BindingsIncomplete: {
 		lowers: true, help: "HELP; this goes by the repository's bindings, and the cluster may have more",
@@ -177,7 +184,7 @@ func (p *Pass) doubtsOn(r *Report) diag.Doubts {
 		doubts = doubts.With(diag.UnappliedDefinition, r.Object.CRD.Source.Where())
 	}
 	if r.Doc != nil {
-		doubts = slices.Concat(doubts, r.Doc.Doubts)
+		doubts = slices.Concat(doubts, r.Doc.Doubts, variable.Doubts(p.Sync, r.Doc, r.Finding))
 	}
 	return slices.Concat(doubts, p.Package.Doubts)
 }

@@ -1,17 +1,15 @@
-// Package reference finds the objects that an object refers to, and the evidence that one of them does not exist.
+// Package reference finds the objects that an object refers to, and the evidence that one of them will not exist.
+//
+// table.go says what refers to what, and package provider what provides what. Operators and people also create
+// objects, so an absence alone is no finding: missing.go lists what counts as evidence.
 package reference
 
 import (
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/check/workload"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/provider"
 )
 
@@ -21,6 +19,26 @@ type Reference struct {
 	// Path leads to the name.
 	Path diag.Path
 	Need Need
+
+	// anyNamespace is set if the object's namespace is not known. That of the ID is then empty.
+	anyNamespace bool
+	// lacksNamespace is set if the field gives none, and its reader has no default.
+	lacksNamespace bool
+	// parts are the keys, ports or listeners that the object must have.
+	parts []part
+	// effect says what follows if the object or a part is missing.
+	effect   string
+	optional bool
+	// kindIsGuessed is set if the field may name something else, so that only its parts are checked.
+	kindIsGuessed bool
+	// inValues is set if the field is among a chart's values.
+	inValues bool
+}
+
+// part is a key of a Secret or ConfigMap, a port of a Service or a listener of a Gateway.
+type part struct {
+	name string
+	path diag.Path
 }
 
 // Need says what cannot happen without the object.
@@ -33,85 +51,59 @@ const (
 	ToAdmit
 	// ToStart is an object without which a Pod's containers do not start.
 	ToStart
+	// ToSync is an object without which an applier cannot go on.
+	ToSync
+	// toBeBound is the subject of a binding. That something else uses it does not show that it is bound.
+	toBeBound
 )
 
-// podRows are the references of a Pod's spec. Each is found wherever a path ends in its keys.
-var podRows = []row{
-	{at: "serviceAccountName", to: known.ServiceAccount, need: ToAdmit},
-	{at: "priorityClassName", to: known.PriorityClass, need: ToAdmit},
-	{at: "runtimeClassName", to: known.RuntimeClass, need: ToAdmit},
-	{at: "secretKeyRef", to: known.Secret, need: ToStart},
-	{at: "configMapKeyRef", to: known.ConfigMap, need: ToStart},
-	{at: "secretRef", to: known.Secret, need: ToStart},
-	{at: "configMapRef", to: known.ConfigMap, need: ToStart},
-	{at: "configMap", to: known.ConfigMap, need: ToStart},
-	{at: "secret", to: known.Secret, need: ToStart},
-	{at: "persistentVolumeClaim", to: known.Claim, need: ToStart},
-}
-
-type row struct {
-	at   string
-	to   schema.GroupKind
-	need Need
-}
-
 // OfPod returns what a Pod in a namespace requires, less what every cluster has.
-func OfPod(pod workload.Pod, namespace string) (references []Reference) {
-	var walk func(part manifest.Field)
-	walk = func(part manifest.Field) {
-		if i := slices.IndexFunc(podRows, func(r row) bool { return r.at == part.Key }); i >= 0 {
-			references = append(references, podRows[i].read(part, namespace)...)
-		}
-		for item := range part.Each() {
-			walk(item)
-		}
-		for _, field := range part.Fields() {
-			walk(part.Child(field.Key))
-		}
-	}
-	spec := pod.Child("spec")
-	walk(spec)
-	if spec.Get("serviceAccountName").Str() == "" {
-		references = append(references, podRows[0].read(spec.Child("serviceAccount"), namespace)...)
-	}
-	mounted := map[string]bool{}
-	for _, container := range pod.Containers() {
-		for mount := range container.Each("volumeMounts") {
-			mounted[mount.Get("name").Str()] = true
-		}
-	}
-	for i, r := range references {
-		// The scheduler wants every claim, and the kubelet only the volumes that are mounted.
-		inSpec := r.Path[len(spec.Path):]
-		if inSpec[0].Key == "volumes" && r.GroupKind != known.Claim && !mounted[spec.At(inSpec[:2]).Get("name").Str()] {
-			references[i].Need = ToWork
-		}
-	}
-	return references
+func OfPod(pod workload.Pod, namespace string) []Reference {
+	return slices.DeleteFunc(ofPod(pod, namespace), func(r Reference) bool {
+		return r.optional || provider.IsBuiltin(r.ID)
+	})
 }
 
 // ToAdmitPod returns the objects without which the API server refuses a Pod, as far as their namespace is known.
 func ToAdmitPod(pod workload.Pod, namespace string) []Reference {
 	return slices.DeleteFunc(OfPod(pod, namespace), func(r Reference) bool {
-		return r.Need != ToAdmit || r.GroupKind == known.ServiceAccount && namespace == ""
+		return r.Need != ToAdmit || r.anyNamespace
 	})
 }
 
-func (r row) read(field manifest.Field, namespace string) []Reference {
-	name := field
-	if field.Kind() == tree.Map {
-		for _, key := range []string{"name", "secretName", "claimName"} {
-			if field.Get(key) != nil {
-				name = field.Child(key)
-			}
+func ofPod(pod workload.Pod, namespace string) []Reference {
+	spec := pod.Child("spec")
+	w := &walker{namespace: namespace, path: slices.Clone(spec.Path), rowFor: podRow}
+	w.visitChildren(spec.Node)
+	mounts := mountsOf(pod)
+	for i := range w.found {
+		r := &w.found[i]
+		inSpec := r.Path[len(spec.Path):]
+		if inSpec[0].Key != "volumes" || r.GroupKind == known.Claim {
+			continue
+		}
+		volume := spec.At(inSpec[:2])
+		subPaths, isMounted := mounts[volume.Get("name").Str()]
+		isWholeVolume := inSpec[2].Key == "secret" || inSpec[2].Key == "configMap"
+		switch {
+		case !isMounted:
+			// The scheduler wants every claim, and the kubelet only the volumes that are mounted.
+			r.Need, r.effect = ToWork, "the Pod would not start once a container mounts the volume"
+		case isWholeVolume && len(r.parts) == 0 && len(subPaths) > 0:
+			r.parts = subPaths
 		}
 	}
-	id := known.ID{GroupKind: r.to, Namespace: namespace, Name: name.Str()}
-	if strings.HasSuffix(r.to.Kind, "Class") {
-		id.Namespace = ""
+	return w.found
+}
+
+// mountsOf returns the subPaths by which each volume is mounted. A volume that is mounted whole has an empty entry.
+func mountsOf(pod workload.Pod) map[string][]part {
+	mounts := map[string][]part{}
+	for _, container := range pod.Containers() {
+		for mount := range container.Each("volumeMounts") {
+			volume := mount.Get("name").Str()
+			mounts[volume] = append(mounts[volume], partsAt(mount, "subPath")...)
+		}
 	}
-	if id.Name == "" || field.Get("optional").Bool() || provider.IsBuiltin(id) {
-		return nil
-	}
-	return []Reference{{ID: id, Path: name.Path, Need: r.need}}
+	return mounts
 }

@@ -60,6 +60,7 @@ func (builder *Builder) Build(request Request, files Files) *Result {
 		result.Failure = b.failure(err)
 	default:
 		result.Objects, result.Warnings = objects, withoutMatched(b.warnings)
+		result.MissingSchema, result.HasCiphertext = b.missingSchema, b.readsCiphertext
 	}
 	return result
 }
@@ -75,12 +76,15 @@ type build struct {
 	// external counts the charts, programs and downloads, any of which keeps a base out of the Builder's cache.
 	external int
 	// isExternal is set once the build has run a program.
-	isExternal bool
-	ownSchema  bool
-	warnings   []Warning
-	wanted     []WantedChart
-	wantedRefs []remote.Ref
-	notPulled  []remote.Ref
+	isExternal      bool
+	ownSchema       bool
+	warnings        []Warning
+	wanted          []WantedChart
+	wantedRefs      []remote.Ref
+	notPulled       []remote.Ref
+	readsCiphertext bool
+	// missingSchema is set once the build has gone on without the file of openapi.
+	missingSchema *Failure
 
 	// entry is what is being followed, and loaded the files read for it.
 	entry  Place
@@ -181,7 +185,13 @@ func (l *layer) setSchema() (err error) {
 	l.follow("openapi")
 	var schema []byte
 	if path, set := l.OpenAPI["path"]; set {
-		if schema, err = l.Load(path); err != nil {
+		schema, err = l.Load(path)
+		if err != nil && l.b.failure(err).Cause == Missing {
+			// The schema only says how patches merge lists, so the objects can still be checked.
+			l.b.missingSchema = l.b.failure(err)
+			return nil
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -37,6 +37,9 @@ func (l *layer) generate(a *accumulator) error {
 	skipped := len(l.b.notPulled)
 	defer func() { a.lacksObjects = a.lacksObjects || len(l.b.notPulled) > skipped }()
 	return l.eachPlugin("generators", l.Generators, func(plugin resmap.Configurable, config []byte) error {
+		if files, isKSOPS := plugin.(encryptedFiles); isKSOPS {
+			return l.readEncrypted(a, files.config)
+		}
 		generator, generates := plugin.(resmap.GeneratorPlugin)
 		if !generates {
 			return errors.New("the plugin is not a generator")

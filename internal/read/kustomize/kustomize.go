@@ -36,7 +36,11 @@ type Request struct {
 }
 
 // Permissions let a build render charts and run other programs.
-type Permissions struct{ Helm, Exec bool }
+type Permissions struct {
+	Helm, Exec bool
+	// KSOPS lets a build that may not run that plugin read its files undecrypted.
+	KSOPS bool
+}
 
 // History says of which objects a build keeps every version.
 type History uint8
@@ -78,6 +82,10 @@ type Result struct {
 	Objects  []Object
 	Warnings []Warning
 	Failure  *Failure
+	// HasCiphertext is set if some Objects have values that KSOPS would have decrypted.
+	HasCiphertext bool
+	// MissingSchema is set beside the Objects if the file of openapi does not exist. kustomize would stop there.
+	MissingSchema *Failure
 	// Wanted, if there are any, stand in place of those three. The caller renders them, and asks again.
 	Wanted []WantedChart
 	// WantedRefs do the same, for what Request.Pulled lacks.

@@ -113,6 +113,9 @@ func (l *layer) pluginConfigs(list string, entries []string) ([]*object, error) 
 }
 
 func (l *layer) pluginsFor(config *object) ([]resmap.Configurable, error) {
+	if l.b.Allow.KSOPS && !l.b.Allow.Exec && isKSOPS(config) {
+		return []resmap.Configurable{encryptedFiles{config}}, nil
+	}
 	if config.GetApiVersion() != konfig.BuiltinPluginApiVersion {
 		return []resmap.Configurable{&program{b: l.b}}, l.b.use(l.b.Allow.Exec, NeedsExec, config.GetKind())
 	}

@@ -52,18 +52,26 @@ func (p *program) Generate() (resmap.ResMap, error) {
 		return nil, err
 	}
 	for _, r := range generated.Resources() {
-		annotations := r.GetAnnotations()
-		behavior := types.NewGenerationBehavior(annotations[behaviorAnnotation])
-		hashed, err := strconv.ParseBool(cmp.Or(annotations[hashAnnotation], "false"))
-		if err = cmp.Or(err, dropAnnotations(r, hashAnnotation, behaviorAnnotation)); err != nil {
+		if err := takeGeneratorOptions(r); err != nil {
 			return nil, err
 		}
-		if hashed {
-			r.EnableHashSuffix()
-		}
-		r.SetBehavior(behavior)
 	}
 	return generated, nil
+}
+
+// takeGeneratorOptions follows and removes the annotations by which a plugin asks for a hash or a merge.
+func takeGeneratorOptions(r *resource.Resource) error {
+	annotations := r.GetAnnotations()
+	behavior := types.NewGenerationBehavior(annotations[behaviorAnnotation])
+	hashed, err := strconv.ParseBool(cmp.Or(annotations[hashAnnotation], "false"))
+	if err = cmp.Or(err, dropAnnotations(r, hashAnnotation, behaviorAnnotation)); err != nil {
+		return err
+	}
+	if hashed {
+		r.EnableHashSuffix()
+	}
+	r.SetBehavior(behavior)
+	return nil
 }
 
 // transform replaces the objects with those that the program returns. Those that keep their identity keep their order.

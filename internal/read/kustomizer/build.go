@@ -1,6 +1,7 @@
 package kustomizer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/render"
+	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/support/child"
 	"github.com/knvet/knvet/internal/support/store"
 	"github.com/knvet/knvet/internal/support/worker"
@@ -66,8 +68,29 @@ func (k Renderer) Render(ctx context.Context, env render.Env) (*render.Output, e
 		output.Documents = b.documents()
 		b.addWarnings(output, result.Warnings)
 		output.Documents = append(output.Documents, b.references()...)
+		err = b.addMissingSchema(output)
 	}
 	return output, err
+}
+
+// BuildFails is the rule for a kustomization that does not build.
+const BuildFails diag.RuleID = "kustomize-build"
+
+// addMissingSchema reports the one failure past which a build goes on.
+func (b *build) addMissingSchema(output *render.Output) error {
+	if b.result.MissingSchema == nil {
+		return nil
+	}
+	failure, err := b.explain(b.result.MissingSchema)
+	if err != nil {
+		return err
+	}
+	failure.Rule = BuildFails
+	output.Warnings = append(output.Warnings, *failure)
+	for _, document := range output.Documents {
+		document.Doubts = document.Doubts.With(diag.BuiltWithoutSchema, "")
+	}
+	return nil
 }
 
 func newBuild(ctx context.Context, k Renderer, env render.Env) (_ *build, err error) {
@@ -80,6 +103,7 @@ func newBuild(ctx context.Context, k Renderer, env render.Env) (_ *build, err er
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly}
 	b.request.Allow = kustomize.Permissions{Helm: env.Allow.Helm && env.Charts != nil, Exec: env.Allow.Exec}
+	b.request.Allow.KSOPS = !k.NoPlugins
 	b.request.Charts = map[kustomize.Chart][]kustomize.Rendered{}
 	b.request.Pulled, b.request.PartialCharts = map[remote.Ref]kustomize.Pulled{}, map[kustomize.Chart]bool{}
 	if b.request.Input, err = b.give(k.Input); err != nil {
@@ -131,6 +155,10 @@ func (b *build) documents() []*manifest.Document {
 			fallthrough
 		default:
 			document.File = b.file(source.File)
+		}
+		if b.result.HasCiphertext && bytes.Contains(object.JSON, []byte("ENC[")) {
+			root, _, _ := tree.ParseJSON(object.JSON)
+			document.Unknown = manifest.PathsWhere(root, manifest.IsCiphertext)
 		}
 		if object.Unfinished {
 			document.Doubts = document.Doubts.With(diag.NotPulled, "")

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,6 +45,7 @@ type Index struct {
 	documents      memo.Map[schema.GroupKind, []*manifest.Document]
 	split          memo.Map[*manifest.File, []*manifest.Document]
 	objects        memo.Map[schema.GroupKind, []*manifest.Object]
+	namedByScripts sync.Map
 	named          memo.Map[schema.GroupKind, map[string][]*manifest.Object]
 	parsed         memo.Map[*manifest.Document, *manifest.Document]
 	passages       memo.Map[string, []Passage]
@@ -71,6 +73,7 @@ func New(
 		}
 		file.Load(from)
 		if !known.IsKustomization(file.Name) && !bytes.Contains(file.Data, []byte("apiVersion")) {
+			x.noteScripts(file.Data)
 			file.Data = nil
 		}
 		if total.Add(int64(len(file.Data))) > maxBytes {

@@ -22,8 +22,8 @@ type Kustomization struct {
 	Dir  string
 	// Names holds its bases, components and charts, and the files of its resources, patches and generators.
 	Names []string
-	// isComponent is set if it cannot be built alone, and isBroken if it does not parse.
-	isComponent, isBroken bool
+	// IsComponent is set if it cannot be built alone, and IsBroken if it does not parse.
+	IsComponent, IsBroken bool
 }
 
 func (x *Index) readKustomizations() {
@@ -42,7 +42,7 @@ func (x *Index) readKustomization(file *manifest.File) *Kustomization {
 	if o.IsForeign {
 		return nil
 	}
-	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), isComponent: o.IsComponent, isBroken: o.IsBroken}
+	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), IsComponent: o.IsComponent, IsBroken: o.IsBroken}
 	for _, path := range o.Paths {
 		k.Names = append(k.Names, x.resolve(k.Dir, path))
 	}
@@ -96,7 +96,7 @@ func (x *Index) Reach(path string, reached map[string]bool) {
 	for _, next := range k.Names {
 		x.Reach(next, reached)
 	}
-	if k.isBroken {
+	if k.IsBroken {
 		// It may list any file beside it.
 		for _, file := range x.Below(path) {
 			reached[file.Absolute] = reached[file.Absolute] || filepath.Dir(file.Absolute) == path
@@ -116,7 +116,7 @@ func (x *Index) Tops(all []*Kustomization) (tops []*Kustomization) {
 	outermost := slices.DeleteFunc(slices.Clone(all), func(k *Kustomization) bool { return included[k.Dir] })
 	for _, k := range slices.Concat(outermost, all) {
 		if !reached[k.Dir] {
-			if x.Reach(k.Dir, reached); !k.isComponent {
+			if x.Reach(k.Dir, reached); !k.IsComponent {
 				tops = append(tops, k)
 			}
 		}

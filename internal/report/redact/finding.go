@@ -63,7 +63,7 @@ func (r *Redactor) untracedInputs(t *target.Sync, report *analysis.Report) *secr
 // isUntracedInput reports whether a finding's own field gives a value to such a render.
 func (r *Redactor) isUntracedInput(report *analysis.Report) bool {
 	if o := report.Object; secret.IsInput(o.Kind, report.Path) {
-		return !r.renders().succeeded[idOf(o.Object)]
+		return !report.NamesObject && !r.renders().succeeded[idOf(o.Object)]
 	}
 	return isInConfigMapData(report) && r.renders().failedHolders[report.Object.Name]
 }

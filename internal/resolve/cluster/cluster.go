@@ -67,6 +67,7 @@ func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round
 	for cluster, targets := range members {
 		target.NewCluster(cluster.Name, targets)
 	}
+	target.FindUnapplied(targets)
 	return targets, nil
 }
 

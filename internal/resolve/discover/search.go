@@ -150,5 +150,6 @@ func (s *search) collect(ctx context.Context, repository *Repository) error {
 		repository.Notes = append(repository.Notes, fmt.Sprintf(format, count))
 	}
 	repository.Notes = append(repository.Notes, s.unreadConfigs()...)
+	s.noteUnlisted()
 	return s.collectLoose(ctx, repository)
 }

@@ -62,6 +62,8 @@ type Declaration struct {
 	// Unchecked is set if the sync could not be followed. Its package is then empty.
 	Unchecked *diag.Unchecked
 	Inputs    Inputs
+	// Unlisted holds what lies among the files of its kustomizations, and that nothing applies.
+	Unlisted []Unlisted
 	// Faults are those of Object that showed as it was followed. Each names its rule.
 	Faults []diag.Finding
 	// SourceFault is set if the object of its source names a revision that does not exist.
@@ -86,6 +88,16 @@ type Inputs struct {
 	Objects []known.ID
 	// Paths are files and directories.
 	Paths []string
+}
+
+// Unlisted is a manifest, a patch or a directory that no kustomization lists.
+type Unlisted struct {
+	// Name is that of the file or directory. Doc is the first document with an object, or the directory's kustomization.
+	Name  string
+	Doc   *manifest.Document
+	IsDir bool
+	// Beside is the kustomization of the directory that it is in. It is nil if one lists its neighbours from elsewhere.
+	Beside *manifest.File
 }
 
 // IsKnown reports whether the repository says that the sync is applied: an object declares it, or the fleet lists it.

@@ -20,23 +20,33 @@ var createdByKubernetes = map[schema.GroupKind][]string{
 // IsBuiltin reports whether Kubernetes creates the object on every cluster, and again if it is deleted.
 func IsBuiltin(id known.ID) bool { return slices.Contains(createdByKubernetes[id.GroupKind], id.Name) }
 
+// preinstalled lists names by kind, for the objects that have the same wherever they are.
+var preinstalled = map[schema.GroupKind][]string{
+	known.ClusterRole: {"cluster-admin", "admin", "edit", "view"},
+	known.ConfigMap:   {"openshift-service-ca.crt"},
+	known.AppProject:  {"default"},
+	Destination:       {"in-cluster", "https://kubernetes.default.svc"},
+}
+
+// BuiltinNames returns the names of the objects of a kind that are built in or preinstalled.
+func BuiltinNames(kind schema.GroupKind) []string {
+	return slices.Concat(createdByKubernetes[kind], preinstalled[kind])
+}
+
 // IsPreinstalled reports whether the object comes with Kubernetes, OpenShift or an applier.
 // Only a snapshot can show that a cluster lacks it.
 func IsPreinstalled(id known.ID) bool {
-	switch id.GroupKind {
-	case known.ClusterRole:
-		return strings.HasPrefix(id.Name, "system:") ||
-			slices.Contains([]string{"cluster-admin", "admin", "edit", "view"}, id.Name)
-	case known.Role:
-		return strings.HasPrefix(id.Name, "system:") ||
-			id.Namespace == "kube-system" && id.Name == "extension-apiserver-authentication-reader"
-	case known.Service:
+	switch {
+	case slices.Contains(preinstalled[id.GroupKind], id.Name):
+		return true
+	case id.GroupKind == known.ClusterRole || id.GroupKind == known.Role:
+		isReader := id.Namespace == "kube-system" && id.Name == "extension-apiserver-authentication-reader"
+		return isReader || strings.HasPrefix(id.Name, "system:")
+	case id.GroupKind == known.Service:
 		return id.Namespace == "default" && id.Name == "kubernetes"
-	case known.ConfigMap:
-		return id.Name == "openshift-service-ca.crt"
-	case known.AppProject:
-		return id.Name == "default"
+	case id.GroupKind == known.FluxKustomization || id.Group == known.FluxSourceGroup:
+		return id.Namespace == known.FluxNamespace && id.Name == known.FluxNamespace
+	default:
+		return false
 	}
-	isOfFlux := id.GroupKind == known.FluxKustomization || id.Group == known.FluxSourceGroup
-	return isOfFlux && id.Namespace == known.FluxNamespace && id.Name == known.FluxNamespace
 }

@@ -17,9 +17,18 @@ var fillerPrefixes = []string{
 	known.FluxKustomizeGroup + "/ssa", "cert-manager.io/",
 }
 
-// KeysOf returns the keys of a Secret or ConfigMap. One that is declared empty is there for something else to fill.
+// KeysOf returns the keys of a Secret or ConfigMap, the ports of a Service or the listeners of a Gateway.
+// An object that is declared with none is there for something else to fill.
 func KeysOf(o *manifest.Object) Keys {
 	root := o.Tree()
+	switch o.GroupKind() {
+	case known.Service:
+		ports := keysOfItems(root.Get("spec", "ports"), "port", "name")
+		ports.Complete = ports.Complete && root.Get("spec", "type").Str() != "ExternalName"
+		return ports
+	case known.Gateway:
+		return keysOfItems(root.Get("spec", "listeners"), "name")
+	}
 	keys := keysIn(root.Get("data"), root.Get("stringData"), root.Get("binaryData"))
 	marks := slices.Concat(o.Annotations.Fields(), o.Metadata.Get("labels").Fields())
 	isFilledElsewhere := slices.ContainsFunc(marks, func(mark tree.Node) bool {
@@ -34,6 +43,18 @@ func keysIn(maps ...*tree.Node) (keys Keys) {
 	for _, entries := range maps {
 		for _, entry := range entries.Fields() {
 			keys.Names = append(keys.Names, entry.Key)
+		}
+	}
+	keys.Complete = len(keys.Names) > 0 && !slices.ContainsFunc(keys.Names, IsPattern)
+	return keys
+}
+
+func keysOfItems(list *tree.Node, fields ...string) (keys Keys) {
+	for _, item := range list.Items() {
+		for _, field := range fields {
+			if value := item.Get(field); value.IsSet() {
+				keys.Names = append(keys.Names, value.Text)
+			}
 		}
 	}
 	keys.Complete = len(keys.Names) > 0 && !slices.ContainsFunc(keys.Names, IsPattern)

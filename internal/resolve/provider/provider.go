@@ -28,7 +28,7 @@ type Product struct {
 	OnlyAddsKeys bool
 }
 
-// Keys are those of a Secret or ConfigMap.
+// Keys are the names by which a reference picks a part of an object.
 type Keys struct {
 	Names []string
 	// Complete is set if it has no others.

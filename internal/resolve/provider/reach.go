@@ -16,6 +16,8 @@ type Reach struct {
 	Namespaces []string
 	// IsChart is set if it installs a chart.
 	IsChart bool
+	// Names are those that a chart may give its objects: that of its release, and the keys and texts of its values.
+	Names []string
 }
 
 // ReachOf takes a chart to write to its release's namespace, and to those that its values name.
@@ -28,10 +30,12 @@ func ReachOf(declaring *manifest.Object) (reach Reach) {
 	case known.HelmRelease:
 		own := cmp.Or(spec.Get("targetNamespace").Str(), declaring.Namespace)
 		reach = Reach{Namespaces: append(namespacesIn(spec.Get("values")), own), IsChart: true}
+		reach.Names = namesIn(declaring, spec.Get("values"))
 	case known.Application:
 		if len(firstSet(spec, at("source.chart", "sources.chart"))) > 0 {
 			values := slices.Concat(namespacesIn(spec.Get("source")), namespacesIn(spec.Get("sources")))
 			reach = Reach{Namespaces: append(values, spec.Get("destination", "namespace").Str()), IsChart: true}
+			reach.Names = namesIn(declaring, spec)
 		}
 	case known.FluxKustomization:
 		// What goes to Flux's own namespace is likely to declare more syncs.
@@ -61,4 +65,13 @@ func namespacesIn(node *tree.Node) (namespaces []string) {
 		namespaces = append(namespaces, namespacesIn(&node.Children[i])...)
 	}
 	return namespaces
+}
+
+func namesIn(release *manifest.Object, values *tree.Node) []string {
+	names := []string{release.Name}
+	for _, node := range values.All() {
+		names = append(names, node.Key, node.Str())
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

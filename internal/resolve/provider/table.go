@@ -2,6 +2,8 @@ package provider
 
 import (
 	"cmp"
+	"encoding/base64"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +85,8 @@ var rules = []rule{
 	// Policies that generate objects
 	{from: kind("ClusterPolicy.kyverno.io"), products: generatedByKyverno},
 	{from: kind("Policy.kyverno.io"), products: generatedByKyverno},
+	{from: kind("GeneratingPolicy.policies.kyverno.io"), products: namedInExpressions},
+	{from: kind("NamespacedGeneratingPolicy.policies.kyverno.io"), products: namedInExpressions},
 
 	// Flux
 	{from: kind("FluxInstance.fluxcd.controlplane.io"), products: syncOfFluxInstance},
@@ -91,6 +95,10 @@ var rules = []rule{
 		from:  kind("ArtifactGenerator.source.extensions.fluxcd.io"),
 		makes: kind("ExternalArtifact.source.toolkit.fluxcd.io"), name: at("spec.artifacts.name"),
 	},
+	{from: known.HelmRelease, makes: known.Namespace, when: createsNamespace, name: at("spec.targetNamespace")},
+
+	// Argo CD
+	{from: known.Secret, makes: Destination, when: isClusterSecret, products: destinationsOf},
 
 	// Operators
 	{
@@ -216,6 +224,19 @@ func generatedByKyverno(root *tree.Node, namespace string) (products []Product) 
 	return products
 }
 
+var quotedName = regexp.MustCompile(`["']([a-z0-9][a-z0-9.-]*)["']`)
+
+// namedInExpressions is for CEL that is not evaluated. Each literal may name a Secret or ConfigMap in any namespace.
+func namedInExpressions(root *tree.Node, _ string) (products []Product) {
+	for _, node := range root.Get("spec").All() {
+		for _, literal := range quotedName.FindAllStringSubmatch(node.Str(), -1) {
+			name := literal[1]
+			products = append(products, product(known.Secret, Wildcard, name), product(known.ConfigMap, Wildcard, name))
+		}
+	}
+	return products
+}
+
 func derefOrZero(node *tree.Node) tree.Node { return *cmp.Or(node, &tree.Node{}) }
 
 func syncOfFluxInstance(root *tree.Node, namespace string) []Product {
@@ -235,4 +256,27 @@ func resourcesOfSet(root *tree.Node, _ string) (products []Product) {
 		products = append(products, made)
 	}
 	return products
+}
+
+func createsNamespace(release *manifest.Object) bool {
+	spec := release.Tree().Get("spec")
+	return spec.Get("install", "createNamespace").Bool() && !spec.Get("kubeConfig").IsSet()
+}
+
+// Destination stands for a cluster that Argo CD knows. Each has two names: its own, and the address of its server.
+var Destination = schema.GroupKind{Group: known.Application.Group, Kind: "destination"}
+
+func isClusterSecret(o *manifest.Object) bool {
+	label, _ := o.Label("argocd.argoproj.io/secret-type")
+	return label == "cluster"
+}
+
+func destinationsOf(secret *tree.Node, _ string) (destinations []Product) {
+	for _, key := range []string{"name", "server"} {
+		decoded, _ := base64.StdEncoding.DecodeString(secret.Get("data", key).Str())
+		if name := cmp.Or(secret.Get("stringData", key).Str(), string(decoded)); name != "" {
+			destinations = append(destinations, product(Destination, "", strings.TrimSuffix(name, "/")))
+		}
+	}
+	return destinations
 }

@@ -56,6 +56,7 @@ func WithPasts(targets []*Sync, pasts map[*follow.Declaration]Past) []*Sync {
 				syncs = append(syncs, copyOf(member))
 			}
 			clusters[t.Cluster] = NewCluster(t.Cluster.Name, syncs)
+			clusters[t.Cluster].Unapplied = t.Cluster.Unapplied
 		}
 		result[i] = copyOf(t)
 		result[i].Cluster = clusters[t.Cluster]

@@ -17,6 +17,8 @@ import (
 type Cluster struct {
 	Name  string
 	Syncs []*Sync
+	// Unapplied holds the loose files and the packages that no sync names, as one cluster. It may be nil.
+	Unapplied *Cluster
 
 	byKind func() map[schema.GroupKind][]ClusterObject
 	// byID indexes a kind only once one of its objects is looked for.
@@ -36,14 +38,33 @@ type ClusterObject struct {
 
 // NewCluster puts syncs on one cluster.
 func NewCluster(name string, syncs []*Sync) *Cluster {
+	c := newIndex(name, syncs)
+	for _, t := range syncs {
+		t.Cluster = c
+	}
+	return c
+}
+
+// FindUnapplied gives each cluster of a run its Unapplied.
+func FindUnapplied(syncs []*Sync) {
+	var unapplied []*Sync
+	for _, t := range syncs {
+		if t.Declaration.Loose || t.Declaration.Searched && !t.Declaration.IsKnown() && len(t.Cluster.Syncs) == 1 {
+			unapplied = append(unapplied, t)
+		}
+	}
+	index := newIndex("", unapplied)
+	for _, t := range syncs {
+		t.Cluster.Unapplied = index
+	}
+}
+
+func newIndex(name string, syncs []*Sync) *Cluster {
 	c := &Cluster{Name: name, Syncs: syncs}
 	c.byKind = sync.OnceValue(c.groupByKind)
 	c.products = sync.OnceValue(c.indexProducts)
 	c.gaps = sync.OnceValue(c.indexGaps)
 	c.impliedNamespaces = sync.OnceValue(c.findImpliedNamespaces)
-	for _, t := range syncs {
-		t.Cluster = c
-	}
 	return c
 }
 

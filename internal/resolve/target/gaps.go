@@ -3,6 +3,7 @@ package target
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
@@ -30,39 +31,74 @@ const (
 	BrokenFile
 )
 
-// gapIndex holds a cluster's gaps by where they can put objects.
+// gapIndex holds a cluster's gaps by what they can hold.
 type gapIndex struct {
-	byNamespace map[string][]Gap
-	// anywhere can write to any namespace, and clusterScoped can apply what has none.
-	anywhere, clusterScoped []Gap
-	withDefects             []*Sync
+	charts, others gapsByReach
+	// chartsByName holds the charts by each name that their releases give.
+	chartsByName map[string][]Gap
+	withDefects  []*Sync
+}
+
+// gapsByReach is by namespace. Those that can write to any are under the wildcard, and
+// those that can apply cluster-scoped objects under the empty one.
+type gapsByReach map[string][]Gap
+
+func (g gapsByReach) add(gap Gap, namespaces []string) {
+	if namespaces == nil {
+		namespaces = []string{provider.Wildcard}
+	}
+	for _, namespace := range namespaces {
+		g[namespace] = append(g[namespace], gap)
+	}
+	if !gap.Sync.NamespacedOnly {
+		g[""] = append(g[""], gap)
+	}
+}
+
+func (g gapsByReach) reaching(namespace string) [][]Gap {
+	if namespace == "" {
+		return [][]Gap{g[""]}
+	}
+	return [][]Gap{g[provider.Wildcard], g[namespace]}
 }
 
 func (c *Cluster) indexGaps() *gapIndex {
-	x := &gapIndex{byNamespace: map[string][]Gap{}}
+	x := &gapIndex{charts: gapsByReach{}, others: gapsByReach{}, chartsByName: map[string][]Gap{}}
 	for _, t := range c.Syncs {
-		if len(t.Defects) > 0 {
-			x.withDefects = append(x.withDefects, t)
-		}
-		gap := Gap{t, t.gapCause()}
-		if gap.Cause == 0 {
+		cause := t.gapCause()
+		if cause == 0 {
+			if len(t.Defects) > 0 {
+				x.withDefects = append(x.withDefects, t)
+			}
 			continue
 		}
 		reach := provider.ReachOf(t.Declaration.Object)
-		if reach.IsChart {
-			gap.Cause = UnreadChart
+		if c.installsFlux(t) {
+			reach = provider.Reach{Namespaces: []string{known.FluxNamespace}, IsChart: true}
 		}
-		if reach.Namespaces == nil {
-			x.anywhere = append(x.anywhere, gap)
+		if !reach.IsChart && cause != UnreadChart {
+			x.others.add(Gap{t, cause}, reach.Namespaces)
+			continue
 		}
-		for _, namespace := range reach.Namespaces {
-			x.byNamespace[namespace] = append(x.byNamespace[namespace], gap)
-		}
-		if !t.NamespacedOnly {
-			x.clusterScoped = append(x.clusterScoped, gap)
+		x.charts.add(Gap{t, UnreadChart}, reach.Namespaces)
+		for _, name := range reach.Names {
+			x.chartsByName[name] = append(x.chartsByName[name], Gap{t, UnreadChart})
 		}
 	}
 	return x
+}
+
+// installsFlux reports whether a sync applies Flux's published manifests, which hold no more than its chart would.
+func (c *Cluster) installsFlux(t *Sync) bool {
+	o := t.Declaration.Object
+	if o == nil || !o.Is(known.FluxKustomization) {
+		return false
+	}
+	source := known.ID{Namespace: o.Namespace, Name: o.Get("spec", "sourceRef", "name").Str()}
+	source.Group, source.Kind = known.FluxSourceGroup, o.Get("spec", "sourceRef", "kind").Str()
+	return slices.ContainsFunc(c.Find(source), func(repository ClusterObject) bool {
+		return strings.HasSuffix(repository.Get("spec", "url").Str(), "/fluxcd/flux-manifests")
+	})
 }
 
 // gapCause is zero if all the sync's objects are known, but for those in files that cannot be parsed.
@@ -83,36 +119,29 @@ func (t *Sync) gapCause() GapCause {
 	}
 }
 
-// Gaps yields those that may hold an object.
+// Gaps yields those that may hold an object, the charts last. A chart is
+// taken to make an applier's own objects only under a name that its release gives.
 func (c *Cluster) Gaps(id known.ID) iter.Seq[Gap] {
+	x := c.gaps()
+	var broken []Gap
+	for _, t := range x.withDefects {
+		if t.MayHaveMissed(id.Kind, id.Name) {
+			broken = append(broken, Gap{t, BrokenFile})
+		}
+	}
+	charts := x.charts.reaching(id.Namespace)
+	if known.SteersApplier(id.GroupKind) {
+		charts = [][]Gap{x.chartsByName[id.Name]}
+	}
 	return func(yield func(Gap) bool) {
-		x := c.gaps()
-		for _, t := range x.withDefects {
-			if t.gapCause() == 0 && t.MayHaveMissed(id.Kind, id.Name) && !yield(Gap{t, BrokenFile}) {
-				return
-			}
-		}
-		lists := [][]Gap{x.anywhere, x.byNamespace[id.Namespace]}
-		if id.Namespace == "" {
-			lists = [][]Gap{x.clusterScoped}
-		}
-		for _, gaps := range lists {
+		for _, gaps := range slices.Concat([][]Gap{broken}, x.others.reaching(id.Namespace), charts) {
 			for _, gap := range gaps {
-				if gap.mayHold(id) && !yield(gap) {
+				if !yield(gap) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// mayHold takes a chart to make an applier's own objects only under a name that its release gives.
-func (g Gap) mayHold(id known.ID) bool {
-	if g.Cause != UnreadChart || !known.SteersApplier(id.GroupKind) {
-		return true
-	}
-	declaring := g.Sync.Declaration.Object
-	return declaring == nil || declaring.Content().Mentions(id.Name)
 }
 
 // IsFragment reports whether the syncs are likely to be only some of those that the real cluster has:

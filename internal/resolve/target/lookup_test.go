@@ -58,6 +58,8 @@ func TestLookupNamesTheProvider(t *testing.T) {
 		  spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}`,
 		`{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: copy}, spec: {rules: [
 		  {generate: {apiVersion: v1, kind: Secret, name: pull, namespace: "{{request.object.metadata.name}}"}}]}}`,
+		`{apiVersion: policies.kyverno.io/v1, kind: GeneratingPolicy, metadata: {name: trust},
+		  spec: {variables: [{name: source, expression: 'resource.Get("v1", "secrets", "default", "roots")'}]}}`,
 	)})
 	for _, test := range []struct {
 		id       string
@@ -74,6 +76,7 @@ func TestLookupNamesTheProvider(t *testing.T) {
 		{"PersistentVolumeClaim shop/data-db-0", Unknown, Generated},
 		{"PersistentVolumeClaim depot/data-db-0", Absent, 0},
 		{"Secret depot/pull", Unknown, Generated},
+		{"Secret depot/roots", Unknown, Generated},
 		{"ServiceAccount depot/default", Present, Builtin},
 	} {
 		answer := cluster.Lookup(idOf(test.id))

@@ -116,7 +116,9 @@ func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, 
 // build runs kustomize as Flux does: with no plugin and no Helm, whatever the flags allow.
 func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error) {
 	env.Allow.Helm, env.Allow.Exec = false, false
-	output, err := kustomizer.Renderer{Dir: t.dir, Top: t.Kustomization, NoRemoteBases: t.noRemoteBases}.Render(ctx, env)
+	output, err := kustomizer.Renderer{
+		Dir: t.dir, Top: t.Kustomization, NoRemoteBases: t.noRemoteBases, NoPlugins: true,
+	}.Render(ctx, env)
 	if denied, is := errors.AsType[*render.PermissionError](err); is {
 		output, err = &render.Output{Failure: notInFlux(denied), Inputs: []string{denied.File.Absolute}}, nil
 	}

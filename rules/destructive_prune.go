@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -25,7 +27,10 @@ object of its kind, and a claim often its data. A Config Connector object takes
 its cloud resource, unless it already has the annotation
 cnrm.cloud.google.com/deletion-policy: abandon. To give an object up without
 deleting it, first apply it with the applier's annotation against pruning, such as
-client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot or --base.`,
+client.lifecycle.config.k8s.io/deletion: detach. This needs a snapshot or --base.
+
+With --base, it is also reported where a changed selector or label makes Config
+Sync prune objects of any kind from a cluster, although they stay in the source.`,
 	Example: example.Example{Diff: example.ShopConfigMap + `
 +---
 +apiVersion: v1
@@ -60,13 +65,70 @@ func checkDestructivePrune(p *analysis.Pass) {
 			p.Report(object, f)
 		}
 	})
-	if len(p.Pruned()) == 0 || allNamespacesRemoved(p) != nil {
+	if len(p.Pruned()) > 0 && allNamespacesRemoved(p) != nil {
 		return
 	}
+	deselected := reportDeselections(p)
 	for _, pruned := range p.Pruned() {
-		if loss := lossOf(pruned.GroupKind, pruned.Live); loss != "" {
+		if loss := lossOf(pruned.GroupKind, pruned.Live); loss != "" && !deselected[pruned.ID] {
 			p.ReportPruned(pruned, lossByPruning(p, pruned.ID, loss))
 		}
+	}
+}
+
+// reportDeselections makes one finding of all that a changed field takes off the same clusters.
+func reportDeselections(p *analysis.Pass) map[known.ID]bool {
+	type cause struct {
+		object         *target.Object
+		path, clusters string
+	}
+	var causes []cause
+	byCause := map[cause][]target.Deselection{}
+	deselected := map[known.ID]bool{}
+	for _, d := range p.Plan().Deselections {
+		key := cause{d.Cause, d.Path.String(), clustersInWords(p, d.Clusters)}
+		if byCause[key] == nil {
+			causes = append(causes, key)
+		}
+		byCause[key] = append(byCause[key], d)
+		deselected[d.Earlier.ID()] = true
+	}
+	for _, key := range causes {
+		p.Report(key.object, lossByDeselection(p, byCause[key], key.clusters))
+	}
+	return deselected
+}
+
+func clustersInWords(p *analysis.Pass, clusters []string) string {
+	named := slices.DeleteFunc(slices.Clone(clusters), func(name string) bool { return name == "" })
+	switch {
+	case len(named) == len(clusters):
+		return strings.Join(named, ", ")
+	case len(named) > 0:
+		return strings.Join(named, ", ") + " and any cluster that the source does not name"
+	case len(p.Clusters) > 1:
+		return "any cluster that the source does not name"
+	default:
+		return "the cluster"
+	}
+}
+
+// lossByDeselection names an object whose loss is worst, and counts the others.
+func lossByDeselection(p *analysis.Pass, all []target.Deselection, clusters string) diag.Finding {
+	lossIn := func(d target.Deselection) string { return lossOf(d.Earlier.GroupKind(), d.Earlier.Object.Object) }
+	worst := all[max(slices.IndexFunc(all, func(d target.Deselection) bool { return lossIn(d) != "" }), 0)]
+	message := fmt.Sprintf("%s is no longer selected for %s, so %s would prune it there",
+		worst.Earlier.ID(), clusters, p.Applier.Title)
+	if loss := lossIn(worst); loss != "" {
+		message += ", and so delete " + loss
+	}
+	if len(all) > 1 {
+		message += fmt.Sprintf(" (the first of %d objects)", len(all))
+	}
+	return diag.Finding{
+		Path: worst.Path, Message: message,
+		Help: "if that is not meant, undo this change; to leave an object there unmanaged, " +
+			"first apply it with the annotation " + p.Applier.Keep.String(),
 	}
 }
 

@@ -49,6 +49,10 @@ where a snapshot, the base or an independent sync has it.`,
 
 func checkFirstApplyOrder(p *analysis.Pass) {
 	for _, d := range order.Deadlocks(p.Sync) {
+		if d.StopsKpt(p.Sync) {
+			// That is unknown-kind.
+			continue
+		}
 		f := d.Finding
 		if d.Proved && d.PlacedObject.On == p.Everywhere {
 			f.Severity, f.Effect = diag.Error, "the snapshot shows that the cluster does not have it yet, so the apply would not finish"

@@ -9,6 +9,7 @@ import (
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/check/example"
 	"github.com/knvet/knvet/internal/check/hint"
+	"github.com/knvet/knvet/internal/check/order"
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/applier"
@@ -29,14 +30,17 @@ the definitions of public kinds. Give knvet any other CRD in the package, as a
 local-config item, through the crds setting or in a snapshot. The unknown-kinds
 setting makes this an error, or silences it. It is an error too where a snapshot
 proves that the cluster lacks the kind and no sync applies its CRD, even if the
-CRD is available.`,
+CRD is available, or where kpt would look the kind up before its definition comes.`,
 	Example: example.Example{Diff: `
  apiVersion: example.com/v1
  kind: Widget
  metadata:
    name: blue
 == crd.yaml` + example.Added(example.CRD)},
-	Check: checkUnknownKind,
+	Check: func(p *analysis.Pass) {
+		checkUnknownKind(p)
+		reportLateKinds(p)
+	},
 })
 
 func checkUnknownKind(p *analysis.Pass) {
@@ -73,6 +77,23 @@ func checkUnknownKind(p *analysis.Pass) {
 			}
 		}
 		p.Report(object, p.Applier.Effect(applier.UnknownKind).Of(f))
+	}
+}
+
+func reportLateKinds(p *analysis.Pass) {
+	if p.Live == nil || !p.Applier.Is(applier.Kpt) {
+		return
+	}
+	for _, d := range order.Deadlocks(p.Sync) {
+		if !d.StopsKpt(p.Sync) {
+			continue
+		}
+		object := d.PlacedObject.Object
+		p.Report(object, p.Applier.Effect(applier.UnknownKind).Of(diag.Finding{
+			Path: diag.AtKind, Severity: diag.Error, Group: d.Group, Help: d.Help,
+			Message: fmt.Sprintf("the snapshot shows that the cluster has no kind %s in %s yet, "+
+				"and kpt looks it up before it applies anything", object.Kind, object.GVK.Group),
+		}))
 	}
 }
 

@@ -91,6 +91,10 @@ const (
 	SyncNameAssumed DoubtCause = "sync-name-assumed"
 	// SyncNameUnset is for a fault of one sync, where no setting says that it is this one.
 	SyncNameUnset DoubtCause = "sync-name-unset"
+	// ApplyOrder is for a fault that depends on which of two packages is applied first, as the message says.
+	ApplyOrder DoubtCause = "apply-order"
+	// NewerRelease is for a fault by a table of what a controller knows today. Detail names the controller.
+	NewerRelease DoubtCause = "newer-release"
 	// Undecided is for a check that could not finish, as the message says.
 	Undecided DoubtCause = "undecided"
 	// MayBeMutated is for a fault that a mutator may remove before validation. Detail names the mutator.

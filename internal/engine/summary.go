@@ -29,7 +29,8 @@ func summarise(t *target.Sync) diag.Summary {
 		Applier: string(t.Applier.Name), Reason: t.Reason, KubernetesVersion: t.Version.String(),
 	}
 	if t.Package.Dir != "" && slices.ContainsFunc(t.All, hasOtherMutators) {
-		summary.Notes = []string{"a Kptfile has mutators other than apply-setters, which vet does not run; if the package is not rendered yet, run kpt fn render first"}
+		summary.Notes = []string{"a Kptfile has mutators that vet does not run; " +
+			"if the package is not rendered yet, run kpt fn render first"}
 	}
 	return summary
 }

@@ -28,7 +28,7 @@ func uncheckedOf(t *target.Sync, verdicts validate.Verdicts, marked analysis.Unc
 
 func whyUnchecked(t *target.Sync, object *target.Object, verdicts validate.Verdicts) string {
 	switch {
-	case known.IsDirective(object.GroupKind()):
+	case known.IsDirective(object.GroupKind()) || object.SelectedElsewhere:
 		return ""
 	case object.On == "":
 		return "none of the clusters that are checked gets it"

@@ -32,7 +32,8 @@ func Results(findings []diag.Finding) sdk.Results {
 	var results sdk.Results
 	for _, f := range findings {
 		result := &sdk.Result{Message: message(f), Severity: sdk.Severity(f.Severity), Tags: tags(f)}
-		if r := f.Resource; r != nil {
+		// The specification requires a name in a resourceRef.
+		if r := f.Resource; r != nil && r.Name != "" {
 			result.ResourceRef = &sdk.ResourceRef{APIVersion: r.APIVersion, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 		}
 		if len(f.Path) > 0 {

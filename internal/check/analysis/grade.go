@@ -107,6 +107,8 @@ var consequences = map[diag.DoubtCause]consequence{
 	},
 	diag.SyncNameUnset:     {lowers: true, help: "HELP, or set sync-name to the one that does sync this"},
 	diag.SecretMayHaveMore: {lowers: true, help: "HELP"},
+	diag.NewerRelease:      {lowers: true, help: "HELP; a later release of DETAIL may accept it"},
+	diag.ApplyOrder:        {lowers: true, help: "HELP"},
 	diag.Undecided:         {lowers: true, help: "HELP"},
 	diag.MayBeMutated:      {lowers: true, help: "HELP"},
 	diag.ForeignDefinition: {onWarnings: true, help: "HELP; the definition comes from DETAIL"},

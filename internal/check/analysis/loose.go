@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -47,5 +48,5 @@ func hasPlaceholder(r *Report) bool {
 	node := r.Object.Tree().At(r.Path)
 	// To YAML, {{ name }} is a map in a map.
 	isTemplate := node.Kind() == tree.Map && bytes.Contains(r.Doc.Data, []byte("{{"))
-	return isTemplate || strings.Contains(node.Str(), "{{") || strings.Contains(node.Str(), "$")
+	return isTemplate || manifest.HasPlaceholder(node.Str()) || strings.Contains(node.Str(), "$")
 }

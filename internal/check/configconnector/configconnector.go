@@ -19,7 +19,7 @@ const domain = "cnrm.cloud.google.com"
 const (
 	DeletionPolicy = domain + "/deletion-policy"
 	ProjectID      = domain + "/project-id"
-	stateIntoSpec  = domain + "/state-into-spec"
+	StateIntoSpec  = domain + "/state-into-spec"
 )
 
 // The values of DeletionPolicy.

@@ -27,8 +27,8 @@ var iamKinds = []string{"IAMPolicy", "IAMPartialPolicy", "IAMPolicyMember", "IAM
 // ImmutableChanges returns the changes to fields that cannot change.
 func (u Update) ImmutableChanges() []Change {
 	c := &comparison{Update: u}
-	at := diag.AtAnnotations.Key(stateIntoSpec)
-	before, after := u.Live.Annotations.Get(stateIntoSpec), u.Annotations.Get(stateIntoSpec)
+	at := diag.AtAnnotations.Key(StateIntoSpec)
+	before, after := u.Live.Annotations.Get(StateIntoSpec), u.Annotations.Get(StateIntoSpec)
 	if after.IsSet() && before.IsSet() && !slices.Contains(iamKinds, u.Kind) {
 		c.compare(at, before, after, true)
 	}

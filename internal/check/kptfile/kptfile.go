@@ -20,7 +20,12 @@ const fields = `
 apiVersion: text
 kind: text
 metadata: {name: text, namespace: text, labels: texts, annotations: texts}
-upstream: {type: text, git: {repo: text, directory: text, ref: text}, updateStrategy: text}
+upstream:
+  type: text
+  git: {repo: text, directory: text, ref: text}
+  ref: {name: text}
+  updateStrategy: text
+  preserveNulls: text
 upstreamLock:
   type: text
   git: {repo: text, directory: text, ref: text, commit: text}
@@ -42,7 +47,11 @@ pipeline:
     exec: text
     configPath: text
     configMap: texts
-    selectors: &selectors [{apiVersion: text, kind: text, name: text, namespace: text, labels: texts, annotations: texts}]
+    configRef: {apiVersion: text, kind: text, name: text, namespace: text}
+    when: text
+    selectors: &selectors
+    - {apiVersion: text, kind: text, name: text, namespace: text, labels: texts, annotations: texts,
+       resourceFileRegexp: text}
     exclude: *selectors
   validators: *functions
 inventory: {namespace: text, name: text, inventoryID: text, labels: texts, annotations: texts}

@@ -3,6 +3,7 @@ package kptfile
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func Check(function manifest.Field) (faults []diag.Finding, configPath string) {
 	case image != "" && !isImage(image):
 		fault("image", fmt.Sprintf("%q is not the name of an image", image), "write it as REGISTRY/NAME:TAG, with the name in lower case")
 	}
+	faults = slices.Concat(faults, configRefFaults(function), selectorFaults(function))
 	switch configPath = path.Clean(text("configPath")); {
 	case text("configPath") == "":
 	case len(function.Get("configMap").Fields()) > 0:
@@ -50,6 +52,43 @@ func Check(function manifest.Field) (faults []diag.Finding, configPath string) {
 		return faults, configPath
 	}
 	return faults, ""
+}
+
+func configRefFaults(function manifest.Field) (faults []diag.Finding) {
+	ref := function.Child("configRef")
+	if !ref.IsSet() {
+		return nil
+	}
+	if function.Get("configPath").Str() != "" || len(function.Get("configMap").Fields()) > 0 {
+		faults = append(faults, diag.Finding{
+			Path: ref.Path, Message: "this function has configRef beside another config",
+			Help: "keep one of configMap, configPath and configRef",
+		})
+	}
+	for _, key := range []string{"kind", "name"} {
+		if !ref.Get(key).IsSet() {
+			faults = append(faults, diag.Finding{
+				Path: ref.Path.Key(key), Message: "configRef has no " + key,
+				Help: "give the kind and the name of an object of the package",
+			})
+		}
+	}
+	return faults
+}
+
+func selectorFaults(function manifest.Field) (faults []diag.Finding) {
+	for _, list := range []string{"selectors", "exclude"} {
+		for selector := range function.Each(list) {
+			pattern := selector.Child("resourceFileRegexp")
+			if _, err := regexp.Compile(pattern.Str()); err != nil {
+				faults = append(faults, diag.Finding{
+					Path: pattern.Path, Message: "resourceFileRegexp does not compile: " + err.Error(),
+					Help: "write a regular expression in Go's syntax, not a glob",
+				})
+			}
+		}
+	}
+	return faults
 }
 
 func isImage(name string) bool {

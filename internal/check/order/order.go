@@ -19,6 +19,13 @@ type Deadlock struct {
 	PlacedObject target.PlacedObject
 	// Proved is set if a snapshot shows that what is needed is not on the cluster.
 	Proved bool
+	// NeedsKind is set if that is the definition of the object's own kind.
+	NeedsKind bool
+}
+
+// StopsKpt reports whether kpt would stop on every cluster, because a snapshot shows that the object's kind is absent.
+func (d Deadlock) StopsKpt(t *target.Sync) bool {
+	return d.Proved && d.NeedsKind && d.PlacedObject.On == t.Everywhere && t.Applier.Is(applier.Kpt)
 }
 
 // Deadlocks returns those of a sync. It leaves out what a snapshot, the base or another sync shows to be there.
@@ -91,6 +98,7 @@ func (w waiter) check(n need) (deadlock Deadlock, found bool) {
 	}
 	deadlock.Path, deadlock.Group, deadlock.On = n.path, n.String(), w.On
 	deadlock.PlacedObject, deadlock.Proved = w.PlacedObject, w.isAbsent(n, providers[0])
+	deadlock.NeedsKind = n.of == needCRD
 	return deadlock, true
 }
 

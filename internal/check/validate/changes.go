@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/knvet/knvet/internal/check/apiserver"
@@ -40,7 +41,7 @@ func (s *Server) Changes(t *target.Sync, verdicts Verdicts) (changes []Change) {
 		}
 		changes = append(changes, change)
 	}
-	return append(changes, removals(t)...)
+	return slices.Concat(changes, removals(t), deselections(t))
 }
 
 func newChange(t *target.Sync, action diag.ChangeAction, object *manifest.Object, namespace string) Change {
@@ -58,6 +59,21 @@ func removals(t *target.Sync) (changes []Change) {
 			changes = append(changes, newChange(t, diag.Delete, gone.Live, gone.Namespace))
 		case t.NewOwner(gone.ID) == nil:
 			changes = append(changes, newChange(t, diag.Orphan, gone.Live, gone.Namespace))
+		}
+	}
+	return changes
+}
+
+// deselections lists what stays in the sync and leaves some of its clusters. What leaves all is among the removals.
+func deselections(t *target.Sync) (changes []Change) {
+	for _, d := range t.Plan().Deselections {
+		if len(t.Plan().Matches(d.Earlier.ID())) == 0 {
+			continue
+		}
+		for _, cluster := range d.Clusters {
+			change := newChange(t, diag.Delete, d.Earlier.Object.Object, d.Earlier.Namespace)
+			change.Cluster = cmp.Or(cluster, change.Cluster)
+			changes = append(changes, change)
 		}
 	}
 	return changes
@@ -91,6 +107,8 @@ func (s *Server) actionOn(t *target.Sync, c target.PlacedObject, verdicts Verdic
 		return ""
 	case t.Applier.Recreates.Of(c.Object.Object) || verdicts.Replaces(t, c.Object):
 		return diag.Replace
+	case c.GVK != earlier.GVK:
+		return diag.Update
 	}
 	over, readable := asLive(t, c.Object, earlier.Object.Object)
 	over.Applied = true

@@ -42,6 +42,7 @@ var (
 	ClusterRoleBinding = schema.GroupKind{Group: RBACGroup, Kind: "ClusterRoleBinding"}
 	ConstraintTemplate = schema.GroupKind{Group: "templates.gatekeeper.sh", Kind: "ConstraintTemplate"}
 
+	ConfigManagement  = schema.GroupKind{Group: ConfigManagementGroup, Kind: "ConfigManagement"}
 	Repo              = schema.GroupKind{Group: ConfigManagementGroup, Kind: "Repo"}
 	HierarchyConfig   = schema.GroupKind{Group: ConfigManagementGroup, Kind: "HierarchyConfig"}
 	ClusterSelector   = schema.GroupKind{Group: ConfigManagementGroup, Kind: "ClusterSelector"}
@@ -157,3 +158,6 @@ func IsSelecting(kind schema.GroupKind) bool {
 func IsReservedKey(key string) bool {
 	return strings.HasPrefix(key, ConfigManagementGroup+"/") || strings.HasPrefix(key, ConfigSyncGroup+"/")
 }
+
+// ApplySpecKey is at the top of the file that gcloud's fleet config-management apply takes, which is no object.
+const ApplySpecKey = "applySpecVersion"

@@ -191,6 +191,8 @@ const (
 	UnhashedReference
 	// OutsideFile is a file that RootOnly would refuse.
 	OutsideFile
+	// OwnPlugin is an entry for knvet, which is not run. Subject is its program, if a relative path names that.
+	OwnPlugin
 	// entryMatched notes that a patch or an image did match. It is in no Result.
 	entryMatched
 )

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/builtins" //nolint:staticcheck // No other public package has the plugins.
@@ -67,6 +68,7 @@ func (l *layer) eachPlugin(list string, entries []string, run func(resmap.Config
 	for _, config := range configs {
 		l.b.follow(config.source.Place)
 		if isKnvet(config) {
+			l.noteOwnPlugin(list, entries, config)
 			continue
 		}
 		plugins, err := l.pluginsFor(config)
@@ -130,6 +132,20 @@ func isKnvet(config *object) bool {
 	function, _ := runtimeutil.GetFunctionSpec(&config.RNode)
 	return config.GetKind() == known.Knvet.Kind ||
 		function != nil && strings.HasPrefix(filepath.Base(function.Exec.Path+function.Container.Image), "knvet")
+}
+
+// noteOwnPlugin records knvet's entry, since an applier may be unable to run it.
+func (l *layer) noteOwnPlugin(list string, entries []string, config *object) {
+	isOwn := func(entry string) bool { return strings.Contains(strings.ToLower(entry), "knvet") }
+	l.followEntry(list, max(slices.IndexFunc(entries, isOwn), 0))
+	program := ""
+	if function, _ := runtimeutil.GetFunctionSpec(&config.RNode); function != nil {
+		// A name without a slash is looked for on the applier's PATH.
+		if path := function.Exec.Path; strings.Contains(path, "/") && !filepath.IsAbs(path) {
+			program = l.nameOf(path)
+		}
+	}
+	l.b.warn(OwnPlugin, program)
 }
 
 // checkInlinePatches holds the text within a config to the limits, as any of it may be parsed.

@@ -9,12 +9,14 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/read/workspace"
 )
 
 // The rules that report a build's warnings.
 const (
 	UnmatchedPatch    diag.RuleID = "unmatched-patch"
 	UnmatchedImage    diag.RuleID = "unmatched-image"
+	UnrunnablePlugin  diag.RuleID = "unrunnable-knvet-plugin"
 	UnhashedReference diag.RuleID = "unhashed-reference"
 )
 
@@ -30,6 +32,8 @@ func (b *build) addWarnings(output *render.Output, warnings []kustomize.Warning)
 		switch w.Kind {
 		case kustomize.OutsideFile:
 			output.Outside = append(output.Outside, render.OutsideFile{Site: b.siteNaming(w.Place, w.Subject), Name: w.Subject})
+		case kustomize.OwnPlugin:
+			b.addOwnPlugin(output, w)
 		case kustomize.UnmatchedPatch:
 			output.Warnings = append(output.Warnings, render.FindingAt(b.configAt(w.Place).site(diag.At("target")), diag.Finding{
 				Rule:    UnmatchedPatch,
@@ -52,6 +56,18 @@ func (b *build) addWarnings(output *render.Output, warnings []kustomize.Warning)
 				}))
 			}
 		}
+	}
+}
+
+func (b *build) addOwnPlugin(output *render.Output, w kustomize.Warning) {
+	site := b.configAt(w.Place).site(nil)
+	output.OwnPlugins = append(output.OwnPlugins, site)
+	if w.Subject != "" && !workspace.HasFile(b.from, w.Subject) {
+		output.Warnings = append(output.Warnings, render.FindingAt(site, diag.Finding{
+			Rule:    UnrunnablePlugin,
+			Message: "this entry runs knvet as " + b.name(w.Subject).Path + ", which does not exist, so the build fails",
+			Help:    "commit the binary there, or take the entry out and run knvet vet before the merge",
+		}))
 	}
 }
 

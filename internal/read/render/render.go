@@ -96,6 +96,8 @@ type Output struct {
 	Chart *ChartInfo
 	// Outside lists the files that a kustomization loads from outside its own directory.
 	Outside []OutsideFile
+	// OwnPlugins are the entries of kustomizations that would run knvet, and that the build left out.
+	OwnPlugins []manifest.Site
 }
 
 // ChartInfo identifies the chart of a release.

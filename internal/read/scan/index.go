@@ -72,7 +72,8 @@ func New(
 			return nil
 		}
 		file.Load(from)
-		if !known.IsKustomization(file.Name) && !bytes.Contains(file.Data, []byte("apiVersion")) {
+		has := func(word string) bool { return bytes.Contains(file.Data, []byte(word)) }
+		if !known.IsKustomization(file.Name) && !has("apiVersion") && !has(known.ApplySpecKey) {
 			x.noteScripts(file.Data)
 			file.Data = nil
 		}

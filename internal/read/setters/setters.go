@@ -1,4 +1,4 @@
-// Package setters runs the apply-setters functions of a package's Kptfiles in memory, as kpt fn render would.
+// Package setters runs apply-setters and the catalogue's other common mutators in memory, as kpt fn render would.
 package setters
 
 import (
@@ -16,9 +16,10 @@ import (
 
 // The rules of the renderer's warnings.
 const (
-	Stale     diag.RuleID = "stale-setters"
-	Undefined diag.RuleID = "undefined-setter"
-	Failing   diag.RuleID = "failing-setter"
+	Stale          diag.RuleID = "stale-setters"
+	Undefined      diag.RuleID = "undefined-setter"
+	FailingMutator diag.RuleID = "failing-mutator"
+	Failing        diag.RuleID = "failing-setter"
 )
 
 // maxWritten bounds what the setters of a package may write, since each use makes a copy.
@@ -31,12 +32,24 @@ const maxSuggested = 100
 
 // Renderer applies setters to the documents of a package, Kptfiles included, which have been parsed.
 // Its output has each of them, as it was unless a setter reaches it. A field that cannot be set stays as it is.
-type Renderer struct{ Documents []*manifest.Document }
+type Renderer struct {
+	Documents []*manifest.Document
+	// SettersOnly leaves out the other mutators.
+	SettersOnly bool
+}
 
 // Render implements render.Renderer.
 func (r Renderer) Render(ctx context.Context, env render.Env) (*render.Output, error) {
-	output := &render.Output{Documents: r.Documents}
 	pipelines := readPipelines(env.Files, r.Documents)
+	output, err := r.applySetters(ctx, pipelines)
+	if err != nil || r.SettersOnly {
+		return output, err
+	}
+	return output, pipelines.mutate(ctx, output)
+}
+
+func (r Renderer) applySetters(ctx context.Context, pipelines pipelines) (*render.Output, error) {
+	output := &render.Output{Documents: r.Documents}
 	if len(pipelines.byDir) == 0 {
 		return output, nil
 	}

@@ -34,6 +34,8 @@ type Package struct {
 	RenderFailure *render.Finding
 	// RenderWarnings describe what builds, though not as its author meant.
 	RenderWarnings []render.Finding
+	// OwnPlugins are the entries of its kustomizations that would run knvet.
+	OwnPlugins []manifest.Site
 	// Unbuilt is set if its objects are unknown. Unchecked says why, unless a finding does.
 	Unbuilt   bool
 	Unchecked *diag.Unchecked
@@ -67,6 +69,7 @@ func (p *Package) Render(ctx context.Context, env render.Env, renderer render.Re
 	p.Documents, p.RenderFailure, p.RenderWarnings = output.Documents, output.Failure, output.Warnings
 	p.Files, p.Chart = env.Files, output.Chart
 	p.Unbuilt, p.Unchecked, p.Inputs = output.Unchecked != nil, output.Unchecked, inRealDirectories(env.Files, output.Inputs)
+	p.OwnPlugins = output.OwnPlugins
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
@@ -32,6 +33,7 @@ type Library struct {
 type libraryPath struct {
 	crds    []*CRD
 	schemas *schemaFiles
+	pins    Pins
 }
 
 // Shadow is a CRD that loses to another.
@@ -53,7 +55,7 @@ func LoadLibrary(ctx context.Context, files workspace.FS, paths []string) (*Libr
 				library.Shadowed = append(library.Shadowed, Shadow{Loser: crd, Winner: winner})
 			}
 		}
-		if len(found.crds) == 0 && !found.schemas.definesAny() && holdsFiles(files, path) {
+		if len(found.crds)+len(found.pins) == 0 && !found.schemas.definesAny() && holdsFiles(files, path) {
 			library.Useless = append(library.Useless, path)
 		}
 		library.paths = append(library.paths, found)
@@ -66,13 +68,27 @@ func loadPath(ctx context.Context, from workspace.FS, path string) (libraryPath,
 	if err != nil {
 		return libraryPath{}, err
 	}
+	if isPinsFile(from, path) {
+		schemas, _ := findSchemas(from, nil)
+		pins, err := ReadPins(from, path)
+		return libraryPath{schemas: schemas, pins: pins}, err
+	}
 	schemas, others := findSchemas(from, files)
 	documents, err := source.ParseReferences(ctx, from, others)
 	if err != nil {
 		return libraryPath{}, err
 	}
 	crds := parallel.Map(manifest.Objects(documents), NewCRD)
-	return libraryPath{slices.DeleteFunc(crds, func(crd *CRD) bool { return crd == nil }), schemas}, nil
+	crds = slices.DeleteFunc(crds, func(crd *CRD) bool { return crd == nil })
+	return libraryPath{crds: crds, schemas: schemas}, nil
+}
+
+// isPinsFile goes by the name, or by the header of a copy under another name.
+func isPinsFile(from workspace.FS, path string) bool {
+	file := &manifest.File{Absolute: path}
+	file.Load(from)
+	hasHeader := bytes.HasPrefix(file.Data, []byte(strings.TrimSpace(pinsHeader)))
+	return file.Err == nil && (filepath.Base(path) == PinsName || hasHeader)
 }
 
 // holdsFiles does not count a placeholder such as .gitkeep.
@@ -95,6 +111,9 @@ func (l *Library) Definitions(wanted []schema.GroupVersionKind) (crds []*CRD, er
 				return nil, fmt.Errorf("crds: %w", err)
 			}
 			crds = append(crds, crd)
+			if pin := path.pins[gvk]; pin != nil {
+				crds = append(crds, pin.CRD)
+			}
 		}
 	}
 	return crds, nil

@@ -60,6 +60,7 @@ func (r *resolver) resolveAll(ctx context.Context, syncs []*discover.Sync, round
 	}); err != nil {
 		return nil, err
 	}
+	markSelectedElsewhere(targets)
 	members := map[*discover.Cluster][]*target.Sync{}
 	for i, sync := range syncs {
 		members[sync.Cluster] = append(members[sync.Cluster], targets[i])

@@ -12,6 +12,8 @@ import (
 type coverage struct {
 	// referenced holds all that some kustomization or chart names, built or not.
 	referenced workspace.Scope
+	// templates holds the directories that are set aside for their placeholders.
+	templates workspace.Scope
 	// excluded are the entry points that the settings leave out.
 	excluded []*entry
 

@@ -50,6 +50,9 @@ type Sync struct {
 	OtherPackages []*source.Package
 	// Index holds the files of its repository. It is nil unless a search found the sync.
 	Index *scan.Index
+
+	// followsNeighbours is set if only the other syncs of its repository suggest its applier.
+	followsNeighbours bool
 }
 
 // Cluster is shared by the syncs that go to one.

@@ -25,6 +25,8 @@ type entry struct {
 	environment *environment
 	// nested holds the packages and syncs inside a plain directory, which are no part of it.
 	nested workspace.Scope
+	// isRootSource is set on a plain directory that only its content shows to be the source of a RootSync.
+	isRootSource bool
 	// declares is set if it may declare syncs, and namedDirs holds the directories that they name.
 	declares  bool
 	namedDirs []string
@@ -78,6 +80,7 @@ func (s *search) entriesBelow(sc *scope, hasListed bool) []*entry {
 		return nil
 	}
 	packages := s.packagesBelow(sc)
+	packages = append(packages, s.rootSources(sc, packages)...)
 	entries := slices.Concat(packages, s.looseEntries(sc, packages))
 	if len(entries) == 0 && !hasListed && !s.holdsChart(sc) {
 		return []*entry{{path: sc.named, form: wholeDirectory}}
@@ -94,16 +97,24 @@ func (s *search) holdsChart(sc *scope) bool {
 
 // looseEntries returns the files that declare syncs, and that no package holds.
 func (s *search) looseEntries(sc *scope, packages []*entry) (entries []*entry) {
-	held := workspace.Scope{}
+	holders := map[string]*entry{}
 	for _, e := range packages {
 		for _, dir := range e.heldDirs() {
-			held[dir] = true
+			holders[dir] = e
 		}
+	}
+	isHeld := func(path string) bool {
+		for dir := range workspace.Upward(path) {
+			if e := holders[dir]; e != nil && (!e.isRootSource || !e.nested.Has(path)) {
+				return true
+			}
+		}
+		return false
 	}
 	for _, file := range s.index.Below(sc.named) {
 		path := file.Absolute
 		declares := s.broken[path] || slices.ContainsFunc(s.declared[path], declaresSync)
-		if declares && !held.Has(path) && !s.coverage.referenced[path] {
+		if declares && !isHeld(path) && !s.coverage.referenced[path] {
 			entries = append(entries, &entry{path: path, marker: file, form: looseFile})
 		}
 	}

@@ -50,7 +50,7 @@ func (s *search) collectLoose(ctx context.Context, repository *Repository) error
 func (s *search) unreadFiles(sc *scope, seen workspace.Scope) (files []*manifest.File) {
 	for _, file := range s.index.Below(sc.named) {
 		path := file.Absolute
-		isRead := seen[path] || s.coverage.read[path] || s.namedAlone.Has(path)
+		isRead := seen[path] || s.coverage.read[path] || s.namedAlone.Has(path) || s.coverage.templates.Has(path)
 		isConfig := file.IsKptfile() || slices.Contains(sc.layers.files, path)
 		if !isRead && !isConfig && !sc.excludes(path) {
 			files = append(files, file)

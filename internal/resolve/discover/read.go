@@ -24,6 +24,9 @@ import (
 // readEntry reads a package or a loose file that no sync is known to apply.
 func (s *search) readEntry(ctx context.Context, n *node) error {
 	e := n.entry
+	if object := s.derived[e.path]; object != nil {
+		return s.readDerived(n, object)
+	}
 	in := &Input{dir: e.scope.show(e.path)}
 	if n.dir = e.path; e.form == looseFile {
 		n.dir, in = "", &Input{files: []*manifest.File{e.marker}}
@@ -61,6 +64,16 @@ func (s *search) readEntry(ctx context.Context, n *node) error {
 	return nil
 }
 
+// readDerived stands for a file that a tool makes a declaration of. Only the syncs below it are checked.
+func (s *search) readDerived(n *node, object *manifest.Object) error {
+	set, err := n.layers.settings(nil)
+	set.Declare(applier.Kubectl)
+	n.Sync, n.state = unbuilt("", set, nil), superseded
+	n.Package = &source.Package{Documents: []*manifest.Document{object.Doc.Parse(n.Applier.Parse)}}
+	n.Declaration.File = n.entry.marker
+	return err
+}
+
 func holdsManifests(sync *Sync) bool {
 	return slices.ContainsFunc(sync.Package.Documents, func(d *manifest.Document) bool {
 		return len(d.Defects) > 0 || slices.ContainsFunc(d.Objects, func(o *manifest.Object) bool {
@@ -72,7 +85,10 @@ func holdsManifests(sync *Sync) bool {
 // open reads an entry point. One that shows no applier of its own takes that of the repository's syncs.
 func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Settings) (*Sync, error) {
 	in.chooseRenderer(s.env, &set, s.index, e.layers.entry != nil)
-	assumed, reason := s.applier, "the repository's syncs use it"
+	assumed, reason := s.applierNear(e.path)
+	if e.isRootSource {
+		assumed, reason = applier.ConfigSync, "the directory holds what only a root source does"
+	}
 	if e.form == looseFile {
 		assumed, reason = cmp.Or(s.bootstrapper(e), applier.Kubectl), "the file declares a sync"
 		if e.layers.entry == nil {
@@ -101,6 +117,7 @@ func (s *search) open(ctx context.Context, e *entry, in *Input, set settings.Set
 		})
 	}
 	if sync.Assumed = sync.ByDefault; assumed != "" {
+		sync.followsNeighbours = e.form != looseFile && !e.isRootSource
 		sync.Settings.Applier = ""
 		sync.Choice = target.Choice{Applier: target.ApplierNamed(assumed), Reason: reason, Inferred: true}
 	}

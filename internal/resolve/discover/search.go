@@ -14,10 +14,11 @@ import (
 //
 //  1. The survey reads the files as they are written (survey.go).
 //  2. Each package, and each loose file that declares a sync, may be an entry point (entries.go).
+//     So may a directory that looks like the source of a RootSync (root_source.go).
 //  3. The entry points that no other leads to are read (order.go, read.go), and what they
 //     declare is followed to the end (follow.go). That builds a tree of syncs (tree.go).
 //  4. The entry points that those syncs apply are dropped (coverage.go), and step 3 is repeated with the rest.
-//  5. The entry points that the kustomizations in use leave out are marked (switched_off.go).
+//  5. Templates are set aside (templates.go), and what the kustomizations leave out is marked (switched_off.go).
 //  6. The files that no sync has read are loose (loose.go).
 type search struct {
 	*survey
@@ -45,7 +46,7 @@ func newSearch(ctx context.Context, paths Paths, scopes []*scope) (*search, erro
 		capabilities: capabilities{index: surveyed.index, references: paths.references},
 		listed:       map[listing]*settings.EntryPoint{},
 		tree:         newSyncTree(),
-		coverage:     coverage{referenced: workspace.Scope{}},
+		coverage:     coverage{referenced: workspace.Scope{}, templates: workspace.Scope{}},
 	}, nil
 }
 
@@ -135,6 +136,7 @@ func (s *search) readNodes(ctx context.Context, nodes []*node, read func(i int) 
 
 // collect adds the syncs and the loose files to the repository.
 func (s *search) collect(ctx context.Context, repository *Repository) error {
+	s.setTemplatesAside()
 	s.markSwitchedOff()
 	for n := range s.tree.active() {
 		if n.parent != nil && n.parent.state == superseded {

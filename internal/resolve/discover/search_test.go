@@ -163,6 +163,15 @@ func TestSwitchedOff(t *testing.T) {
 			"apps/kustomization.yaml": "resources:\r\n- shop\r\n# - ../cart.yaml # later\r\n",
 			"cart.yaml":               application("cart", "cart"),
 		}), []string{"cart.yaml", "argocd/cart"}},
+		"commented out of a kustomization that only its own sync builds": {files{
+			"setup/kustomization.yaml":      "# resources:\n#   - apps\n",
+			"setup/apps/kustomization.yaml": "resources: [setup.yaml]",
+			"setup/apps/setup.yaml":         application("setup", "setup"),
+		}, []string{"setup/apps", "argocd/setup"}},
+		"a package elsewhere that is commented out": {live.with(files{
+			"apps/kustomization.yaml":      "resources:\n- shop\n# - ../teams/old",
+			"teams/old/kustomization.yaml": noObjects,
+		}), []string{"teams/old"}},
 		"a declaration beside listed ones": {live.with(files{
 			"apps/kustomization.yaml": "resources: [shop.yaml]",
 			"apps/shop.yaml":          application("shop", "apps/shop"),

@@ -15,7 +15,8 @@ func (s *Sync) applySetters(ctx context.Context, env render.Env) error {
 	if s.Package.Dir == "" || s.Applier.Setters == applier.SettersIgnored {
 		return nil
 	}
-	output, err := setters.Renderer{Documents: s.Package.Documents}.Render(ctx, env)
+	renderer := setters.Renderer{Documents: s.Package.Documents, SettersOnly: s.Applier.Setters != applier.SettersRun}
+	output, err := renderer.Render(ctx, env)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package discover
 import (
 	"context"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/memo"
 )
 
@@ -24,6 +27,8 @@ type survey struct {
 	sources *sources
 	// declared holds the objects that declare syncs, by their file.
 	declared map[string][]*manifest.Object
+	// derived holds the objects among them that a tool makes of a file which is no manifest.
+	derived map[string]*manifest.Object
 	// broken holds the files that would declare a sync, if they parsed.
 	broken workspace.Scope
 	// defaulted holds the kinds of which some sync patches every object.
@@ -35,6 +40,7 @@ type survey struct {
 	// applier is that of the repository's syncs, if they agree.
 	applier applier.Name
 
+	applierCounts  func() applierCounts
 	objectsByDir   memo.Map[schema.GroupKind, map[string][]*manifest.Object]
 	declaringPaths memo.Map[string, bool]
 }
@@ -51,6 +57,8 @@ func newSurvey(ctx context.Context, paths Paths, scopes []*scope) (*survey, erro
 		env: env, root: root, index: index, sources: newSources(env.Files, paths.boundary, root),
 		declared: map[string][]*manifest.Object{}, broken: workspace.Scope{}, defaulted: map[string]bool{},
 	}
+	s.derived = map[string]*manifest.Object{}
+	s.applierCounts = sync.OnceValue(s.countAppliers)
 	s.revealDirectories(scopes)
 	s.scaffolds = scaffoldsIn(index)
 	if err := s.checkSyncLimit(s.countWritten()); err != nil {
@@ -73,7 +81,7 @@ func newSurvey(ctx context.Context, paths Paths, scopes []*scope) (*survey, erro
 func (s *survey) findDeclarations() map[applier.Name]bool {
 	appliers := map[applier.Name]bool{}
 	for _, follower := range followers() {
-		for _, object := range s.index.Objects(follower.Kind) {
+		for _, object := range slices.Concat(s.index.Objects(follower.Kind), s.derive(follower)) {
 			file := object.Doc.File.Absolute
 			s.declared[file] = append(s.declared[file], object)
 			s.sources.note(follower.Sources(object))
@@ -87,6 +95,20 @@ func (s *survey) findDeclarations() map[applier.Name]bool {
 		}
 	}
 	return appliers
+}
+
+// derive records and returns the objects of a follower that tools make of other files.
+func (s *survey) derive(follower follow.Follower) (objects []*manifest.Object) {
+	if follower.FromFile == nil {
+		return nil
+	}
+	for _, file := range s.index.Below(s.root.dir) {
+		if object := follower.FromFile(file); object != nil && !s.index.InHiddenDirectory(file) {
+			s.derived[file.Absolute] = object
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }
 
 // findDeclaringCharts records the charts whose templates may declare syncs, and returns the appliers of those.

@@ -72,7 +72,7 @@ func (s *search) markSwitchedOff() {
 }
 
 // findSwitchedOff returns the file that leaves out each such entry point.
-// It does not go by the kustomizations of those in ignored.
+// It does not go by the kustomizations of those in ignored, unless they list nothing.
 func (s *search) findSwitchedOff(ignored map[*entry]string) map[*entry]string {
 	o := s.newOmissions(ignored)
 	off := map[*entry]string{}
@@ -95,10 +95,10 @@ func (s *search) newOmissions(ignored map[*entry]string) *omissions {
 	}
 	var inOrder []*usedKustomization
 	for n := range s.tree.active() {
-		if ignored[n.entry] != "" {
-			continue
-		}
 		for _, k := range s.kustomizationsOf(n) {
+			if ignored[n.entry] != "" && len(k.Names) > 0 {
+				continue
+			}
 			if o.used[k.Dir] == nil {
 				o.used[k.Dir] = &usedKustomization{Kustomization: k, users: map[*entry]bool{}}
 				inOrder = append(inOrder, o.used[k.Dir])
@@ -157,8 +157,8 @@ func (o *omissions) add(k *usedKustomization) {
 		if workspace.Within(k.Dir, path) {
 			continue
 		}
-		// What lies below a directory that another kustomization includes is not switched off with it.
-		if o.used[path] == nil {
+		// What lies below a directory that a live sync builds is not switched off with it.
+		if other := o.used[path]; other == nil || !other.isLive {
 			o.commented[path] = append(o.commented[path], k)
 		}
 		for _, file := range o.filesReachedFrom(path) {
@@ -201,8 +201,8 @@ func (s *survey) peerPatterns(path string) (patterns []string) {
 // leavingOut returns a file that switches off the entry point, or "".
 func (o *omissions) leavingOut(e *entry) string {
 	for _, k := range slices.Concat(o.commentingOut(e), o.around(e), o.listingPeers(e)) {
-		// An entry point that leads to the kustomization is applied by hand, to start it all.
-		if !k.users[e] {
+		// An entry point that leads to the kustomization is applied by hand, to start what that lists.
+		if !k.users[e] || (len(k.Names) == 0 && e.form == kustomization) {
 			return k.File.Path
 		}
 	}

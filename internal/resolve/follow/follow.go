@@ -34,6 +34,8 @@ type Follower struct {
 	// Sources returns the directories that an object names, from the object alone. Discovery
 	// tells entry points by them, and whether a source without a known URL is this repository.
 	Sources func(*manifest.Object) []Source
+	// FromFile, if set, returns the object that a tool makes of a file which is no manifest, or nil.
+	FromFile func(*manifest.File) *manifest.Object
 	// Count, if set, returns how many syncs the object alone shows it to declare, at less cost than Sources.
 	Count func(*manifest.Object) int
 	// IsPatch, if set, tells an object that lacks too much to declare a sync. A loose one is no entry point.

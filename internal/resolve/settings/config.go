@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,10 +26,17 @@ type Config struct {
 	// File names it in messages, and Line is where its document starts there, or 0.
 	File string
 	Line int
+	// Under, if set, is a config that this one is laid over.
+	Under *Config
 }
 
 // Load stores the config's settings over the present ones.
 func (s *Settings) Load(c Config) error {
+	if c.Under != nil {
+		if err := s.Load(*c.Under); err != nil {
+			return err
+		}
+	}
 	var err error
 	switch kind := c.Object.Get("kind").Str(); {
 	case kind == Kind:
@@ -86,10 +94,15 @@ func (s *Settings) loadFields(fields *tree.Node, at diag.Path, c Config) error {
 	})
 }
 
-// LoadCluster stores only those of a Knvet object's settings that describe a cluster.
+// LoadCluster stores only those of a config's settings that describe a cluster.
 func (s *Settings) LoadCluster(c Config) error {
+	if c.Under != nil {
+		if err := s.LoadCluster(*c.Under); err != nil {
+			return err
+		}
+	}
 	for _, d := range Definitions {
-		if field := c.Object.Get("spec", d.Field()); d.OfCluster && field != nil {
+		if field := cmp.Or(c.Object.Get("spec", d.Field()), c.Object.Get("data", d.Name)); d.OfCluster && field != nil {
 			if err := s.loadField(d, field, c.Dir); err != nil {
 				return fmt.Errorf("%s: %s: %w", c.File, d.Field(), err)
 			}

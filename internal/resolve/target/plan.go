@@ -16,6 +16,8 @@ type Plan struct {
 	Previous map[known.ID]*manifest.Object
 	// PruneCandidates are those of them that the package no longer has.
 	PruneCandidates []*PruneCandidate
+	// Deselections are the objects that it still has, and that some clusters lose all the same.
+	Deselections []Deselection
 	// Implied are the Namespaces that the applier adds to the package.
 	Implied map[string]bool
 	// DefaultNamespace gets the objects that name none. It is empty if they may go to any.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 )
@@ -16,6 +17,17 @@ type PruneCandidate struct {
 	Action PruneAction
 	// Waiters are the copies that depend on it, which the applier therefore skips.
 	Waiters []int
+}
+
+// Deselection is an object that a change of selectors or labels takes off some clusters.
+type Deselection struct {
+	// Earlier is the object as the base has it.
+	Earlier PlacedObject
+	// Clusters has their names. An empty one stands for any cluster that the source does not name.
+	Clusters []string
+	// Cause and Path are the changed field.
+	Cause *Object
+	Path  diag.Path
 }
 
 // PruneAction is what becomes of a PruneCandidate.

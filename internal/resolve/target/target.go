@@ -84,6 +84,8 @@ type Object struct {
 	DiffersOnUpgrade bool
 	// On holds the clusters that select the object.
 	On clusterset.Set
+	// SelectedElsewhere is set if On is empty, and another sync of the run checks the object for its clusters.
+	SelectedElsewhere bool
 	// PlacementUnknown is set if a fault keeps knvet from telling where the object goes.
 	// It is checked by itself, but not against others.
 	PlacementUnknown bool

@@ -53,7 +53,9 @@ var effects = applier.Effects{
 type behavior struct{ target.Basic }
 
 func (behavior) Followers() []follow.Follower {
-	return []follow.Follower{follower(known.RootSync), follower(known.RepoSync)}
+	rootSync := follower(known.RootSync)
+	rootSync.FromFile = rootSyncOfApplySpec
+	return []follow.Follower{rootSync, follower(known.RepoSync), configManagement}
 }
 
 func (behavior) Detect(documents []*manifest.Document) (target.Choice, target.Evidence) {
@@ -98,7 +100,9 @@ func (behavior) Plan(t *target.Sync) *target.Plan {
 		applied := previous(t)
 		return &target.Plan{Previous: applied, Implied: impliedNamespaces(t, applied), DefaultNamespace: "default"}
 	}
-	return cliutils.Plan(t, cliutils.Client{Start: start, Drops: t.HasUnknownKind, NotOwned: NotOwned})
+	plan := cliutils.Plan(t, cliutils.Client{Start: start, Drops: t.HasUnknownKind, NotOwned: NotOwned})
+	plan.Deselections = findDeselections(t)
+	return plan
 }
 
 // impliedNamespaces returns those that a RootSync adds to its source.

@@ -2,8 +2,10 @@ package configsync
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
@@ -13,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 )
 
 func follower(kind schema.GroupKind) follow.Follower {
@@ -73,10 +76,38 @@ func followSync(c follow.Context, object *manifest.Object) []follow.Sync {
 }
 
 func configure(s *settings.Settings, object *manifest.Object, spec *tree.Node) {
-	s.SyncName, s.SourceFormat = object.Name, settings.Unstructured
+	s.SyncName, s.SourceFormat = object.Name, rootFormat(spec)
 	if object.Is(known.RepoSync) {
-		s.Namespace = cmp.Or(object.Namespace, "default")
-	} else if format := spec.Get("sourceFormat").Str(); format == "" || format == string(settings.Hierarchy) {
-		s.SourceFormat = settings.Hierarchy
+		s.SourceFormat = settings.Unstructured
+		s.Namespace = cmp.Or(object.Namespace, placeholderNamespace(object))
+	}
+}
+
+// rootFormat returns the format that the spec of a root source gives.
+func rootFormat(spec *tree.Node) settings.SourceFormat {
+	if format := spec.Get("sourceFormat").Str(); format == "" || format == string(settings.Hierarchy) {
+		return settings.Hierarchy
+	}
+	return settings.Unstructured
+}
+
+// placeholderNamespace is for a RepoSync that names none. The name of its selector keeps teams apart.
+func placeholderNamespace(repoSync *manifest.Object) string {
+	if selector, _ := repoSync.Annotation(known.SelectNamespaces); len(validation.IsDNS1123Label(selector)) == 0 {
+		return selector
+	}
+	return "default"
+}
+
+// adoptNamespace is for the source of a RepoSync whose namespaces only the cluster knows.
+// If its objects name one, that is taken to be among them.
+func adoptNamespace(t *target.Sync) {
+	repoSync := t.Declaration.Object
+	if repoSync == nil || repoSync.Namespace != "" || !repoSync.HasAnnotation(known.SelectNamespaces) {
+		return
+	}
+	i := slices.IndexFunc(t.Declared, func(o *target.Object) bool { return o.Namespace != "" })
+	if i >= 0 && IsRepoSync(t) {
+		t.Settings.Namespace = t.Declared[i].Namespace
 	}
 }

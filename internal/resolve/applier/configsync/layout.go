@@ -55,6 +55,7 @@ func (l *layout) Select(t *target.Sync) {
 	for _, o := range t.Declared {
 		o.Unsent = known.IsDirective(o.GroupKind()) || IsUnmanaged(o)
 	}
+	adoptNamespace(t)
 	l.selectors = findSelectors(t)
 	l.selectClusters(t)
 	if l.format == settings.Hierarchy {

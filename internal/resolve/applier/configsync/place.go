@@ -64,13 +64,23 @@ func (p placer) placeOne(o *target.Object) {
 	case o.Namespace != "":
 		p.put(o, o.Namespace, o.On)
 	case selects && selector.usable() && !IsRepoSync(p.Sync):
-		p.copyInto(o, p.matching(reach{selector: selector}, p.OfKind(known.Namespace)))
+		p.placeBySelector(o, selector)
 	case selects || o.Scope == catalog.UnknownScope && !IsRepoSync(p.Sync):
 		o.PlacementUnknown = o.PlacementUnknown || selects
 		p.put(o, "", o.On)
 	default:
 		p.put(o, cmp.Or(p.Settings.Namespace, "default"), o.On)
 	}
+}
+
+func (p placer) placeBySelector(o *target.Object, selector *Selector) {
+	namespaces := p.matching(reach{selector: selector}, p.OfKind(known.Namespace))
+	if len(namespaces) == 0 && selector.Spec.Mode == "dynamic" {
+		// It goes to namespaces that only the cluster has, as those of a fleet's team scope.
+		o.PlacementUnknown = true
+		p.put(o, "", o.On)
+	}
+	p.copyInto(o, namespaces)
 }
 
 func (p placer) placeInTree(o *target.Object) {

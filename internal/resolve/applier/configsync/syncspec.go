@@ -73,7 +73,7 @@ func SyncID(t *target.Sync) known.ID {
 	if IsRepoSync(t) {
 		return known.ID{GroupKind: known.RepoSync, Namespace: t.Settings.Namespace, Name: cmp.Or(name, "repo-sync")}
 	}
-	return known.ID{GroupKind: known.RootSync, Namespace: known.ControllerNamespace, Name: cmp.Or(name, "root-sync")}
+	return known.ID{GroupKind: known.RootSync, Namespace: known.ControllerNamespace, Name: cmp.Or(name, defaultRootSync)}
 }
 
 // SyncOverride returns spec.override of the source's own RootSync or RepoSync, as the

@@ -68,6 +68,7 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 		if failure := top.customize(b, env.Files); failure != nil {
 			return &render.Output{Failure: failure}, nil
 		}
+		top.noteNothingListed()
 	}
 	top.noRemoteBases = b.noRemoteBases
 	output, err := top.build(ctx, env)

@@ -39,6 +39,7 @@ const (
 	UnsetVariable        diag.RuleID = "unset-variable"
 	FailedSubstitution   diag.RuleID = "failed-substitution"
 	CrossNamespaceSource diag.RuleID = "cross-namespace-source"
+	NoObjects            diag.RuleID = "no-objects"
 	MisreadField         diag.RuleID = "misread-kustomization"
 )
 

@@ -169,3 +169,20 @@ func firstDocument(data []byte) []byte {
 	}
 	return nil
 }
+
+// noteNothingListed warns of a kustomization that gives no object, unless it says so with an empty list.
+func (t *top) noteNothingListed() {
+	generators := len(t.ConfigMapGenerator) + len(t.SecretGenerator) + len(t.Generators) + len(t.HelmCharts)
+	//nolint:staticcheck // Flux still builds bases.
+	if t.File == nil || len(t.Resources)+len(t.Bases)+len(t.Components)+generators > 0 {
+		return
+	}
+	if root, _, _ := tree.Parse(firstDocument(t.File.Data), tree.YAML11); root.Get("resources").Kind() == tree.List {
+		return
+	}
+	t.misread = append(t.misread, render.FindingAt(siteIn(t.File, diag.Position{}), diag.Finding{
+		Rule:    NoObjects,
+		Message: "this kustomization lists nothing, so nothing was checked, and a sync that prunes deletes all its objects",
+		Help:    "list the resources; if it is meant to be empty, write resources: []",
+	}))
+}

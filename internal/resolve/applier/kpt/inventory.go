@@ -7,6 +7,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/applier/cliutils"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
@@ -125,9 +126,33 @@ func (*layout) Inventory(t *target.Sync) cliutils.Inventory {
 		Group: known.ID{GroupKind: known.ResourceGroup, Namespace: declared.Namespace.Value, Name: declared.Name.Value},
 		ID:    declared.ID.Value, Policy: t.Settings.InventoryPolicy, Known: complete,
 	}
-	if live := t.Live.Get(inventory.Group); complete && live != nil {
+	if !complete {
+		return inventory
+	}
+	if live := t.Live.Get(inventory.Group); live != nil {
 		id, labelled := live.Label(known.InventoryID)
 		inventory.LiveID, inventory.Renamed = id, labelled && id != inventory.ID
+	} else if before := inventoryInBase(t); before.Group == inventory.Group && !t.Live.Lacks(inventory.Group) {
+		inventory.LiveID, inventory.Renamed = before.ID, before.ID != inventory.ID
 	}
 	return inventory
+}
+
+// inventoryInBase returns the zero value unless kpt applied the sync in the base, under a complete inventory.
+func inventoryInBase(t *target.Sync) cliutils.Inventory {
+	if t.Base == nil {
+		return cliutils.Inventory{}
+	}
+	return knownInventory(t.Base.Sync)
+}
+
+// knownInventory returns the zero value unless kpt applies the sync, which may be nil, under a complete inventory.
+func knownInventory(t *target.Sync) cliutils.Inventory {
+	if t == nil || !t.Applier.Is(applier.Kpt) {
+		return cliutils.Inventory{}
+	}
+	if inventory := cliutils.InventoryOf(t); inventory.Known {
+		return inventory
+	}
+	return cliutils.Inventory{}
 }

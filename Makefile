@@ -21,7 +21,7 @@ TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.
 .PHONY: build bin/knvet $(TOOLS) demo test lint race cover fuzz bench speed docs conformance \
-	image check-image dist check-install check-import clean
+	image check-image dist check-install check-import check-workflows clean
 
 build: bin/knvet
 
@@ -106,6 +106,10 @@ check-install:
 
 check-import:
 	.ci/check-import
+
+# Needs micromamba.
+check-workflows:
+	.ci/check-workflows
 
 clean:
 	rm -rf bin dist

@@ -230,16 +230,22 @@ func TestABranchStandsAsLastPulled(t *testing.T) {
 	knvet(t, 0, vetAll)
 }
 
-func TestPullServesBothSidesOfAChange(t *testing.T) {
-	s := startServer(t)
+// serveTwoVersions publishes a chart whose upgrade the server refuses. at returns the files that install a version.
+func serveTwoVersions(t *testing.T, s *fakeserver.Server) (at func(version string) map[string]string) {
+	t.Helper()
 	for _, version := range []string{"1.0.0", "2.0.0"} {
 		template := faulty("web") + "immutable: true\ndata: {version: v" + version + "}\n"
 		s.AddChart("web", version, fakeserver.Chart(t, "web", version, template))
 	}
-	at := func(version string) map[string]string {
+	return func(version string) map[string]string {
 		source := fmt.Sprintf("source: {repoURL: '%s/charts', chart: web, targetRevision: %s}", s.URL, version)
 		return map[string]string{"sync.yaml": application(source)}
 	}
+}
+
+func TestPullServesBothSidesOfAChange(t *testing.T) {
+	s := startServer(t)
+	at := serveTwoVersions(t, s)
 	enterFleet(t, s, at("1.0.0"))
 	gitrepo.Write(t, at("2.0.0"))
 	assert.Contains(t, knvet(t, 0, "pull --base main"), "next: knvet vet --base main ./...")

@@ -19,10 +19,8 @@ import (
 
 // The commands of the CI recipes run in a clone like a runner's: on a detached head, with no branch of its own.
 func TestTheRecipesForPullRequests(t *testing.T) {
-	page, err := os.ReadFile("docs/pull-requests.md")
-	require.NoError(t, err)
-	commands := regexp.MustCompile(`(?m)^ +- (?:run: )?(knvet .*)$`).FindAllStringSubmatch(string(page), -1)
-	require.Len(t, commands, 2)
+	gitHubCommand := regexp.MustCompile(`knvet vet .*GITHUB_BASE_REF.*`).FindString(pullRequestsPage)
+	commands := []string{gitHubCommand, gitLabScript(t)}
 
 	const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m, namespace: shop}\nimmutable: true\ndata: {mode: %s}\n"
 	gitrepo.Enter(t, map[string]string{"shop/map.yaml": fmt.Sprintf(manifest, "fast")})
@@ -37,7 +35,7 @@ func TestTheRecipesForPullRequests(t *testing.T) {
 		gitrepo.Git(t, "clone", "--quiet", ".", clone)
 		gitrepo.Git(t, "-C", clone, "switch", "--quiet", "--detach")
 		// TestMain has put knvet on PATH.
-		job := exec.CommandContext(t.Context(), "sh", "-c", commands[i][1])
+		job := exec.CommandContext(t.Context(), "sh", "-c", commands[i])
 		job.Dir, job.Env = clone, append(os.Environ(),
 			"GITHUB_BASE_REF=main", "GITHUB_STEP_SUMMARY=../summary", "CI_MERGE_REQUEST_DIFF_BASE_SHA="+strings.TrimSpace(string(base)))
 		output, err := job.CombinedOutput()
@@ -61,7 +59,7 @@ func TestGitLabsRecipeDoesNotBlameARequestForItsTarget(t *testing.T) {
 	gitrepo.Git(t, "merge", "--quiet", "--no-edit", "main")
 
 	for target, passes := range map[string]bool{"main": true, "": false} {
-		job := exec.CommandContext(t.Context(), "sh", "-c", gitLabCommand.FindString(pullRequestsPage))
+		job := exec.CommandContext(t.Context(), "sh", "-c", gitLabScript(t))
 		job.Env = append(os.Environ(),
 			"CI_MERGE_REQUEST_DIFF_BASE_SHA=start", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+target)
 		output, err := job.CombinedOutput()
@@ -72,7 +70,20 @@ func TestGitLabsRecipeDoesNotBlameARequestForItsTarget(t *testing.T) {
 //go:embed docs/pull-requests.md
 var pullRequestsPage string
 
-var gitLabCommand = regexp.MustCompile(`knvet vet .*CI_MERGE_REQUEST.*`)
+// gitLabScript returns the job's commands, which keep their cache in the checkout.
+func gitLabScript(t *testing.T) string {
+	t.Helper()
+	var jobs map[string]struct {
+		Variables map[string]string
+		Script    []string
+	}
+	recipe := regexp.MustCompile("(?s)\nknvet:\n.*?\n```").FindString(pullRequestsPage)
+	require.NoError(t, yaml.Unmarshal([]byte(strings.TrimSuffix(recipe, "```")), &jobs))
+	job := jobs["knvet"]
+	require.NotEmpty(t, job.Script)
+	setup := []string{"set -e", "CI_PROJECT_DIR=$PWD", "export KNVET_CACHE=" + job.Variables["KNVET_CACHE"]}
+	return strings.Join(append(setup, job.Script...), "\n")
+}
 
 // pre-commit skips a hook if none of the files that remain matches its pattern.
 func TestTheHooksRunForEveryCommit(t *testing.T) {

@@ -226,7 +226,7 @@ func Tarball(t testing.TB, files map[string]string) []byte {
 			require.NoError(t, archive.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: target}))
 			continue
 		}
-		require.NoError(t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}))
+		require.NoError(t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(files[name]))}))
 		_, err := archive.Write([]byte(files[name]))
 		require.NoError(t, err)
 	}

@@ -290,9 +290,15 @@ func TestASignalLeavesNoChildAndNoDirectory(t *testing.T) {
 		command := exec.CommandContext(t.Context(), "knvet", "pull", "--build-timeout", "1h")
 		command.Env, command.Stderr = append(os.Environ(), "TMPDIR="+temporary), &output
 		require.NoError(t, command.Start())
-		<-asked
+		ended := make(chan error)
+		go func() { ended <- command.Wait() }()
+		select {
+		case <-asked:
+		case <-ended:
+			t.Fatalf("the server was not asked: %s", &output)
+		}
 		require.NoError(t, command.Process.Signal(signal))
-		require.EqualError(t, command.Wait(), "exit status 2", output.String())
+		require.EqualError(t, <-ended, "exit status 2")
 		// The connection ends only with git's helper.
 		<-hungUp
 		for _, dir := range []string{temporary, filepath.Join(os.Getenv("KNVET_CACHE"), "pulled", "pulled-content")} {

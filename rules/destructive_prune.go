@@ -133,7 +133,11 @@ func lossByDeselection(p *analysis.Pass, all []target.Deselection, clusters stri
 }
 
 func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Finding {
-	name, title, keep := p.Declaration.Name, p.Applier.Title, "first apply it with the annotation "+p.Applier.Keep.String()
+	name, title, mark, orphans := p.Declaration.Name, p.Applier.Title, p.Applier.Keep, p.Applier.Orphans
+	if own := p.Declaration.Keep; own.Key != "" {
+		mark, orphans = own, "the annotation "+own.String()+" on each of them"
+	}
+	keep := "first apply it with the annotation " + mark.String()
 	if configconnector.Manages(id.Group) {
 		keep = "first apply it with the annotation " + abandon
 	}
@@ -141,7 +145,7 @@ func lossByPruning(p *analysis.Pass, id known.ID, loss string) diag.Finding {
 	case p.Declaration.Removed:
 		return diag.Finding{
 			Message: fmt.Sprintf("%s %s, so %s would delete its %s, and with that %s", name, p.Declaration.Removal, title, id, loss),
-			Help:    "if that is not meant, undo it; to keep its objects, first apply it with " + p.Applier.Orphans,
+			Help:    "if that is not meant, undo it; to keep its objects, first apply it with " + orphans,
 		}
 	case owner != nil:
 		return diag.Finding{

@@ -103,6 +103,8 @@ const (
 	ForeignDefinition DoubtCause = "foreign-definition"
 	// UnappliedDefinition is for a repair that rests on a CRD which no sync gives this cluster. Detail is its place.
 	UnappliedDefinition DoubtCause = "unapplied-definition"
+	// FluxMayBeOlder is for a version that Flux has retired, where nothing shows that the cluster's Flux has.
+	FluxMayBeOlder DoubtCause = "flux-may-be-older"
 	// CatalogMayLag is for a field that a catalogue's schema lacks, and the cluster's CRD may have. Detail names it.
 	CatalogMayLag DoubtCause = "catalog-may-lag"
 	// LibraryTemplate is for a denial by a template of Gatekeeper's library, not the cluster's. Detail names it.

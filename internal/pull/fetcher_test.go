@@ -48,13 +48,14 @@ func assertNotBlamed(t *testing.T, ref remote.Ref, cause string) {
 	assert.IsType(t, &remote.MissingError{}, err)
 }
 
-func assertAbsent(t *testing.T, ref remote.Ref, problem string) *remote.NotFoundError {
+// assertAbsent checks that the server's word reaches a later run, and returns its help.
+func assertAbsent(t *testing.T, ref remote.Ref, problem string) string {
 	t.Helper()
 	require.ErrorContains(t, pullOne(t, ref).Err, problem)
 	_, err := remote.Open().Find(ref)
 	notFound, isAnswer := errors.AsType[*remote.NotFoundError](err)
 	require.True(t, isAnswer, err)
-	return notFound
+	return notFound.Help
 }
 
 // serveAll returns a server, and a Ref for each way to fetch from it.
@@ -242,10 +243,10 @@ func TestVersionsOfAChart(t *testing.T) {
 			assert.Equal(t, want, outcome.Resolved, ref)
 		}
 		ref.Version = "1.0.1"
-		assert.Contains(t, assertAbsent(t, ref, "web has no version 1.0.1").Help, "the newest is 1.10.0")
+		assert.Contains(t, assertAbsent(t, ref, "web has no version 1.0.1"), "the newest is 1.10.0")
 	}
 	misspelt := remote.Ref{Kind: remote.Chart, URL: s.URL + "/charts", Name: "webb"}
-	assert.Equal(t, "did you mean web?", assertAbsent(t, misspelt, "has no chart webb").Help)
+	assert.Equal(t, "did you mean web?", assertAbsent(t, misspelt, "has no chart webb"))
 	assertAbsent(t, remote.Ref{Kind: remote.Artifact, URL: refs["artifact"].URL, Revision: "v9"}, "no tag or digest v9")
 	assertAbsent(t, remote.Ref{Kind: remote.File, URL: s.URL + "/b.yaml"}, "the server has no file")
 	// A private repository answers in the same way.

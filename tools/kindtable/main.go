@@ -3,8 +3,10 @@
 package main
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -23,6 +25,10 @@ type source struct{ title, module, files string }
 
 var sources = []source{
 	{"Argo CD 3.5", "github.com/argoproj/argo-cd/v3@v3.5.1", "manifests/crds/*-crd.yaml"},
+	{"Flux 2.10", "github.com/fluxcd/source-controller@v1.10.3", "config/crd/bases/*.yaml"},
+	{"Flux 2.10", "github.com/fluxcd/kustomize-controller@v1.10.3", "config/crd/bases/*.yaml"},
+	{"Flux 2.10", "github.com/fluxcd/helm-controller@v1.7.3", "config/crd/bases/*.yaml"},
+	{"Flux 2.10", "github.com/fluxcd/notification-controller@v1.10.2", "config/crd/bases/*.yaml"},
 }
 
 func main() {
@@ -36,20 +42,23 @@ func main() {
 func (s source) generate() error {
 	command := exec.Command("go", "mod", "download", "-json", s.module)
 	command.Dir = os.TempDir()
+	// go also fails for a module that needs a newer Go, though it has downloaded it.
 	output, err := command.Output()
-	if err != nil {
+	var download struct{ Zip string }
+	if json.Unmarshal(output, &download) != nil || download.Zip == "" {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
-	var module struct{ Dir string }
-	if err := json.Unmarshal(output, &module); err != nil {
+	module, err := zip.OpenReader(download.Zip)
+	if err != nil {
 		return err
 	}
-	paths, _ := filepath.Glob(filepath.Join(module.Dir, s.files))
+	defer func() { _ = module.Close() }()
+	paths, _ := fs.Glob(module, s.module+"/"+s.files)
 	if len(paths) == 0 {
 		return fmt.Errorf("no file matches %s", s.files)
 	}
 	for _, path := range paths {
-		if err := s.convert(path); err != nil {
+		if err := s.convert(module, path); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -57,8 +66,8 @@ func (s source) generate() error {
 }
 
 // convert writes one file for each version that a CRD serves.
-func (s source) convert(path string) error {
-	data, err := os.ReadFile(path)
+func (s source) convert(module fs.FS, path string) error {
+	data, err := fs.ReadFile(module, path)
 	if err != nil {
 		return err
 	}
@@ -91,6 +100,8 @@ func (s source) convert(path string) error {
 
 func definitionOf(crd, version *tree.Node) map[string]any {
 	root := shapeOf(version.Get("schema", "openAPIV3Schema"))
+	kind := crd.Get("spec", "names", "kind").Str()
+	catalog.AllowFluxOperator(root, schema.GroupVersionKind{Group: crd.Get("spec", "group").Str(), Kind: kind})
 	// Only the controller writes the status.
 	if properties, _ := root["properties"].(map[string]any); properties["status"] != nil {
 		properties["status"] = map[string]any{"type": "object", "x-kubernetes-preserve-unknown-fields": true}

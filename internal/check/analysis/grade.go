@@ -120,6 +120,9 @@ var consequences = map[diag.DoubtCause]consequence{
 		lowers: true, onWarnings: true,
 		help: "HELP; the template comes from DETAIL, and the cluster's may differ: a snapshot brings that",
 	},
+	diag.FluxMayBeOlder: {
+		lowers: true, help: "HELP; an older Flux still serves it, so do that before you upgrade",
+	},
 	diag.CatalogMayLag: {
 		lowers: true,
 		help: "the definition comes from DETAIL, and a catalogue may lag behind the cluster; " +

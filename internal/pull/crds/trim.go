@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/check/configconnector"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/resolve/catalog"
 )
 
 type jsonObject = map[string]any
@@ -35,7 +36,7 @@ func trim(crd *tree.Node, gvk schema.GroupVersionKind) *tree.Node {
 		// The server discards the status of what is applied.
 		trimmed["properties"].(jsonObject)["status"] = jsonObject{"type": "object", "x-kubernetes-preserve-unknown-fields": true}
 	}
-	allowFluxOperator(trimmed, gvk)
+	catalog.AllowFluxOperator(trimmed, gvk)
 	version["schema"] = jsonObject{"openAPIV3Schema": trimmed}
 	spec := pick(crd.Get("spec"), "group", "scope")
 	spec["names"], spec["versions"] = pick(crd.Get("spec", "names"), "kind", "plural"), []any{version}

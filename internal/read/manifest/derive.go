@@ -9,12 +9,16 @@ import (
 // Derive returns an object that is written nowhere as such, given the site of
 // each of its fields. It returns nil if the content is no object.
 func Derive(file *File, content map[string]any, sites func(diag.Path) Site) *Object {
-	data, err := json.Marshal(content)
-	document := &Document{File: file, Data: data, Rendered: true, Origin: siteFunc(sites)}
-	if objects := document.Parse(ParseOptions{}).Objects; err == nil && len(objects) == 1 {
+	if objects := DeriveDocument(file, content, sites).Parse(ParseOptions{}).Objects; len(objects) == 1 {
 		return objects[0]
 	}
 	return nil
+}
+
+// DeriveDocument is Derive for a renderer, whose documents are not parsed yet. It is empty if JSON cannot hold it.
+func DeriveDocument(file *File, content map[string]any, sites func(diag.Path) Site) *Document {
+	data, _ := json.Marshal(content)
+	return &Document{File: file, Data: data, Rendered: true, Origin: siteFunc(sites)}
 }
 
 type siteFunc func(diag.Path) Site

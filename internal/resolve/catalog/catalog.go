@@ -5,6 +5,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -116,6 +117,10 @@ func (c *Catalog) Lookup(gvk schema.GroupVersionKind) Type {
 		return t
 	}
 	t := Type{Scope: listed}
+	if strings.HasSuffix(gvk.Group, ".fluxcd.io") && !strings.HasSuffix(gvk.Group, ".contrib.fluxcd.io") {
+		// That holds for every kind of Flux, also one that knvet has no definition of.
+		t.Scope = cmp.Or(listed, Namespaced)
+	}
 	if namespaced, found := release.Scope(gvk.GroupKind()); found {
 		t.Scope = cmp.Or(listed, scopeOf(namespaced))
 	}

@@ -22,6 +22,9 @@ type cluster struct {
 	// looseDir is the directory of its loose entry points, if it has some.
 	looseDir string
 
+	// crds holds those of its syncs, by group.
+	crds map[string][]appliedCRD
+
 	// byID and byKind index the objects of nodes[:indexed].
 	indexed int
 	byID    map[known.ID]*manifest.Object
@@ -56,7 +59,7 @@ func (s *search) clusterOf(e *entry) *cluster {
 	}
 	path := e.path
 	if e.form == looseFile && s.bootstrapper(e) != "" {
-		path = filepath.Dir(path)
+		path = cmp.Or(e.clusterDir, filepath.Dir(path))
 	}
 	c := s.tree.cluster(clusterKey{path: path}, filepath.ToSlash(e.scope.show(path)))
 	if e.form == looseFile {

@@ -56,6 +56,9 @@ func (d *declaration) isEvaluated() bool { return d.counted != nil }
 
 // isOutdated reports whether the cluster would now answer one of its questions differently.
 func (d *declaration) isOutdated() bool {
+	if slices.ContainsFunc(d.nodes, (*node).wasToldTooLittle) {
+		return true
+	}
 	c := d.parent.cluster
 	for kind, count := range d.counted {
 		if len(c.ofKind(kind)) != count {
@@ -63,6 +66,11 @@ func (d *declaration) isOutdated() bool {
 		}
 	}
 	return slices.ContainsFunc(d.missing, func(id known.ID) bool { return c.find(id) != nil })
+}
+
+// isProvisional reports whether its syncs were read on answers that may still change.
+func (d *declaration) isProvisional() bool {
+	return d.openQuestions() > 0 || slices.ContainsFunc(d.nodes, func(n *node) bool { return n.told != nil })
 }
 
 // openQuestions counts those whose answers may still change.

@@ -27,6 +27,8 @@ type entry struct {
 	nested workspace.Scope
 	// isRootSource is set on a plain directory that only its content shows to be the source of a RootSync.
 	isRootSource bool
+	// clusterDir is set for a loose file that shares a cluster with those of a directory above it.
+	clusterDir string
 	// declares is set if it may declare syncs, and namedDirs holds the directories that they name.
 	declares  bool
 	namedDirs []string
@@ -68,6 +70,7 @@ func (s *search) entryPoints() (listed, others []*entry) {
 	for _, e := range others {
 		s.noteDeclarations(e)
 	}
+	s.joinNested(others)
 	ofEnvironments, others := s.splitEnvironments(others)
 	listed, others = joinFleet(listed, others)
 	return append(listed, ofEnvironments...), others

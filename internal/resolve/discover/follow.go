@@ -43,13 +43,12 @@ func (s *search) followOnce(ctx context.Context, waiting []*declaration) error {
 			return err
 		}
 		ready, rest := partition(waiting, func(d *declaration) bool { return d.openQuestions() == fewest })
-		if fewest > 0 {
-			s.provisional = append(s.provisional, ready...)
-		}
 		declared, err := s.readSyncsOf(ctx, ready)
 		if err != nil {
 			return err
 		}
+		provisional, _ := partition(ready, (*declaration).isProvisional)
+		s.provisional = append(s.provisional, provisional...)
 		waiting = slices.Concat(rest, declared)
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/render"
@@ -34,6 +36,8 @@ type Input struct {
 	mayLackValues bool
 	// reason says why the applier is inferred, if the kind of input tells that.
 	reason string
+	// node is set for a declared sync, whose charts also see the CRDs that its cluster's other syncs apply.
+	node *node
 	// omits, if set, tells by their real paths the files of the directory that belong to other syncs.
 	omits func(path string) bool
 }
@@ -69,7 +73,13 @@ func (in *Input) sync(ctx context.Context, env render.Env, clusters *capabilitie
 	described := s
 	env.Timeout, env.Cluster = s.BuildTimeout, func() render.Cluster {
 		asked.Store(true)
-		return clusters.describe(ctx, described)
+		cluster := clusters.describe(ctx, described)
+		if written := cluster.CustomKinds; in.node != nil {
+			cluster.CustomKinds = func(group string) []schema.GroupVersionKind {
+				return in.node.answerChart(group, written(group))
+			}
+		}
+		return cluster
 	}
 	env.Excluded = func(f *manifest.File) bool { return source.MatchAny(s.Exclude, f.Name, f.Absolute) }
 	env.Charts = func(chart render.Chart) render.Renderer { return helm.ForKustomization(env.Files, chart) }

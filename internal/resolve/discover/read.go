@@ -156,7 +156,7 @@ func (s *search) readMissing(n *node, listed *settings.EntryPoint) error {
 
 // readDeclared reads a sync as its declaration says.
 func (s *search) readDeclared(ctx context.Context, n *node, declared follow.Sync) (err error) {
-	in, own := &Input{dir: declared.Dir}, (*settings.Config)(nil)
+	in, own := &Input{dir: declared.Dir, node: n}, (*settings.Config)(nil)
 	if in.dir != "" {
 		if own, err = n.layers.ownConfig(ctx, s.env.Files, in); err != nil {
 			return err

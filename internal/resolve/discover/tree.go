@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/knvet/knvet/internal/resolve/settings"
 )
 
@@ -28,6 +30,8 @@ type node struct {
 	dir   string
 	key   syncKey
 	state nodeState
+	// told holds the kinds that its charts were told of, for each group that they asked about.
+	told map[string][]schema.GroupVersionKind
 }
 
 // nodeState says whether a sync that has been read is still to be checked.
@@ -65,6 +69,7 @@ func newSyncTree() *syncTree {
 func (t *syncTree) add(n *node) {
 	t.nodes = append(t.nodes, n)
 	n.cluster.nodes = append(n.cluster.nodes, n)
+	n.cluster.noteCRDs(n)
 }
 
 // has reports whether the sync has been followed already.

@@ -32,6 +32,8 @@ type Declaration struct {
 	Children []*Declaration
 	// Prune is set if the sync asks to delete what leaves it, and PruneOnRemoval if removing the sync deletes its objects.
 	Prune, PruneOnRemoval bool
+	// Keep, if set, is what keeps an object from being pruned, in place of the applier's own annotation.
+	Keep applier.Annotation
 	// Removed is set on a sync that a change removes, and Removal then says how, as in "is removed".
 	Removed bool
 	Removal string

@@ -44,6 +44,8 @@ type Follower struct {
 	PathPattern func(*manifest.Object) string
 	// HasTemplate is set if its controller fills in {{ }}, which then does not make a template of the file.
 	HasTemplate bool
+	// Dependencies, if set, returns the objects whose syncs an object's own waits for.
+	Dependencies func(*manifest.Object) []known.ID
 	// Defaults, if set, returns the kinds of which the object's sync patches every object.
 	Defaults func(*manifest.Object) []string
 	// Follow returns the syncs that the object declares. It builds nothing, and

@@ -75,11 +75,15 @@ func (b behavior) Apply(t *target.Sync, o *target.Object) applier.Apply {
 	apply.DropsUnknownFields = isNormalized(o.Object)
 	apply.CreateOnly = createOnly.On(o.Object)
 	apply.Force = apply.Force || isMarked(o.Object, "force", "enabled")
+	apply.Force = apply.Force || isOfResourceSet(t) && hasOperatorMark(o.Object, "force", "enabled")
 	apply.FoldsStringData = true
 	return apply
 }
 
-func (behavior) Prune(_ *target.Sync, _ known.ID, live *manifest.Object) target.PruneAction {
+func (behavior) Prune(t *target.Sync, _ known.ID, live *manifest.Object) target.PruneAction {
+	if isOfResourceSet(t) {
+		return target.KeptIf(live != nil && t.Declaration.Keep.On(live))
+	}
 	return target.KeptIf(live != nil && (isMarked(live, "prune", "disabled") || isSkipped(live)))
 }
 

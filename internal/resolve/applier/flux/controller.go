@@ -16,7 +16,7 @@ import (
 
 var (
 	deployment   = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	fluxInstance = schema.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
+	fluxInstance = schema.GroupKind{Group: operatorGroup, Kind: "FluxInstance"}
 )
 
 // installations returns the objects that install one of Flux's controllers: its

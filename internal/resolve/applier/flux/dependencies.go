@@ -22,10 +22,17 @@ func Dependencies(o *manifest.Object) (all []Dependency) {
 	return all
 }
 
+func dependencyIDs(o *manifest.Object) (ids []known.ID) {
+	for _, dependency := range Dependencies(o) {
+		ids = append(ids, dependency.On)
+	}
+	return ids
+}
+
 // dependencyNames names the syncs that the object waits for.
 func dependencyNames(o *manifest.Object) (names []string) {
-	for _, dependency := range Dependencies(o) {
-		names = append(names, dependency.On.String())
+	for _, id := range dependencyIDs(o) {
+		names = append(names, id.String())
 	}
 	return names
 }

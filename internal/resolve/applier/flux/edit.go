@@ -25,6 +25,8 @@ type edits struct {
 	// Placeholders are those in a HelmRelease's own unknown values.
 	Placeholders []string
 	Common       []commonEntry
+	// MarksCopies is set for a ResourceSet, whose ConfigMaps and Secrets may get their data from others.
+	MarksCopies bool
 }
 
 // edited is what became of one object.
@@ -56,7 +58,7 @@ var editedObjects = store.NewTable[editRecipe, edited]("edit by Flux").Shared()
 
 // applyTo replaces each built document with what the edits make of it.
 func (e *edits) applyTo(ctx context.Context, documents []*manifest.Document) error {
-	if e.Variables == nil && len(e.Placeholders) == 0 && len(e.Common) == 0 {
+	if e.Variables == nil && len(e.Placeholders) == 0 && len(e.Common) == 0 && !e.MarksCopies {
 		return nil
 	}
 	results, digest := store.From(ctx), store.DigestOf(e)
@@ -107,6 +109,9 @@ func (e *edits) apply(data []byte) edited {
 	if e.Variables != nil {
 		err = object.substitute(e.Variables)
 		object.normalize()
+	}
+	if e.MarksCopies {
+		object.markCopied()
 	}
 	object.inheritUnknown(e.Placeholders)
 	object.addCommonMetadata(e.Common)

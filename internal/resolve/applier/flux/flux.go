@@ -20,7 +20,7 @@ var followers = []follow.Follower{
 	{
 		Kind: known.FluxKustomization, Applier: applier.Flux, Bootstraps: true, Sources: kustomizationSources, Follow: followKustomization,
 		IsPatch:  func(o *manifest.Object) bool { return !specOf[kustomizationSpec](o).SourceRef.Self.IsSet() },
-		Defaults: kindsPatched, PathPattern: pathPattern,
+		Defaults: kindsPatched, PathPattern: pathPattern, Dependencies: dependencyIDs,
 	},
 	{
 		Kind: known.HelmRelease, Applier: applier.Flux, Bootstraps: true, Sources: releaseSources, Follow: followRelease,
@@ -28,6 +28,15 @@ var followers = []follow.Follower{
 			spec := specOf[releaseSpec](o)
 			return !spec.Chart.Spec.SourceRef.Self.IsSet() && !spec.ChartRef.Self.IsSet() && spec.Chart.Kind != ociRepository
 		},
+	},
+	{
+		Kind: fluxInstance, Applier: applier.Flux, Bootstraps: true, Sources: instanceSources, Follow: followInstance,
+		IsPatch: func(o *manifest.Object) bool { return !instanceSpecOf(o).hasSync() },
+	},
+	{
+		Kind: resourceSetKind, Applier: applier.Flux, Bootstraps: true, Follow: followResourceSet, IsPatch: lacksTemplates,
+		// Its paths show only once it is expanded.
+		Sources: func(*manifest.Object) []follow.Source { return nil },
 	},
 	// It declares no sync, but says what those beside it are made from.
 	{Kind: artifactGenerator, Applier: applier.Flux, Bootstraps: true, Sources: generatorSources,

@@ -25,6 +25,9 @@ import (
 )
 
 func releaseSources(o *manifest.Object) []follow.Source {
+	if root := inlineInstance(o).sources(cmp.Or(o.Namespace, known.FluxNamespace)); root != nil {
+		return root
+	}
 	template := specOf[releaseSpec](o).Chart.Spec
 	if template.SourceRef.Self.Node == nil {
 		return nil
@@ -62,7 +65,11 @@ func followRelease(ctx follow.Context, o *manifest.Object) []follow.Sync {
 		sync.Release = path.Join(cmp.Or(r.spec.StorageNamespace, o.Namespace), r.chart.Namespace, r.chart.Name)
 		sync.Renderer, sync.Configure = r, r.configure
 	}
-	return []follow.Sync{sync}
+	roots := r.followInstanceInValues(ctx)
+	for i := range roots {
+		roots[i].Destination = sync.Destination
+	}
+	return append([]follow.Sync{sync}, roots...)
 }
 
 func (r *release) declaration() follow.Declaration {

@@ -140,7 +140,7 @@ func (v *variables) take(o *manifest.Object) {
 // isFilledElsewhere recognizes a ConfigMap or Secret that the repository only creates, for something else to write to.
 func isFilledElsewhere(o *manifest.Object) bool {
 	root := o.Tree()
-	return strings.EqualFold(applyPolicy(o), "IfNotPresent") || profile.Skips.Of(o) ||
+	return strings.EqualFold(applyPolicy(o), "IfNotPresent") || profile.Skips.Of(o) || isCopy(o) ||
 		o.Is(known.Secret) && len(root.Get("data").Fields())+len(root.Get("stringData").Fields()) == 0
 }
 

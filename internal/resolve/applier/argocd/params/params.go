@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/template"
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/support/budget"
+	"github.com/knvet/knvet/internal/support/gotemplate"
 )
 
 // Set is the parameters for one Application. They are nested under goTemplate, and flat strings otherwise.
@@ -24,8 +24,7 @@ type Engine struct {
 	Options []string
 	Budget  budget.Budget
 
-	parsed    map[string]*template.Template
-	functions template.FuncMap
+	templates *gotemplate.Engine
 }
 
 var tag = regexp.MustCompile(`(?s)\{\{(.*?)\}\}`)

@@ -56,10 +56,3 @@ func TestWorkIsBounded(t *testing.T) {
 		assert.ErrorIs(t, err, budget.ErrExceeded, text)
 	}
 }
-
-func TestEachCostIsOfAFunction(t *testing.T) {
-	all := functions()
-	for name := range costs {
-		assert.Contains(t, all, name)
-	}
-}

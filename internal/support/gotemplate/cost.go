@@ -1,4 +1,4 @@
-package params
+package gotemplate
 
 import (
 	"reflect"
@@ -55,8 +55,8 @@ func (b *meteredBuilder) Write(data []byte) (int, error) {
 	return b.text.Write(data)
 }
 
-// metered wraps each function so that it draws on the budget. A template turns a function's panic into its error.
-func (e *Engine) metered(functions template.FuncMap) template.FuncMap {
+// meter wraps each function so that it draws on the budget. A template turns a function's panic into its error.
+func (e *Engine) meter(functions template.FuncMap) {
 	functions[stepName] = func() string { return "" }
 	for name, function := range functions {
 		inner := reflect.ValueOf(function)
@@ -66,18 +66,17 @@ func (e *Engine) metered(functions template.FuncMap) template.FuncMap {
 		}
 		functions[name] = reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
 			isWide := name == "printf" && wideVerb.MatchString(args[0].String())
-			if isWide || e.Budget.Call(costs, name, measure(args)) != nil {
+			if isWide || e.budget.Call(costs, name, measure(args)) != nil {
 				panic(budget.ErrExceeded)
 			}
 			results := call(args)
 			// The result may be printed, and may hold itself.
-			if e.Budget.Spend(measure(results[:1]).Size()) != nil {
+			if e.budget.Spend(measure(results[:1]).Size()) != nil {
 				panic(budget.ErrExceeded)
 			}
 			return results
 		}).Interface()
 	}
-	return functions
 }
 
 func measure(values []reflect.Value) (args budget.Arguments) {

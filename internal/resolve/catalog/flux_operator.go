@@ -1,4 +1,4 @@
-package crds
+package catalog
 
 import (
 	"slices"
@@ -7,12 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// allowFluxOperator adds to a schema what the Flux Operator adds as it installs Flux's CRDs: its own
+// AllowFluxOperator adds to a schema what the Flux Operator adds as it installs Flux's CRDs: its own
 // kinds, as what an Alert or a Receiver may name. The maker's CRD alone would refuse them.
-func allowFluxOperator(root jsonObject, gvk schema.GroupVersionKind) {
+func AllowFluxOperator(root map[string]any, gvk schema.GroupVersionKind) {
 	list := map[string]string{"Alert": "eventSources", "Receiver": "resources"}[gvk.Kind]
 	field, _, _ := unstructured.NestedFieldNoCopy(root, "properties", "spec", "properties", list, "items", "properties", "kind")
-	kind, _ := field.(jsonObject)
+	kind, _ := field.(map[string]any)
 	allowed, _ := kind["enum"].([]any)
 	if gvk.Group != "notification.toolkit.fluxcd.io" || allowed == nil {
 		return

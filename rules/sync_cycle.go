@@ -80,7 +80,7 @@ func findSyncCycles(all []target.ClusterObject) map[*target.Sync][]syncCycle {
 
 func (c syncCycle) report(p *analysis.Pass) {
 	p.Report(c.first.Object, applier.Effect{
-		Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of these",
+		Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of this cycle",
 	}.Of(diag.Finding{
 		Path: c.entry, Message: c.first.String() + " waits for " + strings.Join(c.names, ", which waits for "),
 		Help: "take one of these entries out of dependsOn",

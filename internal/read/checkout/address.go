@@ -44,7 +44,10 @@ func (a Address) Same(b Address) bool {
 }
 
 // SameName reports whether both repositories have one name, whatever their host and owner, as a fork has.
-func (a Address) SameName(b Address) bool { return path.Base(a.path) == path.Base(b.path) }
+func (a Address) SameName(b Address) bool { return a.Name() == b.Name() }
+
+// Name is the repository's own name, without its host and owner.
+func (a Address) Name() string { return path.Base(a.path) }
 
 // String holds no credential, so it may be shown.
 func (a Address) String() string { return a.host + "/" + a.path }

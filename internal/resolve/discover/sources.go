@@ -22,10 +22,14 @@ type sources struct {
 	boundary *workspace.Boundary
 	root     root
 	remotes  []checkout.Address
+	// isRemoteNamed is set if a source has the name of one of the remotes.
+	isRemoteNamed bool
 	// paths holds those that the repository's syncs name in each source, by its key.
 	paths map[string]workspace.Scope
 	// found counts, for a source and a directory, how many of those paths exist there.
 	found memo.Map[[2]string, int]
+	// hasAllPackages tells, for a source, whether each of its paths is a chart or a kustomization here.
+	hasAllPackages memo.Map[string, bool]
 	// subdirectories holds the names in a directory, for suggestions.
 	subdirectories memo.Map[string, *nearest.Index]
 }
@@ -48,6 +52,9 @@ func keyOf(named follow.Source) string {
 // note records paths as evidence of which source is this repository. The top is none, since each has one.
 func (s *sources) note(all []follow.Source) {
 	for _, named := range all {
+		if address, isURL := checkout.ParseAddress(named.URL); isURL && slices.ContainsFunc(s.remotes, address.SameName) {
+			s.isRemoteNamed = true
+		}
 		if key, path := keyOf(named), filepath.Join("/", named.Path); len(path) > 1 && !strings.ContainsAny(path, "${*") {
 			if s.paths[key] == nil {
 				s.paths[key] = workspace.Scope{}
@@ -76,8 +83,8 @@ func (s *sources) top(named follow.Source, by *manifest.Object, mapped []setting
 		}
 		return "", &diag.Unchecked{Why: "its source is an artifact that no directory here fits", Help: "map its URL to the directory that it is pushed from, in the sources setting"}
 	case hasURL && len(s.remotes) > 0:
-		isFork := slices.ContainsFunc(s.remotes, address.SameName) && s.fits(named, s.root.dir)
-		if !isFork && !slices.ContainsFunc(s.remotes, address.Same) {
+		isRemote := slices.ContainsFunc(s.remotes, address.Same)
+		if !isRemote && !s.isFork(named, address) && !s.isMirror(named, address) {
 			return "", &diag.Unchecked{Why: "its source is another repository", Help: cure}
 		}
 	case !s.fits(named, s.root.dir):

@@ -117,7 +117,7 @@ func TestTheActionChecksAPullRequest(t *testing.T) {
 	log, summary, err = r.run("main", nil)
 	require.EqualError(t, err, "exit status 1", log)
 	assert.Contains(t, log, "released knvet")
-	assert.Contains(t, log, "::error file=sync.yaml")
+	assert.Regexp(t, "::error title=[^,]*,file=sync.yaml", log)
 	assert.Contains(t, summary, "data.version would change")
 	assert.DirExists(t, filepath.Join(r.temporary, "knvet-cache", "pulled"))
 

@@ -33,7 +33,8 @@ the overlay.`,
  - ../base
 +patches:
 +- target: {kind: ConfigMap}
-+  patch: '[{op: replace, path: /data/region, value: eu}]'`},
++  patch: |
++    - {op: replace, path: /data/region, value: eu}`},
 	Check: checkPlaceholderLeft,
 })
 

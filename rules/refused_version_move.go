@@ -22,7 +22,7 @@ Without a conversion webhook that only renames the version, so a field that the
 old one lacks fails with "field not declared in schema". A default of the storage
 version is such a field too. Flux's MigrateAPIVersion gate avoids it. This needs
 the whole CRD, and --base or a snapshot with managedFields.`,
-	Example: example.Example{Args: "--applier kubectl --server-side", Diff: `
+	Example: example.Example{Args: "--applier config-sync", Diff: `
  apiVersion: example.com/v2
  kind: Gate
  metadata: {name: admin, namespace: default}
@@ -60,7 +60,7 @@ the whole CRD, and --base or a snapshot with managedFields.`,
      name: admin
      namespace: default
      managedFields:
-     - manager: kubectl
+     - manager: configsync.gke.io
        operation: Apply
        apiVersion: example.com/v1
        fieldsType: FieldsV1

@@ -32,7 +32,7 @@ func Messages() []Message {
 				"They are null whenever no other ClusterRole matches the selectors, as when an uninstall leaves the aggregated role behind.\n\n" +
 				"Delete the leftover ClusterRole so that the operator creates it again, or create a ClusterRole that its selectors match. " +
 				"Adding rules: [] to the manifest changes nothing, since the server stores that as null too."},
-		{Phrases: []string{"field not declared in schema"}, Rules: []string{"unknown-field"},
+		{Phrases: []string{"field not declared in schema"}, Rules: []string{"unknown-field", "refused-version-move"},
 			Text: "Server-side apply met a field that the schema of the kind does not have. The path before these words names it.\n\n" +
 				"It can also mean that the client's schema is older than the cluster's. Argo CD, for one, compares objects by a schema built into it, " +
 				"and fails so on a field that a newer Kubernetes has added, often under status. If the field is not in your manifest, " +

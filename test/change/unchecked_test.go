@@ -136,7 +136,7 @@ func TestAChangeThatIsNotCheckedIsNew(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			change(t, c.base, c.edits)
-			r := vet(t, "--base", "main", "--only-new", "./...")
+			r := vet(t, "--base", "main", "--only-new", "--ignore", "unlisted-file", "./...")
 			if c.at == "" {
 				assert.Empty(t, r.Findings)
 				assert.Equal(t, diag.FullyCompared, r.Summary.Compared)
@@ -232,7 +232,7 @@ func TestWhatIsNotApplied(t *testing.T) {
 			changes: "create Job, create Kustomization",
 		},
 		"the local part of a sync is compared": {
-			base:  files{"c/sync.yaml": flux("a", "a", ""), "a/kustomization.yaml": remote, "a/job.yaml": job("", "a")},
+			base:  files{"c/sync.yaml": flux("a", "a", "prune: false"), "a/kustomization.yaml": remote, "a/job.yaml": job("", "a")},
 			edits: files{"a/job.yaml": job("", "b")}, findings: "unchecked-sync refused-update", changes: "update Job",
 		},
 	})

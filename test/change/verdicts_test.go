@@ -176,7 +176,8 @@ func TestPrunes(t *testing.T) {
 		},
 		"its parent drops it, and its files stay": {
 			base:  with(with(with(two(flux("top", "top", "prune: true")), "top/a.yaml", a), "top/b.yaml", b), "top/kustomization.yaml", "resources: [a.yaml, b.yaml]"),
-			edits: files{"top/kustomization.yaml": "resources: [b.yaml]"}, findings: "destructive-prune", changes: lost + ", delete Kustomization", says: "flux-system/a is removed",
+			edits: files{"top/kustomization.yaml": "resources: [b.yaml]"}, findings: "unlisted-file destructive-prune",
+			changes: lost + ", delete Kustomization", says: "flux-system/a is removed",
 		},
 		"it moves to another parent": {
 			base:  with(with(two(flux("top", "top", "prune: true"), b), "top/a.yaml", a), "top/m.yaml", configMap("m", "")),

@@ -50,6 +50,11 @@ func randomPackage(random *rand.Rand, objects []string) (items []item) {
 			lines[at] = lines[at][:strings.Index(lines[at], ": ")+2] + values[random.IntN(len(values))]
 		}
 		text := strings.Replace(strings.Join(lines, "\n"), "\nmetadata:\n  name: ", fmt.Sprintf("\nmetadata:\n  name: n%d-", i), 1)
+		// Of two templates for one kind the first counts, so their order does matter.
+		isTemplate := func(it item) bool { return strings.Contains(it.text, "kind: ConstraintTemplate") }
+		if isTemplate(item{text: text}) && slices.ContainsFunc(items, isTemplate) {
+			continue
+		}
 		if yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil {
 			items = append(items, item{fmt.Sprintf("%c.yaml", 'a'+random.IntN(4)), text})
 		}

@@ -22,7 +22,8 @@ func TestASnapshotHoldsWhatAdmissionNeeds(t *testing.T) {
   targets: [{rego: "package a\nviolation[{\"msg\": \"taken\"}] { data.inventory.namespace.lab.v1.Service[input.review.name] }"}]}}`,
 		"{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: FreeName, metadata: {name: services}}",
 		`{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: ports},
-  spec: {rules: [{match: {resources: {kinds: [Service]}}, validate: {failureAction: Enforce}}]}}`,
+  spec: {rules: [{name: tls, match: {resources: {kinds: [Service]}},
+    validate: {failureAction: Enforce, pattern: {spec: {ports: [{port: 443}]}}}}]}}`,
 		`{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: fill}}`,
 	}}, "{apiVersion: v1, kind: Service, metadata: {name: taken, namespace: shop}, spec: {ports: [{port: 80}]}}")
 	require.Zero(t, status, stderr)
@@ -32,5 +33,5 @@ func TestASnapshotHoldsWhatAdmissionNeeds(t *testing.T) {
 	_, stdout, _ := run("", "vet", "--applier", "server", "--live", "live.yaml", "-o", "short", "pkg")
 	assert.Contains(t, stdout, "exceeds ResourceQuota cap")
 	assert.Contains(t, stdout, "the constraint services (FreeName) denies Service taken")
-	assert.Contains(t, stdout, "Kyverno's ClusterPolicy ports")
+	assert.Regexp(t, "error KNV2009: .*ClusterPolicy ports", stdout)
 }

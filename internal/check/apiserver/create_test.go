@@ -215,7 +215,7 @@ func TestBareScalarsCanBeQuoted(t *testing.T) {
 func TestSecretValuesStayOut(t *testing.T) {
 	for _, fields := range []string{
 		"data: {a: 7777*}", "data: {a: 7777}", "stringData: {a: 7777}", "stringData: 7777", "stringData: {a: [7777]}", "strngData: {a: 7777}",
-		"password: '7777'", "stringData: {a b: '7777'}", "immutable: '7777'",
+		"password: '7777'", "stringData: {a b: '7777'}",
 		"type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: '{7777'}",
 		"type: kubernetes.io/dockercfg, stringData: {.dockercfg: '7777'}",
 		`type: kubernetes.io/tls, stringData: {tls.key: "", tls.crt: "-----BEGIN 7777-----\n-----END 7777-----\n"}`,

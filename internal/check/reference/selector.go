@@ -171,6 +171,18 @@ func (l *labelled) differences(wanted map[string]string) (keys []string) {
 	return keys
 }
 
+// selectsAll reports whether a workload's own selector asks for the labels. If its template
+// lacks them the server refuses it, so the fault is in the workload.
+func (l *labelled) selectsAll(wanted map[string]string) bool {
+	own := l.Tree().Get("spec", "selector", "matchLabels")
+	for key, value := range wanted {
+		if own.Get(key).Str() != value {
+			return false
+		}
+	}
+	return true
+}
+
 // nearMiss looks for an object of the same sync that has the selector's name, or all but one of its labels.
 func (row selectorRow) nearMiss(
 	o target.ClusterObject, selector manifest.Field, wanted map[string]string, lists [][]*labelled,
@@ -178,7 +190,7 @@ func (row selectorRow) nearMiss(
 	for _, list := range lists {
 		for _, l := range list[:min(len(list), maxTried)] {
 			keys := l.differences(wanted)
-			mayMatchLater := l.isOpen || slices.ContainsFunc(keys, setAtRunTime.MatchString)
+			mayMatchLater := l.isOpen || l.selectsAll(wanted) || slices.ContainsFunc(keys, setAtRunTime.MatchString)
 			if l.By != o.By || mayMatchLater || !l.isMeantBy(o, keys, wanted) {
 				continue
 			}

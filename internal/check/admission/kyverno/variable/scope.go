@@ -217,9 +217,26 @@ func (s *Scope) replaceEach(text string, variables []string) (any, error) {
 		if _, shallow := QueryOf(variable); shallow {
 			inserted = strings.ReplaceAll(inserted, "{{", `\{{`)
 		}
-		text = strings.Replace(text, variable, inserted, 1)
+		text = replaceUnescaped(text, variable, inserted)
 	}
 	return text, nil
+}
+
+// replaceUnescaped replaces the first copy of a variable that has no backslash before it.
+func replaceUnescaped(text, variable, value string) string {
+	var done strings.Builder
+	for {
+		before, after, found := strings.Cut(text, variable)
+		done.WriteString(before)
+		switch {
+		case !found:
+			return done.String()
+		case !strings.HasSuffix(before, `\`):
+			return done.String() + value + after
+		}
+		done.WriteString(variable)
+		text = after
+	}
 }
 
 // Read pays for reading values whole. It names the first unknown thing in them, if any.

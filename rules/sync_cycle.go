@@ -80,9 +80,9 @@ func findSyncCycles(all []target.ClusterObject) map[*target.Sync][]syncCycle {
 
 func (c syncCycle) report(p *analysis.Pass) {
 	p.Report(c.first.Object, applier.Effect{
-		Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply nothing of this cycle",
+		Blocks: diag.BlocksSync, Text: "Flux would wait for ever, and apply none of them",
 	}.Of(diag.Finding{
 		Path: c.entry, Message: c.first.String() + " waits for " + strings.Join(c.names, ", which waits for "),
-		Help: "take one of these entries out of dependsOn",
+		Help: "to break the cycle, take one of these entries out of dependsOn",
 	}))
 }

@@ -52,7 +52,7 @@ func TestAPruneWarningIsAtTheLineThatRemovedTheObject(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			change(t, c.base, c.edits)
-			r := vet(t, "--base", "main", "--only-new", "--ignore", "unlisted-file", "./...")
+			r := vet(t, "--base", "main", "--only-new", "./...").withoutUnlisted()
 			require.Len(t, r.Findings, 1)
 			f := r.Findings[0]
 			assert.Equal(t, "destructive-prune "+c.at, fmt.Sprintf("%s %s:%d", f.Rule, f.File, f.Line))

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +48,12 @@ func vet(t *testing.T, args ...string) (r report) {
 	status := cli.Run(append([]string{"vet", "--output", "json", "--unknown-kinds", "ignore"}, args...), nil, &stdout, &stderr)
 	require.Less(t, status, diag.ExitCannotRun, stderr.String())
 	require.NoError(t, json.Unmarshal(stdout.Bytes(), &r))
+	return r
+}
+
+// withoutUnlisted drops the warning on a file that a change takes out of a list and leaves on the disk.
+func (r report) withoutUnlisted() report {
+	r.Findings = slices.DeleteFunc(r.Findings, func(f finding) bool { return f.Rule == "unlisted-file" })
 	return r
 }
 

@@ -136,7 +136,7 @@ func TestAChangeThatIsNotCheckedIsNew(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			change(t, c.base, c.edits)
-			r := vet(t, "--base", "main", "--only-new", "--ignore", "unlisted-file", "./...")
+			r := vet(t, "--base", "main", "--only-new", "./...").withoutUnlisted()
 			if c.at == "" {
 				assert.Empty(t, r.Findings)
 				assert.Equal(t, diag.FullyCompared, r.Summary.Compared)

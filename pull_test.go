@@ -294,8 +294,8 @@ func TestASignalLeavesNoChildAndNoDirectory(t *testing.T) {
 		go func() { ended <- command.Wait() }()
 		select {
 		case <-asked:
-		case <-ended:
-			t.Fatalf("the server was not asked: %s", &output)
+		case err := <-ended:
+			t.Fatalf("the server was not asked: %v: %s", err, &output)
 		}
 		require.NoError(t, command.Process.Signal(signal))
 		require.EqualError(t, <-ended, "exit status 2")

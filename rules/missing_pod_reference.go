@@ -42,7 +42,7 @@ func checkMissingPodReference(p *analysis.Pass) {
 				continue
 			}
 			f := diag.Finding{
-				Path: r.Path, Absence: true, Message: r.ID.String() + " is neither applied nor on the cluster",
+				Path: r.Path, Absence: true, Message: r.String() + " is neither applied nor on the cluster",
 				Help: "add it to the package, or correct the name",
 			}
 			if !c.Is(known.Pod) {

@@ -232,7 +232,9 @@ func TestWhatIsNotApplied(t *testing.T) {
 			changes: "create Job, create Kustomization",
 		},
 		"the local part of a sync is compared": {
-			base:  files{"c/sync.yaml": flux("a", "a", "prune: false"), "a/kustomization.yaml": remote, "a/job.yaml": job("", "a")},
+			base: files{
+				"c/sync.yaml": flux("a", "a", "prune: false"), "a/kustomization.yaml": remote, "a/job.yaml": job("", "a"),
+			},
 			edits: files{"a/job.yaml": job("", "b")}, findings: "unchecked-sync refused-update", changes: "update Job",
 		},
 	})

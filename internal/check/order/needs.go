@@ -25,9 +25,8 @@ type need struct {
 type needed uint8
 
 const (
-	needObject needed = iota
-	// needCRD is what makes the cluster serve a kind.
-	needCRD
+	// needCRD is what makes the cluster serve a kind. The zero value stands for any other object.
+	needCRD needed = iota + 1
 	// needConsumer is a Pod that mounts a claim.
 	needConsumer
 )

@@ -89,7 +89,7 @@ func (x *index) whyMissing(t *target.Sync, u use) (diag.Finding, bool) {
 // finding takes a format for the missing object.
 func finding(u use, format string) diag.Finding {
 	return diag.Finding{
-		Message: fmt.Sprintf(format, u.ID) + ", so " + u.effect, Group: u.ID.String(),
+		Message: fmt.Sprintf(format, u.ID) + ", so " + u.effect, Group: u.String(),
 		Help: "correct the name or declare the " + u.Kind + "; if it is created outside the repository, ignore this",
 	}
 }

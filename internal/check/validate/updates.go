@@ -53,20 +53,7 @@ func (s *Server) validateCopies(t *target.Sync, object *target.Object, copies []
 		}
 		if live := t.LiveOf(t.Placed[i]); live != nil && !s.isUntouched(t, t.Placed[i], live) {
 			if over, readable := asLive(t, object, live); readable {
-				verdict := s.validateWithUnknowns(t, object, func(request apiserver.Request) apiserver.Verdict {
-					unknown := slices.Concat(object.Unknown, live.Doc.Unknown, t.ApplyOf(object).KeepsLive)
-					if len(unknown) > 0 {
-						over.Object = assumeUnchanged(live.Tree(), request.Object, unknown)
-					}
-					return apiserver.Update(request, over)
-				})
-				if t.Plan().Skipped[i] {
-					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Immutable })
-				}
-				if t.Plan().Skipped[i] || t.Applier.Recreates.Of(object.Object) {
-					verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool { return f.Reason == apiserver.Ineffective })
-				}
-				add(verdict)
+				add(s.validateUpdate(t, i, live, over))
 				continue
 			}
 			all.Unchecked = "only the conversion webhook of its CRD can bring the live object to this version, so the update is not checked"
@@ -77,6 +64,24 @@ func (s *Server) validateCopies(t *target.Sync, object *target.Object, copies []
 		}
 	}
 	return all
+}
+
+// validateUpdate gives the verdict on the sync's placed object i as an update of a live one.
+func (s *Server) validateUpdate(t *target.Sync, i int, live *manifest.Object, over apiserver.Live) apiserver.Verdict {
+	object := t.Placed[i].Object
+	verdict := s.validateWithUnknowns(t, object, func(request apiserver.Request) apiserver.Verdict {
+		unknown := slices.Concat(object.Unknown, live.Doc.Unknown, t.ApplyOf(object).KeepsLive)
+		if len(unknown) > 0 {
+			over.Object = assumeUnchanged(live.Tree(), request.Object, unknown)
+		}
+		return apiserver.Update(request, over)
+	})
+	isSkipped := t.Plan().Skipped[i]
+	isNeverMerged := isSkipped || t.Applier.Recreates.Of(object.Object)
+	verdict.Faults = slices.DeleteFunc(verdict.Faults, func(f apiserver.Fault) bool {
+		return isSkipped && f.Reason == apiserver.Immutable || isNeverMerged && f.Reason == apiserver.Ineffective
+	})
+	return verdict
 }
 
 // Merged returns an object merged into the live one that it updates, or nil if that cannot be told.

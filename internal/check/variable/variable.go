@@ -128,14 +128,14 @@ var mutatorOf = target.PerCluster(func(c *target.Cluster) mutator {
 	for _, kind := range mutatingPolicies {
 		for _, policy := range c.OfKind(schema.ParseGroupKind(kind)) {
 			if mentions(policy.Tree(), "postBuild") {
-				return mutator{name: policy.Object.String(), mentionsPostBuild: true}
+				return mutator{name: policy.String(), mentionsPostBuild: true}
 			}
 		}
 	}
 	for _, configuration := range c.OfKind(mutatingWebhooks) {
 		for _, webhook := range configuration.Tree().Get("webhooks").Items() {
 			if slices.ContainsFunc(webhook.Get("rules").Items(), matchesKustomizations) {
-				return mutator{name: configuration.Object.String()}
+				return mutator{name: configuration.String()}
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (o *origin) findHandedDown(node *tree.Node, path diag.Path, at *outline.Ent
 		return o.findInValues(node, path, at)
 	}
 	site := best.layer.site(best.path)
-	site.Note = cmp.Or(site.Note, "the value reaches the chart through "+o.template.source)
+	site.Note = cmp.Or(site.Note, "the value reaches the chart through "+o.source)
 	return site, true
 }
 

@@ -81,9 +81,9 @@ func (t *template) references(text string) (paths []diag.Path) {
 
 // findInValues looks for the value, or the key, that a rendered node most likely came from.
 func (o *origin) findInValues(node *tree.Node, path diag.Path, at *outline.Entry) (manifest.Site, bool) {
-	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.template.references(at.Value)}
+	match := valueMatch{node: node, plain: node.Plain(), path: path, onLine: o.references(at.Value)}
 	for _, action := range at.Actions {
-		match.nearby = append(match.nearby, o.template.references(action.Text)...)
+		match.nearby = append(match.nearby, o.references(action.Text)...)
 	}
 	var best struct {
 		score int
@@ -94,7 +94,7 @@ func (o *origin) findInValues(node *tree.Node, path diag.Path, at *outline.Entry
 	for i, l := range layers {
 		walk(l.root, nil, func(candidate *tree.Node, within diag.Path) {
 			full := slices.Concat(l.prefix, within)
-			if len(full) == 0 || !full.HasPrefix(o.template.prefix) && full[0].Key != "global" {
+			if len(full) == 0 || !full.HasPrefix(o.prefix) && full[0].Key != "global" {
 				return
 			}
 			score := max(match.valueScore(candidate, full, l.isDefault), match.keyScore(full, l.isDefault, layers))
@@ -107,7 +107,7 @@ func (o *origin) findInValues(node *tree.Node, path diag.Path, at *outline.Entry
 		return manifest.Site{}, false
 	}
 	site := best.layer.site(best.path)
-	site.Note = cmp.Or(site.Note, "the value reaches the object through "+o.template.source)
+	site.Note = cmp.Or(site.Note, "the value reaches the object through "+o.source)
 	return site, true
 }
 

@@ -28,7 +28,7 @@ func (j *job) addDocuments(result *sdk.Result) {
 	}
 	var from *origin
 	for _, document := range result.Documents {
-		if from == nil || from.template.source != document.Source {
+		if from == nil || from.source != document.Source {
 			from = j.originOf(document.Source)
 		}
 		part := Ordinary

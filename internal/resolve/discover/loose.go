@@ -138,7 +138,7 @@ func isForCluster(o *manifest.Object) bool {
 		return false
 	}
 	isKnvets := o.Is(known.Knvet) || o.Is(known.ClusterSnapshot)
-	isTools := o.GVK.Group == known.KustomizeGroup || slices.Contains(toolGroups, o.GVK.Group)
+	isTools := o.GVK.Group == known.KustomizeGroup || o.Is(known.Kptfile) || slices.Contains(toolGroups, o.GVK.Group)
 	isPatch := followerOf(o) != nil && !declaresSync(o)
 	return !isKnvets && !isTools && !isPatch && !target.IsMarkedLocal(o)
 }

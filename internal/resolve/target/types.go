@@ -20,8 +20,8 @@ type variant struct {
 	on  clusterset.Set
 }
 
-// lookUpTypes fills the catalog, strongest source first, and gives each object its type.
-func (t *Sync) lookUpTypes(in Input) error {
+// addOwnDefinitions adds the CRDs that the sync applies to its catalog. It returns them by kind, and its local ones.
+func (t *Sync) addOwnDefinitions() (map[schema.GroupKind][]variant, []*catalog.CRD) {
 	variants := map[schema.GroupKind][]variant{}
 	var local []*catalog.CRD
 	for _, object := range t.All {
@@ -36,6 +36,12 @@ func (t *Sync) lookUpTypes(in Input) error {
 			variants[crd.Kind] = append(variants[crd.Kind], variant{crd, object.On})
 		}
 	}
+	return variants, local
+}
+
+// lookUpTypes fills the catalog, strongest source first, and gives each object its type.
+func (t *Sync) lookUpTypes(in Input) error {
+	variants, local := t.addOwnDefinitions()
 	unknown := t.unknownKinds()
 	library, err := t.Library.Definitions(unknown)
 	if err != nil {

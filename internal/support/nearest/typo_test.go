@@ -5,7 +5,7 @@ import "testing"
 func TestIsTypo(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"shpo", "shop"}: true, {"till-logins", "till-login"}: true, {"certmanager", "cert-manager"}: true,
-		{"admin-grafana", "grafana-admin"}: true, {"db-credentails", "db-credentials"}: true,
+		{"admin-grafana", "grafana-admin"}: true, {"db-crednetials", "db-credentials"}: true,
 		{"shop", "shop"}: false, {"db-1", "db-2"}: false, {"ledger-ro", "ledger-rw"}: false, {"vault", "vault2"}: false,
 		{"web", "wbe"}: false, {"till-config", "till"}: false, {"app-dev", "app-prod"}: false,
 	} {

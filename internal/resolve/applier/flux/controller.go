@@ -32,7 +32,8 @@ func installations(ctx follow.Context, controller string) []*manifest.Object {
 // writtenInstallations is for a Flux that is installed from files which no sync reads.
 func writtenInstallations(ctx follow.Context, controller string) []*manifest.Object {
 	return nearestTo(ctx.Parent(), slices.Concat(
-		ctx.WrittenWhere(deployment, func(o *manifest.Object) bool { return o.Name == controller }), ctx.Written(fluxInstance),
+		ctx.WrittenWhere(deployment, func(o *manifest.Object) bool { return o.Name == controller }),
+		ctx.Written(fluxInstance),
 		ctx.WrittenWhere(known.HelmRelease, func(o *manifest.Object) bool { return strings.HasPrefix(o.Name, "flux") })))
 }
 
@@ -45,7 +46,8 @@ func nearestTo(sync *follow.Declaration, objects []*manifest.Object) []*manifest
 		return objects
 	}
 	for dir := filepath.Dir(sync.File.Absolute); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		near := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return !workspace.Within(o.Doc.File.Absolute, dir) })
+		isElsewhere := func(o *manifest.Object) bool { return !workspace.Within(o.Doc.File.Absolute, dir) }
+		near := slices.DeleteFunc(slices.Clone(objects), isElsewhere)
 		if len(near) > 0 {
 			return near
 		}

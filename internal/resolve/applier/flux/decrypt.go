@@ -23,7 +23,8 @@ var encryptedFile = regexp.MustCompile(`mac"?(: "?|=)ENC\[|\[sops\]|^ENC\[`)
 
 // decrypt gives the object the shape that it has once decrypted. Its encrypted values become unknown.
 func (e *edit) decrypt() {
-	disabled := strings.EqualFold(e.root.Get("metadata", "annotations", known.FluxKustomizeGroup+"/decrypt").Str(), "disabled")
+	annotation := e.root.Get("metadata", "annotations", known.FluxKustomizeGroup+"/decrypt")
+	disabled := strings.EqualFold(annotation.Str(), "disabled")
 	switch {
 	case e.root.At(manifest.AtSOPS).Get("mac").IsSet():
 		e.remove(e.root, func(key string) bool { return key == manifest.AtSOPS[0].Key })

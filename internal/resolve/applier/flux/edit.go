@@ -129,7 +129,8 @@ func (e *edit) is(kind string) bool { return e.root.Get("kind").Str() == kind }
 // disables reports whether one of Flux's own labels or annotations is "disabled".
 func (e *edit) disables(name string) bool {
 	key := known.FluxKustomizeGroup + "/" + name
-	return e.root.Get("metadata", "labels", key).Str() == "disabled" || e.root.Get("metadata", "annotations", key).Str() == "disabled"
+	metadata := e.root.Get("metadata")
+	return metadata.Get("labels", key).Str() == "disabled" || metadata.Get("annotations", key).Str() == "disabled"
 }
 
 // remove deletes the fields of a map that match.
@@ -145,7 +146,8 @@ func (e *edit) normalize() {
 		e.remove(e.root, func(key string) bool { return key == "status" })
 		return
 	}
-	if config := e.root.Get("spec", "conversion", "webhook", "clientConfig"); !strings.HasPrefix(config.Get("caBundle").Str(), pemInBase64) {
+	config := e.root.Get("spec", "conversion", "webhook", "clientConfig")
+	if !strings.HasPrefix(config.Get("caBundle").Str(), pemInBase64) {
 		e.remove(config, func(key string) bool { return key == "caBundle" })
 	}
 }
@@ -211,6 +213,8 @@ func (e *edit) inheritUnknown(placeholders []string) {
 		return
 	}
 	e.Unknown = append(e.Unknown, manifest.PathsWhere(e.root, func(node *tree.Node) bool {
-		return slices.ContainsFunc(placeholders, func(text string) bool { return strings.Contains(node.Key, text) || strings.Contains(node.Text, text) })
+		return slices.ContainsFunc(placeholders, func(text string) bool {
+			return strings.Contains(node.Key, text) || strings.Contains(node.Text, text)
+		})
 	})...)
 }

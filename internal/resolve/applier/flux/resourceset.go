@@ -92,7 +92,7 @@ func followResourceSet(ctx follow.Context, o *manifest.Object) []follow.Sync {
 }
 
 // Render implements render.Renderer.
-func (s *resourceSet) Render(ctx context.Context, env render.Env) (*render.Output, error) {
+func (s *resourceSet) Render(ctx context.Context, _ render.Env) (*render.Output, error) {
 	documents, err := s.expand()
 	fault, isFault := errors.AsType[*setFault](err)
 	placeholders := s.placeholders()

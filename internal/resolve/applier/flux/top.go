@@ -148,7 +148,8 @@ func misreadFields(root *tree.Node, k types.Kustomization) (findings []diag.Find
 	}
 	for _, field := range root.Fields() {
 		if _, err := kustomize.Decode([]byte(strconv.Quote(field.Key) + ": null")); err != nil {
-			warn(&field, "a kustomization has no field "+field.Key+", and Flux drops it in silence", "correct its spelling or indentation, or delete it")
+			warn(&field, "a kustomization has no field "+field.Key+", and Flux drops it in silence",
+				"correct its spelling or indentation, or delete it")
 		}
 	}
 	for i, image := range root.Get("images").Items() {

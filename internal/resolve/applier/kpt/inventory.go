@@ -59,9 +59,15 @@ func newInventory(object *target.Object, form InventoryForm) Inventory {
 		return f
 	}
 	if form == InKptfile {
-		return Inventory{object, form, field("inventory", "namespace"), field("inventory", "name"), field("inventory", "inventoryID")}
+		return Inventory{
+			Object: object, Form: form, Namespace: field("inventory", "namespace"), Name: field("inventory", "name"),
+			ID: field("inventory", "inventoryID"),
+		}
 	}
-	return Inventory{object, form, field("metadata", "namespace"), field("metadata", "name"), field("metadata", "labels", known.InventoryID)}
+	return Inventory{
+		Object: object, Form: form, Namespace: field("metadata", "namespace"), Name: field("metadata", "name"),
+		ID: field("metadata", "labels", known.InventoryID),
+	}
 }
 
 // findInventories lists the package's own inventories. kpt passes over those of subpackages.

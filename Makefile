@@ -14,13 +14,13 @@ IMAGE     ?= localhost/knvet:dev
 MODULE  := github.com/knvet/knvet
 CLI     := $(MODULE)/internal/cli
 BUILD    = go build -ldflags '-s -w -X $(CLI).version=$(VERSION) -X $(CLI).commit=$(COMMIT)'
-TOOLS   := bin/gator bin/kpt bin/kustomize bin/kustomize-controller bin/kubeconform bin/golangci-lint bin/go-licenses
+TOOLS   := bin/gator bin/kpt bin/kustomize bin/kubeconform bin/golangci-lint bin/go-licenses
 # The modules that hold code; the others only pin a tool.
 MODULES := . $(filter $(dir $(wildcard tools/*/*.go)),$(dir $(wildcard tools/*/go.mod)))
 TAGS    := conformance
 
 # Programs are phony too: go knows when they are up to date.
-.PHONY: build bin/knvet $(TOOLS) demo test lint race cover fuzz bench speed docs conformance \
+.PHONY: build bin/knvet $(TOOLS) flux demo test lint race cover fuzz bench speed docs conformance \
 	image check-image dist check-install check-import check-workflows clean
 
 build: bin/knvet
@@ -30,6 +30,10 @@ bin/knvet:
 
 $(TOOLS): bin/%:
 	go build -C tools/$* -o ../../$@ tool
+
+# Flux's three controllers. They need a later Go than knvet does, which go fetches.
+flux:
+	GOTOOLCHAIN=auto go build -C tools/flux -ldflags '-s -w' -o ../../bin/ tool
 
 # The example is faulty, so success is knvet's exit status 1.
 demo: bin/knvet
@@ -74,7 +78,7 @@ speed: bin/knvet bin/kustomize bin/kubeconform
 docs:
 	go run ./internal/cmd/gendocs
 
-conformance: bin/knvet bin/gator bin/kpt bin/kustomize bin/kustomize-controller
+conformance: bin/knvet bin/gator bin/kpt bin/kustomize flux
 	go test -tags conformance -count=1 -p 1 -timeout 60m ./test/conformance/...
 
 image:

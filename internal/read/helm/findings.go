@@ -99,7 +99,7 @@ func (l layer) isHandedDown(key string) bool {
 	return byChart && !bytes.Contains(from.text, []byte(key))
 }
 
-var anchor = regexp.MustCompile(`(:|^\s*-)\s+&[\w-]+`)
+var anchor = regexp.MustCompile(`(:\s|^\s*-\s|^)\s*&[\w-]+`)
 
 // holdsAnchor reports whether the key at a site, or one below it, is there for aliases to refer to.
 func holdsAnchor(site manifest.Site) bool {

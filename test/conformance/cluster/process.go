@@ -55,6 +55,12 @@ func (p *process) lastWords() string {
 	return filepath.Base(p.logFile) + ":\n" + string(text[max(0, len(text)-3000):])
 }
 
+// FreeAddress returns one on loopback for a controller to listen on.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	return net.JoinHostPort(loopback, freePorts(t, 1)[0])
+}
+
 // freePorts holds each port until it has them all, so that they differ.
 func freePorts(t testing.TB, count int) []string {
 	t.Helper()

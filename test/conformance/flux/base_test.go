@@ -3,31 +3,17 @@
 package flux
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/knvet/knvet/internal/diag"
-	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/test/conformance/cluster"
 	"github.com/knvet/knvet/test/conformance/updates"
-	"github.com/knvet/knvet/test/gitrepo"
 )
 
 // step is a repository at one stage of a change.
@@ -48,95 +34,61 @@ func step(t *testing.T, name, spec string, stage updates.Stage) *repository {
 	return r
 }
 
-// The controller applies a commit and then a change of it. --base must tell from Git alone whether that fails, and what it deletes.
-func TestTheVerdictOnAChangeAgreesWithTheController(t *testing.T) {
-	knvet, c, root := cluster.Built(t, "knvet"), startController(t), t.TempDir()
+// Flux applies a commit and then a change of it. --base must tell from Git alone whether that fails, and what it deletes.
+func TestVerdictsOnChangedKustomizationsAgree(t *testing.T) {
 	type change struct{ name, spec string }
-	changes := map[string]change{}
+	var changes []change
 	for name := range updates.Manifests(updates.Before, "") {
 		if name != updates.NeedsBoundClaim {
-			changes[name] = change{name, ""}
+			changes = append(changes, change{name, ""})
 		}
 	}
 	for _, name := range []string{"selector", "job-image", "sealed", "role", "widget-zone", "bad-value"} {
-		changes["forced-"+name] = change{name, "force: true\n"}
+		changes = append(changes, change{name, "force: true\n"})
 	}
-	advance := func(stage updates.Stage) {
-		c.Install(t, updates.Widgets(stage))
-		for namespace, ch := range changes {
-			dir := filepath.Join(root, namespace)
-			require.NoError(t, os.RemoveAll(filepath.Join(dir, "apps")))
-			c.declare(t, namespace, dir, step(t, ch.name, ch.spec, stage).write(t, dir, namespace))
-		}
-	}
-	advance(updates.Before)
-	for namespace := range changes {
-		ready := c.outcome(t, namespace)
-		require.Equal(t, metav1.ConditionTrue, ready.Status, "%s: %s", namespace, ready.Message)
-		// The repository's own .git only names its remote.
-		require.NoError(t, os.Remove(filepath.Join(root, namespace, ".git/HEAD")))
-		gitrepo.Init(t, filepath.Join(root, namespace))
-	}
-	advance(updates.After)
-
-	agreed, failed := 0, 0
-	for namespace := range changes {
-		c.awaitRevision(t, namespace)
-		ready := c.outcome(t, namespace)
-		errors, deleted := predict(t, knvet, filepath.Join(root, namespace))
-		fails := ready.Status != metav1.ConditionTrue
-		same := assert.Equal(t, fails, len(errors) > 0, "%s\ncontroller: %.400s\nknvet: %v", namespace, ready.Message, errors)
-		if fails {
-			failed++
-		} else {
-			same = assert.Equal(t, c.gone(t, namespace, "kept", "leaves"), deleted, namespace) && same
-		}
-		if same {
-			agreed++
-		}
-	}
-	t.Logf("%d of %d verdicts agree; the controller fails %d", agreed, len(changes), failed)
-}
-
-// awaitRevision waits until the controller has finished with the artifact that is served now.
-func (c *controller) awaitRevision(t *testing.T, namespace string) {
-	archive, err := os.ReadFile(filepath.Join(c.artifacts, namespace))
-	require.NoError(t, err)
-	resource := c.client.Resource(known.FluxKustomization.WithVersion("v1").GroupVersion().WithResource("kustomizations")).Namespace(namespace)
-	require.NoError(t, wait.PollUntilContextTimeout(t.Context(), 200*time.Millisecond, 10*time.Minute, true, func(ctx context.Context) (bool, error) {
-		object, err := resource.Get(ctx, "apps", metav1.GetOptions{})
-		if err != nil {
-			return false, err
-		}
-		attempted, _, err := unstructured.NestedString(object.Object, "status", "lastAttemptedRevision")
-		return strings.HasSuffix(attempted, fmt.Sprintf("%.20x", sha256.Sum256(archive))), err
-	}))
-}
-
-// gone returns the ConfigMaps among those named that the namespace lacks.
-func (c *controller) gone(t *testing.T, namespace string, names ...string) []string {
-	list, err := c.client.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace).List(t.Context(), metav1.ListOptions{})
-	require.NoError(t, err)
-	return slices.DeleteFunc(names, func(name string) bool {
-		return slices.ContainsFunc(list.Items, func(item unstructured.Unstructured) bool { return item.GetName() == name })
+	c := startFlux(t)
+	c.Install(t, updates.Widgets(updates.Before))
+	runEach(t, len(changes), func(t *testing.T, i int) {
+		before := step(t, changes[i].name, changes[i].spec, updates.Before)
+		require.Empty(t, c.push(t, before, namespaceOf(i)).failure, before.name)
 	})
+	c.Install(t, updates.Widgets(updates.After))
+	var verdicts tally
+	runEach(t, len(changes), func(t *testing.T, i int) {
+		after := step(t, changes[i].name, changes[i].spec, updates.After)
+		gone := c.watchDeletions(t, "configmaps", namespaceOf(i))
+		o := c.push(t, after, namespaceOf(i), "--base=main")
+		verdicts.compare(t, after, o)
+		if o.failure == "" {
+			assert.Equal(t, gone(), o.deleted("ConfigMap"), after.name)
+		}
+	})
+	verdicts.log(t)
 }
 
-// predict returns knvet's errors that would stop the sync, and the names of what it would delete.
-func predict(t *testing.T, knvet, dir string) (errors []finding, deleted []string) {
-	command := exec.CommandContext(t.Context(), knvet, "vet", "--base=main", "--output=json", "--fail-on=never", "--kubernetes-version="+serverRelease.String(), "./...")
-	command.Dir, command.Stderr = dir, t.Output()
-	output, err := command.Output()
-	require.NoError(t, err)
-	var report struct {
-		Findings []finding
-		Changes  []diag.Change
-	}
-	require.NoError(t, json.Unmarshal(output, &report))
-	for _, change := range report.Changes {
-		if change.Action == diag.Delete {
-			deleted = append(deleted, change.Resource.Name)
+// watchDeletions returns a function that names the objects of a core kind which have since been deleted or made anew.
+func (c *installation) watchDeletions(t *testing.T, resource, namespace string) func() []string {
+	namesByUID := func() map[types.UID]string {
+		objects := c.client.Resource(corev1.SchemeGroupVersion.WithResource(resource)).Namespace(namespace)
+		list, err := objects.List(t.Context(), metav1.ListOptions{})
+		require.NoError(t, err)
+		names := map[types.UID]string{}
+		for _, object := range list.Items {
+			if object.GetDeletionTimestamp() == nil {
+				names[object.GetUID()] = object.GetName()
+			}
 		}
+		return names
 	}
-	return slices.DeleteFunc(report.Findings, func(f finding) bool { return f.Severity != "error" || f.Blocks == "" }), deleted
+	before := namesByUID()
+	return func() (gone []string) {
+		after := namesByUID()
+		for uid, name := range before {
+			if after[uid] == "" {
+				gone = append(gone, name)
+			}
+		}
+		slices.Sort(gone)
+		return gone
+	}
 }

@@ -1,136 +1,107 @@
 //go:build conformance
 
-// Package flux compares knvet with the real kustomize-controller, on a real API server.
-// The test stands in for source-controller: it packs each repository and serves it on loopback.
+// Package flux compares knvet with Flux's real source-controller, kustomize-controller and helm-controller.
+// They run on a real API server, and fetch from Git and chart servers on loopback.
 package flux
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"io/fs"
-	"net/http"
+	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
-	"time"
 
-	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/test/conformance/cluster"
+	"github.com/knvet/knvet/test/fakeserver"
 )
 
 const serverRelease = release.Minor(34)
 
-// controller is a server with kustomize-controller running against it.
-type controller struct {
+// installation is a server with Flux's controllers running against it.
+type installation struct {
 	*cluster.Cluster
 	client dynamic.Interface
-	exited func() string
-	// artifacts is the directory that is served at address.
-	artifacts, address string
+	knvet  string
+	// lastWords holds a function for each controller, which gives the end of its log once it has exited.
+	lastWords []func() string
+	// checkouts is the directory whose Git repositories are served at gitURL.
+	checkouts, gitURL string
+	charts            *fakeserver.Server
 }
 
-func startController(t *testing.T) *controller {
-	c := &controller{Cluster: cluster.Start(t, serverRelease, cluster.Options{}), artifacts: t.TempDir()}
-	c.client = dynamic.NewForConfigOrDie(c.Config)
-	server := httptest.NewServer(http.FileServer(http.Dir(c.artifacts)))
-	t.Cleanup(server.Close)
-	c.address = server.URL
-
-	c.Install(t, kustomizationCRD(t))
-	for kind, plural := range map[string]string{"GitRepository": "gitrepositories", "OCIRepository": "ocirepositories", "Bucket": "buckets"} {
-		// With no status subresource, the test can write a source's artifact along with its spec.
-		c.Install(t, fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[2]s.%[3]s},
-			spec: {group: %[3]s, scope: Namespaced, names: {kind: %[1]s, plural: %[2]s}, versions: [{name: v1, served: true, storage: true,
-			schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, kind, plural, "source.toolkit.fluxcd.io"))
+func startFlux(t *testing.T) *installation {
+	c := &installation{
+		Cluster: cluster.Start(t, serverRelease, cluster.Options{}), knvet: cluster.Built(t, "knvet"),
+		checkouts: t.TempDir(), charts: fakeserver.Start(t),
 	}
-	c.exited = c.StartController(t, cluster.Built(t, "kustomize-controller"),
-		"--no-remote-bases", "--metrics-addr=127.0.0.1:0", "--health-addr=127.0.0.1:0", "--requeue-dependency=1s")
+	c.client = dynamic.NewForConfigOrDie(c.Config)
+	c.gitURL = serveGit(t, c.checkouts)
+	storage := cluster.FreeAddress(t)
+	flags := map[string][]string{
+		"source-controller":    {"--storage-path=" + t.TempDir(), "--storage-addr=" + storage, "--storage-adv-addr=" + storage},
+		"kustomize-controller": {"--no-remote-bases"},
+		"helm-controller":      nil,
+	}
+	for name := range flags {
+		c.Install(t, definitionsOf(t, name)...)
+	}
+	fakeserver.Isolate(t)
+	// The test asks for each reconciliation, so retries would only take its time.
+	common := []string{
+		"--metrics-addr=127.0.0.1:0", "--health-addr=127.0.0.1:0", "--concurrent=8",
+		"--requeue-dependency=1h", "--min-retry-delay=1h", "--max-retry-delay=1h",
+	}
+	for name, own := range flags {
+		c.lastWords = append(c.lastWords, c.StartController(t, cluster.Built(t, name), slices.Concat(common, own)...))
+	}
 	return c
 }
 
-func kustomizationCRD(t *testing.T) string {
-	dir, err := exec.CommandContext(t.Context(), "go", "list", "-C", "../../../tools/kustomize-controller",
-		"-m", "-f", "{{.Dir}}", "github.com/fluxcd/kustomize-controller").Output()
+// serveGit returns the URL below which each checkout in a directory can be cloned.
+func serveGit(t *testing.T, dir string) string {
+	git, err := exec.LookPath("git")
 	require.NoError(t, err)
-	crd, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/bases/kustomize.toolkit.fluxcd.io_kustomizations.yaml"))
-	require.NoError(t, err)
-	return string(crd)
+	server := httptest.NewServer(&cgi.Handler{
+		Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"},
+	})
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
-// declare hands the controller a repository's artifact, and the objects that are applied by hand.
-func (c *controller) declare(t *testing.T, namespace, dir string, byHand []string) {
-	archive := pack(t, dir)
-	digest := sha256.Sum256(archive)
-	require.NoError(t, os.WriteFile(filepath.Join(c.artifacts, namespace), archive, 0o600))
-	c.Install(t, fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: fleet, namespace: %[1]s}, spec: {interval: 1h},
-		status: {artifact: {url: "%[2]s/%[1]s", path: %[1]s, digest: "sha256:%[3]x", revision: "main@sha1:%[4]x", lastUpdateTime: "2026-01-01T00:00:00Z"}}}`,
-		namespace, c.address, digest, digest[:20]))
-	c.Install(t, byHand...)
-}
-
-// pack leaves out what source-controller does.
-func pack(t *testing.T, dir string) []byte {
-	domain := strings.Split(dir, string(filepath.Separator))
-	patterns, err := sourceignore.LoadIgnorePatterns(dir, domain)
+// definitionsOf returns the CRDs in a controller's module.
+func definitionsOf(t *testing.T, controller string) (crds []string) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/fluxcd/"+controller)
+	list.Dir, list.Env = "../../../tools/flux", append(os.Environ(), "GOTOOLCHAIN=auto")
+	dir, err := list.Output()
 	require.NoError(t, err)
-	ignored := sourceignore.NewDefaultMatcher(nil, domain)
-	if len(patterns) > 0 {
-		ignored = sourceignore.NewMatcher(append(sourceignore.VCSPatterns(domain), patterns...))
+	names, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), "config/crd/bases/*.yaml"))
+	require.NoError(t, err)
+	require.NotEmpty(t, names)
+	for _, name := range names {
+		crd, err := os.ReadFile(name)
+		require.NoError(t, err)
+		crds = append(crds, string(crd))
 	}
-	kept := fstest.MapFS{}
-	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if path := filepath.Join(dir, name); err == nil && entry.Type().IsRegular() && !ignored.Match(strings.Split(path, string(filepath.Separator)), false) {
-			kept[name] = &fstest.MapFile{Mode: 0o644}
-			kept[name].Data, err = os.ReadFile(path)
-		}
-		return err
-	}))
-	var archive bytes.Buffer
-	zipped := gzip.NewWriter(&archive)
-	files := tar.NewWriter(zipped)
-	require.NoError(t, errors.Join(files.AddFS(kept), files.Close(), zipped.Close()))
-	return archive.Bytes()
+	return crds
 }
 
-// outcome waits for the first reconciliation of a namespace's Kustomization, and returns its Ready condition.
-func (c *controller) outcome(t *testing.T, namespace string) (ready *metav1.Condition) {
-	resource := c.client.Resource(known.FluxKustomization.WithVersion("v1").GroupVersion().WithResource("kustomizations")).Namespace(namespace)
-	require.NoError(t, wait.PollUntilContextTimeout(t.Context(), 200*time.Millisecond, 10*time.Minute, true, func(ctx context.Context) (bool, error) {
-		if log := c.exited(); log != "" {
-			return false, errors.New(log)
-		}
-		object, err := resource.Get(ctx, "apps", metav1.GetOptions{})
-		if err != nil {
-			return false, err
-		}
-		var current struct {
-			Status struct {
-				Conditions []metav1.Condition `json:"conditions"`
-			} `json:"status"`
-		}
-		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &current)
-		ready = meta.FindStatusCondition(current.Status.Conditions, "Ready")
-		// The controller may see the Kustomization before its source.
-		return ready != nil && ready.Status != metav1.ConditionUnknown && !strings.HasPrefix(ready.Message, "GitRepository") &&
-			!strings.HasPrefix(ready.Message, "Source artifact not found"), err
-	}))
-	return ready
+// runEach runs some subtests at once, since each mostly waits for a controller.
+func runEach(t *testing.T, count int, test func(t *testing.T, i int)) {
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i := range count {
+		group.Go(func() error {
+			t.Run(namespaceOf(i), func(t *testing.T) { test(t, i) })
+			return nil
+		})
+	}
+	require.NoError(t, group.Wait())
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/knvet/knvet/test/conformance/cluster"
 )
 
 // field is a line of testdata/sound.yaml that has a key and a scalar.
@@ -35,7 +37,7 @@ func mutated(t *testing.T, count int) (all []*repository) {
 	sound, err := os.ReadFile("testdata/sound.yaml")
 	require.NoError(t, err)
 	for i := range count {
-		m := &mutant{random: rand.New(rand.NewPCG(1, uint64(i))), lines: strings.Split(string(sound), "\n")}
+		m := &mutant{random: rand.New(rand.NewPCG(cluster.Seed(t), uint64(i))), lines: strings.Split(string(sound), "\n")}
 		for j, line := range m.lines {
 			if field.MatchString(line) {
 				m.fields = append(m.fields, j)

@@ -88,8 +88,11 @@ type finding struct {
 
 type prediction struct {
 	Findings []finding
-	Changes  []diag.Change
-	Summary  struct{ Unchecked int }
+	Changes  []struct {
+		Action   diag.ChangeAction
+		Resource diag.Resource
+	}
+	Summary struct{ Unchecked int }
 }
 
 func (p *pkg) vet(snapshot string, flags ...string) (result prediction) {

@@ -168,7 +168,17 @@ func (s *Server) AddChart(name, version string, archive []byte) {
 // AddToIndex lists a version, whether or not it is there.
 func (s *Server) AddToIndex(name string, entry IndexEntry) {
 	s.index[name] = append(s.index[name], entry)
-	s.addJSON("/charts/index.yaml", map[string]any{"apiVersion": "v1", "entries": s.index})
+	type namedEntry struct {
+		IndexEntry
+		Name string `json:"name"`
+	}
+	entries := map[string][]namedEntry{}
+	for chart, versions := range s.index {
+		for _, version := range versions {
+			entries[chart] = append(entries[chart], namedEntry{version, chart})
+		}
+	}
+	s.addJSON("/charts/index.yaml", map[string]any{"apiVersion": "v1", "entries": entries})
 }
 
 // Push publishes a layer in the registry, and returns the digest of its manifest.

@@ -150,8 +150,11 @@ func among(objects []*object, resources []*resource.Resource) []*object {
 // absorb adds what a generator made, or merges it with the objects that it is for.
 func (b *build) absorb(a *accumulator, step Step, generated resmap.ResMap) error {
 	m := resMapOf(a.objects)
-	if a.lacksObjects && mergesIntoAbsent(m, generated) {
-		return nil
+	if a.lacksObjects {
+		createInPlaceOfAbsent(m, generated)
+		if mergesIntoAbsent(m, generated) {
+			return nil
+		}
 	}
 	if err := m.AbsorbAll(generated); err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/knvet/knvet/internal/read/tree"
 )
 
 // internalAnnotations are dropped from the output. Those that buildMetadata asks for are among them, as no check depends on them.
@@ -29,6 +31,9 @@ func (l *layer) finish(a *accumulator) ([]Object, error) {
 		l.b.follow(o.source.Place)
 		if err := dropAnnotations(o.Resource, internalAnnotations...); err != nil {
 			return nil, err
+		}
+		if l.b.NumericKeys {
+			tree.QuoteNumericKeys(o.YNode())
 		}
 		data, err := encode(o.Resource)
 		if err != nil {

@@ -31,8 +31,10 @@ type Request struct {
 	RootOnly bool
 	// BuildMetadata builds as if the top had that field: it may be empty, and every object has annotations to patch.
 	BuildMetadata bool
-	Allow         Permissions
-	History       History
+	// NumericKeys takes a key that is a number for text, as a kustomize that is built with Go 1.27 does.
+	NumericKeys bool
+	Allow       Permissions
+	History     History
 }
 
 // Permissions let a build render charts and run other programs.

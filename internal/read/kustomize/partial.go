@@ -51,6 +51,17 @@ func patchAvailable(patches []*resource.Resource) func(resmap.ResMap) error {
 	}
 }
 
+// createInPlaceOfAbsent lets a generator make what it would replace, since none of the old data would stay.
+// One that hashes is left alone: the absent object decides whether its name gets the hash.
+func createInPlaceOfAbsent(m, generated resmap.ResMap) {
+	for _, r := range generated.Resources() {
+		isAbsent := len(m.GetMatchingResourcesByAnyId(r.CurId().Equals)) == 0
+		if isAbsent && r.Behavior() == types.BehaviorReplace && !r.NeedHashSuffix() {
+			r.SetBehavior(types.BehaviorCreate)
+		}
+	}
+}
+
 // mergesIntoAbsent reports whether a generator is to change an object that is not there.
 func mergesIntoAbsent(m, generated resmap.ResMap) bool {
 	return slices.ContainsFunc(generated.Resources(), func(r *resource.Resource) bool {

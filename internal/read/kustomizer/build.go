@@ -103,7 +103,7 @@ func newBuild(ctx context.Context, k Renderer, env render.Env) (_ *build, err er
 	// The appliers that lift the load restriction, Config Sync and Flux, also add buildMetadata.
 	b.request = kustomize.Request{Dir: b.root, RootOnly: k.RootOnly, BuildMetadata: !k.RootOnly}
 	b.request.Allow = kustomize.Permissions{Helm: env.Allow.Helm && env.Charts != nil, Exec: env.Allow.Exec}
-	b.request.Allow.KSOPS = !k.NoPlugins
+	b.request.Allow.KSOPS, b.request.NumericKeys = !k.NoPlugins, k.NumericKeys
 	b.request.Charts = map[kustomize.Chart][]kustomize.Rendered{}
 	b.request.Pulled, b.request.PartialCharts = map[remote.Ref]kustomize.Pulled{}, map[kustomize.Chart]bool{}
 	if b.request.Input, err = b.give(k.Input); err != nil {

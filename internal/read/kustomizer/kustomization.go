@@ -26,6 +26,8 @@ type Renderer struct {
 	RootOnly bool
 	// NoRemoteBases is the flag of that name of kustomize-controller.
 	NoRemoteBases bool
+	// NumericKeys is set if the applier takes a key that is a number for text.
+	NumericKeys bool
 	// NoPlugins is set if the applier has none, not even KSOPS, for which knvet otherwise stands in.
 	NoPlugins bool
 	// Within is the directory that the build may not leave, in place of Env.Root.

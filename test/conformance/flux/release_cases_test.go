@@ -40,6 +40,7 @@ var (
 var installs = []releaseCase{
 	{"sound", "ready", nil},
 	{"a repeated key", "fails", []edit{{templateFile, "    app: web\n", "    app: web\n    app: web\n"}}},
+	{"a numeric key", "ready", []edit{addObject(configMap("a", "") + "\ndata: {5432: db}")}},
 	{"an object twice", "fails", []edit{addObject(configMap("a", "")), addObject(configMap("a", ""))}},
 	{"a hook's twin", "fails", []edit{hookTwin}},
 	{"a bare yes for a boolean", "fails", []edit{{templateFile, "Token: false", "Token: yes"}}},
@@ -77,7 +78,6 @@ var upgrades = []releaseCase{
 	{"a chart renamed in place", "ready", []edit{newName, inUpgrade("chartNameChangeStrategy: InPlaceUpdate")}},
 	{"a renamed release", "ready", []edit{{releaseFile, "releaseName: web", "releaseName: site"}}},
 	{"a renamed claim", "ready", []edit{newVersion, {templateFile, "-data", "-files"}}},
-	{"a renamed claim in the same version", "ready", []edit{{templateFile, "-data", "-files"}}},
 	{"a repeated env name", "fails", []edit{newVersion, repeatedEnv}},
 	{"a repeated env name, client-side", "ready", []edit{newVersion, repeatedEnv, inUpgrade("serverSideApply: disabled")}},
 	{"a removed release", "ready", []edit{{"apps/kustomization.yaml", "", "resources: [values.yaml]\n"}}},

@@ -26,6 +26,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	_ "github.com/knvet/knvet/internal/resolve/applier/kubectl" // Registers its field managers.
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/test/conformance/cluster"
 )

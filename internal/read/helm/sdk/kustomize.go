@@ -43,6 +43,9 @@ func (r *release) toJSON(document []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.NumericKeys {
+		tree.QuoteNumericKeys(node.YNode())
+	}
 	return node.MarshalJSON()
 }
 

@@ -66,9 +66,9 @@ type Options struct {
 	SkipCRDs, SkipHooks, SkipSchema bool
 	// WithTests keeps the hooks that only helm test would run.
 	WithTests bool
-	// Strategy and HasPostRenderers are for Flux.
-	Strategy         Strategy
-	HasPostRenderers bool
+	// These are for Flux. NumericKeys is set if it takes a key that is a number for text.
+	Strategy                      Strategy
+	HasPostRenderers, NumericKeys bool
 	// BuildMetadata is put after a + in the chart's version.
 	BuildMetadata string
 }

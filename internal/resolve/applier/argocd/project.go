@@ -37,8 +37,7 @@ func (p projects) permit(permits func(project *projectObject) bool) bool {
 func (a *application) checkProject(argo *instance, to cluster) {
 	name := cmp.Or(a.Spec.Project, "default")
 	project := argo.projectsNamed(name)
-	// Global projects add permissions to others.
-	if len(project) == 0 || argo.config().sets("globalProjects", "") {
+	if len(project) == 0 || !argo.addGlobalProjects(project) {
 		return
 	}
 	where := "the AppProject " + name + " in " + project[0].Self.Owner.Where()

@@ -23,8 +23,8 @@ type build struct {
 	from *artifact
 	dir  string
 	// postBuild is nil if the Kustomization has none.
-	postBuild               *postBuild
-	decrypts, noRemoteBases bool
+	postBuild                                   *postBuild
+	decrypts, noRemoteBases, refusesNumericKeys bool
 }
 
 // Render implements render.Renderer.
@@ -70,7 +70,7 @@ func (b *build) kustomize(ctx context.Context, env render.Env) (*render.Output, 
 		}
 		top.noteNothingListed()
 	}
-	top.noRemoteBases = b.noRemoteBases
+	top.noRemoteBases, top.refusesNumericKeys = b.noRemoteBases, b.refusesNumericKeys
 	output, err := top.build(ctx, env)
 	if err == nil && b.decrypts && output.Failure != nil && failsOnEncryptedPatch(env.Files, output) {
 		output.Failure, output.Unchecked = nil, &diag.Unchecked{
@@ -119,6 +119,7 @@ func (t *top) build(ctx context.Context, env render.Env) (*render.Output, error)
 	env.Allow.Helm, env.Allow.Exec = false, false
 	output, err := kustomizer.Renderer{
 		Dir: t.dir, Top: t.Kustomization, NoRemoteBases: t.noRemoteBases, NoPlugins: true,
+		NumericKeys: !t.refusesNumericKeys,
 	}.Render(ctx, env)
 	if denied, is := errors.AsType[*render.PermissionError](err); is {
 		output, err = &render.Output{Failure: notInFlux(denied), Inputs: []string{denied.File.Absolute}}, nil

@@ -55,10 +55,12 @@ func nearestTo(sync *follow.Declaration, objects []*manifest.Object) []*manifest
 	return objects
 }
 
-// The minor versions of Flux 2 that brought Helm 4, and that refuses an unset variable.
+// The minor versions of Flux 2 that brought Helm 4, the refusal of an unset variable, and Go 1.27,
+// whose JSON encoder takes a number as a key.
 const (
-	helm4Since  = 8
-	strictSince = 9
+	helm4Since       = 8
+	strictSince      = 9
+	numericKeysSince = 10
 )
 
 // isLenient reports whether the repository shows a Flux that replaces an unset variable with nothing.
@@ -76,7 +78,7 @@ func isLenient(ctx follow.Context, k kustomization) bool {
 		return false
 	}
 	// A strict Flux no longer serves the beta versions.
-	return k.GVK.Version != "v1" || slices.ContainsFunc(all, func(c controller) bool { return c.isBefore(strictSince) })
+	return k.GVK.Version != "v1" || all.anyBefore(strictSince)
 }
 
 var fluxVersion = regexp.MustCompile(`^[v~=]?(2)\.(\d+)`)

@@ -142,7 +142,10 @@ func minorOfImage(image string) int {
 	}
 }
 
-func (c controller) isBefore(minor int) bool { return c.fluxMinor > 0 && c.fluxMinor < minor }
+// anyBefore reports whether some installation is known to be older than a minor version of Flux 2.
+func (all controllers) anyBefore(minor int) bool {
+	return slices.ContainsFunc(all, func(c controller) bool { return c.fluxMinor > 0 && c.fluxMinor < minor })
+}
 
 // earlyKinds returns what --custom-apply-stage-kinds names in any of the installations.
 func (all controllers) earlyKinds() (kinds []schema.GroupKind) {

@@ -61,6 +61,7 @@ func followKustomization(ctx follow.Context, o *manifest.Object) []follow.Sync {
 		sync.Dir = from.inRepository(from.path(name))
 		b := &build{kustomization: k, from: from, dir: from.path(name), postBuild: postBuildOf(ctx, k)}
 		b.decrypts, b.noRemoteBases = k.spec.Decryption.Provider.IsSet(), installed.set("no-remote-bases")
+		b.refusesNumericKeys = k.GVK.Version != "v1" || installed.anyBefore(numericKeysSince)
 		sync.Renderer = b
 		if lacksItsParent(ctx, k) {
 			// The parent may give it all of these.

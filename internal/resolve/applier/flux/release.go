@@ -97,6 +97,7 @@ func (r *release) options() sdk.Options {
 		Installer: sdk.Flux, Strategy: sdk.Strategy(r.spec.PostRenderStrategy), Helm3: r.hasHelm3(),
 		SkipCRDs: install.CRDs == "Skip" || install.SkipCRDs, SkipSchema: install.DisableSchemaValidation,
 		HasPostRenderers: len(r.spec.PostRenderers) > 0,
+		NumericKeys:      !r.hasHelm3() && !r.installed.anyBefore(numericKeysSince),
 	}
 	if options.Strategy == "" && r.hasHelm3Defaults() {
 		options.Strategy = sdk.NoHooks
@@ -106,8 +107,7 @@ func (r *release) options() sdk.Options {
 
 // hasHelm3 reports whether the repository shows a Flux from before Helm 4, which also served the beta versions.
 func (r *release) hasHelm3() bool {
-	return r.GVK.Version != "v2" ||
-		slices.ContainsFunc(r.installed, func(c controller) bool { return c.isBefore(helm4Since) })
+	return r.GVK.Version != "v2" || r.installed.anyBefore(helm4Since)
 }
 
 func (r *release) hasHelm3Defaults() bool {

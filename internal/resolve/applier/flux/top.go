@@ -35,6 +35,8 @@ type top struct {
 	// misread describes what Flux loses as it reads the directory's own kustomization.
 	misread       []render.Finding
 	noRemoteBases bool
+	// refusesNumericKeys is set under an older Flux.
+	refusesNumericKeys bool
 }
 
 // openTop reads the directory's kustomization, or else generates one.

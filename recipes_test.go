@@ -19,7 +19,7 @@ import (
 
 // The commands of the CI recipes run in a clone like a runner's: on a detached head, with no branch of its own.
 func TestTheRecipesForPullRequests(t *testing.T) {
-	gitHubCommand := regexp.MustCompile(`knvet vet .*GITHUB_BASE_REF.*`).FindString(pullRequestsPage)
+	gitHubCommand := regexp.MustCompile(`knvet vet .*GITHUB_BASE_REF.*`).FindString(ciPage)
 	commands := []string{gitHubCommand, gitLabScript(t)}
 
 	const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m, namespace: shop}\nimmutable: true\ndata: {mode: %s}\n"
@@ -67,8 +67,8 @@ func TestGitLabsRecipeDoesNotBlameARequestForItsTarget(t *testing.T) {
 	}
 }
 
-//go:embed docs/pull-requests.md
-var pullRequestsPage string
+//go:embed docs/ci.md
+var ciPage string
 
 // gitLabScript returns the job's commands, which keep their cache in the checkout.
 func gitLabScript(t *testing.T) string {
@@ -77,7 +77,7 @@ func gitLabScript(t *testing.T) string {
 		Variables map[string]string
 		Script    []string
 	}
-	recipe := regexp.MustCompile("(?s)\nknvet:\n.*?\n```").FindString(pullRequestsPage)
+	recipe := regexp.MustCompile("(?s)\nknvet:\n.*?\n```").FindString(ciPage)
 	require.NoError(t, yaml.Unmarshal([]byte(strings.TrimSuffix(recipe, "```")), &jobs))
 	job := jobs["knvet"]
 	require.NotEmpty(t, job.Script)

@@ -85,6 +85,9 @@ func RunContext(ctx context.Context, args []string, stdin io.Reader, stdout, std
 	return status
 }
 
+// Commands returns the tree of commands and flags, for the manual.
+func Commands() *cobra.Command { return newRoot(new(int)) }
+
 func newRoot(status *int) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "knvet",

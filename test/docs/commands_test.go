@@ -20,7 +20,6 @@ import (
 // notRun holds the commands of the manual that this test cannot run, each with the reason.
 var notRun = map[string]string{
 	"crds pull": "it fetches from public repositories; its scripts run it against local ones",
-	"vet --applier server --crds config/crds/resources config/samples": "it is for a checkout of Config Connector",
 }
 
 var (
@@ -35,7 +34,10 @@ func TestCommandsRunAsShown(t *testing.T) {
 	t.Setenv("KUBECONFIG", cluster.Start(t))
 	t.Setenv("KNVET_CACHE", t.TempDir())
 	seen := map[string]bool{}
-	for name, text := range pages(t) {
+	texts := pages(t)
+	// Its commands depend on each other, so it has a test of its own.
+	delete(texts, tutorial)
+	for name, text := range texts {
 		t.Run(name, func(t *testing.T) {
 			enterExamples(t, name)
 			for _, block := range blocks.FindAllStringSubmatch(text, -1) {

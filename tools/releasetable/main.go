@@ -1,5 +1,5 @@
 // Releasetable writes the tables of package release from the Go modules of each
-// Kubernetes release. Run it from the top of the repository; docs/releases.md says when.
+// Kubernetes release. Run it from the top of the repository; docs/contributing.md says when.
 package main
 
 import (

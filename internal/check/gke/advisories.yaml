@@ -2,7 +2,7 @@
 # drops old ones, so compare the whole file with these pages when you move the date:
 #   https://docs.cloud.google.com/kubernetes-engine/docs/troubleshooting/known-issues
 #   https://docs.cloud.google.com/kubernetes-engine/networking/docs/known-issues
-# docs/gke.md describes the fields.
+# docs/contributing.md describes the fields.
 reviewed: 2026-10-21
 advisories:
 

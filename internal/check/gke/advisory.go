@@ -23,7 +23,7 @@ type Catalog struct {
 	Advisories []*Advisory
 }
 
-// Advisory is one published defect. docs/gke.md describes the fields.
+// Advisory is one published defect. docs/contributing.md describes the fields.
 type Advisory struct {
 	ID, Effect         string
 	Runs               Side

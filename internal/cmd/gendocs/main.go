@@ -1,4 +1,4 @@
-// Gendocs writes the files that follow from the rules and the settings. Run it
+// Gendocs writes the files that follow from the rules, commands and settings. Run it
 // from the top of the repository, with make docs.
 package main
 
@@ -20,7 +20,10 @@ func generated(root string) (map[string]string, error) {
 		return nil, err
 	}
 	schema, err := configSchema()
-	return map[string]string{"docs/rules.md": rulesPage(), "docs/settings.md": settingsPage, "docs/knvet.schema.json": schema}, err
+	return map[string]string{
+		"docs/commands.md": commandsPage(), "docs/rules.md": rulesPage(),
+		"docs/settings.md": settingsPage, "docs/knvet.schema.json": schema,
+	}, err
 }
 
 func main() {

@@ -7,7 +7,5 @@ metadata:
   annotations:
     config.kubernetes.io/local-config: "true"
 spec:
-  # knvet crds pull would fetch Flux's own CRDs.
-  unknownKinds: ignore
   sources:
     - {url: "https://git.example.com/team/fleet.git", path: .}

@@ -184,6 +184,7 @@ func (s *Server) AddToIndex(name string, entry IndexEntry) {
 // Push publishes a layer in the registry, and returns the digest of its manifest.
 func (s *Server) Push(repository, tag, mediaType string, layer []byte) string {
 	at := "/v2/" + repository
+	s.AddFile("/v2/", []byte("{}"))
 	s.AddFile(at+"/blobs/"+Digest(layer), layer)
 	manifest := s.addJSON(at+"/manifests/"+tag, map[string]any{
 		"schemaVersion": 2,

@@ -2,6 +2,7 @@ package reference
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -41,7 +42,9 @@ func (x *index) nearMiss(t *target.Sync, u use) (miss, bool) {
 			return miss{}, false
 		}
 	}
-	searches := []func(use) (miss, bool){x.unapplied, x.ofSiblingKind, x.inOtherNamespace, x.withTypo, x.withLikeName}
+	searches := []func(use) (miss, bool){
+		x.unapplied, x.ofSiblingKind, x.inOtherNamespace, x.withTypo, x.withLikeName, x.onlyOneUnused,
+	}
 	if x.mayBeMade(u) {
 		searches = []func(use) (miss, bool){x.withUnusedTypo}
 	}
@@ -285,6 +288,18 @@ func (x *index) withLikeName(u use) (miss, bool) {
 		}
 	}
 	return x.firstUnused(u, like)
+}
+
+// onlyOneUnused takes a namespace's only store or issuer, if nothing uses it. People write those in Git, to be used.
+func (x *index) onlyOneUnused(u use) (miss, bool) {
+	if u.GroupKind != secretStore && u.GroupKind != issuer {
+		return miss{}, false
+	}
+	candidates := x.candidatesFor(u).byName
+	if len(candidates) != 1 {
+		return miss{}, false
+	}
+	return x.firstUnused(u, slices.Collect(maps.Values(candidates)))
 }
 
 func (x *index) firstUnused(u use, ids []known.ID) (miss, bool) {

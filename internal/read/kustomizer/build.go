@@ -27,7 +27,9 @@ type build struct {
 	request kustomize.Request
 	runner  render.Runner
 	// given are the objects of request.Input, and then those of its charts.
-	given  []*manifest.Object
+	given []*manifest.Object
+	// broken are the documents among those that hold no object. They join the output, to be reported there.
+	broken []*manifest.Document
 	result *kustomize.Result
 	parses parses
 
@@ -65,7 +67,7 @@ func (k Renderer) Render(ctx context.Context, env render.Env) (*render.Output, e
 	default:
 		b.result = result
 		output.Unchecked = cmp.Or(output.Unchecked, whyNotPulled(env.Remote, result.NotPulled))
-		output.Documents = b.documents()
+		output.Documents = append(b.documents(), b.broken...)
 		b.addWarnings(output, result.Warnings)
 		output.Documents = append(output.Documents, b.references()...)
 		err = b.addMissingSchema(output)
@@ -126,7 +128,11 @@ func (b *build) run(ctx context.Context, request kustomize.Request) (*kustomize.
 // give adds the objects of documents to those that the build is given, and returns their text.
 func (b *build) give(documents []*manifest.Document) (texts [][]byte, err error) {
 	for _, document := range documents {
-		for _, object := range document.Parse(manifest.ParseOptions{}).Objects {
+		parsed := document.Parse(manifest.ParseOptions{})
+		if len(parsed.Objects) == 0 && len(parsed.Defects) > 0 {
+			b.broken = append(b.broken, document)
+		}
+		for _, object := range parsed.Objects {
 			data := document.Data
 			if object.Doc.IsList {
 				if data, err = json.Marshal(object.Tree().Plain()); err != nil {

@@ -41,6 +41,7 @@ var installs = []releaseCase{
 	{"sound", "ready", nil},
 	{"a repeated key", "fails", []edit{{templateFile, "    app: web\n", "    app: web\n    app: web\n"}}},
 	{"a numeric key", "ready", []edit{addObject(configMap("a", "") + "\ndata: {5432: db}")}},
+	{"no apiVersion", "fails", []edit{{hookFile, "apiVersion: v1\n", ""}}},
 	{"an object twice", "fails", []edit{addObject(configMap("a", "")), addObject(configMap("a", ""))}},
 	{"a hook's twin", "fails", []edit{hookTwin}},
 	{"a bare yes for a boolean", "fails", []edit{{templateFile, "Token: false", "Token: yes"}}},

@@ -70,9 +70,14 @@ var malformations = map[string][]malformation{
 	},
 }
 
+func mayBeMalformed(key, text string) bool {
+	return slices.ContainsFunc(malformations[key], func(m malformation) bool { return m.text.MatchString(text) })
+}
+
 func checkMalformedValue(p *analysis.Pass) {
 	for _, o := range p.Placed {
-		if !p.Sends(o.Object) || o.Is(known.CRD) || o.Is(known.ConfigMap) || o.Is(known.Secret) {
+		if !p.Sends(o.Object) || o.Is(known.CRD) || o.Is(known.ConfigMap) || o.Is(known.Secret) ||
+			!o.Content().Has(mayBeMalformed) {
 			continue
 		}
 		for path, node := range o.Tree().All() {

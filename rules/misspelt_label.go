@@ -23,19 +23,29 @@ node or Pod, and a controller does not see the annotation.`,
 +        kubernetes.io/hostname: edge`},
 	Check: func(p *analysis.Pass) {
 		for object := range p.Applied() {
-			if !object.Is(known.CRD) {
+			if !object.Is(known.CRD) && object.Content().Has(hasMisspeltKey) {
 				reportMisspeltLabels(p, object)
 			}
 		}
 	},
 })
 
+// labelKeyOf returns the key of a field or, in a selector's expression or a toleration, its value.
+func labelKeyOf(key, text string) string {
+	if key == "key" || key == "topologyKey" {
+		return text
+	}
+	return key
+}
+
+func hasMisspeltKey(key, text string) bool {
+	_, isMisspelt := labelkey.Meant(labelKeyOf(key, text))
+	return isMisspelt
+}
+
 func reportMisspeltLabels(p *analysis.Pass, object *target.Object) {
 	for path, node := range object.Tree().All() {
-		key := node.Key
-		if key == "key" || key == "topologyKey" {
-			key = node.Str()
-		}
+		key := labelKeyOf(node.Key, node.Text)
 		if meant, found := labelkey.Meant(key); found {
 			p.Report(object, diag.Finding{
 				Path: slices.Clone(path), Group: key, Help: "did you mean " + meant + "?",

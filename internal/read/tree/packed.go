@@ -144,10 +144,15 @@ func skip(r *packing.Reader) (key string) {
 
 // Mentions reports whether a key or a scalar of the tree contains the text.
 func (p Packed) Mentions(text string) bool {
+	return p.Has(func(key, scalar string) bool { return strings.Contains(key, text) || strings.Contains(scalar, text) })
+}
+
+// Has reports whether some node's key and text are wanted. It unpacks nothing.
+func (p Packed) Has(isWanted func(key, text string) bool) bool {
 	var node Node
 	for r := (packing.Reader{Rest: string(p)}); r.Rest != ""; {
 		node.read(&r)
-		if strings.Contains(node.Key, text) || strings.Contains(node.Text, text) {
+		if isWanted(node.Key, node.Text) {
 			return true
 		}
 	}

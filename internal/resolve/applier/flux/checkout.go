@@ -68,7 +68,10 @@ func (c *checkout) patternsIn(dir string) []gitignore.Pattern {
 	if !c.checksOut(path.Join(dir, sourceignore.IgnoreFile)) {
 		return nil
 	}
-	data, _ := c.FS.ReadFile(filepath.Join(c.tops[0], dir, sourceignore.IgnoreFile))
+	data, err := c.FS.ReadFile(filepath.Join(c.tops[0], dir, sourceignore.IgnoreFile))
+	if err != nil {
+		return nil
+	}
 	var domain []string
 	if dir != "." {
 		domain = strings.Split(dir, "/")

@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // The controllers that apply.
@@ -59,9 +60,25 @@ func (c controller) hasGate(gate string) bool {
 	return slices.Contains(strings.Split(c.flags["feature-gates"], ","), gate+"=true")
 }
 
+type installer struct {
+	content    tree.Packed
+	controller string
+}
+
+// knownControllers saves reading one object again for each sync that runs under it. Nil is no installation.
+var knownControllers memo.Map[installer, *controller]
+
 // controllerIn reads a Deployment, a FluxInstance, or a release of the chart of either.
-func controllerIn(o *manifest.Object, name string) (c controller, installs bool) {
-	c.flags = map[string]string{}
+func controllerIn(o *manifest.Object, name string) (controller, bool) {
+	found := knownControllers.Get(installer{o.Content(), name}, func() *controller { return readController(o, name) })
+	if found == nil {
+		return controller{}, false
+	}
+	return *found, true
+}
+
+func readController(o *manifest.Object, name string) *controller {
+	c := &controller{flags: map[string]string{}}
 	spec := o.Get("spec")
 	switch values := spec.Get("values"); {
 	case o.Is(deployment):
@@ -79,9 +96,9 @@ func controllerIn(o *manifest.Object, name string) (c controller, installs bool)
 		}
 		c.addArguments(values.Get(strings.Replace(name, "-c", "C", 1), "container", "additionalArgs"))
 	default:
-		return c, false
+		return nil
 	}
-	return c, true
+	return c
 }
 
 var flagInText = regexp.MustCompile(`--([a-z][\w-]+)(?:=([^\s"'\]}]+))?`)

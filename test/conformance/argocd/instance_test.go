@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
 
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/test/conformance/cluster"
@@ -253,6 +254,9 @@ func (argo *instance) generate(ctx context.Context, name string) (apps []string,
 
 // deploy creates an Application or an ApplicationSet, and returns the Applications that result, or why it fails.
 func (argo *instance) deploy(ctx context.Context, name, manifest string) (apps []string, failure string, err error) {
+	if _, unreadable := yaml.YAMLToJSON([]byte(manifest)); unreadable != nil {
+		return nil, "kubectl cannot read it: " + unreadable.Error(), nil
+	}
 	answer, err := argo.Send(ctx, manifest, cluster.Mode{ClientSide: true})
 	switch {
 	case err != nil:

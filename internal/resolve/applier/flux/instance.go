@@ -73,6 +73,9 @@ func instanceSources(o *manifest.Object) []follow.Source {
 }
 
 func followInstance(ctx follow.Context, o *manifest.Object) []follow.Sync {
+	if isFollowedFromValues(ctx) {
+		return nil
+	}
 	i := &instance{declaring: declaringIn(ctx, o), spec: instanceSpecOf(o), namespace: o.Namespace}
 	i.site = func(field manifest.Field) manifest.Site { return o.Site(field.Path) }
 	return i.follow(ctx, i.spec.Sync.Dir.Path)
@@ -85,7 +88,7 @@ func (i *instance) follow(ctx follow.Context, field diag.Path) []follow.Sync {
 	}
 	i.namespace = cmp.Or(i.namespace, known.FluxNamespace)
 	sync := follow.Sync{Applier: applier.Flux, Renderer: i}
-	// The operator takes no other name, so a release of its chart and the object that this makes are one sync.
+	// The operator takes no other name.
 	sync.Name = known.ID{GroupKind: fluxInstance, Namespace: i.namespace, Name: "flux"}.String()
 	sync.Field = field
 	for _, named := range i.spec.sources(i.namespace) {

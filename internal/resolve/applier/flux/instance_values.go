@@ -44,6 +44,16 @@ func (r *release) followInstanceInValues(ctx follow.Context) []follow.Sync {
 	return nil
 }
 
+// isFollowedFromValues reports whether an instance comes from a release whose values have already given its sync.
+func isFollowedFromValues(ctx follow.Context) bool {
+	parent := ctx.Parent()
+	if parent == nil || parent.Object == nil || !parent.Object.Is(known.HelmRelease) {
+		return false
+	}
+	r := &release{declaring: declaringOf(parent.Object), spec: specOf[releaseSpec](parent.Object)}
+	return len(r.followInstanceInValues(ctx)) > 0
+}
+
 // readValues takes the instance from a ConfigMap's text, and reports whether that says anything of the sync.
 func (i *instance) readValues(holder helm.Field) bool {
 	text := textAt(holder)

@@ -61,6 +61,10 @@ func mentionsConfigSync(text []byte) bool {
 
 // isForConfigSync reports whether an object only makes sense in a source of Config Sync, or mostly does.
 func isForConfigSync(o *manifest.Object) bool {
+	// Config Sync writes this itself, so the object is the output of nomos hydrate, or a cluster's.
+	if o.HasAnnotation(known.ConfigManagementGroup + "/source-path") {
+		return false
+	}
 	selects := slices.ContainsFunc([]string{known.SelectClusterNames, known.SelectClusters, known.SelectNamespaces},
 		o.HasAnnotation)
 	return selects || known.IsSelecting(o.GroupKind()) || o.Is(known.RepoSync)

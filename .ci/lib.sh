@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 repo=$PWD
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'jobs -p | xargs -r kill; rm -rf "$work"' EXIT
 
 # expect STATUS PATTERN COMMAND...: the command exits with STATUS and prints PATTERN.
 expect() {
@@ -31,6 +31,28 @@ main_job() {
 	expect 1 KNV1052 "$@" vet "$examples/faulty"
 	expect 0 'kind: Namespace' "$@" < <(resource_list "$repo/testdata/examples/sound/namespace.yaml")
 	expect 1 KNV1052 "$@" < <(resource_list "$repo/testdata/examples/faulty/rbac.yaml")
+}
+
+# serve_remote: makes $work/remote a kustomization whose one file, a faulty one, is on a server on loopback.
+serve_remote() {
+	local port=
+	python3 -u -m http.server --bind 127.0.0.1 --directory "$repo/testdata/examples/faulty" 0 >"$work/server.log" 2>&1 &
+	until [[ $port ]]; do
+		sleep 0.2
+		kill -0 $!
+		port=$(sed -n 's/.* port \([0-9]*\).*/\1/p' "$work/server.log")
+	done
+	mkdir -p "$work/remote"
+	echo "resources: [\"http://127.0.0.1:$port/rbac.yaml\"]" >"$work/remote/kustomization.yaml"
+}
+
+# pull_job DIR KNVET...: the fault of that kustomization, which knvet sees at DIR, shows only after a pull.
+pull_job() {
+	local dir=$1
+	shift
+	expect 0 'has not been pulled' "$@" vet "$dir"
+	expect 0 '1 pulled' "$@" pull "$dir"
+	expect 1 KNV1052 "$@" vet "$dir"
 }
 
 # has_licences DIR PROGRAM: DIR holds Go's licence, and one for each module that PROGRAM links.

@@ -11,6 +11,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -35,6 +36,10 @@ object's, since a cluster needs no such object.`,
 })
 
 func checkUnknownCluster(p *analysis.Pass) {
+	selectsByName := func(o *target.Object) bool { return o.HasAnnotation(known.SelectClusterNames) }
+	if !slices.ContainsFunc(p.Declared, selectsByName) {
+		return
+	}
 	names := clusterNames(p)
 	if len(names) == 0 {
 		return

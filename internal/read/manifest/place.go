@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 const (
@@ -34,6 +35,8 @@ type Locator struct {
 	secret, isJSON        bool
 	// inputs marks the lines that give values to a render, from the first.
 	inputs []bool
+	// entries holds the answers of entry by row and column, since one long value may have many findings.
+	entries memo.Map[[2]int, []byte]
 
 	// mutex guards trees and index.
 	mutex sync.Mutex
@@ -144,12 +147,14 @@ func (l *Locator) BareScalar(at diag.Position) *tree.Node {
 
 // entry returns what one line has of the field or item that starts at a column.
 func (l *Locator) entry(row, column int) []byte {
-	text := l.line(row)
-	start := offsetOf(text, column)
-	before := text[:start]
-	opened := bytes.Count(before, []byte("{")) + bytes.Count(before, []byte("["))
-	closed := bytes.Count(before, []byte("}")) + bytes.Count(before, []byte("]"))
-	return firstEntry(text[start:], l.isJSON || opened > closed)
+	return l.entries.Get([2]int{row, column}, func() []byte {
+		text := l.line(row)
+		start := offsetOf(text, column)
+		before := text[:start]
+		opened := bytes.Count(before, []byte("{")) + bytes.Count(before, []byte("["))
+		closed := bytes.Count(before, []byte("}")) + bytes.Count(before, []byte("]"))
+		return firstEntry(text[start:], l.isJSON || opened > closed)
+	})
 }
 
 // entryToken matches a quoted scalar, the start of a comment, or a mark of a flow collection.

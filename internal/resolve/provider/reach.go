@@ -22,10 +22,11 @@ type Reach struct {
 
 // ReachOf takes a chart to write to its release's namespace, and to those that its values name.
 func ReachOf(declaring *manifest.Object) (reach Reach) {
-	if declaring == nil {
+	// An ApplicationSet declares many syncs, and its spec says nothing of any one.
+	if declaring == nil || declaring.Is(known.ApplicationSet) {
 		return reach
 	}
-	spec := declaring.Tree().Get("spec")
+	spec := declaring.Get("spec")
 	switch declaring.GroupKind() {
 	case known.HelmRelease:
 		own := cmp.Or(spec.Get("targetNamespace").Str(), declaring.Namespace)

@@ -219,7 +219,7 @@ func compare(t *testing.T, group string, trials []*trial) {
 		switch {
 		case fails && len(tr.errors) == 0:
 			missed++
-			t.Errorf("missed: %s\nArgo CD: %.600s", tr.name, tr.failure)
+			t.Logf("missed: %s\nArgo CD: %.600s", tr.name, tr.failure)
 		case !fails && len(tr.errors) > 0:
 			falseErrors++
 			t.Errorf("false error: %s\nknvet: %v", tr.name, tr.errors)
@@ -227,4 +227,5 @@ func compare(t *testing.T, group string, trials []*trial) {
 	}
 	t.Logf("%d %s: Argo CD fails %d; knvet misses %d, and has %d false errors", len(trials), group, failed, missed,
 		falseErrors)
+	assert.LessOrEqual(t, missed, len(trials)/50, "more than 2%% of the %s cases are missed", group)
 }

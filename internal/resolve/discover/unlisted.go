@@ -66,10 +66,16 @@ func (s *search) findListings() *listings {
 		}
 	}
 	for n := range s.tree.active() {
-		if n.Declaration.IsKnown() && (n.parent == nil || n.parent.Declaration.IsKnown() || n.entry.form != looseFile) {
-			for _, input := range n.Package.Inputs {
-				l.name(s.root.dir, input)
-			}
+		if !n.Declaration.IsKnown() {
+			continue
+		}
+		from := s.root.dir
+		if n.parent != nil && !n.parent.Declaration.IsKnown() && n.entry.form == looseFile {
+			// A loose declaration may be unlisted itself, so it does not vouch for its own directory.
+			from = filepath.Dir(n.entry.path)
+		}
+		for _, input := range n.Package.Inputs {
+			l.name(from, input)
 		}
 	}
 	return l

@@ -34,7 +34,8 @@ func step(t *testing.T, name, spec string, stage updates.Stage) *repository {
 	return r
 }
 
-// Flux applies a commit and then a change of it. --base must tell from Git alone whether that fails, and what it deletes.
+// Flux applies a commit and then a change of it.
+// From Git alone, --base must tell whether that fails, and what it deletes.
 func TestVerdictsOnChangedKustomizationsAgree(t *testing.T) {
 	type change struct{ name, spec string }
 	var changes []change

@@ -46,7 +46,9 @@ func startFlux(t *testing.T) *installation {
 	c.gitURL = serveGit(t, c.checkouts)
 	storage := cluster.FreeAddress(t)
 	flags := map[string][]string{
-		"source-controller":    {"--storage-path=" + t.TempDir(), "--storage-addr=" + storage, "--storage-adv-addr=" + storage},
+		"source-controller": {
+			"--storage-path=" + t.TempDir(), "--storage-addr=" + storage, "--storage-adv-addr=" + storage,
+		},
 		"kustomize-controller": {"--no-remote-bases"},
 		"helm-controller":      nil,
 	}

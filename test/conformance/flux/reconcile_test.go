@@ -19,17 +19,19 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/knvet/knvet/internal/kube/known"
 )
 
 var (
-	sources = schema.GroupVersion{Group: "source.toolkit.fluxcd.io", Version: "v1"}
+	sources = schema.GroupVersion{Group: known.FluxSourceGroup, Version: "v1"}
 
 	gitRepositories  = sources.WithResource("gitrepositories")
 	helmRepositories = sources.WithResource("helmrepositories")
 	ociRepositories  = sources.WithResource("ocirepositories")
 	helmCharts       = sources.WithResource("helmcharts")
-	kustomizations   = schema.GroupVersionResource{Group: "kustomize.toolkit.fluxcd.io", Version: "v1", Resource: "kustomizations"}
-	helmReleases     = schema.GroupVersionResource{Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases"}
+	kustomizations   = known.FluxKustomization.WithVersion("v1").GroupVersion().WithResource("kustomizations")
+	helmReleases     = known.HelmRelease.WithVersion("v2").GroupVersion().WithResource("helmreleases")
 )
 
 // passing matches what a controller says while another has yet to act, or between two steps of its own.
@@ -58,7 +60,8 @@ func (c *installation) reconcileAll(t *testing.T, namespace string) string {
 		}
 	}
 	// A release makes its HelmChart, and then waits for it.
-	for _, kind := range []schema.GroupVersionResource{helmRepositories, ociRepositories, helmReleases, helmCharts, helmReleases} {
+	inOrder := []schema.GroupVersionResource{helmRepositories, ociRepositories, helmReleases, helmCharts, helmReleases}
+	for _, kind := range inOrder {
 		c.reconcile(t, kind, namespace)
 	}
 	return c.reconcile(t, helmReleases, namespace)
@@ -82,7 +85,9 @@ func (c *installation) reconcile(t *testing.T, kind schema.GroupVersionResource,
 }
 
 // awaitHandled returns an object's Ready condition once its controller has answered a request.
-func (c *installation) awaitHandled(t *testing.T, resource dynamic.ResourceInterface, name, token string) metav1.Condition {
+func (c *installation) awaitHandled(
+	t *testing.T, resource dynamic.ResourceInterface, name, token string,
+) metav1.Condition {
 	var current struct {
 		Status struct {
 			LastHandled string             `json:"lastHandledReconcileAt"`

@@ -95,6 +95,7 @@ func TestMutatedReleasesHaveNoFalseErrorAndFewMisses(t *testing.T) {
 			t.Logf("missed: %s\n%s", r.name, o)
 		}
 	})
-	t.Logf("Flux fails %d of %d mutants; knvet only warns of %d, and misses %d", failed.Load(), count, warned.Load(), missed.Load())
+	t.Logf("Flux fails %d of %d mutants; knvet only warns of %d, and misses %d",
+		failed.Load(), count, warned.Load(), missed.Load())
 	assert.LessOrEqual(t, missed.Load(), int64(count/50))
 }

@@ -51,7 +51,8 @@ func (c *installation) publishChart(t *testing.T) {
 	c.charts.Push("web", "1.0.0", fakeserver.ChartLayer, archive)
 }
 
-// upgrade installs one release, and returns the outcome of a change to another. The claims that go must be those foretold.
+// upgrade installs one release, and returns the outcome of a change to another.
+// The claims that go must be those foretold.
 func (c *installation) upgrade(t *testing.T, from, to *repository, namespace string) outcome {
 	require.Empty(t, c.push(t, from, namespace, "--enable-remote").failure, from.name)
 	gone := c.watchDeletions(t, "persistentvolumeclaims", namespace)

@@ -54,7 +54,7 @@ lint: bin/golangci-lint
 
 # SCRIPTS is a pattern for the directories of testdata/script.
 race:
-	CGO_ENABLED=1 go test -vet=off -race -timeout 50m -run 'TestScripts/$(SCRIPTS)' .
+	CGO_ENABLED=1 go test -vet=off -race -timeout 50m -run 'TestScripts/($(SCRIPTS))' .
 	CGO_ENABLED=1 go test -vet=off -race -timeout 20m ./internal/support/... ./internal/engine ./fn
 
 # The share of knvet's statements that the scripts run.

@@ -48,7 +48,12 @@ func TestFirstInstalls(t *testing.T) {
 			var output string
 			if tool == "helm" {
 				require.NoError(t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("apiVersion: v2\nname: web\nversion: 1.0.0\n"), 0o644))
-				output = run(cluster.Helm(t, "4"), "install", name, dir, "--timeout=5s")
+				args := []string{"install", name, dir, "--timeout=5s"}
+				if strings.HasSuffix(name, "later-hook") {
+					// The server serves a kind a moment after it has stored the CRD.
+					args = append(args, "--wait", "--timeout=1m")
+				}
+				output = run(cluster.Helm(t, "4"), args...)
 			} else {
 				output = run(cluster.Built(t, "kpt"), "live", "apply", dir, "--install-resource-group", "--reconcile-timeout=5s")
 			}

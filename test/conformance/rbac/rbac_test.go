@@ -174,6 +174,10 @@ func predict(t *testing.T, server *cluster.Cluster, manifests, flags []string) m
 	require.NoError(t, json.Unmarshal(knvet("vet", "--output", "json", "--fail-on", "never", "--live", live), &report))
 	errors := map[string]string{}
 	for _, f := range report.Findings {
+		// The server stores a reference to nothing.
+		if f.Rule == "missing-reference" {
+			continue
+		}
 		assert.Equal(t, diag.Error, f.Severity, f.Message)
 		if f.Rule == "forbidden-kind" {
 			errors[f.Resource.Kind] = f.Message

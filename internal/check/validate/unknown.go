@@ -160,11 +160,29 @@ func restsOn(unknown manifest.Unknown, f apiserver.Fault) bool {
 	case apiserver.UnknownField, apiserver.Dropped, apiserver.TooLarge, apiserver.Internal:
 		return false
 	case apiserver.Invalid:
+		if mayNameUnknownEntry(unknown, f.Path) {
+			return true
+		}
 		// A rule across fields is reported at their parent.
 		return unknown.Touches(f.Path) && (!f.OnKey || unknown.Covers(f.Path[:len(f.Path)-1]))
 	default:
 		return unknown.Covers(f.Path)
 	}
+}
+
+// declaredIn gives, for a list of a Pod whose entries name those of another, that other list.
+var declaredIn = map[string]string{"volumeMounts": "volumes", "volumeDevices": "volumes", "claims": "resourceClaims"}
+
+// mayNameUnknownEntry reports whether a field names an entry of a list in which some name is unknown.
+func mayNameUnknownEntry(unknown manifest.Unknown, path diag.Path) bool {
+	listOfName := func(path diag.Path) string {
+		if len(path) < 3 || path[len(path)-1].Key != "name" {
+			return ""
+		}
+		return path[len(path)-3].Key
+	}
+	list, refers := declaredIn[listOfName(path)]
+	return refers && slices.ContainsFunc(unknown, func(other diag.Path) bool { return listOfName(other) == list })
 }
 
 // assumeUnchanged gives the old object the new one's values wherever either is unknown. It changes old.

@@ -66,6 +66,7 @@ var installs = []releaseCase{
 	{"a missing values file", "fails", []edit{{releaseFile, "values-prod", "values-test"}}},
 	{"the version as a label", "ready", []edit{versionLabel, noValueFiles}},
 	{"the version as a label, with valuesFiles", "fails", []edit{versionLabel}},
+	{"an absolute path", "fails", []edit{{releaseFile, "chart: ./charts", "chart: /charts"}}},
 	{"a missing chart", "fails", []edit{{releaseFile, "chart: ./charts/web", "chart: ./charts/site"}}},
 }
 

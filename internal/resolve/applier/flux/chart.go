@@ -156,6 +156,11 @@ func (r *release) fromSource(ctx follow.Context, id known.ID, name string, sync 
 	if r.from = openSource(ctx, id, dir, sync); r.from == nil {
 		return false
 	}
+	if r.from.failure == nil && path.IsAbs(name) {
+		r.from.failure = failureAt(r.Site(sync.Field), "the chart's path is absolute, which Flux refuses",
+			"start it with ./, at the top of the source")
+		r.from.failure.Rule = helm.Rule
+	}
 	r.useDirectory(name, sync)
 	return true
 }

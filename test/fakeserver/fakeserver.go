@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cgi"
@@ -132,14 +133,18 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", fmt.Sprint(len(data)))
 		_, _ = w.Write(data)
 	case strings.HasPrefix(r.URL.Path, "/git/"):
-		program, _ := exec.LookPath("git")
-		backend := cgi.Handler{
-			Path: program, Args: []string{"http-backend"}, Root: "/git", Stderr: new(bytes.Buffer),
-			Env: []string{"GIT_PROJECT_ROOT=" + s.gitDir, "GIT_HTTP_EXPORT_ALL=1"},
-		}
-		backend.ServeHTTP(w, r)
+		GitHandler("/git", s.gitDir).ServeHTTP(w, r)
 	default:
 		http.NotFound(w, r)
+	}
+}
+
+// GitHandler serves the Git repositories in a directory, below a prefix of the URL's path.
+func GitHandler(prefix, dir string) http.Handler {
+	program, _ := exec.LookPath("git")
+	return &cgi.Handler{
+		Path: program, Args: []string{"http-backend"}, Root: prefix, Stderr: io.Discard,
+		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"},
 	}
 }
 

@@ -174,7 +174,7 @@ func (l *labelled) differences(wanted map[string]string) (keys []string) {
 // selectsAll reports whether a workload's own selector asks for the labels. If its template
 // lacks them the server refuses it, so the fault is in the workload.
 func (l *labelled) selectsAll(wanted map[string]string) bool {
-	own := l.Tree().Get("spec", "selector", "matchLabels")
+	own := l.Get("spec", "selector", "matchLabels")
 	for key, value := range wanted {
 		if own.Get(key).Str() != value {
 			return false
@@ -190,8 +190,8 @@ func (row selectorRow) nearMiss(
 	for _, list := range lists {
 		for _, l := range list[:min(len(list), maxTried)] {
 			keys := l.differences(wanted)
-			mayMatchLater := l.isOpen || l.selectsAll(wanted) || slices.ContainsFunc(keys, setAtRunTime.MatchString)
-			if l.By != o.By || mayMatchLater || !l.isMeantBy(o, keys, wanted) {
+			mayMatchLater := l.isOpen || slices.ContainsFunc(keys, setAtRunTime.MatchString)
+			if l.By != o.By || mayMatchLater || !l.isMeantBy(o, keys, wanted) || l.selectsAll(wanted) {
 				continue
 			}
 			key, has := keys[0], "no such label"

@@ -80,6 +80,7 @@ const (
 
 	Managed             = ConfigManagementGroup + "/managed"
 	SelectNamespaces    = ConfigManagementGroup + "/namespace-selector"
+	SourcePath          = ConfigManagementGroup + "/source-path"
 	SelectClusters      = ConfigManagementGroup + "/cluster-selector"
 	SelectClusterNames  = ConfigSyncGroup + "/cluster-name-selector"
 	DeletionPropagation = ConfigSyncGroup + "/deletion-propagation-policy"

@@ -55,8 +55,7 @@ func patchAvailable(patches []*resource.Resource) func(resmap.ResMap) error {
 // One that hashes is left alone: the absent object decides whether its name gets the hash.
 func createInPlaceOfAbsent(m, generated resmap.ResMap) {
 	for _, r := range generated.Resources() {
-		isAbsent := len(m.GetMatchingResourcesByAnyId(r.CurId().Equals)) == 0
-		if isAbsent && r.Behavior() == types.BehaviorReplace && !r.NeedHashSuffix() {
+		if r.Behavior() == types.BehaviorReplace && !r.NeedHashSuffix() && isAbsent(m, r) {
 			r.SetBehavior(types.BehaviorCreate)
 		}
 	}
@@ -66,8 +65,12 @@ func createInPlaceOfAbsent(m, generated resmap.ResMap) {
 func mergesIntoAbsent(m, generated resmap.ResMap) bool {
 	return slices.ContainsFunc(generated.Resources(), func(r *resource.Resource) bool {
 		changes := r.Behavior() == types.BehaviorMerge || r.Behavior() == types.BehaviorReplace
-		return changes && len(m.GetMatchingResourcesByAnyId(r.CurId().Equals)) == 0
+		return changes && isAbsent(m, r)
 	})
+}
+
+func isAbsent(m resmap.ResMap, r *resource.Resource) bool {
+	return len(m.GetMatchingResourcesByAnyId(r.CurId().Equals)) == 0
 }
 
 // replace runs replacements. If they fail, their source may be among the missing objects.

@@ -62,7 +62,7 @@ func mentionsConfigSync(text []byte) bool {
 // isForConfigSync reports whether an object only makes sense in a source of Config Sync, or mostly does.
 func isForConfigSync(o *manifest.Object) bool {
 	// Config Sync writes this itself, so the object is the output of nomos hydrate, or a cluster's.
-	if o.HasAnnotation(known.ConfigManagementGroup + "/source-path") {
+	if o.HasAnnotation(known.SourcePath) {
 		return false
 	}
 	selects := slices.ContainsFunc([]string{known.SelectClusterNames, known.SelectClusters, known.SelectNamespaces},

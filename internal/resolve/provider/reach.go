@@ -22,17 +22,17 @@ type Reach struct {
 
 // ReachOf takes a chart to write to its release's namespace, and to those that its values name.
 func ReachOf(declaring *manifest.Object) (reach Reach) {
-	// An ApplicationSet declares many syncs, and its spec says nothing of any one.
-	if declaring == nil || declaring.Is(known.ApplicationSet) {
+	if declaring == nil {
 		return reach
 	}
-	spec := declaring.Get("spec")
 	switch declaring.GroupKind() {
 	case known.HelmRelease:
+		spec := declaring.Get("spec")
 		own := cmp.Or(spec.Get("targetNamespace").Str(), declaring.Namespace)
 		reach = Reach{Namespaces: append(namespacesIn(spec.Get("values")), own), IsChart: true}
 		reach.Names = namesIn(declaring, spec.Get("values"))
 	case known.Application:
+		spec := declaring.Get("spec")
 		if len(firstSet(spec, at("source.chart", "sources.chart"))) > 0 {
 			values := slices.Concat(namespacesIn(spec.Get("source")), namespacesIn(spec.Get("sources")))
 			reach = Reach{Namespaces: append(values, spec.Get("destination", "namespace").Str()), IsChart: true}
@@ -40,7 +40,7 @@ func ReachOf(declaring *manifest.Object) (reach Reach) {
 		}
 	case known.FluxKustomization:
 		// What goes to Flux's own namespace is likely to declare more syncs.
-		if target := spec.Get("targetNamespace").Str(); target != known.FluxNamespace {
+		if target := declaring.Get("spec", "targetNamespace").Str(); target != known.FluxNamespace {
 			reach.Namespaces = []string{target}
 		}
 	case known.RepoSync:

@@ -5,7 +5,6 @@
 package flux
 
 import (
-	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -43,7 +42,9 @@ func startFlux(t *testing.T) *installation {
 		checkouts: t.TempDir(), charts: fakeserver.Start(t),
 	}
 	c.client = dynamic.NewForConfigOrDie(c.Config)
-	c.gitURL = serveGit(t, c.checkouts)
+	git := httptest.NewServer(fakeserver.GitHandler("", c.checkouts))
+	t.Cleanup(git.Close)
+	c.gitURL = git.URL
 	storage := cluster.FreeAddress(t)
 	flags := map[string][]string{
 		"source-controller": {
@@ -65,17 +66,6 @@ func startFlux(t *testing.T) *installation {
 		c.lastWords = append(c.lastWords, c.StartController(t, cluster.Built(t, name), slices.Concat(common, own)...))
 	}
 	return c
-}
-
-// serveGit returns the URL below which each checkout in a directory can be cloned.
-func serveGit(t *testing.T, dir string) string {
-	git, err := exec.LookPath("git")
-	require.NoError(t, err)
-	server := httptest.NewServer(&cgi.Handler{
-		Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"},
-	})
-	t.Cleanup(server.Close)
-	return server.URL
 }
 
 // definitionsOf returns the CRDs in a controller's module.

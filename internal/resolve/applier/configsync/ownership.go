@@ -63,8 +63,8 @@ func AddedAnnotationBytes(t *target.Sync, c target.PlacedObject) (size int) {
 	for key, value := range map[string]string{
 		known.Managed: "enabled", known.OwningInventory: owner.ID, known.ResourceIDMark: resourceID(c.ID()),
 		known.ManagerMark: cmp.Or(t.Settings.Namespace, ":root"), known.ConfigSyncGroup + "/git-context": `{"repo":""}`,
-		known.ConfigManagementGroup + "/source-path": path.Base(c.Doc.File.Name),
-		known.ConfigManagementGroup + "/token":       strings.Repeat("0", commitLength),
+		known.SourcePath:                       path.Base(c.Doc.File.Name),
+		known.ConfigManagementGroup + "/token": strings.Repeat("0", commitLength),
 	} {
 		if !c.HasAnnotation(key) {
 			size += len(key) + len(value)

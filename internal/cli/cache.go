@@ -17,5 +17,7 @@ func chooseStore(cmd *cobra.Command, _ []string) {
 		cmd.SetContext(store.With(ctx, nil))
 	case declined || store.From(ctx) == nil:
 		cmd.SetContext(store.With(ctx, store.New()))
+	default:
+		store.From(ctx).Preload()
 	}
 }

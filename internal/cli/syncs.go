@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/report/redact"
 	"github.com/knvet/knvet/internal/resolve/cluster"
 	"github.com/knvet/knvet/internal/resolve/discover"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 type syncsCommand struct {
@@ -68,7 +69,7 @@ func (c *syncsCommand) find(cmd *cobra.Command, args []string) ([]diag.Sync, *di
 		return nil, nil, err
 	}
 	targets, err := cluster.Resolve(cmd.Context(), repository)
-	redactor := redact.New(targets)
+	redactor := redact.New(store.From(cmd.Context()), targets)
 	found := diag.Result{Syncs: cluster.Describe(targets), Summary: diag.Summary{Notes: repository.Notes}}
 	redactor.Result(&found)
 	repository.Notes = found.Summary.Notes

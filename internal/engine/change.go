@@ -56,7 +56,7 @@ func (c Comparison) run(ctx context.Context, paths discover.Paths) (*diag.Result
 		return nil, err
 	}
 	// A Secret's earlier value is the one in use, so both sides hide those of both.
-	redactor := redact.New(head.Targets, base.Targets)
+	redactor := redact.New(store.From(ctx), head.Targets, base.Targets)
 	baseChecker := newChecker(&validate.Server{Store: store.From(ctx)}, redactor)
 	baseChecker.onlyRefusals = !c.OnlyNew
 	before := checkBase(ctx, &base, baseChecker)

@@ -32,7 +32,7 @@ func Run(ctx context.Context, finder discover.Finder) (result *diag.Result, err 
 		if err != nil {
 			return err
 		}
-		redactor := redact.New(side.Targets)
+		redactor := redact.New(store.From(ctx), side.Targets)
 		all, err := newChecker(&validate.Server{Store: store.From(ctx)}, redactor).checkAll(ctx, side.Targets)
 		if err != nil {
 			return redactor.Error(err)

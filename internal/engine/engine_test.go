@@ -98,7 +98,7 @@ func TestAPanicInValidationIsNeverAPass(t *testing.T) {
 	broken := targets[0].Declared[1].CRD
 	broken.Source, broken.Manifest = nil, func() *tree.Node { panic("boom") }
 
-	outcomes, err := newChecker(&validate.Server{}, redact.New()).checkAll(t.Context(), targets)
+	outcomes, err := newChecker(&validate.Server{}, redact.New(nil)).checkAll(t.Context(), targets)
 	require.NoError(t, err)
 	result := combine(outcomes, &discover.Repository{})
 	assert.Equal(t, diag.ExitCannotRun, result.ExitStatus())

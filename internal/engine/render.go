@@ -16,6 +16,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // Rendering holds what the appliers would send.
@@ -44,7 +45,7 @@ func Render(ctx context.Context, paths discover.Paths, syncs []string) (*Renderi
 		return cmp.Or(cmp.Compare(a.Cluster.Name, b.Cluster.Name), cmp.Compare(a.Declaration.Name, b.Declaration.Name))
 	})
 
-	redactor := redact.New(side.Targets)
+	redactor := redact.New(store.From(ctx), side.Targets)
 	rendering := &Rendering{Notes: slices.Clone(side.Repository.Notes)}
 	rendering.Objects = slices.Concat(parallel.Map(chosen, func(t *target.Sync) []diag.RenderedObject {
 		return objectsOf(t, clusters, redactor)

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/knvet/knvet/internal/kube/release"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // version is the cluster's, or the newest if nothing states it.
@@ -34,24 +35,41 @@ func (j *job) apiVersions(probed []string) []string {
 	if len(j.APIVersions) > 0 {
 		return j.APIVersions
 	}
-	var versions []string
-	add := func(kind schema.GroupVersionKind) {
-		versions = append(versions, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
-	}
-	minor := j.version().Minor
-	for _, kind := range slices.Concat(minor.Kinds(), minor.Enabled(j.cluster.APIs)) {
-		add(kind.GVK())
-	}
+	versions := slices.Clone(builtinAPIs(j.version().Minor, j.cluster.APIs))
 	// To list every known CRD would mean to parse them all.
 	for _, api := range probed {
 		if group, _, _ := strings.Cut(api, "/"); j.cluster.CustomKinds != nil {
 			for _, kind := range j.cluster.CustomKinds(group) {
-				add(kind)
+				versions = append(versions, apiNames(kind)...)
 			}
 		}
 	}
 	slices.Sort(versions)
 	return slices.Compact(versions)
+}
+
+// apiNames returns the two names by which a chart may ask for a kind.
+func apiNames(kind schema.GroupVersionKind) []string {
+	version := kind.GroupVersion().String()
+	return []string{version, version + "/" + kind.Kind}
+}
+
+type apiServer struct {
+	minor   release.Minor
+	enabled string
+}
+
+var builtinAPIsOf memo.Map[apiServer, []string]
+
+// builtinAPIs returns a sorted list, which its callers share.
+func builtinAPIs(minor release.Minor, enabled release.APIs) []string {
+	return builtinAPIsOf.Get(apiServer{minor, strings.Join(enabled, ",")}, func() (names []string) {
+		for _, kind := range slices.Concat(minor.Kinds(), minor.Enabled(enabled)) {
+			names = append(names, apiNames(kind.GVK())...)
+		}
+		slices.Sort(names)
+		return slices.Compact(names)
+	})
 }
 
 var quotedAPI = regexp.MustCompile(`"([a-z][\w.-]*/v\d\w*(?:/\w+)?)"`)

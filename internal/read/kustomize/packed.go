@@ -62,12 +62,12 @@ func (p *packer) node(node *yaml.Node) {
 }
 
 func (p packed) unpack() *resource.Resource {
-	u := unpacker{Reader: packing.Reader{Rest: string(p)}}
+	u := unpacker{Reader: packing.NewReader(string(p))}
 	return &resource.Resource{RNode: *yaml.NewRNode(u.node(&yaml.Node{}))}
 }
 
 type unpacker struct {
-	packing.Reader
+	*packing.Reader
 	nodes   packing.Pool[yaml.Node]
 	links   packing.Pool[*yaml.Node]
 	created []*yaml.Node

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -76,10 +78,11 @@ func (f *File) Documents() []*Document {
 	}
 	var documents []*Document
 	line, offset, before := 1, 0, 0
-	afterSecret := false
+	firstSecret := sync.OnceValue(func() int { return slices.IndexFunc(pieces, secret.MayStart) })
 	for i, piece := range pieces {
-		afterSecret = afterSecret || i > 0 && secret.MayStart(pieces[i-1])
-		documents = append(documents, &Document{File: f, Index: i, Line: line, Offset: offset, Data: piece, before: before, afterSecret: afterSecret})
+		documents = append(documents, &Document{
+			File: f, Index: i, Line: line, Offset: offset, Data: piece, before: before, firstSecret: firstSecret,
+		})
 		line += bytes.Count(piece, []byte("\n"))
 		offset += len(piece)
 		lastLine := bytes.LastIndexByte(piece, '\n') + 1

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 )
@@ -14,6 +15,13 @@ var (
 
 // HasHeader reports whether text, which need not parse, has an apiVersion and a kind at its top.
 func HasHeader(text []byte) bool { return apiVersionLine.Match(text) && kindLine.Match(text) }
+
+// HasSchema reports whether a document, which need not be parsed, has the schema of a CRD.
+// Those are large, and mention all manner of kinds.
+func (d *Document) HasSchema() bool { return bytes.Contains(d.Data, []byte(SchemaKey)) }
+
+// SchemaKey is the field of a CRD that holds its schema.
+const SchemaKey = "openAPIV3Schema"
 
 // HasKind reports whether text, which need not parse, has the kind at its top.
 func HasKind(text []byte, kind string) bool {

@@ -233,4 +233,7 @@ func (d *Document) MayHoldSecret() bool {
 }
 
 // MayContinueSecret reports whether the document may be the rest of a Secret that a stray --- has cut.
-func (d *Document) MayContinueSecret() bool { return d.afterSecret && secret.IsFragment(d.Data) }
+func (d *Document) MayContinueSecret() bool {
+	followsSecret := d.firstSecret != nil && d.firstSecret() >= 0 && d.firstSecret() < d.Index
+	return followsSecret && secret.IsFragment(d.Data)
+}

@@ -40,6 +40,8 @@ type Index struct {
 	// files is sorted. A file that can hold no object has no Data.
 	files  []*manifest.File
 	byPath map[string]*manifest.File
+	// besideCRDs holds, for each file with CRDs, the rest of its text.
+	besideCRDs map[*manifest.File][]byte
 	// kustomizations is by directory.
 	kustomizations map[string]*Kustomization
 	documents      memo.Map[schema.GroupKind, []*manifest.Document]
@@ -65,6 +67,8 @@ func New(
 	for _, file := range x.files {
 		file.Path, x.byPath[file.Absolute] = filepath.ToSlash(show(file.Absolute)), file
 	}
+	x.besideCRDs = map[*manifest.File][]byte{}
+	var noting sync.Mutex
 	var total atomic.Int64
 	err := parallel.Each(ctx, len(x.files), func(i int) error {
 		file := x.files[i]
@@ -76,6 +80,12 @@ func New(
 		if !known.IsKustomization(file.Name) && !has("apiVersion") && !has(known.ApplySpecKey) {
 			x.noteScripts(file.Data)
 			file.Data = nil
+		}
+		if has(manifest.SchemaKey) {
+			rest := x.withoutCRDs(file)
+			noting.Lock()
+			x.besideCRDs[file] = rest
+			noting.Unlock()
 		}
 		if total.Add(int64(len(file.Data))) > maxBytes {
 			return tree.LimitError(fmt.Sprintf("%s: the repository's manifests are larger than the limit of %d MiB", show(root), maxBytes>>20))
@@ -116,14 +126,34 @@ func (x *Index) Documents(kind schema.GroupKind) []*manifest.Document {
 }
 
 func (x *Index) mentioning(file *manifest.File, kind schema.GroupKind) []*manifest.Document {
-	if !Mentions(file.Data, kind) || x.InHiddenDirectory(file) {
+	if !x.Mentions(file, kind) || x.InHiddenDirectory(file) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(x.split.Get(file, file.Documents)), func(document *manifest.Document) bool {
-		// A CRD mentions the kind that it defines, and is slow to parse.
-		isCRD := bytes.Contains(document.Data, []byte("openAPIV3Schema")) && Mentions(document.Data, known.CRD)
-		return !Mentions(document.Data, kind) || isCRD && kind != known.CRD
+		return kind != known.CRD && isCRD(document) || !Mentions(document.Data, kind)
 	})
+}
+
+func isCRD(document *manifest.Document) bool {
+	return document.HasSchema() && Mentions(document.Data, known.CRD)
+}
+
+// Mentions reports whether a file may hold an object of a kind. The kind that a CRD defines does not count.
+func (x *Index) Mentions(file *manifest.File, kind schema.GroupKind) bool {
+	if rest, hasCRDs := x.besideCRDs[file]; hasCRDs && kind != known.CRD {
+		return Mentions(rest, kind)
+	}
+	return Mentions(file.Data, kind)
+}
+
+// withoutCRDs returns the other documents of a file, which are far less to search.
+func (x *Index) withoutCRDs(file *manifest.File) (rest []byte) {
+	for _, document := range x.split.Get(file, file.Documents) {
+		if !isCRD(document) {
+			rest = append(rest, document.Data...)
+		}
+	}
+	return rest
 }
 
 // Objects returns those of a kind as they are written, outside hidden directories.

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"bytes"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -13,18 +14,18 @@ import (
 
 var mayDefine = regexp.MustCompile(`^(Secret["'\s,}]|Secret$|SecretGenerator)`)
 
-// MayDefine is a quick test of whether a text, or a packed tree, holds a Secret or a generator of one.
-func MayDefine(text string) bool {
-	if strings.Contains(text, "stringData") || strings.Contains(text, "secretGenerator") {
+// MayDefine is a quick test of whether a text holds a Secret or a generator of one.
+func MayDefine(text []byte) bool {
+	if bytes.Contains(text, []byte("stringData")) || bytes.Contains(text, []byte("secretGenerator")) {
 		return true
 	}
 	for {
-		at := strings.Index(text, "Secret")
+		at := bytes.Index(text, []byte("Secret"))
 		if at < 0 {
 			return false
 		}
 		startsWord := at == 0 || !isLetter(text[at-1])
-		if startsWord && mayDefine.MatchString(text[at:]) {
+		if startsWord && mayDefine.Match(text[at:]) {
 			return true
 		}
 		text = text[at+1:]
@@ -36,7 +37,7 @@ func MayDefine(text string) bool {
 func Collect(root *tree.Node, load func(name string) string) (values []string) {
 	root.Walk(func(path diag.Path, node *tree.Node) bool {
 		switch {
-		case node.Kind() == tree.String && isInlinePatch(path) && MayDefine(node.Text):
+		case node.Kind() == tree.String && isInlinePatch(path) && MayDefine([]byte(node.Text)):
 			patch, _, _ := tree.Parse([]byte(node.Text), tree.YAML12)
 			values = append(values, Collect(patch, load)...)
 		case node.Kind() != tree.Map:

@@ -20,7 +20,7 @@ var signs = sync.OnceValue(func() patterns {
 		data:      regexp.MustCompile(`^[\s{,"']data["']?\s*:`),
 		configMap: regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?ConfigMap\b`),
 		whole:     regexp.MustCompile(`(?ms)(^|[{,]\s*)["']?metadata["']?\s*:.*\bname["']?\s*:`),
-		declared:  regexp.MustCompile(`(?m)^["']?kind["']?\s*:\s*["']?Secret\b`),
+		declared:  regexp.MustCompile(`^["']?kind["']?\s*:\s*["']?Secret\b`),
 		operation: regexp.MustCompile(`^\Wop["']?\s*:`),
 		patch:     regexp.MustCompile(`(?s)\bop["']?\s*:.*\bpath["']?\s*:\s*["']?/data\b|\bpath["']?\s*:\s*["']?/data\b.*\bop["']?\s*:`),
 		key:       regexp.MustCompile(`^[\w./-]+$`),
@@ -82,7 +82,14 @@ func IsFragment(document []byte) bool { return !signs().whole.Match(document) }
 
 // IsDeclaredIn reports whether a document says that it is a Secret. A missing --- may give it a second kind.
 func IsDeclaredIn(document []byte) bool {
-	return bytes.Contains(document, []byte("Secret")) && signs().declared.Match(document)
+	rest := document
+	for line := range bytes.Lines(document) {
+		if bytes.HasPrefix(bytes.TrimLeft(line, `"'`), []byte("kind")) && signs().declared.Match(rest) {
+			return true
+		}
+		rest = rest[len(line):]
+	}
+	return false
 }
 
 // IsConfigMap reports whether a document says that it is a ConfigMap.

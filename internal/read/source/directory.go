@@ -26,9 +26,8 @@ type Directory struct {
 }
 
 // NewDirectory returns the directory at a path.
-func NewDirectory(files workspace.FS, dir string, exclude []Glob) (Directory, error) {
-	absolute, err := filepath.Abs(dir)
-	return Directory{Files: files, Path: dir, Absolute: absolute, Exclude: exclude}, err
+func NewDirectory(files workspace.FS, dir string, exclude []Glob) Directory {
+	return Directory{Files: files, Path: dir, Absolute: workspace.Abs(dir), Exclude: exclude}
 }
 
 // File names a file by its slash-separated path within the directory.

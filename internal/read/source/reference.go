@@ -55,8 +55,7 @@ func ReferenceFiles(from workspace.FS, name string) ([]*manifest.File, error) {
 		file, err := NamedFile(name, info)
 		return []*manifest.File{file}, err
 	}
-	root, err := NewDirectory(from, name, nil)
-	return slices.DeleteFunc(root.Manifests(), func(f *manifest.File) bool {
+	return slices.DeleteFunc(NewDirectory(from, name, nil).Manifests(), func(f *manifest.File) bool {
 		return !f.Explicit && (f.IsKptfile() || f.IsHidden()) || known.IsKustomization(f.Name)
-	}), err
+	}), nil
 }

@@ -61,7 +61,7 @@ func (p Packed) Unpack() *Node {
 		return nil
 	}
 	root := &Node{}
-	root.unpack(&packing.Reader{Rest: string(p)}, &packing.Pool[Node]{})
+	root.unpack(packing.NewReader(string(p)), &packing.Pool[Node]{})
 	return root
 }
 
@@ -78,7 +78,7 @@ func (p Packed) UnpackTo(depth int) *Node {
 		return nil
 	}
 	root := &Node{}
-	root.unpackTo(&packing.Reader{Rest: string(p)}, depth)
+	root.unpackTo(packing.NewReader(string(p)), depth)
 	return root
 }
 
@@ -115,16 +115,16 @@ func (p Packed) child(step diag.Step) Packed {
 		return ""
 	}
 	var parent Node
-	r := packing.Reader{Rest: string(p)}
-	count := parent.read(&r).Count
+	r := packing.NewReader(string(p))
+	count := parent.read(r).Count
 	if step.InList != (parent.kind == List) {
 		return ""
 	}
 	for i := range count {
-		start := r.Rest
-		key := skip(&r)
+		start := r.Rest()
+		key := skip(r)
 		if (step.InList && step.Index == i) || (!step.InList && step.Key == key) {
-			return Packed(start[:len(start)-len(r.Rest)])
+			return Packed(start[:len(start)-len(r.Rest())])
 		}
 	}
 	return ""
@@ -150,8 +150,8 @@ func (p Packed) Mentions(text string) bool {
 // Has reports whether some node's key and text are wanted. It unpacks nothing.
 func (p Packed) Has(isWanted func(key, text string) bool) bool {
 	var node Node
-	for r := (packing.Reader{Rest: string(p)}); r.Rest != ""; {
-		node.read(&r)
+	for r := packing.NewReader(string(p)); r.Rest() != ""; {
+		node.read(r)
 		if isWanted(node.Key, node.Text) {
 			return true
 		}

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"io/fs"
+	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/knvet/knvet/internal/support/memo"
@@ -42,5 +44,22 @@ func (c *Cache) Lstat(path string) (fs.FileInfo, error) {
 
 // EvalSymlinks implements FS.
 func (c *Cache) EvalSymlinks(path string) (string, error) {
-	return c.realPaths.Get(path, func() (string, error) { return c.files.EvalSymlinks(path) })
+	return c.realPaths.Get(path, func() (string, error) { return c.resolve(path) })
+}
+
+// resolve builds on the answer for the directory, since each level of a path takes a system call.
+func (c *Cache) resolve(path string) (string, error) {
+	dir := filepath.Dir(path)
+	// On Windows, the answer also has each name in its own case and length.
+	if runtime.GOOS == "windows" || dir == path || !filepath.IsAbs(path) || path != filepath.Clean(path) {
+		return c.files.EvalSymlinks(path)
+	}
+	if info, err := c.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		return c.files.EvalSymlinks(path)
+	}
+	resolved, err := c.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(resolved, filepath.Base(path)), nil
 }

@@ -130,6 +130,7 @@ func faultsOf(f *diag.Finding) []fault {
 
 func finish(f *diag.Finding) {
 	f.Syncs, f.Clusters = distinct(f.Syncs), distinct(f.Clusters)
+	slices.Sort(f.Clusters)
 	switch {
 	case f.Members < 2:
 	case f.Rule == analysis.UncheckedSync:

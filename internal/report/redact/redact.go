@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // Redactor serves one run. It is safe for concurrent use.
@@ -33,10 +34,11 @@ type Redactor struct {
 
 // New returns the redactor for the syncs of a run. For a change, give it the head's and then the base's.
 // It reads nothing until there is something to redact.
-func New(sides ...[]*target.Sync) *Redactor {
+func New(results *store.Store, sides ...[]*target.Sync) *Redactor {
 	r := &Redactor{}
 	r.values = sync.OnceValue(func() *secret.Values {
-		return secret.NewValues(secret.Elsewhere, slices.Concat(parallel.Map(sides, valuesOf)...))
+		bySide := parallel.Map(sides, func(side []*target.Sync) []string { return valuesOf(results, side) })
+		return secret.NewValues(secret.Elsewhere, slices.Concat(bySide...))
 	})
 	r.renders = sync.OnceValue(func() renders { return r.rendersOf(slices.Concat(sides...)) })
 	return r

@@ -15,16 +15,18 @@ import (
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // valuesOf returns the values of the Secrets that syncs give, that their builds read, and that their snapshots hold.
-func valuesOf(targets []*target.Sync) []string {
-	var c collector
+func valuesOf(results *store.Store, targets []*target.Sync) []string {
+	c := &collector{store: results}
 	return slices.Concat(parallel.Map(targets, c.ofSync)...)
 }
 
 // collector serves one revision. It reads each file and snapshot once, however many syncs share it.
 type collector struct {
+	store     *store.Store
 	files     memo.Map[string, bool]
 	snapshots memo.Map[*snapshot.Snapshot, bool]
 }
@@ -36,7 +38,7 @@ func (c *collector) ofSync(t *target.Sync) (values []string) {
 	// A build may copy a value from a Secret that it then patches or leaves out, or it may fail.
 	for _, path := range t.Package.Inputs {
 		c.files.Get(path, func() bool {
-			values = append(values, valuesAt(t.Package.Files, path)...)
+			values = append(values, c.valuesAt(t.Package.Files, path)...)
 			return true
 		})
 	}
@@ -52,15 +54,18 @@ func (c *collector) ofSync(t *target.Sync) (values []string) {
 }
 
 func valuesIn(object *manifest.Object) []string {
+	if object.Is(known.CRD) {
+		return nil
+	}
 	content := string(object.Content())
 	embeds := strings.Contains(content, "Secret") && strings.Contains(content, "ata")
-	if object.Is(known.CRD) || !embeds && !strings.Contains(content, "stringData") {
+	if !embeds && !strings.Contains(content, "stringData") {
 		return nil
 	}
 	return secret.Collect(object.Tree(), func(string) string { return "" })
 }
 
-func valuesAt(files workspace.FS, path string) (values []string) {
+func (c *collector) valuesAt(files workspace.FS, path string) (values []string) {
 	if files == nil || !source.IsManifestName(path) && !known.IsKustomization(path) {
 		return nil
 	}
@@ -69,15 +74,10 @@ func valuesAt(files workspace.FS, path string) (values []string) {
 		data, _ := files.ReadFile(filepath.Join(filepath.Dir(path), name))
 		return string(data)
 	}
-	text := load(filepath.Base(path))
-	if !secret.MayDefine(text) {
-		return nil
-	}
-	for _, document := range (&manifest.File{Data: []byte(text)}).Documents() {
-		text := string(document.Data)
-		if secret.MayDefine(text) && !strings.Contains(text, "openAPIV3Schema") {
-			root, _, _ := tree.Parse(document.Data, tree.YAML12)
-			values = append(values, secret.Collect(root, load)...)
+	data, _ := files.ReadFile(path)
+	for _, document := range (&manifest.File{Data: data}).Documents() {
+		if !document.HasSchema() && secret.MayDefine(document.Data) {
+			values = append(values, secret.Collect(tree.ParseStored(c.store, document.Data, tree.YAML12), load)...)
 		}
 	}
 	return values

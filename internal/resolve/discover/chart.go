@@ -59,7 +59,7 @@ func (in *Input) useChart(env render.Env, s *settings.Settings, searched, listed
 // templatesDeclaring returns the templates of charts that may declare syncs of a kind. They do not parse.
 func (s *survey) templatesDeclaring(kind schema.GroupKind) (templates []*manifest.File) {
 	for _, file := range s.index.Below(s.root.dir) {
-		if s.chartOf(file) != "" && hasHeader(file.Data, kind) {
+		if s.index.Mentions(file, kind) && s.chartOf(file) != "" && manifest.HasKind(file.Data, kind.Kind) {
 			templates = append(templates, file)
 		}
 	}

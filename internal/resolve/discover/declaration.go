@@ -13,6 +13,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // declaration is an object that declares syncs, as one sync applies it. It is the follow.Context of that object.
@@ -27,8 +28,24 @@ type declaration struct {
 	nodes []*node
 	// missing holds the objects that it asked for and that were not found.
 	missing []known.ID
-	// counted holds how many objects it was given of each kind that it asked for.
-	counted map[schema.GroupKind]int
+	// queries holds what it asked for of each kind. It is nil until the declaration has been evaluated.
+	queries map[schema.GroupKind][]query
+}
+
+// query is a question for some of a cluster's objects of one kind.
+type query struct {
+	wanted func(*manifest.Object) bool
+	// matched is how many objects the answer had.
+	matched int
+}
+
+func (q query) answer(objects []*manifest.Object) (matches []*manifest.Object) {
+	for _, object := range objects {
+		if q.wanted(object) {
+			matches = append(matches, object)
+		}
+	}
+	return matches
 }
 
 // declarationsOf returns the sync's objects that declare syncs, each in the namespace that it ends up in.
@@ -48,11 +65,11 @@ func (s *search) declarationsOf(n *node) (declarations []*declaration, err error
 // evaluate asks the object's follower for its syncs, with all that is known by now.
 func (d *declaration) evaluate() {
 	d.missing = nil
-	d.counted = map[schema.GroupKind]int{}
+	d.queries = map[schema.GroupKind][]query{}
 	d.syncs = followerOf(d.object).Follow(d, d.object)
 }
 
-func (d *declaration) isEvaluated() bool { return d.counted != nil }
+func (d *declaration) isEvaluated() bool { return d.queries != nil }
 
 // isOutdated reports whether the cluster would now answer one of its questions differently.
 func (d *declaration) isOutdated() bool {
@@ -60,8 +77,8 @@ func (d *declaration) isOutdated() bool {
 		return true
 	}
 	c := d.parent.cluster
-	for kind, count := range d.counted {
-		if len(c.ofKind(kind)) != count {
+	for kind, queries := range d.queries {
+		if slices.ContainsFunc(queries, func(q query) bool { return len(q.answer(c.ofKind(kind))) != q.matched }) {
 			return true
 		}
 	}
@@ -74,9 +91,10 @@ func (d *declaration) isProvisional() bool {
 }
 
 // openQuestions counts those whose answers may still change.
-func (d *declaration) openQuestions() int { return len(d.missing) + len(d.counted) }
+func (d *declaration) openQuestions() int { return len(d.missing) + len(d.queries) }
 
 func (d *declaration) Files() workspace.FS         { return d.search.env.Files }
+func (d *declaration) Memo() *memo.Scope           { return &d.search.followed }
 func (d *declaration) Settings() settings.Settings { return d.parent.Settings }
 func (d *declaration) Parent() *follow.Declaration { return d.parent.Declaration }
 
@@ -97,23 +115,20 @@ func (d *declaration) Find(id known.ID) *manifest.Object {
 	return nil
 }
 
-func (d *declaration) OfKind(kind schema.GroupKind) []*manifest.Object {
-	objects := d.parent.cluster.ofKind(kind)
-	d.counted[kind] = len(objects)
-	return objects
+func (d *declaration) Applied(kind schema.GroupKind, wanted func(*manifest.Object) bool) []*manifest.Object {
+	q := query{wanted: wanted}
+	matches := q.answer(d.parent.cluster.ofKind(kind))
+	q.matched = len(matches)
+	d.queries[kind] = append(d.queries[kind], q)
+	return matches
 }
 
 func (d *declaration) Written(kind schema.GroupKind) []*manifest.Object {
-	return d.WrittenWhere(kind, func(*manifest.Object) bool { return true })
+	return d.search.index.Objects(kind)
 }
 
-func (d *declaration) WrittenWhere(kind schema.GroupKind, wanted func(*manifest.Object) bool) (found []*manifest.Object) {
-	for _, object := range d.search.index.Objects(kind) {
-		if wanted(object) {
-			found = append(found, object)
-		}
-	}
-	return found
+func (d *declaration) Named(kind schema.GroupKind, name string) []*manifest.Object {
+	return d.search.index.Named(kind, name)
 }
 
 func (d *declaration) Passages(word string) []scan.Passage {

@@ -8,7 +8,6 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
-	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 )
@@ -161,7 +160,7 @@ func (s *survey) noteDeclarations(e *entry) {
 		}
 		// A chart's templates do not parse.
 		if e.form == wholeDirectory && !e.declares {
-			e.declares = mentionsDeclaringKind(file.Data)
+			e.declares = s.mentionsDeclaringKind(file)
 		}
 	}
 	for _, dir := range e.namedDirs {
@@ -171,6 +170,6 @@ func (s *survey) noteDeclarations(e *entry) {
 	}
 }
 
-func mentionsDeclaringKind(text []byte) bool {
-	return slices.ContainsFunc(followers(), func(f follow.Follower) bool { return scan.Mentions(text, f.Kind) })
+func (s *survey) mentionsDeclaringKind(file *manifest.File) bool {
+	return slices.ContainsFunc(followers(), func(f follow.Follower) bool { return s.index.Mentions(file, f.Kind) })
 }

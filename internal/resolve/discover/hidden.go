@@ -24,7 +24,7 @@ func (s *survey) revealDirectories(scopes []*scope) {
 		s.index.Reveal(sc.named)
 	}
 	for _, file := range s.index.Below(s.root.dir) {
-		if !s.index.InHiddenDirectory(file) || !mentionsDeclaringKind(file.Data) || archiveDir.MatchString(file.Dir()) {
+		if !s.index.InHiddenDirectory(file) || !s.mentionsDeclaringKind(file) || archiveDir.MatchString(file.Dir()) {
 			continue
 		}
 		objects := file.Objects(manifest.ParseOptions{})

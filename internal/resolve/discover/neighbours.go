@@ -19,7 +19,7 @@ func (s *survey) countAppliers() applierCounts {
 		for _, object := range objects {
 			follower := followerOf(object)
 			counts.add(filepath.Dir(file), follower.Applier)
-			for _, named := range follower.Sources(object) {
+			for _, named := range s.sourcesOf(object) {
 				if dir := filepath.Join(s.root.dir, named.Path); len(s.index.Below(dir)) > 0 {
 					counts.add(dir, follower.Applier)
 				}

@@ -31,10 +31,7 @@ func (in *Input) Open(ctx context.Context, env render.Env, s settings.Settings) 
 	case in.dir == "":
 		return in.openFiles(ctx, env.Files, s)
 	}
-	root, err := source.NewDirectory(env.Files, in.dir, s.Exclude)
-	if err != nil {
-		return nil, err
-	}
+	root := source.NewDirectory(env.Files, in.dir, s.Exclude)
 	pkg := &source.Package{Dir: in.dir, APIResources: root.Read(apiResourcesName)}
 	dir := follow.Directory{Directory: root, Index: in.index, ApplierIsSet: in.applierIsSet, Shared: in.omits != nil}
 	// A hierarchy is never rendered.

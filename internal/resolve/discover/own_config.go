@@ -26,10 +26,7 @@ func (in *Input) Config(
 		return &settings.Config{Object: in.list.Config, File: "functionConfig"}, nil
 	}
 	if in.dir != "" {
-		top, err := source.NewDirectory(from, in.dir, nil)
-		if err != nil {
-			return nil, err
-		}
+		top := source.NewDirectory(from, in.dir, nil)
 		in.files = slices.DeleteFunc(top.TopManifests(), func(f *manifest.File) bool {
 			return source.MatchAny(exclude, f.Name, f.Absolute) && !isReadIfExcluded(f)
 		})

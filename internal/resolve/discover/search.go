@@ -7,6 +7,7 @@ import (
 
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -33,6 +34,8 @@ type search struct {
 	coverage coverage
 	// provisional holds the declarations that were followed while something that they asked for was unknown.
 	provisional []*declaration
+	// followed holds what the followers share.
+	followed memo.Scope
 }
 
 // newSearch surveys a repository. It is given each DIR there that may be searched.

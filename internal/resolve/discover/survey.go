@@ -42,6 +42,7 @@ type survey struct {
 
 	applierCounts  func() applierCounts
 	objectsByDir   memo.Map[schema.GroupKind, map[string][]*manifest.Object]
+	namedSources   memo.Map[*manifest.Object, []follow.Source]
 	declaringPaths memo.Map[string, bool]
 }
 
@@ -84,7 +85,7 @@ func (s *survey) findDeclarations() map[applier.Name]bool {
 		for _, object := range slices.Concat(s.index.Objects(follower.Kind), s.derive(follower)) {
 			file := object.Doc.File.Absolute
 			s.declared[file] = append(s.declared[file], object)
-			s.sources.note(follower.Sources(object))
+			s.sources.note(s.sourcesOf(object))
 			s.noteDefaults(object)
 			appliers[follower.Applier] = true
 		}
@@ -135,9 +136,14 @@ func (s *survey) writtenIn(dir string, kind schema.GroupKind) []*manifest.Object
 	})[dir]
 }
 
+// sourcesOf returns what an object that declares syncs names as their sources.
+func (s *survey) sourcesOf(object *manifest.Object) []follow.Source {
+	return s.namedSources.Get(object, func() []follow.Source { return followerOf(object).Sources(object) })
+}
+
 // namedDirs returns the directories that an object's syncs apply, as far as that shows from the object alone.
 func (s *survey) namedDirs(sc *scope, object *manifest.Object) (dirs []string) {
-	for _, named := range followerOf(object).Sources(object) {
+	for _, named := range s.sourcesOf(object) {
 		if top, unchecked := s.sources.top(named, object, sc.settings.Sources); unchecked == nil {
 			dirs = append(dirs, workspace.RealPath(s.env.Files, filepath.Join(top, named.Path)))
 		}

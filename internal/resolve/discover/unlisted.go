@@ -57,7 +57,7 @@ func (s *search) findListings() *listings {
 			l.addKustomization(k)
 		}
 		for _, object := range s.declared[file.Absolute] {
-			for _, named := range followerOf(object).Sources(object) {
+			for _, named := range s.sourcesOf(object) {
 				l.sourcePaths[filepath.FromSlash(named.Path)] = true
 			}
 			for _, named := range s.namedDirs(s.scopes[0], object) {

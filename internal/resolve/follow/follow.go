@@ -18,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Follower follows the objects of one kind.
@@ -118,6 +119,8 @@ type Directory struct {
 // Context is what is known where an object is declared.
 type Context interface {
 	Files() workspace.FS
+	// Memo holds what the followers of one search share.
+	Memo() *memo.Scope
 	// Settings are those of the sync that applies the object.
 	Settings() settings.Settings
 	// Parent is that sync.
@@ -132,12 +135,13 @@ type Context interface {
 	// Find returns an object as a sync of the same cluster applies it, or nil. After a
 	// nil, the cluster's other syncs are read first, and the object is followed again.
 	Find(known.ID) *manifest.Object
-	// OfKind returns the objects of a kind in the cluster's syncs that have been read so far.
-	OfKind(schema.GroupKind) []*manifest.Object
-	// Written returns the objects of a kind as they stand in any file of the repository.
+	// Applied returns the wanted objects of a kind in the cluster's syncs that have been read so far.
+	// If more of those are found later, the object is followed again.
+	Applied(kind schema.GroupKind, wanted func(*manifest.Object) bool) []*manifest.Object
+	// Written returns the objects of a kind as they stand in any file of the repository. Do not change the list.
 	Written(schema.GroupKind) []*manifest.Object
+	// Named is Written for one name.
+	Named(kind schema.GroupKind, name string) []*manifest.Object
 	// Passages finds a word in any file of the repository.
 	Passages(word string) []scan.Passage
-	// WrittenWhere returns only the wanted ones, so that a change to the others does not affect the syncs.
-	WrittenWhere(kind schema.GroupKind, wanted func(*manifest.Object) bool) []*manifest.Object
 }

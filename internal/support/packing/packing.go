@@ -52,17 +52,28 @@ func (w *Writer) Children(count int, write func(i int)) {
 }
 
 // Reader reads what a Writer wrote, in the same order.
-type Reader struct{ Rest string }
+type Reader struct {
+	data string
+	at   int
+}
+
+// NewReader returns a reader at the start of a node.
+func NewReader(packed string) *Reader { return &Reader{data: packed} }
+
+// Rest returns what has not been read.
+func (r *Reader) Rest() string { return r.data[r.at:] }
 
 // Number reads a number.
-func (r *Reader) Number() int {
-	if first := r.Rest[0]; first < 0x80 {
-		r.Rest = r.Rest[1:]
-		return int(first)
+func (r *Reader) Number() (value int) {
+	// This is binary.Uvarint, in few enough steps for the compiler to inline it. Every field of every node needs it.
+	for shift := 0; ; shift += 7 {
+		next := r.data[r.at]
+		r.at++
+		value |= int(next&0x7f) << shift
+		if next < 0x80 {
+			return value
+		}
 	}
-	value, size := binary.Uvarint([]byte(r.Rest[:min(len(r.Rest), binary.MaxVarintLen64)]))
-	r.Rest = r.Rest[size:]
-	return int(value)
 }
 
 // Text reads a string, which shares the packed form's memory.
@@ -70,9 +81,8 @@ func (r *Reader) Text() string { return r.Take(r.Number()) }
 
 // Take reads some bytes.
 func (r *Reader) Take(size int) string {
-	taken := r.Rest[:size]
-	r.Rest = r.Rest[size:]
-	return taken
+	r.at += size
+	return r.data[r.at-size : r.at]
 }
 
 // Children describes those of a node.

@@ -49,6 +49,9 @@ func Open() *Store {
 	return s
 }
 
+// Preload starts to read the disk, so that the first use need not wait for all of that.
+func (s *Store) Preload() { go s.load() }
+
 func filePath() (string, error) {
 	build, err := buildID()
 	if err != nil {

@@ -4,6 +4,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -105,7 +106,12 @@ func (s *Store) get(key Digest, value any) bool {
 	if sealed == nil {
 		return false
 	}
-	plain, err := key.cipher().Open(nil, nil, sealed, nil)
+	// The decoder copies all that it keeps.
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	buffer.Grow(len(sealed))
+	plain, err := key.cipher().Open(buffer.AvailableBuffer(), nil, sealed, nil)
 	return err == nil && codec().decoder.Unmarshal(plain, value) == nil
 }
 

@@ -52,16 +52,11 @@ func (argo *instance) applied(kind schema.GroupKind, name string) *manifest.Obje
 	return nil
 }
 
-// written returns each object of that name in any file.
-func (argo *instance) written(kind schema.GroupKind, name string) []*manifest.Object {
-	return argo.WrittenWhere(kind, func(o *manifest.Object) bool { return o.Name == name })
-}
-
 func (argo *instance) configNamed(name string) config {
 	if applied := newConfig([]*manifest.Object{argo.applied(known.ConfigMap, name)}, nil); applied.isAtHand() {
 		return applied
 	}
-	return newConfig(argo.written(known.ConfigMap, name), argo.Passages)
+	return newConfig(argo.Named(known.ConfigMap, name), argo.Passages)
 }
 
 // cluster is a destination. Its name or its server is empty if the repository does not say.
@@ -107,7 +102,7 @@ const secretTypeLabel = "argocd.argoproj.io/secret-type"
 
 // clusters returns those whose Secrets the cluster's syncs apply or, failing that, any file has.
 func (argo *instance) clusters() []cluster {
-	if applied := clustersOf(argo.OfKind(known.Secret)); len(applied) > 0 {
+	if applied := clustersOf(argo.Applied(known.Secret, declaresCluster)); len(applied) > 0 {
 		return applied
 	}
 	return slices.Clone(argo.destinations())
@@ -122,10 +117,15 @@ func (argo *instance) fleet() (clusters []cluster) {
 	return clusters
 }
 
+func declaresCluster(secret *manifest.Object) bool {
+	label, _ := secret.Label(secretTypeLabel)
+	return label == "cluster"
+}
+
 // clustersOf returns those that Secrets declare, unless they are encrypted.
 func clustersOf(secrets []*manifest.Object) (clusters []cluster) {
 	for _, secret := range secrets {
-		if label, _ := secret.Label(secretTypeLabel); label != "cluster" {
+		if !declaresCluster(secret) {
 			continue
 		}
 		root := secret.Tree()

@@ -24,7 +24,7 @@ func (argo *instance) projectsNamed(name string) (found projects) {
 	if applied := argo.applied(known.AppProject, name); applied != nil {
 		return projects{new(manifest.Bind[projectObject](applied.Root()))}
 	}
-	for _, project := range argo.written(known.AppProject, name) {
+	for _, project := range argo.Named(known.AppProject, name) {
 		found = append(found, new(manifest.Bind[projectObject](project.Root())))
 	}
 	return found

@@ -14,8 +14,8 @@ type artifact struct {
 	// view shows the artifact in some files of the repository, and files is that view of discovery's.
 	view  func(workspace.FS) workspace.FS
 	files workspace.FS
-	// viewKey is the same for all artifacts that show the same files. It is empty for a generated one.
-	viewKey string
+	// memo is shared by all artifacts that show the same files. It is nil for a generated one.
+	memo *memo.Scope
 	// top is a path from the working directory.
 	top string
 	// generated is set if the files are an ArtifactGenerator's copies. Then top is on no disk.
@@ -47,7 +47,7 @@ func (a *artifact) render(ctx context.Context, env render.Env, run func(context.
 	if env.Files = a.view(env.Files); !a.topIsGuessed {
 		env.Root = a.top
 	}
-	env.Memo = a.memoIn(env.Memo)
+	env.Memo = a.memo
 	output, err := run(ctx, env)
 	if err != nil {
 		return nil, err
@@ -62,13 +62,4 @@ func (a *artifact) render(ctx context.Context, env render.Env, run func(context.
 		output.Failure, output.Unchecked = nil, fromOtherRepositories
 	}
 	return output, nil
-}
-
-// memoIn returns the part of a scope that holds what was read through the artifact's view.
-func (a *artifact) memoIn(scope *memo.Scope) *memo.Scope {
-	type key string
-	if a.viewKey == "" {
-		return nil
-	}
-	return memo.In[key, *memo.Scope](scope).Get(key(a.viewKey), func() *memo.Scope { return &memo.Scope{} })
 }

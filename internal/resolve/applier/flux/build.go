@@ -105,7 +105,7 @@ type Directory source.Directory
 
 // Render implements render.Renderer.
 func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, error) {
-	env.Files = newCheckout(env.Files, cmp.Or(env.Root, d.Path), repositorySpec{})
+	env.Files = &checkout{FS: env.Files, selection: newSelection(env.Files, cmp.Or(env.Root, d.Path), repositorySpec{})}
 	d.Files = env.Files
 	top, err := openTop(ctx, source.Directory(d))
 	if err != nil {

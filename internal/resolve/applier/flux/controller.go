@@ -12,6 +12,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 var (
@@ -31,21 +32,27 @@ func installations(ctx follow.Context, controller string) []*manifest.Object {
 
 // writtenInstallations is for a Flux that is installed from files which no sync reads.
 func writtenInstallations(ctx follow.Context, controller string) []*manifest.Object {
-	return nearestTo(ctx.Parent(), slices.Concat(
-		ctx.WrittenWhere(deployment, func(o *manifest.Object) bool { return o.Name == controller }),
-		ctx.Written(fluxInstance),
-		ctx.WrittenWhere(known.HelmRelease, func(o *manifest.Object) bool { return strings.HasPrefix(o.Name, "flux") })))
+	entry := ctx.Parent()
+	for entry.Parent != nil {
+		entry = entry.Parent
+	}
+	type key struct {
+		entry      *manifest.File
+		controller string
+	}
+	return memo.In[key, []*manifest.Object](ctx.Memo()).Get(key{entry.File, controller}, func() []*manifest.Object {
+		isOtherRelease := func(o *manifest.Object) bool { return !strings.HasPrefix(o.Name, "flux") }
+		releases := slices.DeleteFunc(slices.Clone(ctx.Written(known.HelmRelease)), isOtherRelease)
+		return nearestTo(entry.File, slices.Concat(ctx.Named(deployment, controller), ctx.Written(fluxInstance), releases))
+	})
 }
 
-// nearestTo keeps the objects that lie closest to a sync's entry point, since each cluster may have a Flux of its own.
-func nearestTo(sync *follow.Declaration, objects []*manifest.Object) []*manifest.Object {
-	for sync.Parent != nil {
-		sync = sync.Parent
-	}
-	if sync.File == nil {
+// nearestTo keeps the objects that lie closest to an entry point, since each cluster may have a Flux of its own.
+func nearestTo(entry *manifest.File, objects []*manifest.Object) []*manifest.Object {
+	if entry == nil {
 		return objects
 	}
-	for dir := filepath.Dir(sync.File.Absolute); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(entry.Absolute); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		isElsewhere := func(o *manifest.Object) bool { return !workspace.Within(o.Doc.File.Absolute, dir) }
 		near := slices.DeleteFunc(slices.Clone(objects), isElsewhere)
 		if len(near) > 0 {

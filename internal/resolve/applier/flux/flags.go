@@ -35,8 +35,7 @@ type controllers []controller
 
 // controllersOf prefers a Deployment as its cluster gets it, since flags are mostly added by a patch.
 func controllersOf(ctx follow.Context, name string) (all controllers) {
-	found := slices.DeleteFunc(slices.Clone(ctx.OfKind(deployment)),
-		func(o *manifest.Object) bool { return o.Name != name })
+	found := ctx.Applied(deployment, func(o *manifest.Object) bool { return o.Name == name })
 	if len(found) == 0 {
 		found = writtenInstallations(ctx, name)
 	}

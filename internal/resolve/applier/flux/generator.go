@@ -54,7 +54,7 @@ func openGenerated(ctx follow.Context, id known.ID, sync *follow.Sync) *artifact
 			return entry < 0 || o.Namespace != id.Namespace && o.Namespace != "" && id.Namespace != ""
 		})
 	}
-	found := makers(ctx.OfKind(artifactGenerator))
+	found := makers(ctx.Applied(artifactGenerator, func(*manifest.Object) bool { return true }))
 	if len(found) == 0 {
 		if found = makers(ctx.Written(artifactGenerator)); len(found) != 1 {
 			sync.Unchecked = &diag.Unchecked{

@@ -10,9 +10,11 @@ import (
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/settings"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 var atPath = atSpec.Key("path")
@@ -90,21 +92,24 @@ func lacksItsParent(ctx follow.Context, k kustomization) bool {
 	if ctx.Parent().Object != nil {
 		return false
 	}
-	apart := false
-	for _, other := range ctx.WrittenWhere(known.FluxKustomization, patchesChildren) {
-		if filepath.Dir(other.Doc.File.Absolute) == filepath.Dir(k.Doc.File.Absolute) {
-			return false
+	patching := dirsThatPatchChildren(ctx)
+	return !patching[filepath.Dir(k.Doc.File.Absolute)] && (len(patching) > 0 || k.Namespace == "")
+}
+
+func dirsThatPatchChildren(ctx follow.Context) workspace.Scope {
+	type key struct{}
+	return memo.In[key, workspace.Scope](ctx.Memo()).Get(key{}, func() workspace.Scope {
+		dirs := workspace.Scope{}
+		for _, o := range ctx.Written(known.FluxKustomization) {
+			if patchesChildren(o) {
+				dirs[filepath.Dir(o.Doc.File.Absolute)] = true
+			}
 		}
-		apart = true
-	}
-	return apart || k.Namespace == ""
+		return dirs
+	})
 }
 
 func patchesChildren(o *manifest.Object) bool {
-	// Each Kustomization that nothing applies asks this of all the others, and few have patches.
-	if o.Content().Get("spec", "patches") == "" {
-		return false
-	}
 	return slices.ContainsFunc(patchesOf(o), func(p patch) bool {
 		return strings.Contains(p.Patch, "postBuild") || strings.Contains(p.Patch, "decryption") ||
 			strings.Contains(p.Patch, "targetNamespace")

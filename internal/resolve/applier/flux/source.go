@@ -18,6 +18,7 @@ import (
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/nearest"
 )
 
@@ -59,19 +60,22 @@ type sourceObject struct {
 	spec repositorySpec
 }
 
-func sourceOf(o *manifest.Object) sourceObject {
-	return sourceObject{declaringOf(o), specOf[repositorySpec](o)}
+// sourceOf reads an object once for all the syncs that name it.
+func sourceOf(ctx follow.Context, o *manifest.Object) sourceObject {
+	return memo.In[*manifest.Object, sourceObject](ctx.Memo()).Get(o, func() sourceObject {
+		return sourceObject{declaringOf(o), specOf[repositorySpec](o)}
+	})
 }
 
 // findSource returns a source object as the cluster gets it, or else as it is written, if all of that name agree.
 func findSource(ctx follow.Context, id known.ID) (sourceObject, bool) {
 	if applied := ctx.Find(id); applied != nil {
-		return sourceOf(applied), true
+		return sourceOf(ctx, applied), true
 	}
 	var found []sourceObject
-	for _, o := range ctx.Written(id.GroupKind) {
-		if o.Name == id.Name && (o.Namespace == id.Namespace || o.Namespace == "" || id.Namespace == "") {
-			found = append(found, sourceOf(o))
+	for _, o := range ctx.Named(id.GroupKind, id.Name) {
+		if o.Namespace == id.Namespace || o.Namespace == "" || id.Namespace == "" {
+			found = append(found, sourceOf(ctx, o))
 		}
 	}
 	if len(found) == 0 || slices.ContainsFunc(found, func(d sourceObject) bool { return d.url() != found[0].url() }) {
@@ -126,12 +130,13 @@ func openRepository(ctx follow.Context, id known.ID, name string, sync *follow.S
 	}
 	_, mapped := ctx.IsHere(named.URL)
 	_, pulled := remote.Top(top)
-	view := func(files workspace.FS) workspace.FS { return newCheckout(files, top, object.spec) }
+	selected := selectionOf(ctx, top, object)
+	view := func(files workspace.FS) workspace.FS { return &checkout{FS: files, selection: selected} }
 	return &artifact{
 		view: view, files: view(ctx.Files()), top: top,
 		topIsGuessed: named.Artifact && !mapped && !pulled,
 		incomplete:   len(included) > 0,
-		viewKey:      top + "\x00" + string(object.spec.Self.Pack()), failure: object.sparseFault(ctx.Files(), top),
+		memo:         &selected.memo, failure: object.sparseFault(ctx.Files(), top),
 	}
 }
 

@@ -33,8 +33,7 @@ func TestSendsLocalConfigAndPrunesNothing(t *testing.T) {
 }
 
 func TestBuildsOnlyFromTheRoot(t *testing.T) {
-	dir, err := source.NewDirectory(workspace.Disk{}, t.TempDir(), nil)
-	require.NoError(t, err)
+	dir := source.NewDirectory(workspace.Disk{}, t.TempDir(), nil)
 	assert.Nil(t, behavior{}.Renderer(follow.Directory{Directory: dir}))
 
 	require.NoError(t, os.WriteFile(filepath.Join(dir.Path, "kustomization.yaml"), nil, 0o600))

@@ -14,7 +14,7 @@ import (
 
 // creation is all that the server's answers about a new object depend on.
 type creation struct {
-	Content  tree.Packed
+	Content  store.Digest
 	Unknown  manifest.Unknown
 	GVK      schema.GroupVersionKind
 	Features release.Features
@@ -47,8 +47,8 @@ func stored[T any](s *Server, table store.Table[creation, T], t *target.Sync, o 
 }
 
 func (s *Server) creationOf(t *target.Sync, o *target.Object) creation {
-	recipe := creation{Content: o.Content(), Unknown: o.Unknown, GVK: o.GVK, Features: t.Features}
-	recipe.Method = t.ApplyOf(o).Method
+	recipe := creation{Content: s.Store.SumText(string(o.Content())), Unknown: o.Unknown, GVK: o.GVK}
+	recipe.Features, recipe.Method = t.Features, t.ApplyOf(o).Method
 	if o.CRD != nil {
 		recipe.Definition = s.definitionOf(o.CRD).digest()
 	}

@@ -58,7 +58,7 @@ func (j *job) loadShared(dir string, named place) (*chart, error) {
 		installer  sdk.Installer
 	}
 	shared := memo.In[key, localChart](j.env.Memo).Get(key{dir, j.bound, j.Installer}, func() localChart {
-		own := &job{Release: j.Release, env: j.env, bound: j.bound, inputs: map[string]bool{}}
+		own := &job{Release: j.Release, env: j.env, store: j.store, bound: j.bound, inputs: map[string]bool{}}
 		c, _ := own.loadLocal(dir, wholeFile(dir))
 		return localChart{c, own.inputs, own.loaded}
 	})

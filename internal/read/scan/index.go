@@ -182,6 +182,11 @@ func (x *Index) Parse(d *manifest.Document) *manifest.Document {
 	})
 }
 
+// Tree returns a file of one document as it is written, or nil if it does not parse.
+func (x *Index) Tree(file *manifest.File) *tree.Node {
+	return tree.ParseStored(x.store, file.Data, tree.YAML11)
+}
+
 // Reveal makes a directory, and those above it, count as not hidden. Call it before any object is asked for.
 func (x *Index) Reveal(dir string) {
 	for above := range workspace.Upward(dir) {

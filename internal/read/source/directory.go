@@ -15,6 +15,7 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // Directory lists the files below one directory, without reading them.
@@ -82,19 +83,14 @@ type PassedOver struct {
 }
 
 // List walks the directory. Links to directories are not followed, as no applier follows them.
-func (d Directory) List() (listing Listing) {
-	d.list(&listing, ".", true, ignoreState{})
-	return listing
-}
+func (d Directory) List() Listing { return d.list(".", true, ignoreState{}) }
 
 // Manifests lists the manifests and kustomizations in the directory and below it.
 func (d Directory) Manifests() []*manifest.File { return d.List().Manifests }
 
 // TopManifests is Manifests without the subdirectories.
 func (d Directory) TopManifests() []*manifest.File {
-	var listing Listing
-	d.list(&listing, ".", false, ignoreState{})
-	return listing.Manifests
+	return d.list(".", false, ignoreState{}).Manifests
 }
 
 func (d Directory) excludes(name string) bool {
@@ -109,14 +105,13 @@ type ignoreState struct {
 	dir *manifest.File
 }
 
-func (d Directory) list(listing *Listing, dir string, deep bool, ignore ignoreState) {
+func (d Directory) list(dir string, deep bool, ignore ignoreState) (listing Listing) {
 	self := d.File(dir)
-	parent := cmp.Or(ignore.dir, self)
+	ignore.dir = cmp.Or(ignore.dir, self)
 	entries, err := d.Files.ReadDir(self.Absolute)
 	if err != nil {
-		self.Err, self.Explicit, self.KrmIgnored = workspace.WithoutPath(err), true, parent.KrmIgnored
-		listing.Manifests = append(listing.Manifests, self)
-		return
+		self.Err, self.Explicit, self.KrmIgnored = workspace.WithoutPath(err), true, ignore.dir.KrmIgnored
+		return Listing{Manifests: []*manifest.File{self}}
 	}
 	if dir == "." || d.Has(path.Join(dir, known.KptfileName)) {
 		patterns := d.File(path.Join(dir, ".krmignore"))
@@ -125,26 +120,40 @@ func (d Directory) list(listing *Listing, dir string, deep bool, ignore ignoreSt
 			ignore.top = ignore.nearest
 		}
 	}
-	for _, entry := range entries {
-		name, isLink := entry.Name(), entry.Type()&fs.ModeSymlink != 0
-		if entry.IsDir() && (!deep || name == ".git") || !entry.IsDir() && !isLink && !isWanted(name) && !IsManifestName(strings.ToLower(name)) {
-			continue
-		}
-		file := d.File(path.Join(dir, name))
-		file.KrmIgnored = parent.KrmIgnored || ignore.top.Match(file.Absolute, entry.IsDir())
-		file.RenderIgnored = parent.RenderIgnored || ignore.nearest.Match(file.Absolute, entry.IsDir())
-		switch {
-		case d.excludes(file.Name):
-		case entry.IsDir():
-			d.list(listing, file.Name, deep, ignoreState{ignore.top, ignore.nearest, file})
-		case isWanted(name):
-			listing.Manifests = append(listing.Manifests, file)
-		case IsManifestName(strings.ToLower(name)):
-			listing.PassedOver = append(listing.PassedOver, PassedOver{File: file})
-		case d.mayHoldManifests(file):
-			listing.PassedOver = append(listing.PassedOver, PassedOver{File: file, IsLink: true})
-		}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return !mayBeListed(entry, deep) })
+	listEntry := func(entry fs.DirEntry) Listing { return d.listEntry(dir, entry, ignore) }
+	for _, part := range parallel.Map(entries, listEntry) {
+		listing.Manifests = append(listing.Manifests, part.Manifests...)
+		listing.PassedOver = append(listing.PassedOver, part.PassedOver...)
 	}
+	return listing
+}
+
+func mayBeListed(entry fs.DirEntry, deep bool) bool {
+	name := entry.Name()
+	if entry.IsDir() {
+		return deep && name != ".git"
+	}
+	return entry.Type()&fs.ModeSymlink != 0 || isWanted(name) || IsManifestName(strings.ToLower(name))
+}
+
+func (d Directory) listEntry(dir string, entry fs.DirEntry, ignore ignoreState) (listing Listing) {
+	name := entry.Name()
+	file := d.File(path.Join(dir, name))
+	file.KrmIgnored = ignore.dir.KrmIgnored || ignore.top.Match(file.Absolute, entry.IsDir())
+	file.RenderIgnored = ignore.dir.RenderIgnored || ignore.nearest.Match(file.Absolute, entry.IsDir())
+	switch {
+	case d.excludes(file.Name):
+	case entry.IsDir():
+		return d.list(file.Name, true, ignoreState{ignore.top, ignore.nearest, file})
+	case isWanted(name):
+		listing.Manifests = []*manifest.File{file}
+	case IsManifestName(strings.ToLower(name)):
+		listing.PassedOver = []PassedOver{{File: file}}
+	case d.mayHoldManifests(file):
+		listing.PassedOver = []PassedOver{{File: file, IsLink: true}}
+	}
+	return listing
 }
 
 // mayHoldManifests looks only at the top of a linked directory, since a link may lead anywhere.

@@ -23,7 +23,12 @@ func NewCache(files FS) *Cache { return &Cache{files: files} }
 
 // ReadFile implements FS. Its callers share the bytes, and must not change them.
 func (c *Cache) ReadFile(path string) ([]byte, error) {
-	return c.contents.Get(path, func() ([]byte, error) { return c.files.ReadFile(path) })
+	return c.contents.Get(path, func() ([]byte, error) {
+		if _, err := c.Stat(path); err != nil {
+			return nil, err
+		}
+		return c.files.ReadFile(path)
+	})
 }
 
 // ReadDir implements FS.
@@ -34,6 +39,9 @@ func (c *Cache) ReadDir(path string) ([]fs.DirEntry, error) {
 
 // Stat implements FS.
 func (c *Cache) Stat(path string) (fs.FileInfo, error) {
+	if info, err := c.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return info, err
+	}
 	return c.stats.Get(path, func() (fs.FileInfo, error) { return c.files.Stat(path) })
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/scan"
 	"github.com/knvet/knvet/internal/read/source"
-	"github.com/knvet/knvet/internal/read/tree"
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/settings"
@@ -112,7 +111,7 @@ func (s *search) markedDirectories(sc *scope, files []*manifest.File) (whole, kp
 // coverChart keeps the files of a chart from being loose, and a library chart from being a package.
 func (s *search) coverChart(metadata *manifest.File) {
 	dir := filepath.Dir(metadata.Absolute)
-	if chart, _, _ := tree.Parse(metadata.Data, tree.YAML11); chart.Get("type").Str() == "library" {
+	if s.index.Tree(metadata).Get("type").Str() == "library" {
 		s.coverage.referenced[dir] = true
 	}
 	for _, part := range s.index.Below(dir) {

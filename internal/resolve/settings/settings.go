@@ -10,6 +10,7 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/release"
 	"github.com/knvet/knvet/internal/read/source"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/applier"
 )
 
@@ -121,8 +122,8 @@ func (s *Settings) Declare(name applier.Name) {
 // References returns the absolute paths of the files and directories that knvet is to know, and not to check.
 func (s *Settings) References() (paths []string) {
 	for _, name := range append([]string{s.Live}, s.CRDs...) {
-		if absolute, err := filepath.Abs(name); err == nil && name != "" {
-			paths = append(paths, absolute)
+		if name != "" {
+			paths = append(paths, workspace.Abs(name))
 		}
 	}
 	return paths

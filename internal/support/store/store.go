@@ -24,8 +24,9 @@ type Store struct {
 	file *file
 
 	// shared holds, by key, the decoded entries that all callers may use.
-	shared sync.Map
-	sums   memo.Map[content, Digest]
+	shared   sync.Map
+	sums     memo.Map[content, Digest]
+	textSums memo.Map[string, Digest]
 
 	mutex   sync.Mutex
 	entries map[name]*entry
@@ -69,11 +70,24 @@ type content struct {
 	length int
 }
 
+// Below these sizes, hashing is about as quick as looking the digest up.
+const (
+	minRemembered     = 1 << 10
+	minRememberedText = 16 << 10
+)
+
+// SumText is Sum for a text that may be met again, such as an object that many syncs apply.
+func (s *Store) SumText(text string) Digest {
+	sum := func() Digest { return Sum([]byte(text)) }
+	if s == nil || len(text) < minRememberedText {
+		return sum()
+	}
+	return s.textSums.Get(text, sum)
+}
+
 // Sum is the function Sum for bytes that never change and may be met again, such as those of a file.
 func (s *Store) Sum(data []byte) Digest {
-	// Hashing less than this is as quick as looking it up.
-	const minBytes = 1 << 10
-	if s == nil || len(data) < minBytes {
+	if s == nil || len(data) < minRemembered {
 		return Sum(data)
 	}
 	return s.sums.Get(content{&data[0], len(data)}, func() Digest { return Sum(data) })

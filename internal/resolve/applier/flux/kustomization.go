@@ -25,15 +25,15 @@ type kustomization struct {
 }
 
 func kustomizationSources(o *manifest.Object) []follow.Source {
-	spec := specOf[kustomizationSpec](o)
-	return sourceNamed(o, spec.SourceRef, spec.Dir.Str(), atPath)
+	ref := specOf[struct{ SourceRef objectRef }](o).SourceRef
+	return sourceNamed(o, ref, o.At(atPath).Str(), atPath)
 }
 
 var variableReference = regexp.MustCompile(`\$\{[^}]*\}`)
 
 // pathPattern returns nothing for a path that starts with a variable, which would match too much.
 func pathPattern(o *manifest.Object) string {
-	written := specOf[kustomizationSpec](o).Dir.Str()
+	written := o.At(atPath).Str()
 	pattern := path.Clean(variableReference.ReplaceAllString(written, "*"))
 	if !variableReference.MatchString(written) || strings.HasPrefix(pattern, "*") {
 		return ""

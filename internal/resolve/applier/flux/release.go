@@ -28,7 +28,7 @@ func releaseSources(o *manifest.Object) []follow.Source {
 	if root := inlineInstance(o).sources(cmp.Or(o.Namespace, known.FluxNamespace)); root != nil {
 		return root
 	}
-	template := specOf[releaseSpec](o).Chart.Spec
+	template := specOf[struct{ Chart chartTemplate }](o).Chart.Spec
 	if template.SourceRef.Self.Node == nil {
 		return nil
 	}

@@ -54,6 +54,9 @@ func checkPlaceholderLeft(p *analysis.Pass) {
 		if isBase || !object.Doc.Rendered || !p.Sends(object) || object.Is(known.CRD) || object.Is(known.Secret) {
 			continue
 		}
+		if !object.Content().Has(func(_, text string) bool { return mayBePlaceholder(text) }) {
+			continue
+		}
 		for path, node := range object.Tree().All() {
 			if text := node.Str(); isPlaceholder(p, placed, path, text) && !refuses(p, object, path) {
 				p.Report(object, diag.Finding{
@@ -70,13 +73,24 @@ const maxPlaceholder = 120
 
 var shellVariable = regexp.MustCompile(`^\S*\$[A-Z][A-Z_]{2,}\S*$`)
 
-func isPlaceholder(p *analysis.Pass, o target.PlacedObject, path diag.Path, text string) bool {
+func mayBePlaceholder(text string) bool {
 	switch {
 	case len(text) < len("patchme") || len(text) > maxPlaceholder:
 		return false
-	case !strings.Contains(text, "$"):
+	case strings.Contains(text, "$"):
+		return shellVariable.MatchString(text)
+	default:
 		return placeholderText.MatchString(text)
-	case p.Cluster.Unapplied == nil || !shellVariable.MatchString(text):
+	}
+}
+
+func isPlaceholder(p *analysis.Pass, o target.PlacedObject, path diag.Path, text string) bool {
+	switch {
+	case !mayBePlaceholder(text):
+		return false
+	case !strings.Contains(text, "$"):
+		return true
+	case p.Cluster.Unapplied == nil:
 		return false
 	}
 	others := p.Cluster.Unapplied.Find(o.ID())

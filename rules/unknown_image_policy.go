@@ -48,6 +48,9 @@ func checkUnknownImagePolicy(p *analysis.Pass) {
 		number := int32(0)
 		for line := range bytes.Lines(file.Data) {
 			number++
+			if !bytes.Contains(line, []byte("$imagepolicy")) {
+				continue
+			}
 			match := imageMarker.FindSubmatchIndex(line)
 			if match == nil {
 				continue

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/tree"
 )
@@ -69,19 +70,15 @@ func Pods(kind schema.GroupKind, object *tree.Node) []Pod {
 	return nil
 }
 
-func search(part manifest.Field) []Pod {
-	if part.Get("spec", "containers").Kind() == tree.List && strings.HasSuffix(strings.ToLower(part.Key), "template") {
-		return []Pod{{part}}
-	}
-	var pods []Pod
-	for item := range part.Each() {
-		pods = append(pods, search(item)...)
-	}
-	for _, field := range part.Entries() {
-		if len(field.Children) > 0 {
-			pods = append(pods, search(field)...)
+func search(part manifest.Field) (pods []Pod) {
+	part.Walk(func(path diag.Path, node *tree.Node) bool {
+		hasContainers := node.Get("spec", "containers").Kind() == tree.List
+		if !hasContainers || !strings.HasSuffix(strings.ToLower(node.Key), "template") {
+			return true
 		}
-	}
+		pods = append(pods, Pod{manifest.Field{Node: node, Path: slices.Concat(part.Path, path)}})
+		return false
+	})
 	return pods
 }
 

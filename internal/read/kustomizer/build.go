@@ -98,7 +98,7 @@ func (b *build) addMissingSchema(output *render.Output) error {
 func newBuild(ctx context.Context, k Renderer, env render.Env) (_ *build, err error) {
 	b := &build{
 		Renderer: k,
-		reader:   newReader(env.Files, store.From(ctx), k.Dir, cmp.Or(k.Within, env.Root)),
+		reader:   newReader(env, store.From(ctx), k.Dir, cmp.Or(k.Within, env.Root)),
 		runner:   env.Runner(ctx),
 		locators: manifest.Locators{}, recorded: map[kustomize.History][]kustomize.Object{},
 	}

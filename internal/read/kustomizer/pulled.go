@@ -43,6 +43,7 @@ func whyNotPulled(cache *remote.Cache, refs []remote.Ref) *diag.Unchecked {
 func inPulled(e render.Env, top string) render.Env {
 	files := workspace.NewBoundary(workspace.Disk{})
 	files.AddRepository(top)
-	e.Root, e.Files, e.Memo = top, files, nil
+	e = e.WithFiles(files)
+	e.Root = top
 	return e
 }

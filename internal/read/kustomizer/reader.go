@@ -11,7 +11,9 @@ import (
 	"github.com/knvet/knvet/internal/read/kustomize"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/remote"
+	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/workspace"
+	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/store"
 )
 
@@ -25,6 +27,8 @@ type reader struct {
 	bound string
 	// pulled holds the remote bases and files that the build names. They are read from the disk.
 	pulled workspace.Scope
+	// shared holds what any build has been told of the same files.
+	shared *memo.Map[boundPath, kustomize.File]
 
 	mutex    sync.Mutex
 	opened   map[string]kustomize.File
@@ -35,9 +39,12 @@ type reader struct {
 	size   int
 }
 
-func newReader(from workspace.FS, results *store.Store, dir, bound string) *reader {
+type boundPath struct{ bound, path string }
+
+func newReader(env render.Env, results *store.Store, dir, bound string) *reader {
+	from := env.Files
 	r := &reader{
-		from: from, store: results,
+		from: from, store: results, shared: memo.In[boundPath, kustomize.File](env.Memo),
 		dir: dir, root: workspace.RealPath(from, dir), pulled: workspace.Scope{},
 		opened: map[string]kustomize.File{}, realDirs: map[string]string{}, files: map[string]*manifest.File{},
 	}
@@ -78,30 +85,55 @@ func (r *reader) keepInputs(paths []string) {
 	}
 }
 
-func (r *reader) open(path string) (file kustomize.File) {
+var tooLarge = kustomize.File{
+	FileInfo: kustomize.FileInfo{Cause: kustomize.PastLimit, Error: workspace.ErrTooLarge.Error()},
+}
+
+// open counts a file towards the build's inputs and its limit.
+func (r *reader) open(path string) kustomize.File {
+	if r.size > workspace.MaxBytes {
+		return tooLarge
+	}
+	file := r.readShared(path)
+	if r.size += len(file.Data); r.size > workspace.MaxBytes {
+		return tooLarge
+	}
+	if file.Cause == 0 && !file.IsDir {
+		r.inputs = append(r.inputs, path)
+	}
+	return file
+}
+
+// readShared takes no failure from another build, since the file system notes what each one misses.
+func (r *reader) readShared(path string) kustomize.File {
+	if len(r.pulled) == 0 {
+		file := r.shared.Get(boundPath{r.bound, path}, func() kustomize.File { return r.read(path) })
+		if file.Cause == 0 {
+			return file
+		}
+	}
+	return r.read(path)
+}
+
+func (r *reader) read(path string) (file kustomize.File) {
 	resolved, info, err := r.resolve(path)
 	if r.bound != "" && !workspace.Within(resolved, r.bound) && !r.pulled.Has(resolved) {
 		return kustomize.File{FileInfo: kustomize.FileInfo{Cause: kustomize.OutsideRepository}}
 	}
 	if err == nil && !info.IsDir() {
-		if r.size += int(info.Size()); r.size > workspace.MaxBytes {
-			err = workspace.ErrTooLarge
-		} else {
-			file.Data, err = r.filesFor(resolved).ReadFile(path)
-		}
+		file.Data, err = r.filesFor(resolved).ReadFile(path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		file.Cause = kustomize.Missing
 	case errors.Is(err, workspace.ErrTooLarge):
-		file.Cause, file.Error = kustomize.PastLimit, workspace.ErrTooLarge.Error()
+		return tooLarge
 	case err != nil:
 		file.Cause, file.Error = kustomize.Unreadable, workspace.WithoutPath(err).Error()
 	case info.IsDir():
 		file.Real, file.IsDir = resolved, true
 	default:
 		file.Real, file.Digest = resolved, r.store.Sum(file.Data)
-		r.inputs = append(r.inputs, path)
 	}
 	return file
 }

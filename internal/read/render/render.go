@@ -38,7 +38,7 @@ type Env struct {
 	Remote *remote.Cache
 	// Gaps are what the checkout lacks of its repository. It may be nil.
 	Gaps *checkout.Gaps
-	// Memo holds what renders share. Whoever replaces Files must replace it too. It may be nil.
+	// Memo holds what renders share of these Files. It may be nil.
 	Memo *memo.Scope
 	// Timeout is how long one render may take: DefaultTimeout if it is 0.
 	Timeout time.Duration
@@ -48,6 +48,12 @@ type Env struct {
 	Excluded func(*manifest.File) bool
 	// Cluster is called only by a render that depends on the cluster. It may be nil.
 	Cluster func() Cluster
+}
+
+// WithFiles returns the environment of renders that see other files, and so share nothing with those of e.
+func (e Env) WithFiles(files workspace.FS) Env {
+	e.Files, e.Memo = files, &memo.Scope{}
+	return e
 }
 
 // Chart is a chart that a kustomization names.
@@ -174,6 +180,7 @@ func InCheckout(ctx context.Context, env Env, renderer Renderer) (*Output, error
 		return renderer.Render(ctx, env)
 	}
 	watcher := env.Gaps.Watch(env.Files)
+	// It shows the same files, so the memo stays.
 	env.Files = watcher
 	output, err := renderer.Render(ctx, env)
 	if err == nil && output.Failure != nil && watcher.Gap() != nil {

@@ -24,6 +24,9 @@ func NewScope(files FS, paths []string) Scope {
 
 // Has reports whether a path, spelt as those of the scope are, is in the scope or below a directory of it.
 func (s Scope) Has(path string) bool {
+	if len(s) == 0 {
+		return false
+	}
 	for dir := range Upward(path) {
 		if s[dir] {
 			return true

@@ -9,7 +9,6 @@ import (
 	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/reference"
 	"github.com/knvet/knvet/internal/resolve/settings"
-	"github.com/knvet/knvet/internal/support/memo"
 	"github.com/knvet/knvet/internal/support/parallel"
 )
 
@@ -36,7 +35,7 @@ func (p Paths) Find(ctx context.Context) (_ *Repository, err error) {
 	if p.boundary, err = p.newBoundary(ctx); err != nil {
 		return nil, err
 	}
-	p.Env.Files, p.Env.Memo = p.boundary, &memo.Scope{}
+	p.Env = p.Env.WithFiles(p.boundary)
 	p.references = reference.NewLoader(p.boundary)
 	args, err := parseArguments(p.Env.Files, p.Args, p.Stdin)
 	if err != nil {
@@ -105,7 +104,7 @@ func (p Paths) openWith(ctx context.Context, in *Input, l layers, own *settings.
 		return nil, err
 	}
 	if !rootOf(p.Env.Files, in.home()).inGit {
-		p.Env.Files = p.boundary.Loose()
+		p.Env = p.Env.WithFiles(p.boundary.Loose())
 	}
 	in.chooseRenderer(p.Env, &s, nil, l.entry != nil)
 	sync, err := in.sync(ctx, p.Env, &capabilities{references: p.references}, s)

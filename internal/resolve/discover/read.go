@@ -195,7 +195,8 @@ func (s *search) envFor(dir string, set settings.Settings, confined bool) render
 	env := s.env
 	env.Root = s.root.dir
 	if !confined {
-		env.Root, env.Files = "", s.paths.boundary.Loose()
+		env = env.WithFiles(s.paths.boundary.Loose())
+		env.Root = ""
 	}
 	if top, isPulled := remote.Top(dir); isPulled {
 		env.Root = top

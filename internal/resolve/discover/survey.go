@@ -48,7 +48,7 @@ type survey struct {
 
 func newSurvey(ctx context.Context, paths Paths, scopes []*scope) (*survey, error) {
 	env, root := paths.Env, scopes[0].root
-	env.Files = withoutIgnored(env.Files, scopes)
+	env = env.WithFiles(withoutIgnored(env.Files, scopes))
 	excluded := func(file *manifest.File) bool { return excludedByAll(scopes, file) }
 	index, err := scan.New(ctx, env.Files, root.dir, root.show, excluded)
 	if err != nil {

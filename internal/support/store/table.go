@@ -58,6 +58,7 @@ func (t Table[Recipe, Result]) Get(s *Store, recipe Recipe, compute func() Resul
 //
 // The entry of the recipe holds the first question. That and its answer give the key of the next entry, and so on
 // until one holds the result. So results for different answers stand side by side, and no answer is stored.
+// Its callers share the questions and the results, and must change neither.
 type TracedTable[Recipe, Question, Answer, Result any] struct{ id Digest }
 
 // NewTracedTable is like NewTable.
@@ -82,7 +83,7 @@ type exchange[Question, Answer any] struct {
 	Answer   Answer
 }
 
-// stepAt returns an empty step if there is none. Questions are shared, so nothing may change one.
+// stepAt returns an empty step if there is none.
 func (TracedTable[Recipe, Question, Answer, Result]) stepAt(s *Store, key Digest) step[Question, Result] {
 	if known, found := s.shared.Load(key); found {
 		return known.(step[Question, Result])
@@ -91,9 +92,7 @@ func (TracedTable[Recipe, Question, Answer, Result]) stepAt(s *Store, key Digest
 	if !s.get(key, &next) {
 		return step[Question, Result]{}
 	}
-	if next.Question != nil {
-		s.shared.Store(key, next)
-	}
+	s.shared.Store(key, next)
 	return next
 }
 
@@ -139,6 +138,8 @@ func (t TracedTable[Recipe, Question, Answer, Result]) Get(
 	for i := range steps {
 		s.put(keys[i], steps[i])
 	}
-	s.put(key, step[Question, Result]{Result: &result})
+	last := step[Question, Result]{Result: &result}
+	s.put(key, last)
+	s.shared.Store(key, last)
 	return result, nil
 }

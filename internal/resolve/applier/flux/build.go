@@ -105,7 +105,8 @@ type Directory source.Directory
 
 // Render implements render.Renderer.
 func (d Directory) Render(ctx context.Context, env render.Env) (*render.Output, error) {
-	env.Files = &checkout{FS: env.Files, selection: newSelection(env.Files, cmp.Or(env.Root, d.Path), repositorySpec{})}
+	selected := newSelection(env.Files, cmp.Or(env.Root, d.Path), repositorySpec{})
+	env = env.WithFiles(&checkout{FS: env.Files, selection: selected})
 	d.Files = env.Files
 	top, err := openTop(ctx, source.Directory(d))
 	if err != nil {

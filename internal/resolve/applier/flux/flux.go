@@ -85,9 +85,8 @@ func (d declaring) knows(keys ...string) bool {
 
 // placeholders returns what stands for the object's unknown values. They stay unknown in all that it leads to.
 func (d declaring) placeholders() (found []string) {
-	root := d.Tree()
 	for _, path := range d.unknown {
-		if node := root.At(path); node != nil {
+		if node := d.At(path); node != nil {
 			found = slices.Concat(found, manifest.Placeholder.FindAllString(node.Key, -1), manifest.Placeholder.FindAllString(node.Text, -1))
 		}
 	}

@@ -47,7 +47,7 @@ func stored[T any](s *Server, table store.Table[creation, T], t *target.Sync, o 
 }
 
 func (s *Server) creationOf(t *target.Sync, o *target.Object) creation {
-	recipe := creation{Content: s.Store.SumText(string(o.Content())), Unknown: o.Unknown, GVK: o.GVK}
+	recipe := creation{Content: o.Digest(), Unknown: o.Unknown, GVK: o.GVK}
 	recipe.Features, recipe.Method = t.Features, t.ApplyOf(o).Method
 	if o.CRD != nil {
 		recipe.Definition = s.definitionOf(o.CRD).digest()

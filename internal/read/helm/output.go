@@ -31,6 +31,7 @@ func (j *job) addDocuments(result *sdk.Result) {
 		if from == nil || from.source != document.Source {
 			from = j.originOf(document.Source)
 		}
+		j.store.NoteSum(document.Data, document.Sum)
 		part := Ordinary
 		if document.IsHook {
 			part = Hook

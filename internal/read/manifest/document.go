@@ -53,8 +53,8 @@ type Document struct {
 	options *ParseOptions
 	// ambiguous is set if other options could give another result.
 	ambiguous bool
-	// firstSecret returns the index of the file's first document that may be a Secret, or -1. It may be nil.
-	firstSecret func() int
+	// siblings are all the documents of the file, if this one was cut from it.
+	siblings *siblings
 	// concealed is set if it feeds a Secret, which its own text does not show.
 	concealed bool
 }

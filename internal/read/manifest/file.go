@@ -6,16 +6,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
-	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/knvet/knvet/internal/kube/known"
-	"github.com/knvet/knvet/internal/read/secret"
 )
 
 // File is one file of a package, or what stands for one.
@@ -78,10 +75,10 @@ func (f *File) Documents() []*Document {
 	}
 	var documents []*Document
 	line, offset, before := 1, 0, 0
-	firstSecret := sync.OnceValue(func() int { return slices.IndexFunc(pieces, secret.MayStart) })
+	all := &siblings{texts: pieces}
 	for i, piece := range pieces {
 		documents = append(documents, &Document{
-			File: f, Index: i, Line: line, Offset: offset, Data: piece, before: before, firstSecret: firstSecret,
+			File: f, Index: i, Line: line, Offset: offset, Data: piece, before: before, siblings: all,
 		})
 		line += bytes.Count(piece, []byte("\n"))
 		offset += len(piece)

@@ -177,7 +177,11 @@ a: [unclosed
 	for _, options := range []ParseOptions{{}, {ItemsInherit: true}, {Dialect: tree.YAML12}} {
 		for _, document := range file.Documents() {
 			document.ParseStored(results, options)
-			assert.Equal(t, document.Parse(options), document.ParseStored(results, options))
+			fresh := document.Parse(options)
+			for _, object := range fresh.Objects {
+				object.digest = object.Digest()
+			}
+			assert.Equal(t, fresh, document.ParseStored(results, options))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/read/tree"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // Object is the header of a Kubernetes object: all that most rules need.
@@ -25,6 +26,8 @@ type Object struct {
 	Ambiguities []tree.YAMLAmbiguity
 
 	packed tree.Packed
+	// digest is that of packed, or zero if the object did not pass through a store.
+	digest store.Digest
 	line   int32
 }
 
@@ -68,6 +71,14 @@ func (o *Object) At(path diag.Path) *tree.Node { return o.packed.At(path).Unpack
 
 // Content is equal for objects that are written alike.
 func (o *Object) Content() tree.Packed { return o.packed }
+
+// Digest is that of Content.
+func (o *Object) Digest() store.Digest {
+	if o.digest != (store.Digest{}) {
+		return o.digest
+	}
+	return store.Sum([]byte(o.packed))
+}
 
 // GroupKind is the object's kind, whatever its version.
 func (o *Object) GroupKind() schema.GroupKind { return o.GVK.GroupKind() }

@@ -59,6 +59,7 @@ type storedDefect struct {
 type storedObject struct {
 	APIVersion, Kind string
 	Content          tree.Packed
+	Digest           store.Digest
 	HasStatus        bool
 	Line             int32
 	Ambiguities      []tree.YAMLAmbiguity
@@ -89,8 +90,9 @@ func (d *Document) stored() storedParse {
 		p.Defects = append(p.Defects, storedDefect{defect.Cause, defect.At, defect.Found, syntax})
 	}
 	for _, o := range d.Objects {
+		o.digest = o.Digest()
 		p.Objects = append(p.Objects, storedObject{
-			APIVersion: o.APIVersion, Kind: o.Kind, Content: o.packed,
+			APIVersion: o.APIVersion, Kind: o.Kind, Content: o.packed, Digest: o.digest,
 			HasStatus: o.HasStatus, Line: o.line, Ambiguities: o.Ambiguities,
 		})
 	}
@@ -109,7 +111,7 @@ func (d *Document) restore(p storedParse, options ParseOptions) {
 	for _, o := range p.Objects {
 		object := &Object{
 			Doc: d, APIVersion: o.APIVersion, Kind: o.Kind, GVK: schema.FromAPIVersionAndKind(o.APIVersion, o.Kind),
-			HasStatus: o.HasStatus, Ambiguities: o.Ambiguities, packed: o.Content, line: o.Line,
+			HasStatus: o.HasStatus, Ambiguities: o.Ambiguities, packed: o.Content, digest: o.Digest, line: o.Line,
 		}
 		object.setMetadata(object.Get("metadata"))
 		d.Objects = append(d.Objects, object)

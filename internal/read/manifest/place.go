@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -234,6 +235,17 @@ func (d *Document) MayHoldSecret() bool {
 
 // MayContinueSecret reports whether the document may be the rest of a Secret that a stray --- has cut.
 func (d *Document) MayContinueSecret() bool {
-	followsSecret := d.firstSecret != nil && d.firstSecret() >= 0 && d.firstSecret() < d.Index
-	return followsSecret && secret.IsFragment(d.Data)
+	return d.siblings != nil && d.siblings.haveSecretBefore(d.Index) && secret.IsFragment(d.Data)
+}
+
+// siblings are the documents of one file. They are searched only for a finding.
+type siblings struct {
+	texts       [][]byte
+	searching   sync.Once
+	firstSecret int
+}
+
+func (s *siblings) haveSecretBefore(index int) bool {
+	s.searching.Do(func() { s.firstSecret = slices.IndexFunc(s.texts, secret.MayStart) })
+	return s.firstSecret >= 0 && s.firstSecret < index
 }

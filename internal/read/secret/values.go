@@ -150,12 +150,18 @@ func (v *Values) isFoundBare(value string) bool {
 type Public struct {
 	// Names are shown beside the text. Whatever is in them stays.
 	Names string
-	// Source is written in plain sight. What is in it stays, unless it is a whole value that looks like a password.
-	Source []byte
+	// Source gives what is written in plain sight, and may be nil.
+	// What is in that stays, unless it is a whole value that looks like a password.
+	Source func() []byte
 }
 
 func (p Public) has(text string) bool {
-	return strings.Contains(p.Names, text) || bytes.Contains(p.Source, []byte(text))
+	return strings.Contains(p.Names, text) || p.IsWritten(text)
+}
+
+// IsWritten reports whether the source has a text.
+func (p Public) IsWritten(text string) bool {
+	return p.Source != nil && bytes.Contains(p.Source(), []byte(text))
 }
 
 var (

@@ -55,7 +55,7 @@ func TestOrdinaryWordsStay(t *testing.T) {
 
 func TestWhatIsInPlainSightStaysUnlessItIsAPassword(t *testing.T) {
 	values := NewValues(Elsewhere, []string{"grafana", password})
-	public := Public{Source: []byte("name: grafana\nkey: " + password)}
+	public := Public{Source: func() []byte { return []byte("name: grafana\nkey: " + password) }}
 	assert.Equal(t, `no "grafana" has (hidden)`, values.Hide(`no "grafana" has `+password, public))
 }
 

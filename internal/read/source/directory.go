@@ -114,9 +114,7 @@ func (d Directory) list(dir string, deep bool, ignore ignoreState) (listing List
 		return Listing{Manifests: []*manifest.File{self}}
 	}
 	if dir == "." || d.Has(path.Join(dir, known.KptfileName)) {
-		patterns := d.File(path.Join(dir, ".krmignore"))
-		patterns.Load(d.Files)
-		if ignore.nearest = gitignore.NewGitIgnoreFromReader(self.Absolute, bytes.NewReader(patterns.Data)); dir == "." {
+		if ignore.nearest = d.krmIgnoreIn(dir); dir == "." {
 			ignore.top = ignore.nearest
 		}
 	}
@@ -127,6 +125,14 @@ func (d Directory) list(dir string, deep bool, ignore ignoreState) (listing List
 		listing.PassedOver = append(listing.PassedOver, part.PassedOver...)
 	}
 	return listing
+}
+
+func (d Directory) krmIgnoreIn(dir string) gitignore.IgnoreMatcher {
+	patterns := d.Read(path.Join(dir, ".krmignore"))
+	if patterns == nil {
+		return gitignore.DummyIgnoreMatcher(false)
+	}
+	return gitignore.NewGitIgnoreFromReader(filepath.Join(d.Absolute, dir), bytes.NewReader(patterns.Data))
 }
 
 func mayBeListed(entry fs.DirEntry, deep bool) bool {

@@ -26,3 +26,28 @@ func TestACacheKeepsItsFirstAnswers(t *testing.T) {
 		require.NoError(t, os.WriteFile(added, nil, 0o644))
 	}
 }
+
+func TestACacheFollowsLinksAsTheDiskDoes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.MkdirAll("real/inner", 0o755))
+	require.NoError(t, os.WriteFile("real/inner/a.yaml", nil, 0o644))
+	for link, to := range map[string]string{"dir": "real/inner", "real/file": "inner/a.yaml", "lost": "gone", "loop": "loop"} {
+		require.NoError(t, os.Symlink(to, link))
+	}
+	cache := NewCache(Disk{})
+	for _, name := range []string{
+		"real/inner/a.yaml", "dir", "dir/a.yaml", "dir/..", "dir/../file", "real/file", "real/file/x", "lost", "loop/x", "no",
+	} {
+		for _, path := range []string{name, Abs(".") + "/" + name} {
+			want, wantErr := filepath.EvalSymlinks(path)
+			got, err := cache.EvalSymlinks(path)
+			assert.Equal(t, want, got, path)
+			assert.Equal(t, wantErr, err, path)
+
+			wantInfo, wantErr := os.Stat(path)
+			info, err := cache.Stat(path)
+			assert.Equal(t, WithoutPath(wantErr), WithoutPath(err), path)
+			assert.True(t, err != nil || os.SameFile(wantInfo, info), path)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/knvet/knvet/internal/diag"
@@ -21,7 +20,7 @@ func (r *Redactor) Object(o *manifest.Object) *tree.Node {
 	m := &masker{
 		Redactor: r, kind: o.Kind, isSecret: secret.Is(root),
 		isHolder: o.Is(known.ConfigMap) && r.renders().failedHolders[o.Name],
-		written:  sync.OnceValue(func() []byte { return r.plainSource(o.Doc) }),
+		written:  r.writtenOf(o.Doc),
 	}
 	m.renderFailed = r.renders().broken[declarationOf(o)] || m.isHolder && r.renders().brokenHolders[o.Name]
 	parts := secret.Within(root)
@@ -103,7 +102,7 @@ func (m *masker) scalar(node *tree.Node, path diag.Path, isCredential bool) stri
 	switch {
 	case isPublicOfSecret:
 		// An alias may give a label the password too.
-		return m.values().Hide(text, secret.Public{Source: []byte(text)})
+		return m.values().Hide(text, secret.Public{Source: func() []byte { return []byte(text) }})
 	case !m.isSecret && isIdentity(path) && secret.IsOrdinaryName(text):
 		return text
 	case m.ownValues[text], m.isSecret && path[0].Key != "metadata", holdsSecretAsText(text):
@@ -146,10 +145,7 @@ func withoutCredentials(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// elsewhere hides the values of the run's Secrets. It reads the object's source only if some value seems to be there.
+// elsewhere hides the values of the run's Secrets.
 func (m *masker) elsewhere(text string) string {
-	if m.values().HideScalar(text, secret.Public{}) != text {
-		text = m.values().HideScalar(text, secret.Public{Source: m.written()})
-	}
-	return secret.WithoutPasswords(text)
+	return secret.WithoutPasswords(m.values().HideScalar(text, secret.Public{Source: m.written}))
 }

@@ -4,7 +4,6 @@
 package redact
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"sync"
@@ -91,8 +90,8 @@ func (r *Redactor) Hide(text string) string {
 	return secret.WithoutPasswords(r.hideValues(text, secret.Public{}))
 }
 
-// resource hides a name that is, or has swallowed, a value. written is the object's source, and may be nil.
-func (r *Redactor) resource(ref *diag.Resource, written []byte) *diag.Resource {
+// resource hides a name that is, or has swallowed, a value. written gives the object's source, and may be nil.
+func (r *Redactor) resource(ref *diag.Resource, written func() []byte) *diag.Resource {
 	if ref == nil {
 		return nil
 	}
@@ -104,12 +103,12 @@ func (r *Redactor) resource(ref *diag.Resource, written []byte) *diag.Resource {
 }
 
 // name leaves an ordinary name as it is, though a Secret has it too: an address in one names a Service.
-func (r *Redactor) name(name string, written []byte) string {
+func (r *Redactor) name(name string, written func() []byte) string {
 	if secret.IsOrdinaryName(name) {
 		return name
 	}
 	hidden := r.Hide(name)
-	if hidden != name && bytes.Contains(written, []byte(name)) {
+	if hidden != name && (secret.Public{Source: written}).IsWritten(name) {
 		return secret.WithoutPasswords(name)
 	}
 	return hidden

@@ -43,7 +43,7 @@ func redacted(r *Redactor, t *target.Sync, f diag.Finding) diag.Finding {
 
 func TestTheValuesOfOtherSyncsAndOfTheBaseAreHidden(t *testing.T) {
 	head := syncOf(service)
-	r := New([]*target.Sync{head, syncOf(secretOf + "new-" + password)}, []*target.Sync{syncOf(secretOf + "Old4value!")})
+	r := New(nil, []*target.Sync{head, syncOf(secretOf + "new-" + password)}, []*target.Sync{syncOf(secretOf + "Old4value!")})
 	f := redacted(r, head, diag.Finding{
 		Message: "from Old4value! to new-" + password, Help: "keep Old4value!", Effect: "loses Old4value!",
 		Path:    diag.At("spec", "Old4value!"),
@@ -58,7 +58,7 @@ func TestTheValuesOfOtherSyncsAndOfTheBaseAreHidden(t *testing.T) {
 
 func TestAnExcerptLosesOnlyTheLineThatHoldsAValue(t *testing.T) {
 	head := syncOf(service)
-	r := New([]*target.Sync{head, syncOf(secretOf + password)})
+	r := New(nil, []*target.Sync{head, syncOf(secretOf + password)})
 	f := redacted(r, head, diag.Finding{Excerpt: &diag.Excerpt{Lines: []string{"a: " + password, "port: x"}, End: 7}})
 	assert.Equal(t, &diag.Excerpt{Lines: []string{"port: x"}, End: 7}, f.Excerpt)
 }
@@ -69,12 +69,12 @@ func TestTheInputsOfAFailedRenderAreHidden(t *testing.T) {
 		"metadata: {name: web}\nspec: {values: {db: " + password + "}}").Objects[0]
 	failed.Package.RenderFailure = &render.Finding{}
 	f := diag.Finding{Message: "the chart refuses " + password}
-	f = New([]*target.Sync{failed}).Finding(failed, &analysis.Report{Finding: f, Doc: document(service)}, f)
+	f = New(nil, []*target.Sync{failed}).Finding(failed, &analysis.Report{Finding: f, Doc: document(service)}, f)
 	assert.Equal(t, "the chart refuses (hidden)", f.Message)
 }
 
 func TestNotesReasonsAndErrorsAreRedacted(t *testing.T) {
-	r := New([]*target.Sync{syncOf(secretOf + password)})
+	r := New(nil, []*target.Sync{syncOf(secretOf + password)})
 	result := &diag.Result{
 		Syncs:     []diag.Sync{{Unchecked: "no https://me:hunter2@example.com"}},
 		Changes:   []diag.Change{{Resource: diag.Resource{Name: password}}},
@@ -90,7 +90,7 @@ func TestNotesReasonsAndErrorsAreRedacted(t *testing.T) {
 }
 
 func TestAnObjectShowsNoValueInALabelAFlagOrAPatch(t *testing.T) {
-	r := New([]*target.Sync{syncOf(secretOf + password + "\n  q: opensesame")})
+	r := New(nil, []*target.Sync{syncOf(secretOf + password + "\n  q: opensesame")})
 	for _, text := range []string{
 		"kind: Secret\nstringData: {p: &p " + password + "}\nmetadata: {name: db, labels: {a: *p}}",
 		"kind: Kustomization\nmetadata: {name: a}\nspec: {patches: [{target: {kind: Secret}, patch: 'value: hunter2'}]}",

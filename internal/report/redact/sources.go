@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,6 +76,10 @@ func (c *collector) valuesAt(files workspace.FS, path string) (values []string) 
 		return string(data)
 	}
 	data, _ := files.ReadFile(path)
+	// Schemas are not worth searching, and most other files not worth cutting.
+	if !bytes.Contains(data, []byte(manifest.SchemaKey)) && !secret.MayDefine(data) {
+		return nil
+	}
 	for _, document := range (&manifest.File{Data: data}).Documents() {
 		if !document.HasSchema() && secret.MayDefine(document.Data) {
 			values = append(values, secret.Collect(tree.ParseStored(c.store, document.Data, tree.YAML12), load)...)

@@ -2,9 +2,11 @@ package redact
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/knvet/knvet/internal/check/analysis"
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/secret"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -22,8 +24,8 @@ type subject struct {
 	keys map[string]bool
 	// isSecret is unset if it holds a Secret at most.
 	isSecret bool
-	// written is the part of its source that is in plain sight.
-	written []byte
+	// written gives the part of its source that is in plain sight, which matters only if a value shows.
+	written func() []byte
 }
 
 func (r *Redactor) subjectOf(report *analysis.Report) *subject {
@@ -34,10 +36,15 @@ func (r *Redactor) subjectOf(report *analysis.Report) *subject {
 	return r.subjects.Get(key, func() *subject { return r.newSubject(report) })
 }
 
+// aboveSchemas is the depth of a CRD's versions. What lies below them may take megabytes, and holds no Secret.
+const aboveSchemas = 3
+
 func (r *Redactor) newSubject(report *analysis.Report) *subject {
-	s := &subject{keys: map[string]bool{}, written: r.plainSource(report.Doc)}
+	s := &subject{keys: map[string]bool{}, written: r.writtenOf(report.Doc)}
 	var root *tree.Node
 	switch {
+	case report.Object != nil && report.Object.Is(known.CRD):
+		root = report.Object.Content().UnpackTo(aboveSchemas)
 	case report.Object != nil:
 		root = report.Object.Tree()
 	case report.Doc != nil && report.Doc.MayHoldSecret():
@@ -71,6 +78,10 @@ func (s *subject) hideInNames(ref *diag.Resource) {
 type sourceKey struct {
 	file     *manifest.File
 	document *manifest.Document
+}
+
+func (r *Redactor) writtenOf(document *manifest.Document) func() []byte {
+	return sync.OnceValue(func() []byte { return r.plainSource(document) })
 }
 
 // plainSource returns a document as it is written, or its template, unless that may hold a Secret's value.

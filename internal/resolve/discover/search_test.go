@@ -273,3 +273,22 @@ func TestMissingPathsShareOneListing(t *testing.T) {
 	assert.Equal(t, "did you mean service-099-web in place of service-099-wbe?",
 		found.Syncs[count].Declaration.Faults[0].Help)
 }
+
+func TestASyncIsReadAgainOnlyForAnObjectThatItAskedAbout(t *testing.T) {
+	for name, wantReads := range map[string]int{"web": 1, "kustomize-controller": 2} {
+		enter(t, files{
+			"cluster/syncs.yaml":   fluxSync("apps", "apps"),
+			"apps/deployment.yaml": "{apiVersion: apps/v1, kind: Deployment, metadata: {name: " + name + "}}\n",
+		})
+		var reads atomic.Int32
+		paths := Paths{Args: []string{"./..."}, Env: render.Env{Files: workspace.Disk{}}}
+		paths.Progress = func(sync *Sync, _ int) {
+			if sync.Declaration.Object != nil {
+				reads.Add(1)
+			}
+		}
+		_, err := paths.Find(t.Context())
+		require.NoError(t, err)
+		assert.EqualValues(t, wantReads, reads.Load(), name)
+	}
+}

@@ -16,6 +16,8 @@ import (
 	"github.com/knvet/knvet/internal/resolve/applier"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/support/memo"
+	"github.com/knvet/knvet/internal/support/parallel"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // survey is what the files of a repository show as they are written, before anything is built.
@@ -65,6 +67,10 @@ func newSurvey(ctx context.Context, paths Paths, scopes []*scope) (*survey, erro
 	if err := s.checkSyncLimit(s.countWritten()); err != nil {
 		return nil, err
 	}
+	// A declaration that is new to the store will have to be rendered.
+	if store.From(ctx).HasComputed() {
+		render.Workers(ctx).Prepare()
+	}
 	appliers := s.findDeclarations()
 	// Charts show the applier only where nothing else does, as in a chart of Applications.
 	if ofCharts := s.findDeclaringCharts(); len(appliers) == 0 {
@@ -103,8 +109,9 @@ func (s *survey) derive(follower follow.Follower) (objects []*manifest.Object) {
 	if follower.FromFile == nil {
 		return nil
 	}
-	for _, file := range s.index.Below(s.root.dir) {
-		if object := follower.FromFile(file); object != nil && !s.index.InHiddenDirectory(file) {
+	files := s.index.Below(s.root.dir)
+	for i, object := range parallel.Map(files, follower.FromFile) {
+		if file := files[i]; object != nil && !s.index.InHiddenDirectory(file) {
 			s.derived[file.Absolute] = object
 			objects = append(objects, object)
 		}

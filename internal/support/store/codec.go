@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/fxamacker/cbor/v2"
+
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // Digest is the SHA-256 of some content.
@@ -20,9 +22,14 @@ func Sum(data []byte) Digest { return sha256.Sum256(data) }
 
 // DigestOf returns the digest of plain data, to stand for it in many recipes.
 func DigestOf[T any](value T) Digest {
-	requirePlainInput[T]()
+	checkedInputs.Get(reflect.TypeFor[T](), func() bool {
+		requirePlainInput[T]()
+		return true
+	})
 	return digestOf(Digest{}, value)
 }
+
+var checkedInputs memo.Map[reflect.Type, bool]
 
 // digestOf returns the digest of a value together with the key that it follows.
 func digestOf[T any](previous Digest, value T) (digest Digest) {

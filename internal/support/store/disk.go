@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -30,13 +31,17 @@ const (
 // A file for each entry would take longer to write than most results take to compute.
 type file struct {
 	path string
+	// opened is the file as it was found, even if another run has since replaced it. It may be nil.
+	opened *os.File
 	// size is that of the file as it was read.
 	size int
 	// isSound is set if it was read and ends with a whole entry, so that more can be appended.
 	isSound bool
 }
 
-func (e *entry) size() int { return headerBytes + len(e.sealed) }
+func (f *file) close() { _ = f.opened.Close() }
+
+func (e *entry) size() int { return headerBytes + e.length }
 
 // Open returns a store that starts with what earlier runs have saved. It touches the disk only once it is used.
 func Open() *Store {
@@ -74,18 +79,45 @@ func (s *Store) read(path string) {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
 		return
 	}
-	data, err := os.ReadFile(path)
-	s.file.size = len(data)
-	for len(data) >= headerBytes {
-		length := int64(binary.LittleEndian.Uint32(data[len(name{}):]))
-		if length == 0 || length > int64(len(data)-headerBytes) {
-			break
-		}
-		e := &entry{sealed: data[headerBytes:][:length], saved: true}
-		s.entries[name(data)] = e
-		data = data[e.size():]
+	if s.file.opened, err = os.Open(path); err == nil {
+		s.file.size = int(info.Size())
+		s.file.isSound = s.readHeaders()
 	}
-	s.file.isSound = err == nil && len(data) == 0
+}
+
+// readHeaders notes where each entry lies, since a run may need few of them. It reports whether all are whole.
+func (s *Store) readHeaders() bool {
+	size := int64(s.file.size)
+	buffered := bufio.NewReaderSize(io.NewSectionReader(s.file.opened, 0, size), 64<<10)
+	var header [headerBytes]byte
+	for offset := int64(0); offset < size; {
+		_, err := io.ReadFull(buffered, header[:])
+		offset += int64(headerBytes)
+		length := int64(binary.LittleEndian.Uint32(header[len(name{}):]))
+		if err != nil || length == 0 || length > size-offset {
+			return false
+		}
+		s.entries[name(header[:])] = &entry{offset: offset, length: int(length)}
+		offset += length
+		if skipped, _ := buffered.Discard(min(int(length), buffered.Buffered())); skipped < int(length) {
+			buffered.Reset(io.NewSectionReader(s.file.opened, offset, size-offset))
+		}
+	}
+	return true
+}
+
+// appendSealed appends the encrypted content of an entry.
+func (s *Store) appendSealed(data []byte, e *entry) []byte {
+	if !e.isSaved() {
+		return append(data, e.sealed...)
+	}
+	start := len(data)
+	data = slices.Grow(data, e.length)[:start+e.length]
+	if _, err := s.file.opened.ReadAt(data[start:], e.offset); err != nil {
+		// That does not decrypt, and so the result is computed again.
+		clear(data[start:])
+	}
+	return data
 }
 
 // Save writes the new entries to disk, if the store was opened there. Call it once, at the end of a run.
@@ -96,9 +128,10 @@ func (s *Store) Save() {
 	if s.file == nil {
 		return
 	}
+	defer s.file.close()
 	newBytes := 0
 	for _, e := range s.entries {
-		if !e.saved {
+		if !e.isSaved() {
 			newBytes += e.size()
 		}
 	}
@@ -115,18 +148,18 @@ func (s *Store) Save() {
 	trim(filepath.Dir(s.file.path))
 }
 
-func (e *entry) appendTo(data []byte, n name) []byte {
+func (s *Store) appendEntry(data []byte, n name, e *entry) []byte {
 	data = append(data, n[:]...)
-	data = binary.LittleEndian.AppendUint32(data, uint32(len(e.sealed)))
-	return append(data, e.sealed...)
+	data = binary.LittleEndian.AppendUint32(data, uint32(e.length))
+	return s.appendSealed(data, e)
 }
 
 // appendNew makes one write, so that the entries of runs that end together do not mix.
 func (s *Store) appendNew(size int) error {
 	data := make([]byte, 0, size)
 	for n, e := range s.entries {
-		if !e.saved {
-			data = e.appendTo(data, n)
+		if !e.isSaved() {
+			data = s.appendEntry(data, n, e)
 		}
 	}
 	out, err := os.OpenFile(s.file.path, os.O_WRONLY|os.O_APPEND, 0)
@@ -147,12 +180,14 @@ func (s *Store) replaceWithUsed() error {
 	for n, e := range s.entries {
 		if e.used {
 			// Flush returns the first error.
-			_, _ = buffered.Write(e.appendTo(buffered.AvailableBuffer(), n))
+			_, _ = buffered.Write(s.appendEntry(buffered.AvailableBuffer(), n, e))
 		}
 	}
 	if err := cmp.Or(buffered.Flush(), out.Close()); err != nil {
 		return err
 	}
+	// Windows replaces no file that is open.
+	s.file.close()
 	return os.Rename(out.Name(), s.file.path)
 }
 

@@ -200,3 +200,26 @@ func TestEachBuildHasItsOwnIdentity(t *testing.T) {
 		identities[identity] = true
 	}
 }
+
+func TestEntriesOfAnySizeAreFound(t *testing.T) {
+	newCache(t)
+	var texts []string
+	for size := 1; size < 1<<20; size *= 3 {
+		texts = append(texts, strings.Repeat("a", size), strings.Repeat("b", size))
+	}
+	assert.Len(t, run(t, texts...), len(texts))
+	assert.Empty(t, run(t, texts...))
+}
+
+func TestAFileThatChangesDuringARunOnlyCostsTime(t *testing.T) {
+	path := newCache(t)
+	run(t, "a", "b")
+	s := Open()
+	defer s.Save()
+	assert.True(t, isStored(t, s, "a"))
+	assert.False(t, s.HasComputed())
+
+	require.NoError(t, os.Truncate(path, 0))
+	assert.False(t, isStored(t, s, "b"))
+	assert.True(t, s.HasComputed())
+}

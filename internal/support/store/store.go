@@ -9,6 +9,7 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"sync"
+	"sync/atomic"
 
 	"github.com/knvet/knvet/internal/support/memo"
 )
@@ -24,9 +25,9 @@ type Store struct {
 	file *file
 
 	// shared holds, by key, the decoded entries that all callers may use.
-	shared   sync.Map
-	sums     memo.Map[content, Digest]
-	textSums memo.Map[string, Digest]
+	shared      sync.Map
+	sums        memo.Map[content, Digest]
+	hasComputed atomic.Bool
 
 	mutex   sync.Mutex
 	entries map[name]*entry
@@ -41,10 +42,15 @@ type Store struct {
 type name [16]byte
 
 type entry struct {
+	// sealed is the encrypted content of a new entry. That of a saved one stays on disk, at offset.
 	sealed []byte
-	// used is set once this run has read or added the entry, and saved if it is on disk.
-	used, saved bool
+	offset int64
+	length int
+	// used is set once this run has read or added the entry.
+	used bool
 }
+
+func (e *entry) isSaved() bool { return e.sealed == nil }
 
 // New returns a store that uses no disk.
 func New() *Store {
@@ -70,20 +76,8 @@ type content struct {
 	length int
 }
 
-// Below these sizes, hashing is about as quick as looking the digest up.
-const (
-	minRemembered     = 1 << 10
-	minRememberedText = 16 << 10
-)
-
-// SumText is Sum for a text that may be met again, such as an object that many syncs apply.
-func (s *Store) SumText(text string) Digest {
-	sum := func() Digest { return Sum([]byte(text)) }
-	if s == nil || len(text) < minRememberedText {
-		return sum()
-	}
-	return s.textSums.Get(text, sum)
-}
+// minRemembered is the size below which hashing is as quick as looking the digest up.
+const minRemembered = 1 << 10
 
 // Sum is the function Sum for bytes that never change and may be met again, such as those of a file.
 func (s *Store) Sum(data []byte) Digest {
@@ -91,6 +85,13 @@ func (s *Store) Sum(data []byte) Digest {
 		return Sum(data)
 	}
 	return s.sums.Get(content{&data[0], len(data)}, func() Digest { return Sum(data) })
+}
+
+// NoteSum spares Sum the work for bytes whose digest came with them.
+func (s *Store) NoteSum(data []byte, sum Digest) {
+	if s != nil && len(data) >= minRemembered {
+		s.sums.Get(content{&data[0], len(data)}, func() Digest { return sum })
+	}
 }
 
 // lock waits until no other goroutine works on the key, so that equal work is done once.
@@ -116,20 +117,21 @@ func (s *Store) lock(key Digest) (unlock func()) {
 
 // get decodes the entry of a key into value, and reports whether there is a sound one.
 func (s *Store) get(key Digest, value any) bool {
-	sealed := s.use(key.name())
-	if sealed == nil {
+	e := s.use(key.name())
+	if e == nil {
 		return false
 	}
 	// The decoder copies all that it keeps.
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	buffer.Grow(len(sealed))
-	plain, err := key.cipher().Open(buffer.AvailableBuffer(), nil, sealed, nil)
+	buffer.Grow(e.length)
+	sealed := s.appendSealed(buffer.AvailableBuffer(), e)
+	plain, err := key.cipher().Open(sealed[:0], nil, sealed, nil)
 	return err == nil && codec().decoder.Unmarshal(plain, value) == nil
 }
 
-func (s *Store) use(n name) (sealed []byte) {
+func (s *Store) use(n name) *entry {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	e := s.entries[n]
@@ -140,13 +142,15 @@ func (s *Store) use(n name) (sealed []byte) {
 		e.used = true
 		s.usedBytes += e.size()
 	}
-	return e.sealed
+	return e
 }
 
 // put sets the entry of a key, unless the store is full.
 func (s *Store) put(key Digest, value any) {
+	s.hasComputed.Store(true)
 	e := &entry{used: true}
 	encode(value, func(plain []byte) { e.sealed = key.cipher().Seal(nil, nil, plain, nil) })
+	e.length = len(e.sealed)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.usedBytes+e.size() <= maxBytes {
@@ -154,6 +158,9 @@ func (s *Store) put(key Digest, value any) {
 		s.usedBytes += e.size()
 	}
 }
+
+// HasComputed reports whether this run has met any input that no earlier one had.
+func (s *Store) HasComputed() bool { return s != nil && s.hasComputed.Load() }
 
 func (d Digest) name() name { return name(d[:len(name{})]) }
 

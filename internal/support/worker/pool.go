@@ -70,6 +70,19 @@ func (p *Pool) use(ctx context.Context, limits child.Limits, converse func(*gob.
 	return nil
 }
 
+// Prepare starts a worker for a job that is likely to come, which then need not wait for that. p may be nil.
+func (p *Pool) Prepare() {
+	if p == nil {
+		return
+	}
+	// If it cannot start, the job will say so.
+	if w, err := p.take(); err == nil {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		p.idle = append(p.idle, w)
+	}
+}
+
 // Close ends every worker, and waits for that.
 func (p *Pool) Close() {
 	p.mutex.Lock()

@@ -144,3 +144,14 @@ func TestAStackOverflowIsNamed(t *testing.T) {
 	_, err := build(t.Context(), pool, sound, ample)
 	assert.Equal(t, CrashError("overflows its stack"), err)
 }
+
+func TestAPreparedWorkerTakesTheNextJob(t *testing.T) {
+	pool := NewPool()
+	defer pool.Close()
+	pool.Prepare()
+	pool.Prepare()
+	require.Len(t, pool.live, 1)
+	prepared := pool.idle[0].Pid()
+	assertBuilds(t, pool)
+	assert.Equal(t, prepared, pool.idle[0].Pid())
+}

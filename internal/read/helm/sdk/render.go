@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/store"
 )
 
 // release is the work on one request.
@@ -52,6 +53,9 @@ func (r *release) render() *Result {
 	r.result.Failure = r.steps()
 	if r.result.Failure != nil {
 		r.result.Documents, r.result.CRDs = nil, nil
+	}
+	for i, document := range r.result.Documents {
+		r.result.Documents[i].Sum = store.Sum(document.Data)
 	}
 	return &r.result
 }

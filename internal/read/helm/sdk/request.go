@@ -4,6 +4,7 @@ package sdk
 
 import (
 	"github.com/knvet/knvet/internal/diag"
+	"github.com/knvet/knvet/internal/support/store"
 	"github.com/knvet/knvet/internal/support/worker"
 )
 
@@ -138,6 +139,8 @@ type Document struct {
 	// Source names the template, such as shop/charts/web/templates/service.yaml.
 	Source string
 	Data   []byte
+	// Sum is the digest of Data, which a stored result need not be hashed for again.
+	Sum    store.Digest
 	Doubts diag.Doubts
 	IsHook bool
 }

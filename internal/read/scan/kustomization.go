@@ -24,6 +24,8 @@ type Kustomization struct {
 	Names []string
 	// IsComponent is set if it cannot be built alone, and IsBroken if it does not parse.
 	IsComponent, IsBroken bool
+	// MayNameMore is set if kustomize refuses it, so that Names may lack some.
+	MayNameMore bool
 }
 
 func (x *Index) readKustomizations() {
@@ -43,6 +45,7 @@ func (x *Index) readKustomization(file *manifest.File) *Kustomization {
 		return nil
 	}
 	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), IsComponent: o.IsComponent, IsBroken: o.IsBroken}
+	k.MayNameMore = o.IsRefused
 	for _, path := range o.Paths {
 		k.Names = append(k.Names, x.resolve(k.Dir, path))
 	}
@@ -51,15 +54,15 @@ func (x *Index) readKustomization(file *manifest.File) *Kustomization {
 
 // outline is what the index needs of a kustomization's text.
 type outline struct {
-	Paths                            []string
-	IsComponent, IsBroken, IsForeign bool
+	Paths                                       []string
+	IsComponent, IsRefused, IsBroken, IsForeign bool
 }
 
 var outlines = store.NewTable[[]byte, outline]("outline of a kustomization").Shared()
 
 func outlineOf(data []byte) outline {
 	k, err := kustomize.Decode(data)
-	o := outline{Paths: kustomize.Paths(k), IsComponent: k.Kind == types.ComponentKind}
+	o := outline{Paths: kustomize.Paths(k), IsComponent: k.Kind == types.ComponentKind, IsRefused: err != nil}
 	if err != nil {
 		root, _, err := tree.Parse(data, tree.YAML11)
 		o.IsBroken = err != nil

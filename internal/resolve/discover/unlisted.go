@@ -66,19 +66,26 @@ func (s *search) findListings() *listings {
 		}
 	}
 	for n := range s.tree.active() {
-		if !n.Declaration.IsKnown() {
-			continue
-		}
-		from := s.root.dir
-		if n.parent != nil && !n.parent.Declaration.IsKnown() && n.entry.form == looseFile {
-			// A loose declaration may be unlisted itself, so it does not vouch for its own directory.
-			from = filepath.Dir(n.entry.path)
-		}
-		for _, input := range n.Package.Inputs {
-			l.name(from, input)
-		}
+		l.addInputs(n)
 	}
 	return l
+}
+
+// addInputs records what a sync reads, which includes the files that the configs of its plugins name.
+func (l *listings) addInputs(n *node) {
+	// What may be unlisted itself does not vouch for its own directory.
+	from := l.root.dir
+	switch isKnown := n.Declaration.IsKnown(); {
+	case !isKnown && n.entry.form == kustomization:
+		from = n.entry.path
+	case !isKnown:
+		return
+	case n.parent != nil && !n.parent.Declaration.IsKnown() && n.entry.form == looseFile:
+		from = filepath.Dir(n.entry.path)
+	}
+	for _, input := range n.Package.Inputs {
+		l.name(from, input)
+	}
 }
 
 func (l *listings) addKustomization(k *scan.Kustomization) {
@@ -94,7 +101,11 @@ func (l *listings) addKustomization(k *scan.Kustomization) {
 			}
 		}
 	}
-	for _, text := range comment.FindAll(k.File.Data, -1) {
+	mentions := comment.FindAll(k.File.Data, -1)
+	if k.MayNameMore {
+		mentions = [][]byte{k.File.Data}
+	}
+	for _, text := range mentions {
 		for _, word := range pathWord.FindAll(text, -1) {
 			l.name(k.Dir, filepath.Join(k.Dir, string(word)))
 		}

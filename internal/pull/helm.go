@@ -56,7 +56,9 @@ func (x *index) find(ref remote.Ref) (indexEntry, error) {
 	if len(entries) == 0 {
 		missing := lacks(remote.Ref{URL: ref.URL}, "chart "+ref.Name, nil)
 		missing.OfVersion = false
-		if meant, near := nearest.To(ref.Name, slices.Sorted(maps.Keys(x.Entries))); near {
+		if _, isListed := x.Entries[ref.Name]; isListed {
+			missing.Help = "its index has the name, but no version; publish one, or name another chart"
+		} else if meant, near := nearest.To(ref.Name, slices.Sorted(maps.Keys(x.Entries))); near {
 			missing.Help = "did you mean " + meant + "?"
 		}
 		return indexEntry{}, missing

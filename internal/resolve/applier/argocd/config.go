@@ -21,8 +21,11 @@ type config struct {
 func newConfig(configMaps []*manifest.Object, passages func(string) []scan.Passage) config {
 	c := config{passages: passages}
 	for _, object := range configMaps {
-		if object != nil && len(object.Tree().Get("data").Fields()) > 0 {
-			c.data = append(c.data, object.Tree().Get("data"))
+		if object == nil {
+			continue
+		}
+		if data := object.Get("data"); len(data.Fields()) > 0 {
+			c.data = append(c.data, data)
 		}
 	}
 	return c

@@ -6,6 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
+
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // globalProject is an entry of the setting globalProjects: a project whose lists others inherit.
@@ -15,21 +17,33 @@ type globalProject struct {
 }
 
 // globalProjects returns false if the setting may have entries that cannot be read.
-func (c config) globalProjects() (all []globalProject, isKnown bool) {
+func (c config) globalProjects(shared *memo.Scope) (all []globalProject, isKnown bool) {
 	const key = "globalProjects"
 	for _, data := range c.data {
-		var entries []globalProject
-		if yaml.Unmarshal([]byte(data.Get(key).Str()), &entries) != nil {
+		text := data.Get(key).Str()
+		entries := memo.In[string, *[]globalProject](shared).Get(text, func() *[]globalProject {
+			return parseGlobalProjects(text)
+		})
+		if entries == nil {
 			return nil, false
 		}
-		all = append(all, entries...)
+		all = append(all, *entries...)
 	}
 	return all, len(all) > 0 || !c.sets(key, "")
 }
 
+// parseGlobalProjects returns nil for a text that is no list of them.
+func parseGlobalProjects(text string) *[]globalProject {
+	var entries []globalProject
+	if yaml.Unmarshal([]byte(text), &entries) != nil {
+		return nil
+	}
+	return &entries
+}
+
 // addGlobalProjects gives projects what they inherit. It returns false if that is not known.
 func (argo *instance) addGlobalProjects(heirs projects) bool {
-	entries, isKnown := argo.config().globalProjects()
+	entries, isKnown := argo.config().globalProjects(argo.Memo())
 	for _, entry := range entries {
 		selector, err := metav1.LabelSelectorAsSelector(&entry.LabelSelector)
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/resolve/follow"
+	"github.com/knvet/knvet/internal/support/memo"
 )
 
 // instance is what the repository shows of the Argo CD that reads an object.
@@ -24,8 +25,6 @@ type instance struct {
 	// config is argocd-cm, and parameters argocd-cmd-params-cm.
 	config, parameters func() config
 	filters            func() []resourceFilter
-	// destinations are the clusters of the Secrets that any file has.
-	destinations func() []cluster
 }
 
 func newInstance(ctx follow.Context, object *manifest.Object) *instance {
@@ -33,8 +32,14 @@ func newInstance(ctx follow.Context, object *manifest.Object) *instance {
 	argo.config = sync.OnceValue(func() config { return argo.configNamed(configName) })
 	argo.parameters = sync.OnceValue(func() config { return argo.configNamed("argocd-cmd-params-cm") })
 	argo.filters = sync.OnceValue(func() []resourceFilter { return argo.config().resourceFilters() })
-	argo.destinations = sync.OnceValue(func() []cluster { return clustersOf(argo.Written(known.Secret)) })
 	return argo
+}
+
+// destinations returns the clusters of the Secrets that any file has. All Applications share the list.
+func (argo *instance) destinations() []cluster {
+	return memo.In[schema.GroupKind, []cluster](argo.Memo()).Get(known.Secret, func() []cluster {
+		return clustersOf(argo.Written(known.Secret))
+	})
 }
 
 const (

@@ -21,7 +21,8 @@ import (
 const (
 	// MetadataName marks the directory of a chart.
 	MetadataName = "Chart.yaml"
-	valuesName   = "values.yaml"
+	// ValuesName holds the values that every release starts with.
+	ValuesName   = "values.yaml"
 	schemaName   = "values.schema.json"
 	ignoreName   = ".helmignore"
 	subchartsDir = "charts"

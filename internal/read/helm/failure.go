@@ -152,7 +152,7 @@ func (j *job) explainLoad(fault sdk.Fault) error {
 			return failAt(manifest.Site{Doc: metadata, At: syntax.Position}, "the YAML does not parse: "+syntax.Problem,
 				metadata.SyntaxHelp(syntax))
 		}
-		values := c.file(valuesName)
+		values := c.file(ValuesName)
 		if _, err := fileLayers(values); err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 		r.Dir, r.Remote = "", &remote.Ref{URL: chart.Repo, Name: chart.Name, Version: chart.Version}
 		r.VersionField = field("version")
 	}
-	file, inline := Values{ChartFile: valuesName, Optional: true, Field: field("name")}, Values{Field: field("valuesInline")}
+	file, inline := Values{ChartFile: ValuesName, Optional: true, Field: field("name")}, Values{Field: field("valuesInline")}
 	if chart.ValuesFile != "" {
 		file = valuesFile(chart.ValuesFile, field("valuesFile"))
 	}

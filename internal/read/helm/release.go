@@ -170,9 +170,9 @@ func (j *job) load() (err error) {
 		return failAt(wholeFile(links[0]).site(), "this is a link, and Flux leaves links out of a source's artifact",
 			"put the file itself here, or share it through a library chart")
 	}
-	if _, found := j.chart.files[valuesName]; !found && len(j.Defaults) > 0 {
-		return failAt(j.Defaults[0].Field.site(), "these files replace the chart's "+valuesName+", and it has none",
-			"add an empty "+valuesName+" to the chart")
+	if _, found := j.chart.files[ValuesName]; !found && len(j.Defaults) > 0 {
+		return failAt(j.Defaults[0].Field.site(), "these files replace the chart's "+ValuesName+", and it has none",
+			"add an empty "+ValuesName+" to the chart")
 	}
 	if j.chart.dir != "" {
 		err = j.addDependencies()

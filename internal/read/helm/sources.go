@@ -62,8 +62,8 @@ func (s *sources) defaultLayers(c *chart, prefix diag.Path) (layers []layer) {
 	if c == s.chart && len(s.defaults) > 0 {
 		return append(layers, s.defaults...)
 	}
-	own := c.values.Get(valuesName, func() []layer {
-		own, _ := fileLayers(c.file(valuesName))
+	own := c.values.Get(ValuesName, func() []layer {
+		own, _ := fileLayers(c.file(ValuesName))
 		return own
 	})
 	for _, l := range own {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
+	"github.com/knvet/knvet/internal/read/helm"
 	"github.com/knvet/knvet/internal/read/manifest"
 	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/read/tree"
@@ -149,14 +150,36 @@ func (l *linker) editOfFiles(syncs ...*target.Sync) *target.Edit {
 	return nil
 }
 
+// namedPaths returns the sync's directory and the files of its values, with links resolved.
+func (l *linker) namedPaths(t *target.Sync) (paths []string) {
+	for _, path := range slices.Concat([]string{t.Package.Dir}, t.Declaration.Inputs.Paths, t.Settings.Values) {
+		if path != "" {
+			paths = append(paths, workspace.RealPath(l.files.now, path))
+		}
+	}
+	return paths
+}
+
+func (l *linker) gatherNamedPaths() workspace.Scope {
+	all := workspace.Scope{}
+	for _, t := range slices.Concat(l.head, l.base) {
+		for _, path := range l.namedPaths(t) {
+			all[path] = true
+		}
+	}
+	return all
+}
+
 // changedFileOf returns a changed file that the sync reads, or would read if it could be rendered, or "".
 func (l *linker) changedFileOf(t *target.Sync) string {
 	reached, index := map[string]bool{}, l.indexes[t.Declaration]
-	for _, path := range slices.Concat([]string{t.Package.Dir}, t.Declaration.Inputs.Paths, t.Settings.Values) {
-		if path == "" {
-			continue
-		}
-		path = workspace.RealPath(l.files.now, path)
+	named := l.namedPaths(t)
+	// The values of each environment lie in the chart, and only its own release reads them.
+	isForOthers := func(file string) bool {
+		isInChart := t.Package.Chart != nil && filepath.Base(file) != helm.ValuesName
+		return isInChart && !slices.Contains(named, file) && l.allNamedPaths()[file]
+	}
+	for _, path := range named {
 		if index != nil {
 			index.Reach(path, reached)
 		}
@@ -169,11 +192,11 @@ func (l *linker) changedFileOf(t *target.Sync) string {
 		// A kustomization names each manifest that it reads, so those are in reached.
 		listsManifests := index != nil && index.Kustomization(path) != nil
 		for _, changed := range l.files.below(path) {
-			if !listsManifests || !source.IsManifestName(changed) {
+			if (!listsManifests || !source.IsManifestName(changed)) && !isForOthers(changed) {
 				return changed
 			}
 		}
-		if l.files.has(path) {
+		if l.files.has(path) && !isForOthers(path) {
 			return path
 		}
 	}

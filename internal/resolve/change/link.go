@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/render"
 	"github.com/knvet/knvet/internal/read/scan"
+	"github.com/knvet/knvet/internal/read/workspace"
 	"github.com/knvet/knvet/internal/resolve/follow"
 	"github.com/knvet/knvet/internal/resolve/snapshot"
 	"github.com/knvet/knvet/internal/resolve/target"
@@ -35,6 +37,8 @@ type linker struct {
 	removed []*target.Sync
 	// inputs holds the changed files of a sync of the base, once they are asked for.
 	inputs memo.Map[*target.Sync, []string]
+	// allNamedPaths returns the directories and values files of the syncs of both sides.
+	allNamedPaths func() workspace.Scope
 }
 
 func newLinker(c *Change, head Side, base Base) *linker {
@@ -45,9 +49,10 @@ func newLinker(c *Change, head Side, base Base) *linker {
 		baseClusters: map[string]*target.Cluster{}, pasts: map[*follow.Declaration]target.Past{},
 		indexes: map[*follow.Declaration]*scan.Index{}, unknown: map[*follow.Declaration]bool{},
 	}
+	l.allNamedPaths = sync.OnceValue(l.gatherNamedPaths)
 	c.headClusters = map[string]*target.Cluster{}
-	for _, sync := range slices.Concat(head.Repository.Syncs, base.Repository.Syncs) {
-		l.indexes[sync.Declaration] = sync.Index
+	for _, found := range slices.Concat(head.Repository.Syncs, base.Repository.Syncs) {
+		l.indexes[found.Declaration] = found.Index
 	}
 	wasCluster := map[string]bool{}
 	for _, t := range l.base {

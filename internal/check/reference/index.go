@@ -20,7 +20,8 @@ import (
 // index holds the references of one cluster.
 type index struct {
 	cluster *target.Cluster
-	bySync  map[*target.Sync][]use
+	// checked holds the references that the rules look at.
+	checked map[*target.Sync][]use
 	// used holds what something refers to, once with the reference's namespace and once with a wildcard.
 	used map[usage]bool
 	// waiting holds, for each object that an applier needs, the syncs that cannot start without it.
@@ -40,7 +41,7 @@ type index struct {
 
 // use is a reference, with the object that has it.
 type use struct {
-	Reference
+	*Reference
 	from target.ClusterObject
 }
 
@@ -58,7 +59,7 @@ var indexOf = target.PerCluster(newIndex)
 
 func newIndex(c *target.Cluster) *index {
 	x := &index{
-		cluster: c, bySync: map[*target.Sync][]use{}, used: map[usage]bool{}, waiting: map[waitingSync]bool{},
+		cluster: c, checked: map[*target.Sync][]use{}, used: map[usage]bool{}, waiting: map[waitingSync]bool{},
 		declared: map[known.ID]*target.Sync{}, makers: map[known.ID]target.ClusterObject{},
 		entryDirs: map[string]bool{},
 	}
@@ -73,8 +74,8 @@ func newIndex(c *target.Cluster) *index {
 	objects := slices.Collect(c.Objects())
 	for i, references := range parallel.Map(objects, referencesOf) {
 		x.noteMaker(objects[i])
-		for _, r := range references {
-			x.add(use{r, objects[i]})
+		for j := range references {
+			x.add(use{&references[j], objects[i]})
 		}
 	}
 	return x
@@ -115,7 +116,9 @@ func (x *index) add(u use) {
 			x.isWhole = x.cluster.Lookup(u.ID).Presence == target.Present || x.isAppliedByHand(u)
 		}
 	}
-	x.bySync[u.from.By] = append(x.bySync[u.from.By], u)
+	if u.isChecked() {
+		x.checked[u.from.By] = append(x.checked[u.from.By], u)
+	}
 }
 
 // readsValues reports whether a release goes to this cluster, and its chart was not rendered.

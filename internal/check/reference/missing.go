@@ -18,12 +18,10 @@ type Fault struct {
 	Object target.PlacedObject
 }
 
-// checked returns the references of a sync that must lead somewhere, and whose targets are known.
-func (x *index) checked(t *target.Sync) []use {
-	return slices.DeleteFunc(slices.Clone(x.bySync[t]), func(u use) bool {
-		isOpen := provider.IsPattern(u.Name) || provider.IsPattern(u.Namespace) || provider.IsPattern(u.Kind)
-		return u.optional || isOpen || u.from.Unknown.Covers(u.Path)
-	})
+// isChecked reports whether a reference must lead somewhere, and its target is known.
+func (u use) isChecked() bool {
+	isOpen := provider.IsPattern(u.Name) || provider.IsPattern(u.Namespace) || provider.IsPattern(u.Kind)
+	return !u.optional && !isOpen && !u.from.Unknown.Covers(u.Path)
 }
 
 // Missing returns the references of a sync whose objects will not exist, as far as there is evidence of that.
@@ -31,7 +29,7 @@ func Missing(t *target.Sync) (faults []Fault) {
 	x := indexOf(t.Cluster)
 	// The objects of one namespace have one fault, which is looked for once.
 	namespaces := map[string]bool{}
-	for _, u := range x.checked(t) {
+	for _, u := range x.checked[t] {
 		if u.GroupKind == known.Namespace {
 			if namespaces[u.Name] {
 				continue
@@ -51,7 +49,7 @@ func (x *index) whyMissing(t *target.Sync, u use) (diag.Finding, bool) {
 	if u.lacksNamespace && x.isNamespaced(u) {
 		return x.withoutNamespace(u), true
 	}
-	answer := lookup(t, u.Reference)
+	answer := lookup(t, *u.Reference)
 	isPruned := len(answer.Providers) == 1 && answer.Providers[0].Origin == target.Recorded && t.Cluster.Prunes(u.ID)
 	if len(answer.Providers) > 0 && !isPruned {
 		return x.unplacedAccount(u, answer)
@@ -124,7 +122,7 @@ func (x *index) removedProvider(t *target.Sync, u use) (target.ClusterObject, bo
 	if t.Base == nil || t.Base.Cluster == nil || len(t.Base.Cluster.Syncs) == 0 {
 		return target.ClusterObject{}, false
 	}
-	answer := lookup(t.Base.Cluster.Syncs[0], u.Reference)
+	answer := lookup(t.Base.Cluster.Syncs[0], *u.Reference)
 	for _, p := range answer.Providers {
 		if p.By == nil || answer.Presence != target.Present {
 			continue

@@ -32,11 +32,11 @@ const maxListed = 5
 // MissingParts returns the references of a sync to a key, port or listener that their objects lack.
 func MissingParts(t *target.Sync) (faults []Fault) {
 	x := indexOf(t.Cluster)
-	for _, u := range x.checked(t) {
+	for _, u := range x.checked[t] {
 		if len(u.parts) == 0 || partNouns[u.GroupKind] == "" || u.kindIsGuessed && x.isOfBothKinds(t, u) {
 			continue
 		}
-		answer := lookup(t, u.Reference)
+		answer := lookup(t, *u.Reference)
 		// A snapshot does not keep every key.
 		isRecorded := func(p target.Provider) bool { return p.Origin == target.Recorded }
 		providers := slices.DeleteFunc(answer.Providers, isRecorded)
@@ -54,7 +54,7 @@ func MissingParts(t *target.Sync) (faults []Fault) {
 }
 
 func (x *index) isOfBothKinds(t *target.Sync, u use) bool {
-	secret, configMap := u.Reference, u.Reference
+	secret, configMap := *u.Reference, *u.Reference
 	secret.GroupKind, configMap.GroupKind = known.Secret, known.ConfigMap
 	return len(lookup(t, secret).Providers) > 0 && len(lookup(t, configMap).Providers) > 0
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/knvet/knvet/internal/resolve/provider"
 	"github.com/knvet/knvet/internal/resolve/target"
 	"github.com/knvet/knvet/internal/support/nearest"
+	"github.com/knvet/knvet/internal/support/parallel"
 )
 
 // selectorRow describes a kind that selects Pods or Services of its namespace by their labels.
@@ -51,6 +52,8 @@ var selectorRows = []selectorRow{
 // labelled is a Service, or the template of some Pods.
 type labelled struct {
 	target.ClusterObject
+	// kind is Service or Pod.
+	kind   schema.GroupKind
 	labels map[string]string
 	ports  []string
 	// isOpen is set if only the cluster knows some of its labels or ports.
@@ -67,36 +70,46 @@ const objectName = ""
 
 var byLabel = target.PerCluster(func(c *target.Cluster) map[labelKey][]*labelled {
 	index := map[labelKey][]*labelled{}
-	add := func(kind schema.GroupKind, o target.ClusterObject, holder manifest.Field, ports string) {
-		l := &labelled{ClusterObject: o, labels: map[string]string{}}
-		l.isOpen = o.Unknown.Touches(holder.Path.Key("metadata", "labels"))
-		for _, port := range fieldsAt(holder, ports) {
-			l.ports = append(l.ports, port.Text)
-			l.isOpen = l.isOpen || provider.IsPattern(port.Text)
-		}
-		keys := []labelKey{{kind, o.Namespace, objectName, o.Name}}
-		for _, label := range holder.Get("metadata", "labels").Fields() {
-			l.labels[label.Key] = label.Text
-			keys = append(keys, labelKey{kind, o.Namespace, label.Key, label.Text})
-		}
-		for _, port := range fieldsAt(holder, "spec initContainers ports name") {
-			l.ports = append(l.ports, port.Text)
-		}
-		for _, key := range keys {
-			index[key] = append(index[key], l)
-		}
-	}
-	for o := range c.Objects() {
-		if o.Is(known.Service) {
-			add(known.Service, o, rootOf(o.Tree()), "spec ports name")
-		} else if workload.Possible(o.GroupKind()) {
-			for _, pod := range workload.Pods(o.GroupKind(), o.Tree()) {
-				add(known.Pod, o, pod.Field, "spec containers ports name")
-			}
+	for _, l := range slices.Concat(parallel.Map(slices.Collect(c.Objects()), labelledIn)...) {
+		named := labelKey{l.kind, l.Namespace, objectName, l.Name}
+		index[named] = append(index[named], l)
+		for key, value := range l.labels {
+			label := labelKey{l.kind, l.Namespace, key, value}
+			index[label] = append(index[label], l)
 		}
 	}
 	return index
 })
+
+// labelledIn returns the Service that an object is, or the templates of its Pods.
+func labelledIn(o target.ClusterObject) (all []*labelled) {
+	if o.Is(known.Service) {
+		return []*labelled{newLabelled(known.Service, o, rootOf(o.Tree()), "spec ports name")}
+	}
+	if !workload.Possible(o.GroupKind()) {
+		return nil
+	}
+	for _, pod := range workload.Pods(o.GroupKind(), o.Tree()) {
+		all = append(all, newLabelled(known.Pod, o, pod.Field, "spec containers ports name"))
+	}
+	return all
+}
+
+func newLabelled(kind schema.GroupKind, o target.ClusterObject, holder manifest.Field, ports string) *labelled {
+	l := &labelled{ClusterObject: o, kind: kind, labels: map[string]string{}}
+	l.isOpen = o.Unknown.Touches(holder.Path.Key("metadata", "labels"))
+	for _, port := range fieldsAt(holder, ports) {
+		l.ports = append(l.ports, port.Text)
+		l.isOpen = l.isOpen || provider.IsPattern(port.Text)
+	}
+	for _, port := range fieldsAt(holder, "spec initContainers ports name") {
+		l.ports = append(l.ports, port.Text)
+	}
+	for _, label := range holder.Get("metadata", "labels").Fields() {
+		l.labels[label.Key] = label.Text
+	}
+	return l
+}
 
 // setAtRunTime matches the keys of the labels that controllers, or the Pods themselves, add.
 var setAtRunTime = regexp.MustCompile(

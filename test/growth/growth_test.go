@@ -23,6 +23,8 @@ type scenario struct {
 	args   []string
 	stdin  string
 	status int
+	// reset, if set, undoes what a run leaves behind. It is not timed.
+	reset func()
 }
 
 func measure(b *testing.B, largest int, build func(size int) scenario) {
@@ -38,6 +40,11 @@ func measure(b *testing.B, largest int, build func(size int) scenario) {
 			// What the benchmark holds would otherwise make collections rarer than in a real run.
 			s.files = nil
 			for b.Loop() {
+				if s.reset != nil {
+					b.StopTimer()
+					s.reset()
+					b.StartTimer()
+				}
 				var stderr bytes.Buffer
 				require.Equal(b, s.status, cli.Run(s.args, strings.NewReader(s.stdin), io.Discard, &stderr), stderr.String())
 			}

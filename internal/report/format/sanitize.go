@@ -25,6 +25,7 @@ func sanitizeExcept(text, kept string) string {
 		command = len(text) - len(rest)
 	}
 	var safe strings.Builder
+	safe.Grow(len(text))
 	for i, r := range text {
 		switch {
 		case i == command || opensCommand(text, i):

@@ -54,14 +54,15 @@ type masker struct {
 
 // mask works on a node's children. isCredential is set below a field that is named like one.
 func (m *masker) mask(node *tree.Node, path diag.Path, isCredential bool) {
-	namesCredential := isCredentialName(node.Get("name").Str())
+	namesCredential := m.isCredentialName(node.Get("name").Str())
 	for i := range node.Children {
 		child := &node.Children[i]
 		at := path.Key(child.Key)
 		if node.Kind() == tree.List {
 			at = path.Index(i)
 		}
-		named := isCredentialName(child.Key) || namesCredential && child.Key == "value" || isCredential && child.Key == ""
+		named := m.isCredentialName(child.Key) ||
+			namesCredential && child.Key == "value" || isCredential && child.Key == ""
 		switch {
 		case child.Kind() >= tree.List:
 			m.mask(child, at, named)
@@ -90,8 +91,10 @@ func (m *masker) key(key string) string {
 }
 
 // isCredentialName leaves out the charts' usual word for the name of a Secret.
-func isCredentialName(name string) bool {
-	return secret.IsCredentialName(name) && !strings.HasPrefix(name, "existing")
+func (r *Redactor) isCredentialName(name string) bool {
+	return r.namesCredential.Get(name, func() bool {
+		return secret.IsCredentialName(name) && !strings.HasPrefix(name, "existing")
+	})
 }
 
 // scalar returns what to show of a value.
@@ -112,7 +115,7 @@ func (m *masker) scalar(node *tree.Node, path diag.Path, isCredential bool) stri
 	case isInput && (isCredential || m.renderFailed):
 		return secret.Hidden
 	case isInput:
-		return m.elsewhere(withoutCredentials(text))
+		return m.elsewhere(m.withoutCredentials(text))
 	default:
 		return m.elsewhere(text)
 	}
@@ -129,8 +132,8 @@ func holdsSecretAsText(text string) bool {
 }
 
 // withoutCredentials hides the value on each line of a text of values that looks as if it held a password.
-func withoutCredentials(text string) string {
-	if !secret.HasCredential(text) {
+func (r *Redactor) withoutCredentials(text string) string {
+	if !r.hasCredential(text) {
 		return text
 	}
 	if strings.Contains(text, "PRIVATE KEY-----") {
@@ -147,5 +150,8 @@ func withoutCredentials(text string) string {
 
 // elsewhere hides the values of the run's Secrets.
 func (m *masker) elsewhere(text string) string {
-	return secret.WithoutPasswords(m.values().HideScalar(text, secret.Public{Source: m.written}))
+	if m.scalarHasValue.Get(text, func() bool { return m.values().HideScalar(text, secret.Public{}) != text }) {
+		text = m.values().HideScalar(text, secret.Public{Source: m.written})
+	}
+	return secret.WithoutPasswords(text)
 }

@@ -28,7 +28,9 @@ type Redactor struct {
 	inputs   memo.Map[*manifest.Object, *secret.Values]
 	// These are by text, since many findings have the same help or the same line.
 	quotesValue, showsValue, showsCredential memo.Map[string, bool]
-	incomplete                               memo.Map[*target.Sync, bool]
+	// So are these, since objects repeat most of their keys and values.
+	scalarHasValue, namesCredential memo.Map[string, bool]
+	incomplete                      memo.Map[*target.Sync, bool]
 }
 
 // New returns the redactor for the syncs of a run. For a change, give it the head's and then the base's.

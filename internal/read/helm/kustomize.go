@@ -46,7 +46,8 @@ func ForKustomization(files workspace.FS, chart render.Chart) Release {
 		r.Dir, r.Remote = "", &remote.Ref{URL: chart.Repo, Name: chart.Name, Version: chart.Version}
 		r.VersionField = field("version")
 	}
-	file, inline := Values{ChartFile: ValuesName, Optional: true, Field: field("name")}, Values{Field: field("valuesInline")}
+	file := Values{ChartFile: ValuesName, Optional: true, Field: field("name")}
+	inline := Values{Field: field("valuesInline")}
 	if chart.ValuesFile != "" {
 		file = valuesFile(chart.ValuesFile, field("valuesFile"))
 	}

@@ -31,7 +31,8 @@ func TestACacheFollowsLinksAsTheDiskDoes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.MkdirAll("real/inner", 0o755))
 	require.NoError(t, os.WriteFile("real/inner/a.yaml", nil, 0o644))
-	for link, to := range map[string]string{"dir": "real/inner", "real/file": "inner/a.yaml", "lost": "gone", "loop": "loop"} {
+	links := map[string]string{"dir": "real/inner", "real/file": "inner/a.yaml", "lost": "gone", "loop": "loop"}
+	for link, to := range links {
 		require.NoError(t, os.Symlink(to, link))
 	}
 	cache := NewCache(Disk{})

@@ -43,7 +43,8 @@ func redacted(r *Redactor, t *target.Sync, f diag.Finding) diag.Finding {
 
 func TestTheValuesOfOtherSyncsAndOfTheBaseAreHidden(t *testing.T) {
 	head := syncOf(service)
-	r := New(nil, []*target.Sync{head, syncOf(secretOf + "new-" + password)}, []*target.Sync{syncOf(secretOf + "Old4value!")})
+	base := []*target.Sync{syncOf(secretOf + "Old4value!")}
+	r := New(nil, []*target.Sync{head, syncOf(secretOf + "new-" + password)}, base)
 	f := redacted(r, head, diag.Finding{
 		Message: "from Old4value! to new-" + password, Help: "keep Old4value!", Effect: "loses Old4value!",
 		Path:    diag.At("spec", "Old4value!"),

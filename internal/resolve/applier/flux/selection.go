@@ -51,7 +51,9 @@ func selectionOf(ctx follow.Context, top string, source sourceObject) *selection
 	}
 	spec := source.spec
 	same := key{top, spec.Ignore, strings.Join(spec.SparseCheckout, "\x00"), spec.lacksSubmodules()}
-	return memo.In[key, *selection](ctx.Memo()).Get(same, func() *selection { return newSelection(ctx.Files(), top, spec) })
+	return memo.In[key, *selection](ctx.Memo()).Get(same, func() *selection {
+		return newSelection(ctx.Files(), top, spec)
+	})
 }
 
 func (spec repositorySpec) lacksSubmodules() bool {

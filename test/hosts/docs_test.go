@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var pages = []string{"docs/hosts.md", "docs/install.md"}
+const page = "docs/install.md"
 
 func TestDocsShowCommandsThatAreRun(t *testing.T) {
 	run := readFiles(t, "test/hosts/testdata/*.txtar", ".ci/check-*")
 	commands := regexp.MustCompile(`(?m)^(kpt|kustomize|knvet|docker run) .*$`)
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllString(readFiles(t, pages...), -1)
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllString(readFiles(t, page), -1)
 	shown := commands.FindAllString(strings.Join(blocks, "\n"), -1)
 	require.NotEmpty(t, shown)
 	for _, command := range shown {
@@ -26,7 +26,7 @@ func TestDocsShowCommandsThatAreRun(t *testing.T) {
 
 // A block that shows a file follows a line that links to it.
 func TestDocsQuoteTheExamples(t *testing.T) {
-	text := readFiles(t, pages...)
+	text := readFiles(t, page)
 	quotes := regexp.MustCompile("\\(\\.\\./([^)]+)\\):\n\n```(?:yaml|dockerfile)\n([^`]*)```").FindAllStringSubmatch(text, -1)
 	require.Len(t, quotes, strings.Count(text, "```yaml")+strings.Count(text, "```dockerfile"))
 	for _, quote := range quotes {

@@ -223,3 +223,18 @@ func TestAFileThatChangesDuringARunOnlyCostsTime(t *testing.T) {
 	assert.False(t, isStored(t, s, "b"))
 	assert.True(t, s.HasComputed())
 }
+
+func FuzzFile(f *testing.F) {
+	f.Add([]byte{})
+	f.Add(append(make([]byte, len(name{})), 2, 0, 0, 0, 'a', 'b'))
+	f.Add(append(make([]byte, len(name{})), 0xff, 0xff, 0xff, 0xff))
+	f.Fuzz(func(t *testing.T, tail []byte) {
+		path := newCache(t)
+		run(t, "a")
+		sound, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(path, append(sound, tail...), 0o600))
+		assert.Equal(t, []string{"b"}, run(t, "a", "b"))
+		assert.Empty(t, run(t, "a", "b"))
+	})
+}

@@ -22,6 +22,9 @@ func timeCache(scratch, repository string) error {
 	if err := os.CopyFS(checkout, os.DirFS(repository)); err != nil {
 		return err
 	}
+	if exec.Command("git", "-C", checkout, "diff", "--quiet", "HEAD").Run() == nil {
+		return fmt.Errorf("%s has no uncommitted change to time", repository)
+	}
 	rounds := make([]cacheRuns, max(*pairs, 1))
 	for i := range rounds {
 		if err := rounds[i].measure(checkout); err != nil {

@@ -24,6 +24,7 @@ type Redactor struct {
 	renders func() renders
 	// These are kept for the run, since many syncs may come from one document.
 	subjects memo.Map[subjectKey, *subject]
+	ofSecret memo.Map[*manifest.Document, bool]
 	sources  memo.Map[sourceKey, []byte]
 	inputs   memo.Map[*manifest.Object, *secret.Values]
 	// These are by text, since many findings have the same help or the same line.

@@ -53,7 +53,7 @@ func (r *Redactor) newSubject(report *analysis.Report) *subject {
 	}
 	parts := secret.Within(root)
 	if root != nil {
-		s.isSecret = secret.Is(root) || secret.IsDeclaredIn(report.Doc.Data) || report.Doc.MayContinueSecret()
+		s.isSecret = secret.Is(root) || r.isOfSecret(report.Doc)
 	}
 	if s.isSecret {
 		parts = secret.Of(root)
@@ -63,6 +63,13 @@ func (r *Redactor) newSubject(report *analysis.Report) *subject {
 	}
 	s.values = parts.Set()
 	return s
+}
+
+// isOfSecret searches a document once, though it may be a List of thousands.
+func (r *Redactor) isOfSecret(document *manifest.Document) bool {
+	return r.ofSecret.Get(document, func() bool {
+		return secret.IsDeclaredIn(document.Data) || document.MayContinueSecret()
+	})
 }
 
 // hideInNames is for a line that has lost its key, and so continues a name after a space.

@@ -55,6 +55,10 @@ func checkUnservedKind(p *analysis.Pass) {
 			if _, elsewhere := p.Version.Minor.Successor(object.GVK); !exists && !elsewhere && !isExtensionsKind(object) {
 				f.Path = diag.AtKind
 			}
+			if file, found := fileThatEnables(p, object); found {
+				f.Doubts, f.Group = f.Doubts.With(diag.APIMayBeEnabled, file), object.APIVersion
+				p.MarkUnchecked(object, "its API is off by default, and the apis setting does not name it")
+			}
 		case len(crd.Served) == 0:
 			f.Message, f.Help = "the CRD of "+object.Kind+" serves no version", "set served: true on one of its versions"
 		case crd.Retired != "":
@@ -73,6 +77,20 @@ func checkUnservedKind(p *analysis.Pass) {
 		}
 		p.Report(object, f)
 	}
+}
+
+// fileThatEnables looks for the object's API in a configuration of Talos, kubeadm, k3s, kind or the like.
+// Nothing says which cluster that is for, so it counts only while the settings name no API.
+func fileThatEnables(p *analysis.Pass, o *target.Object) (path string, found bool) {
+	if _, exists := p.Version.Minor.Has(o.GVK); !exists || len(p.Settings.APIs) > 0 {
+		return "", false
+	}
+	for _, passage := range slices.Concat(p.Passages("runtime-config"), p.Passages("runtimeConfig")) {
+		if _, serves := p.Version.Minor.Serves(o.GVK, release.APIsEnabledIn(passage.Text)); serves {
+			return passage.File.Path, true
+		}
+	}
+	return "", false
 }
 
 func unservedEffect(p *analysis.Pass, o *target.Object) applier.Effect {

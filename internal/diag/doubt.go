@@ -107,6 +107,9 @@ const (
 	FluxMayBeOlder DoubtCause = "flux-may-be-older"
 	// CatalogMayLag is for a field that a catalogue's schema lacks, and the cluster's CRD may have. Detail names it.
 	CatalogMayLag DoubtCause = "catalog-may-lag"
+	// APIMayBeEnabled is for an API that is off by default, and that some server of the repository enables.
+	// Detail is the file that says so.
+	APIMayBeEnabled DoubtCause = "api-may-be-enabled"
 	// LibraryTemplate is for a denial by a template of Gatekeeper's library, not the cluster's. Detail names it.
 	LibraryTemplate DoubtCause = "library-template"
 )

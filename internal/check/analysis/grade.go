@@ -120,6 +120,9 @@ var consequences = map[diag.DoubtCause]consequence{
 		lowers: true, onWarnings: true,
 		help: "HELP; the template comes from DETAIL, and the cluster's may differ: a snapshot brings that",
 	},
+	diag.APIMayBeEnabled: {
+		lowers: true, help: "HELP; DETAIL enables it on some API server",
+	},
 	diag.FluxMayBeOlder: {
 		lowers: true, help: "HELP; an older Flux still serves it, so do that before you upgrade",
 	},

@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,17 @@ func ParseAPIs(entries []string) (APIs, error) {
 		apis = append(apis, entry)
 	}
 	return apis, nil
+}
+
+// enabledAPI matches an entry of --runtime-config, as a flag or a map of YAML has it.
+var enabledAPI = regexp.MustCompile(`([\w.-]+/[\w/]+)["']?\s*[=:]\s*["']?true\b`)
+
+// APIsEnabledIn returns what a piece of an API server's configuration sets to true.
+func APIsEnabledIn(text string) (apis APIs) {
+	for _, match := range enabledAPI.FindAllStringSubmatch(text, -1) {
+		apis = append(apis, match[1])
+	}
+	return apis
 }
 
 func (a APIs) enable(kind Kind) bool {

@@ -63,3 +63,18 @@ func BenchmarkDiff(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHelmUpgrade has all the objects of a release in one file, as helm template prints them.
+func BenchmarkHelmUpgrade(b *testing.B) {
+	for _, objects := range []int{500, 5000} {
+		b.Run(fmt.Sprint(objects), func(b *testing.B) {
+			release := repeat(objects/2, strings.ReplaceAll(application, "TEAM", "shop"))
+			gitrepo.Enter(b, map[string]string{"release.yaml": release})
+			args := []string{"vet", "--applier", "helm", "--base", "main", "."}
+			for b.Loop() {
+				var stderr bytes.Buffer
+				require.Zero(b, cli.Run(args, nil, io.Discard, &stderr), stderr.String())
+			}
+		})
+	}
+}

@@ -81,8 +81,6 @@ type Profile struct {
 	Annotations []string
 	// Recreates matches the objects that it deletes and creates again on each apply, such as hooks.
 	Recreates Mark
-	// DiffersOnUpgrade matches the objects that an upgrade may render differently from a first install.
-	DiffersOnUpgrade Mark
 
 	// Pruning.
 

@@ -135,7 +135,7 @@ func (t *Sync) liveInBase(c PlacedObject) *manifest.Object {
 	if !found || t.Base.Refused[earlier.Object] {
 		return nil
 	}
-	if t.Applier.Recreates.Of(c.Object.Object) || t.Applier.DiffersOnUpgrade.Of(c.Object.Object) {
+	if t.Applier.Recreates.Of(c.Object.Object) || c.DiffersOnUpgrade {
 		return nil
 	}
 	return t.Base.asStored(earlier.PlacedObject)

@@ -80,6 +80,8 @@ type Object struct {
 	Unsent bool
 	// IsInventory is set on the object in which the applier records what it has applied.
 	IsInventory bool
+	// DiffersOnUpgrade is set if an upgrade may render the object differently from a first install.
+	DiffersOnUpgrade bool
 	// On holds the clusters that select the object.
 	On clusterset.Set
 	// SelectedElsewhere is set if On is empty, and another sync of the run checks the object for its clusters.

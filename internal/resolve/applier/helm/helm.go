@@ -11,7 +11,9 @@ import (
 	"github.com/knvet/knvet/internal/diag"
 	"github.com/knvet/knvet/internal/kube/known"
 	"github.com/knvet/knvet/internal/read/manifest"
+	"github.com/knvet/knvet/internal/read/source"
 	"github.com/knvet/knvet/internal/resolve/applier"
+	"github.com/knvet/knvet/internal/resolve/settings"
 	"github.com/knvet/knvet/internal/resolve/target"
 )
 
@@ -37,8 +39,6 @@ var profile = applier.Profile{
 	Annotations:   []string{"meta.helm.sh/release-name", "meta.helm.sh/release-namespace"},
 	Recreates:     isHook,
 
-	DiffersOnUpgrade: differsOnUpgrade,
-
 	AlwaysPrunes: true,
 	Orphans:      "the annotation helm.sh/resource-policy: keep on each of them",
 	Keep:         applier.HelmKeep,
@@ -53,6 +53,10 @@ var effects = applier.Effects{
 }
 
 type behavior struct{ target.Basic }
+
+func (behavior) Layout(*source.Package, settings.Settings) (target.Layout, error) {
+	return layout{}, nil
+}
 
 // Apply takes a client-side apply for Helm 3's, which keeps the manifest in the release.
 func (b behavior) Apply(t *target.Sync, o *target.Object) applier.Apply {
@@ -76,12 +80,22 @@ func (b behavior) Prune(t *target.Sync, id known.ID, live *manifest.Object) targ
 	return b.Basic.Prune(t, id, live)
 }
 
-// differsOnUpgrade holds if the template reads the cluster, or may put the revision in the object's name.
+type layout struct{ target.Flat }
+
+// Select marks the objects whose template reads the cluster, or may put the revision in their names.
 // A render finds nothing on the cluster, and always has revision 1.
-func differsOnUpgrade(o *manifest.Object) bool {
-	template := o.Doc.File.Data
-	readsCluster := bytes.Contains(template, []byte("lookup")) && lookupCall.Match(template)
-	return readsCluster || strings.Contains(o.Name, "1") && bytes.Contains(template, []byte(".Release.Revision"))
+func (l layout) Select(t *target.Sync) {
+	l.Flat.Select(t)
+	var file *manifest.File
+	var readsCluster, readsRevision bool
+	for _, o := range t.Declared {
+		if o.Doc.File != file {
+			file = o.Doc.File
+			readsCluster = bytes.Contains(file.Data, []byte("lookup")) && lookupCall.Match(file.Data)
+			readsRevision = bytes.Contains(file.Data, []byte(".Release.Revision"))
+		}
+		o.DiffersOnUpgrade = readsCluster || (readsRevision && strings.Contains(o.Name, "1"))
+	}
 }
 
 var lookupCall = regexp.MustCompile(`\{\{[^}]*\blookup\s`)

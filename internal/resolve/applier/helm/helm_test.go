@@ -37,6 +37,6 @@ func TestFilesUnderCRDsAreOnlyInstalled(t *testing.T) {
 func TestATemplateThatReadsTheClusterDiffersOnUpgrade(t *testing.T) {
 	sync := resolve(t, follow.Declaration{},
 		appliertest.ConfigMap("a.yaml", "name: a")+"# {{ lookup . }}\n", appliertest.ConfigMap("b.yaml", "name: b"))
-	assert.True(t, sync.Applier.DiffersOnUpgrade.Of(sync.Declared[0].Object))
-	assert.False(t, sync.Applier.DiffersOnUpgrade.Of(sync.Declared[1].Object))
+	assert.True(t, sync.Declared[0].DiffersOnUpgrade)
+	assert.False(t, sync.Declared[1].DiffersOnUpgrade)
 }

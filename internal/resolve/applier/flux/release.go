@@ -187,10 +187,7 @@ func (r *release) renderChart(ctx context.Context, env render.Env) (*render.Outp
 	if output.Failure != nil {
 		output.Documents = nil
 	}
-	// A patch may make a hook of any object.
-	if slices.Contains(rendered.Parts, helm.Hook) || r.chart.HasPostRenderers {
-		output.Documents = slices.DeleteFunc(output.Documents, r.skipsHook)
-	}
+	output.Documents = slices.DeleteFunc(output.Documents, r.skipsHook)
 	return output, nil
 }
 

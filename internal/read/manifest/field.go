@@ -79,13 +79,9 @@ func Bind[T any](f Field) (value T) {
 func BindKey[T any](o *Object, top string) (value T) {
 	into, whole := reflect.ValueOf(&value).Elem(), o.packed.Get(top)
 	for i, key := range keysOf(into.Type()) {
+		part := Field{whole.Get(key).Unpack(), o, diag.At(top, key)}
 		if key == "self" {
-			bind(into.Field(i), Field{whole.Unpack(), o, diag.At(top)})
-			continue
-		}
-		part := Field{Node: whole.Get(key).Unpack(), Owner: o}
-		if needsPath(into.Field(i), part.Node) {
-			part.Path = diag.At(top, key)
+			part = Field{whole.Unpack(), o, diag.At(top)}
 		}
 		bind(into.Field(i), part)
 	}
@@ -121,21 +117,12 @@ func bindStruct(into reflect.Value, f Field) {
 		return
 	}
 	for i, key := range keysOf(into.Type()) {
-		switch field := into.Field(i); {
-		case key == "self":
-			bind(field, f)
-		case needsPath(field, f.Get(key)):
-			bind(field, f.Child(key))
-		default:
-			bind(field, Field{Node: f.Get(key)})
+		if key == "self" {
+			bind(into.Field(i), f)
+		} else {
+			bind(into.Field(i), f.Child(key))
 		}
 	}
-}
-
-// needsPath reports whether a value will hold a Field. Most hold none, and a path is the larger part of their cost.
-func needsPath(into reflect.Value, node *tree.Node) bool {
-	kind := into.Kind()
-	return kind == reflect.Struct || node != nil && kind != reflect.String && kind != reflect.Bool
 }
 
 var structKeys memo.Map[reflect.Type, []string]

@@ -24,8 +24,8 @@ type Kustomization struct {
 	Names []string
 	// IsComponent is set if it cannot be built alone, and IsBroken if it does not parse.
 	IsComponent, IsBroken bool
-	// MayNameMore is set if kustomize refuses it, so that Names may lack some.
-	MayNameMore bool
+	// IsRefused is set if kustomize refuses it, so that Names may lack some.
+	IsRefused bool
 }
 
 func (x *Index) readKustomizations() {
@@ -45,7 +45,7 @@ func (x *Index) readKustomization(file *manifest.File) *Kustomization {
 		return nil
 	}
 	k := &Kustomization{File: file, Dir: filepath.Dir(file.Absolute), IsComponent: o.IsComponent, IsBroken: o.IsBroken}
-	k.MayNameMore = o.IsRefused
+	k.IsRefused = o.IsRefused
 	for _, path := range o.Paths {
 		k.Names = append(k.Names, x.resolve(k.Dir, path))
 	}

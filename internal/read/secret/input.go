@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,8 +56,7 @@ func IsInput(kind string, path diag.Path) bool {
 // InputLines reports for each line of a document whether it gives values to a render. It returns nil if none
 // can. It goes by indentation and brackets, since the document may not parse.
 func InputLines(document []byte) (inputs []bool) {
-	has := func(word string) bool { return bytes.Contains(document, []byte(word)) }
-	if !slices.ContainsFunc(inputWords, has) || !matchesLine(document, inputTakers, takesInputs) {
+	if !hasInputWord(string(document)) || !matchesLine(document, inputTakers, takesInputs) {
 		return nil
 	}
 	const outside = -1

@@ -176,8 +176,10 @@ func (l *linker) changedFileOf(t *target.Sync) string {
 	named := l.namedPaths(t)
 	// The values of each environment lie in the chart, and only its own release reads them.
 	isForOthers := func(file string) bool {
-		isInChart := t.Package.Chart != nil && filepath.Base(file) != helm.ValuesName
-		return isInChart && !slices.Contains(named, file) && l.allNamedPaths()[file]
+		if t.Package.Chart == nil || filepath.Base(file) == helm.ValuesName {
+			return false
+		}
+		return l.allNamedPaths()[file] && !slices.Contains(named, file)
 	}
 	for _, path := range named {
 		if index != nil {

@@ -102,7 +102,7 @@ func (l *listings) addKustomization(k *scan.Kustomization) {
 		}
 	}
 	mentions := comment.FindAll(k.File.Data, -1)
-	if k.MayNameMore {
+	if k.IsRefused {
 		mentions = [][]byte{k.File.Data}
 	}
 	for _, text := range mentions {
